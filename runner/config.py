@@ -1,0 +1,126 @@
+"""The part of the config that gives a spec's names their meaning on this machine."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, model_validator
+
+
+def _anchored(path: Path, info: ValidationInfo) -> Path:
+    """A relative path is read from the config file's folder, wherever the bot was started."""
+    folder: Path = (info.context or {}).get("folder", Path.cwd())
+    return folder / path.expanduser()
+
+
+ConfigPath = Annotated[Path, AfterValidator(_anchored)]
+
+
+class MissingSecret(Exception):
+    pass
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    def secret(self, key: str) -> str | None:
+        """Reads the secret given as KEY, KEY_env or KEY_file. Never cached, so a changed file counts at once."""
+        if value := getattr(self, key):
+            return str(value.get_secret_value())
+        if variable := getattr(self, f"{key}_env"):
+            if not os.environ.get(variable):
+                raise MissingSecret(f"{key}_env names {variable}, which is not set. Export it and restart.")
+            return os.environ[variable]
+        if path := getattr(self, f"{key}_file"):
+            try:
+                return str(path.read_text(encoding="utf-8-sig").strip())
+            except OSError as error:
+                raise MissingSecret(f"{key}_file: cannot read {path}: {error.strerror}.") from None
+        return None
+
+
+class Keyed(Section):
+    api_key: SecretStr | None = None
+    api_key_env: str | None = None
+    api_key_file: ConfigPath | None = None
+
+
+class Route(Keyed):
+    provider: Literal[
+        "openai-compatible", "ollama", "openai", "anthropic", "xai", "openrouter", "mistral", "codex"
+    ] = "openai-compatible"
+    base_url: str | None = None
+    model: str = "default"
+    context_window: int | None = Field(None, ge=1024)
+    on_drift: Literal["skip", "follow"] = "skip"
+    send_priority: bool = False
+    reasoning_effort: Literal["minimal", "low", "medium", "high"] | None = None
+    subagent_route: str | None = None
+
+
+class Workspace(Section):
+    path: ConfigPath
+    read: tuple[ConfigPath, ...] = ()
+    write: tuple[ConfigPath, ...] = ()
+    env: tuple[str, ...] = ()
+    scripts_unconfined: bool = False
+    snapshot: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str | Path) else value
+
+
+class NamedSecret(Section):
+    value: SecretStr | None = None
+    value_env: str | None = None
+    value_file: ConfigPath | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _value_alone(cls, value: Any) -> Any:
+        return {"value": value} if isinstance(value, str) else value
+
+
+class Fetch(Section):
+    allow_private: tuple[str, ...] = ()
+
+
+class Search(Keyed):
+    provider: Literal["searxng", "brave"]
+    base_url: str | None = None
+
+
+class McpServer(Keyed):
+    command: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    url: str | None = None
+
+
+class Sandbox(Section):
+    kind: Literal["bubblewrap", "container"] = "bubblewrap"
+    max_processes: int = Field(512, ge=8)
+    max_memory_mb: int = Field(4096, ge=64)
+
+
+class Agent(Section):
+    budget: int | None = Field(None, ge=1)
+    compact_at: float = Field(0.85, gt=0, le=1)
+    skills_dir: ConfigPath | None = None
+
+
+class RunnerConfig(Section):
+    data_dir: ConfigPath
+    models: dict[str, Route] = {}
+    workspaces: dict[str, Workspace] = {}
+    secrets: dict[str, NamedSecret] = {}
+    fetch: Fetch = Fetch()
+    search: Search | None = None
+    mcp: dict[str, McpServer] = {}
+    sandbox: Sandbox = Sandbox()
+    agent: Agent = Agent()
+
+    def route_name(self, model: str | None) -> str:
+        """The route that a job's `model` option means: the first, unless it names one."""
+        return model.partition("/")[0] if model else next(iter(self.models), "")

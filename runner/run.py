@@ -1,0 +1,49 @@
+"""A run as its own process sees it. Agents, scripts, watches and tools all work through this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from runner.config import RunnerConfig
+from runner.paths import JobFiles
+from runner.spec import Outcome, Pin, Question, RunSpec
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ending:
+    """How the work ended. The child masks it, writes the report and makes a `RunResult` of it."""
+
+    outcome: Outcome
+    report: str = ""
+    reason: str = ""
+    retryable: bool = True
+    silent: bool = False
+    served: Pin | None = None
+    question: Question | None = None
+    notes: str | None = None
+    seen: str | None = None
+
+
+class Failure(Exception):
+    """Something expected went wrong. From a tool, the model is told; from elsewhere, it ends the run."""
+
+
+class NeedsApproval(Exception):
+    """Raised by a tool, before it does anything, with the exact action that the owner is to approve."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    spec: RunSpec
+    config: RunnerConfig
+    workspace: Path
+    hidden: tuple[Path, ...]  # the bot's data, config, key files and socket
+    served: Pin | None  # what the route resolved to just before the run started
+    mask: Callable[[str], str]  # replaces the value of every key and secret
+    # A sign of life for `idle`, with the tokens spent since the last one, so that a killed run is still counted.
+    progress: Callable[[int, int], None]
+    approved: bool = False  # True only for the one tool call that the owner approved
+
+    @property
+    def files(self) -> JobFiles:
+        return JobFiles(self.config.data_dir, self.spec.job_id)

@@ -1,0 +1,178 @@
+"""What the scheduler asks of a runner, and what it gets back.
+
+A spec holds names, never keys or paths, so that it means the same on any machine.
+Instants are seconds since the epoch, and durations are seconds.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, Protocol
+
+EXCERPT_CHARS = 8_000
+
+
+class Kind(StrEnum):
+    AGENT = "agent"
+    SCRIPT = "script"
+    WATCH = "watch"
+    REMINDER = "reminder"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunOptions:
+    """The job options that a runner acts on, under the names that users type."""
+
+    workspace: str | None = None
+    mode: Literal["auto", "strict"] = "auto"
+    model: str | None = None  # ROUTE or ROUTE/MODEL
+    timeout: float = 1800
+    idle: float | None = None
+    steps: int = 100
+    budget: int | None = None
+    tools: tuple[str, ...] = ()  # plain names narrow the built-in tools; +NAME adds one
+    skill: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    cmd: str | None = None
+    memory: bool = True
+    net: bool = False
+    secrets: tuple[str, ...] = ()
+    check: str | None = None
+    url: str | None = None
+    select: str | None = None
+    json: str | None = None
+    above: float | None = None
+    below: float | None = None
+    contains: str | None = None
+    lacks: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    """Which model a route serves under a name."""
+
+    route: str
+    address: str
+    model: str
+    resolved: str | None = None  # None: the endpoint has not said
+    label: str | None = None  # `resolved` as a person would name it
+    listed: bool = True  # False: the endpoint chooses by name, and no longer lists this one
+
+    @property
+    def name(self) -> str:
+        return self.label or self.resolved or self.model
+
+    def drifted_to(self, served: "Pin") -> bool:
+        """Whether `served` is positively another model. No answer is no drift."""
+        if served.address != self.address or not served.listed:
+            return True
+        if self.resolved and served.resolved:
+            return served.resolved != self.resolved
+        return served.model != self.model
+
+
+@dataclass(frozen=True, slots=True)
+class Continuation:
+    """Why a run picks up a journal that an earlier run wrote."""
+
+    kind: Literal["retry", "approve", "deny", "answer", "follow_up"]
+    text: str = ""  # why the last attempt ended, the answer, or the follow-up question
+    journal: str | None = None  # a follow-up starts from a copy of this fire's journal
+
+
+@dataclass(frozen=True, slots=True)
+class Data:
+    """Untrusted text for a run: an earlier job's report, a watch's diff, a webhook's payload."""
+
+    label: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    notes: str = ""
+    recent: tuple[str, ...] = ()  # summaries of the last runs that had something to say, oldest first
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunSpec:
+    run_id: str
+    fire_id: str  # every attempt at a fire appends to the journal of this name
+    job_id: str
+    job_name: str
+    kind: Kind
+    task: str
+    tz: str
+    due_at: float
+    options: RunOptions = RunOptions()
+    operator: bool = True  # False: a guest's job, which only reads and fetches
+    rehearsal: bool = False  # `try`: nothing may be written
+    priority: int = 10
+    pin: Pin | None = None  # None: run on whatever is served
+    continuation: Continuation | None = None
+    data: tuple[Data, ...] = ()
+    memory: Memory = Memory()
+    reminders: tuple[str, ...] = ()  # the owner's coming reminders, for the tool of that name
+    seen: str | None = None  # a watch's last `RunResult.seen`
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    NEEDS_HUMAN = "needs_human"
+    CANCELLED = "cancelled"
+    KILLED = "killed"  # it outlived an earlier bot
+    LOST = "lost"  # it vanished without a result
+    DRIFT = "drift"  # `served` is not the pinned model, and got no request
+    OUTAGE = "outage"  # the endpoint is down, overloaded or refuses its key: not the job's fault
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    kind: Literal["approval", "question"]
+    text: str  # the exact command or call, or the question
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunResult:
+    """How a run ended. Its whole report, if it has one, is on the bot's disk by now."""
+
+    outcome: Outcome
+    reason: str = ""  # one plain line for the owner; empty when ok
+    retryable: bool = True  # False for a spent budget or step limit
+    silent: bool = False  # it had nothing to say
+    summary: str = ""  # one line of plain text for a lock screen
+    excerpt: str = ""  # the report's first EXCERPT_CHARS characters
+    report_chars: int = 0
+    digest: str = ""  # of the report, to tell whether it differs from the last
+    tokens_in: int = 0  # of this attempt alone
+    tokens_out: int = 0
+    served: Pin | None = None
+    question: Question | None = None
+    notes: str | None = None  # the job's notes, if the run changed them
+    seen: str | None = None  # what a watch saw; opaque to the scheduler
+
+
+class Executor(Protocol):
+    """Somewhere that runs execute. A failure of the run itself is a result, never an exception."""
+
+    async def run(self, spec: RunSpec) -> RunResult:
+        """Checks the pin, then executes the run. Nothing that it started outlives this call."""
+
+    async def recover(self, spec: RunSpec) -> RunResult:
+        """Ends a run that an earlier bot claimed: its own result if it has one, else `killed` or `lost`."""
+
+    async def stop(self, run_id: str) -> None:
+        """Makes a `run` or `recover` in progress return `cancelled`, unless it has ended already."""
+
+    async def resolve(self, model: str | None) -> Pin:
+        """What `model` (a `RunOptions.model`) means now. Answers within seconds, with or without the endpoint."""
+
+    async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
+        """Why the endpoint cannot take a request now, or None. A model other than `pin` is sent nothing."""
+
+    async def waiting(self, route: str) -> int | None:
+        """How many requests wait at the route's server, or None if it does not say."""
+
+    async def close(self) -> None:
+        """Lets go of everything. Runs that can outlive the bot are left for `recover`."""

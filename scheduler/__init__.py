@@ -1,0 +1,1 @@
+"""Time, policy, the governor, the store and the outbox."""
