@@ -2,7 +2,8 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, model_validator
 
@@ -14,6 +15,15 @@ def _anchored(path: Path, info: ValidationInfo) -> Path:
 
 
 ConfigPath = Annotated[Path, AfterValidator(_anchored)]
+
+HOSTED_URLS = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com/v1",
+    "xai": "https://api.x.ai/v1",
+    "openrouter": "https://openrouter.ai/api/v1",
+    "mistral": "https://api.mistral.ai/v1",
+}
+DEFAULT_URLS = {**HOSTED_URLS, "ollama": "http://127.0.0.1:11434/v1"}
 
 
 class MissingSecret(Exception):
@@ -57,6 +67,37 @@ class Route(Keyed):
     reasoning_effort: Literal["minimal", "low", "medium", "high"] | None = None
     subagent_route: str | None = None
 
+    @property
+    def url(self) -> str:
+        """Where the API's paths start, such as `http://host:8000/v1`. Empty for Codex, which is a program."""
+        url = (self.base_url or DEFAULT_URLS.get(self.provider, "")).strip().rstrip("/")
+        # Anthropic's convention leaves the version out of the base URL, and a bare host has none either.
+        bare = self.provider == "anthropic" or not urlsplit(url).path
+        return f"{url}/v1" if url and bare and not url.endswith("/v1") else url
+
+    @property
+    def address(self) -> str:
+        """The URL without a user name or password, fit to be stored and shown."""
+        parts = urlsplit(self.url)
+        return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl() or self.provider
+
+    @property
+    def hosted(self) -> bool:
+        return self.url in HOSTED_URLS.values()
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if self.send_priority and self.provider in ("anthropic", "codex"):
+            raise ValueError(f"send_priority has no effect with provider {self.provider}. Remove it.")
+        if self.provider == "codex":
+            return self
+        parts = urlsplit(self.url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.port == 0:
+            raise ValueError('base_url must be the server\'s address, such as "http://127.0.0.1:8000/v1".')
+        if self.hosted and self.model == "default":
+            raise ValueError(f"{self.provider} serves many models. Name one with the key model.")
+        return self
+
 
 class Workspace(Section):
     path: ConfigPath
@@ -97,6 +138,12 @@ class McpServer(Keyed):
     secrets: tuple[str, ...] = ()
     url: str | None = None
 
+    @model_validator(mode="after")
+    def _one_transport(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("An MCP server needs either command or url.")
+        return self
+
 
 class Sandbox(Section):
     kind: Literal["bubblewrap", "container"] = "bubblewrap"
@@ -108,6 +155,8 @@ class Agent(Section):
     budget: int | None = Field(None, ge=1)
     compact_at: float = Field(0.85, gt=0, le=1)
     skills_dir: ConfigPath | None = None
+    # Seconds between the tries of a request while its endpoint is down.
+    outage_waits: tuple[Annotated[float, Field(ge=0)], ...] = (5, 15, 40)
 
 
 class RunnerConfig(Section):
@@ -120,6 +169,14 @@ class RunnerConfig(Section):
     mcp: dict[str, McpServer] = {}
     sandbox: Sandbox = Sandbox()
     agent: Agent = Agent()
+
+    @model_validator(mode="after")
+    def _subagent_routes_exist(self) -> Self:
+        usable = [name for name, route in self.models.items() if route.provider != "codex"]
+        for name, route in self.models.items():
+            if route.subagent_route and self.route_name(route.subagent_route) not in usable:
+                raise ValueError(f"models.{name}.subagent_route must be one of: {', '.join(usable)}.")
+        return self
 
     def route_name(self, model: str | None) -> str:
         """The route that a job's `model` option means: the first, unless it names one."""

@@ -1,0 +1,74 @@
+"""What an endpoint's error means: whose fault it is, and whether trying again can help."""
+
+import json
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+DETAIL_CHARS = 200
+
+_EMPTY_ACCOUNT = re.compile(r"insufficient.(quota|credits|balance)|credit balance|(any|no) credits", re.I)
+_BAD_KEY = re.compile(r"(incorrect|invalid).api.key", re.I)
+_MODERATED = re.compile(r"moderation|flagged", re.I)
+_TOO_LONG = re.compile(
+    r"context.(size|length|window|limit)|prompt is too long|maximum (prompt|model) length|request.too.large",
+    re.I,
+)
+
+
+class Cause(Enum):
+    DOWN = auto()  # unreachable or overloaded: an outage that may pass in seconds
+    LOCKED = auto()  # a refused key or an empty account: an outage until someone acts
+    TOO_LONG = auto()
+    BROKE = auto()  # the server failed on this request, and may not the next time
+    REJECTED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    cause: Cause
+    reason: str
+    retry_after: float | None = None
+
+    @property
+    def outage(self) -> bool:
+        return self.cause in (Cause.DOWN, Cause.LOCKED)
+
+
+def unreachable(address: str) -> Fault:
+    return Fault(Cause.DOWN, f"{address} cannot be reached")
+
+
+def fault_of(address: str, status: int, body: object, key: str | None) -> Fault:
+    """Reads an error answer. Servers quote a key that they refuse, so `key` is taken out."""
+    text = body if isinstance(body, str) else json.dumps(body)
+    message = _message(body).replace(key, "***") if key else _message(body)
+    detail = f"HTTP {status}: {' '.join(message.split())[:DETAIL_CHARS]}".rstrip(": .")
+    if status == 402 or _EMPTY_ACCOUNT.search(text):
+        return Fault(Cause.LOCKED, f"the account at {address} is out of credit ({detail})")
+    if status == 401 or _BAD_KEY.search(text) or (status == 403 and not _MODERATED.search(text)):
+        return Fault(Cause.LOCKED, f"{address} refuses its key (HTTP {status})")
+    if status == 413 or _TOO_LONG.search(text):
+        return Fault(Cause.TOO_LONG, f"the prompt is too long for the model ({detail})")
+    if status in (429, 502, 503, 529):
+        return Fault(Cause.DOWN, f"{address} is unavailable ({detail})")
+    cause = Cause.BROKE if status >= 500 or status == 408 else Cause.REJECTED
+    return Fault(cause, f"{address} answered with an error ({detail})")
+
+
+def fault_in(address: str, status: int, body: object, key: str | None) -> Fault | None:
+    """The fault in any answer. Some providers send theirs under status 200, with the real one inside."""
+    if status != 200:
+        return fault_of(address, status, body, key)
+    if not isinstance(body, dict):
+        return Fault(Cause.REJECTED, f"{address} does not answer like a model server. Check its base_url")
+    if error := body.get("error"):
+        code = error.get("code") if isinstance(error, dict) else None
+        return fault_of(address, code if isinstance(code, int) else status, body, key)
+    return None
+
+
+def _message(body: object) -> str:
+    if isinstance(body, dict):
+        return _message(body.get("error") or body.get("message") or body.get("detail"))
+    return "" if body is None or str(body).lstrip().startswith("<") else str(body)

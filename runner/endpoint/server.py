@@ -1,0 +1,66 @@
+"""Plain HTTP to one route's server."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+from urllib.request import getproxies
+
+import aiohttp
+
+from runner.config import Route
+
+LOOKUP_SECONDS = 3
+
+
+class NoAnswer(Exception):
+    pass
+
+
+def decoded(content: bytes) -> Any:
+    """A body as JSON, or as text if it is none."""
+    try:
+        return json.loads(content)
+    except ValueError:
+        return content.decode(errors="replace")
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    session: aiohttp.ClientSession
+    route: Route
+
+    @property
+    def root(self) -> str:
+        """Where a server keeps the pages that are its own, beside the common API."""
+        return self.route.url.removesuffix("/v1")
+
+    async def send(self, url: str, body: object = None, seconds: float = LOOKUP_SECONDS) -> tuple[int, Any]:
+        try:
+            async with self.session.request(
+                "GET" if body is None else "POST",
+                url,
+                json=body,
+                headers=self._headers(),
+                timeout=aiohttp.ClientTimeout(total=seconds),
+                allow_redirects=False,  # the key goes to the configured server only
+                proxy=getproxies().get("https") if self.route.hosted else None,
+            ) as response:
+                return response.status, decoded(await response.read())
+        except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+            raise NoAnswer from error
+
+    async def page(self, url: str) -> dict[str, Any]:
+        """A JSON page, or an empty one if the server positively has none there."""
+        status, body = await self.send(url)
+        if status in (400, 404, 405):
+            return {}
+        if status != 200:
+            raise NoAnswer
+        return body if isinstance(body, dict) else {}
+
+    def _headers(self) -> dict[str, str]:
+        key = self.route.secret("api_key")
+        if self.route.provider == "anthropic":
+            return {"anthropic-version": "2023-06-01", "x-api-key": key or "none"}
+        # A password in the URL takes the same header.
+        return {"Authorization": f"Bearer {key}"} if key and self.route.url == self.route.address else {}
