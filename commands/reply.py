@@ -1,0 +1,54 @@
+"""What goes into the command core beside the text, and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from scheduler.message import Attachment
+from scheduler.refusal import Refusal
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller:
+    user: str
+    room: str | None = None  # None at the CLI and the API
+    sent_at: float | None = None  # `in 20m` counts from here; None is now
+    folder: str | None = None  # the CLI's working folder. Only the CLI may name a file on this machine.
+    via_api: bool = False
+    workspaces: frozenset[str] | None = None  # an API token's; None is no limit
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Heard:
+    """A chat message from a listed user, on a device that is obeyed."""
+
+    event: str
+    user: str
+    room: str
+    sent_at: float
+    text: str = ""
+    reply_to: str | None = None  # the event it replies to; in a thread, the one before it
+    thread: str | None = None  # its thread's root
+    replaces: str | None = None  # the event it is an edit of; `text` is then the new text
+    attachment: Attachment | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """`text` is markdown for people, and `data` is JSON for programs."""
+
+    text: str
+    data: dict[str, Any] = field(default_factory=dict)
+    job_id: str | None = None  # what a command sent in reply to this one is about
+    run_id: str | None = None
+    progress: bool = False
+    has_more: bool = False
+    attachment: Attachment | None = None
+    offer: str | None = None
+
+    @classmethod
+    def refusing(cls, refusal: Refusal) -> "Reply":
+        return cls(refusal.message, {"error": {"code": refusal.code, "message": refusal.message}})
+
+    @property
+    def refused(self) -> bool:
+        return "error" in self.data

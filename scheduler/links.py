@@ -1,0 +1,39 @@
+"""Read-only links. Each is signed for one page and carries the time at which it was made."""
+
+import base64
+import hmac
+from dataclasses import dataclass
+from typing import Literal
+
+from scheduler.store.database import Database
+
+Page = Literal["run", "job", "overview"]
+EVERYTHING = "all"
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    key: bytes
+    public_url: str
+    lifetime: float
+
+    def url(self, page: Page, subject: str, now: float) -> str:
+        return f"{self.public_url.rstrip('/')}/{page}/{subject}/{self._token(page, subject, int(now * 1000))}"
+
+    async def made_at(
+        self, db: Database, page: Page, subject: str, token: str, now: float, job_id: str | None = None
+    ) -> float | None:
+        """When the link was made, or None if it is forged, expired or revoked."""
+        try:
+            millis = int(token.partition("-")[0], 16)
+        except ValueError:
+            return None
+        if not hmac.compare_digest(token.encode(), self._token(page, subject, millis).encode()):
+            return None
+        revoked_at = await db.facts.revoked_at([EVERYTHING, subject, job_id or subject])
+        made = millis / 1000
+        return made if made > max(revoked_at, now - self.lifetime) else None
+
+    def _token(self, page: Page, subject: str, millis: int) -> str:
+        signature = hmac.digest(self.key, f"{page}/{subject}/{millis}".encode(), "sha256")[:15]
+        return f"{millis:x}-{base64.b32encode(signature).decode().lower()}"

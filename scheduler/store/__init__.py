@@ -1,0 +1,1 @@
+"""The SQLite database. No SQL is written anywhere else."""

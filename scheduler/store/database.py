@@ -1,0 +1,86 @@
+"""Opening the database, and the one writer through which every change goes."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Self
+
+import aiosqlite
+
+from scheduler.store.facts import Facts
+from scheduler.store.jobs import Jobs, Versions
+from scheduler.store.messages import Messages
+from scheduler.store.receipts import Receipts
+from scheduler.store.runs import Runs
+from scheduler.store.schema import StoreError, migrate
+from scheduler.store.usage import Usage
+
+DATABASE_FILE = "nightbell.db"
+_WRITER_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "journal_size_limit = 8388608")
+
+
+class WriteFailed(StoreError):
+    """The disk is full or failing. Nothing of the transaction was stored."""
+
+
+class Database:
+    """Every query, over one connection."""
+
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        self.jobs = Jobs(connection)
+        self.versions = Versions(connection)
+        self.runs = Runs(connection)
+        self.messages = Messages(connection)
+        self.facts = Facts(connection)
+        self.receipts = Receipts(connection)
+        self.usage = Usage(connection)
+
+
+class Store:
+    def __init__(self, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
+        self._writer, self._reader = writer, reader
+        self._write = Database(writer)
+        self._lock = asyncio.Lock()
+        self.read = Database(reader)  # sees what is committed, and never waits for the writer
+        self.changed = asyncio.Event()  # wakes the tick
+        self.posted = asyncio.Event()  # wakes the sender
+
+    @classmethod
+    async def open(cls, data_dir: Path) -> Self:
+        path = data_dir / DATABASE_FILE
+        await asyncio.to_thread(migrate, path)
+        writer = await aiosqlite.connect(path, isolation_level=None)
+        for pragma in _WRITER_PRAGMAS:
+            await writer.execute_fetchall(f"PRAGMA {pragma}")
+        reader = await aiosqlite.connect(path, isolation_level=None)
+        await reader.execute_fetchall("PRAGMA query_only = ON")
+        return cls(writer, reader)
+
+    @asynccontextmanager
+    async def transaction(self, *, wake: bool = True) -> AsyncIterator[Database]:
+        """All or nothing. Never wait for the network inside one. `wake=False` if the tick need not look."""
+        async with self._lock:
+            self._write.messages.posted = False
+            try:
+                await self._writer.execute_fetchall("BEGIN IMMEDIATE")
+                yield self._write
+                await self._writer.commit()
+            except BaseException as error:
+                await self._writer.rollback()
+                if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode & 0xFF in (
+                    sqlite3.SQLITE_FULL,
+                    sqlite3.SQLITE_IOERR,
+                    sqlite3.SQLITE_BUSY,
+                ):
+                    raise WriteFailed(str(error)) from error
+                raise
+            if wake:
+                self.changed.set()
+            if self._write.messages.posted:
+                self.posted.set()
+
+    async def close(self) -> None:
+        await self._reader.close()
+        await self._writer.close()

@@ -1,0 +1,45 @@
+"""Small typed values, each stored under a name and the id of what it is about."""
+
+import json
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from scheduler.store.table import Queries
+
+T = TypeVar("T")
+
+
+class Fact(Generic[T]):
+    """Declared by the module that uses it. Facts about a job's id go when the job does."""
+
+    def __init__(self, name: str, kind: object, default: T) -> None:
+        self.name = name
+        self.default = default
+        self.adapter: TypeAdapter[T] = TypeAdapter(kind)
+
+
+REVOKED_AT = Fact[float]("links_revoked_at", float, 0)
+
+
+class Facts(Queries):
+    async def get(self, fact: Fact[T], subject: str = "") -> T:
+        stored = await self._value("SELECT value FROM facts WHERE name = ? AND subject = ?", [fact.name, subject])
+        return fact.default if stored is None else fact.adapter.validate_json(stored)
+
+    async def all(self, fact: Fact[T]) -> dict[str, T]:
+        rows = await self._rows("SELECT subject, value FROM facts WHERE name = ?", [fact.name])
+        return {subject: fact.adapter.validate_json(value) for subject, value in rows}
+
+    async def set(self, fact: Fact[T], value: T, subject: str = "") -> None:
+        sql = "INSERT INTO facts VALUES (?, ?, ?) ON CONFLICT (name, subject) DO UPDATE SET value = excluded.value"
+        await self._rows(sql, [subject, fact.name, fact.adapter.dump_json(value).decode()])
+
+    async def clear(self, fact: Fact[T], subject: str = "") -> None:
+        await self._rows("DELETE FROM facts WHERE name = ? AND subject = ?", [fact.name, subject])
+
+    async def revoked_at(self, subjects: Sequence[str]) -> float:
+        sql = """SELECT max(CAST(value AS REAL)) FROM facts
+            WHERE name = ? AND subject IN (SELECT value FROM json_each(?))"""
+        return float(await self._value(sql, [REVOKED_AT.name, json.dumps(subjects)]) or 0)

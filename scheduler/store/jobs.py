@@ -1,0 +1,138 @@
+"""Queries about jobs and their versions."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from runner.spec import Kind, Pin
+from scheduler.model import Definition, Job
+from scheduler.schedule import At
+from scheduler.states import JobState
+from scheduler.store.table import Records, Table
+
+UNREADABLE = "its stored form cannot be read"
+
+
+class Jobs(Records[Job]):
+    table = Table("jobs", Job, key="id", derived=("wake_at", "follows"))
+
+    async def get(self, job_id: str) -> Job | None:
+        """Finds a removed job too."""
+        return await self._first("WHERE id = ?", [job_id])
+
+    async def by_ids(self, ids: Iterable[str]) -> dict[str, Job]:
+        if not (wanted := list(ids)):
+            return {}
+        jobs = await self._all("WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(wanted)])
+        return {job.id: job for job in jobs}
+
+    async def named(self, name: str) -> list[Job]:
+        return await self._all("WHERE name = ? AND removed_at IS NULL", [name])
+
+    async def removed(self, name: str) -> list[Job]:
+        return await self._all("WHERE name = ? AND removed_at IS NOT NULL ORDER BY removed_at DESC", [name])
+
+    async def names(self, owner: str | None) -> list[str]:
+        sql = "SELECT name FROM jobs WHERE removed_at IS NULL AND (:owner IS NULL OR owner = :owner)"
+        return [name for (name,) in await self._rows(sql, {"owner": owner})]
+
+    async def listed(self, owner: str | None = None, state: JobState | None = None) -> list[Job]:
+        """The jobs of one owner, or of all, by name."""
+        clauses = """WHERE removed_at IS NULL AND (name, owner) > (:name, :last_owner)
+            AND (:owner IS NULL OR owner = :owner) AND (:state IS NULL OR state = :state)
+            ORDER BY name, owner LIMIT 200"""
+        jobs: list[Job] = []
+        wanted = {"owner": owner, "state": state, "name": "", "last_owner": ""}
+        # A page at a time, so that reading thousands never holds up the tick.
+        while page := await self._all(clauses, wanted):
+            jobs += page
+            wanted |= {"name": page[-1].name, "last_owner": page[-1].owner}
+        return jobs
+
+    async def states(self, owner: str | None) -> dict[JobState, int]:
+        sql = """SELECT state, count(*) FROM jobs
+            WHERE removed_at IS NULL AND (:owner IS NULL OR owner = :owner) GROUP BY state"""
+        return {JobState(state): count for state, count in await self._rows(sql, {"owner": owner})}
+
+    async def count_toward_cap(self, *, reminders: bool) -> int:
+        return int(await self._value("SELECT total(n) FROM job_counts WHERE (kind = 'reminder') = ?", [reminders]))
+
+    async def due(self, now: float) -> list[Job]:
+        return await self._all("WHERE wake_at <= ? ORDER BY wake_at", [now])
+
+    async def next_wake(self) -> float | None:
+        wake_at: float | None = await self._value("SELECT min(wake_at) FROM jobs WHERE wake_at IS NOT NULL")
+        return wake_at
+
+    async def kinds_waking_by(self, instant: float) -> list[Kind]:
+        rows = await self._rows("SELECT DISTINCT kind FROM jobs WHERE wake_at <= ?", [instant])
+        return [kind for kind in Kind if (kind,) in rows]
+
+    async def following(self, job_id: str) -> list[Job]:
+        return await self._all("WHERE follows = ? AND removed_at IS NULL", [job_id])
+
+    async def pinned_to(self, pin: Pin) -> list[Job]:
+        clauses = """WHERE removed_at IS NULL AND json_valid(pin) AND json_extract(pin, '$.route') = ?
+            AND json_extract(pin, '$.model') = ? ORDER BY name"""
+        return await self._all(clauses, [pin.route, pin.model])
+
+    async def coming_reminders(self, owner: str) -> list[Job]:
+        clauses = """WHERE kind = 'reminder' AND owner = ? AND next_fire IS NOT NULL AND removed_at IS NULL
+            ORDER BY next_fire LIMIT 50"""
+        return await self._all(clauses, [owner])
+
+    async def last_due_after(self, instant: float) -> list[Job]:
+        return await self._all("WHERE last_due > ? AND wake_at IS NOT NULL", [instant])
+
+    async def removed_before(self, instant: float) -> list[str]:
+        sql = "SELECT id FROM jobs WHERE removed_at IS NOT NULL AND removed_at < ?"
+        return [job_id for (job_id,) in await self._rows(sql, [instant])]
+
+    async def ids(self) -> list[str]:
+        return [job_id for (job_id,) in await self._rows("SELECT id FROM jobs")]
+
+    async def delete(self, job_id: str) -> None:
+        await self._rows("DELETE FROM jobs WHERE id = ?", [job_id])
+        await self._rows("DELETE FROM facts WHERE subject = ?", [job_id])
+
+    def _read(self, row: sqlite3.Row) -> Job:
+        """A damaged row reads as a broken job, so that it cannot stop the others. `enable` restores it."""
+        try:
+            return self.table.read(row)
+        except (ValueError, TypeError):
+            stored = dict(zip(self.table.fields, row, strict=True))
+            kept = ("id", "name", "owner", "room", "created_at", "version", "next_fire", "last_due", "removed_at")
+            return Job(
+                **{column: stored[column] for column in kept},
+                kind=next((kind for kind in Kind if kind == stored["kind"]), Kind.AGENT),
+                trusted=bool(stored["trusted"]),
+                task="",
+                schedule=At(0),
+                tz="UTC",
+                state=JobState.BROKEN,
+                reason=UNREADABLE,
+            )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Version:
+    job_id: str
+    number: int
+    made_at: float
+    made_by: str
+    parent: int | None  # the version that `undo` goes back to
+    definition: Definition
+
+
+class Versions(Records[Version]):
+    table = Table("versions", Version, key="job_id, number")
+
+    async def get(self, job_id: str, number: int) -> Version | None:
+        try:
+            return await self._first("WHERE job_id = ? AND number = ?", [job_id, number])
+        except ValueError:
+            return None
+
+    async def newest(self, job_id: str, limit: int) -> list[Version]:
+        return await self._all("WHERE job_id = ? ORDER BY number DESC LIMIT ?", [job_id, limit])

@@ -1,0 +1,96 @@
+"""Dataclasses as rows: a column for each field, and JSON where a field is no plain value."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
+from enum import StrEnum
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
+
+import aiosqlite
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+Parameters = Sequence[Any] | Mapping[str, Any]
+_PLAIN = (str, int, float, str | None, int | None, float | None)
+_CACHED_JSON_CHARS = 1_000
+
+
+class Table(Generic[T]):
+    def __init__(self, name: str, record: type[T], *, key: str, derived: Sequence[str] = ()) -> None:
+        """`derived` names properties that get a column too, so that queries can use them."""
+        self._record = record
+        types = {field.name: field.type for field in fields(record)}  # type: ignore[arg-type]
+        self.fields = list(types)
+        self._readers: dict[str, Callable[[Any], Any]] = {}
+        self._writers: dict[int, Callable[[Any], bytes]] = {}
+        for index, (column, kind) in enumerate(types.items()):
+            if kind is bool or (isinstance(kind, type) and issubclass(kind, StrEnum)):
+                self._readers[column] = kind
+            elif kind not in _PLAIN:
+                adapter: TypeAdapter[Any] = TypeAdapter(kind)
+                self._readers[column] = _json_reader(adapter)
+                self._writers[index] = adapter.serializer.to_json
+        columns = [*types, *derived]
+        self._values = attrgetter(*columns)
+        self.select = f"SELECT {', '.join(f'{name}.{column}' for column in types)} FROM {name}"
+        self.insert = f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        updates = ", ".join(f"{column} = excluded.{column}" for column in columns if column not in key.split(", "))
+        self.upsert = f"{self.insert} ON CONFLICT ({key}) DO UPDATE SET {updates}"
+
+    def read(self, row: Iterable[Any]) -> T:
+        values = dict(zip(self.fields, row, strict=True))
+        for column, reader in self._readers.items():
+            if values[column] is not None:
+                values[column] = reader(values[column])
+        return self._record(**values)
+
+    def row(self, record: T) -> list[Any]:
+        values = list(self._values(record))
+        for index, writer in self._writers.items():
+            if values[index] is not None:
+                values[index] = writer(values[index]).decode()
+        return values
+
+
+def _json_reader(adapter: TypeAdapter[Any]) -> Callable[[str], Any]:
+    # The values are frozen, and most rows hold the same few.
+    cached = lru_cache(maxsize=256)(adapter.validate_json)
+    return lambda text: cached(text) if len(text) < _CACHED_JSON_CHARS else adapter.validate_json(text)
+
+
+class Queries:
+    """The base of each group of queries."""
+
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        self._connection = connection
+
+    async def _rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        return list(await self._connection.execute_fetchall(sql, parameters))
+
+    async def _value(self, sql: str, parameters: Parameters = ()) -> Any:
+        rows = await self._rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    async def _each(self, sql: str, rows: Sequence[Parameters]) -> None:
+        if rows:
+            await self._connection.executemany(sql, rows)
+
+
+class Records(Queries, Generic[T]):
+    """Queries over one table of dataclasses."""
+
+    table: Table[T]
+
+    async def save(self, *records: T) -> None:
+        await self._each(self.table.upsert, [self.table.row(record) for record in records])
+
+    async def _all(self, clauses: str, parameters: Parameters = ()) -> list[T]:
+        return [self._read(row) for row in await self._rows(f"{self.table.select} {clauses}", parameters)]
+
+    async def _first(self, clauses: str, parameters: Parameters = ()) -> T | None:
+        return next(iter(await self._all(f"{clauses} LIMIT 1", parameters)), None)
+
+    def _read(self, row: sqlite3.Row) -> T:
+        return self.table.read(row)
