@@ -1,0 +1,22 @@
+"""Refusals that know what should have been typed."""
+
+from scheduler.refusal import Refusal
+from scheduler.words import block, code
+
+
+class Mistake(Refusal):
+    """`fix` stands in for the piece that was wrong, so a caller that knows more can show more of the command."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        shown = f"\n\n{block(fix)}" if "\n" in fix else f" {code(fix)}"
+        super().__init__("invalid", f"{cause} Try:{shown}")
+        self.cause = cause
+        self.fix = fix
+
+    def within(self, before: str, after: str = "") -> "Mistake":
+        return Mistake(self.cause, before + self.fix + after)
+
+
+def echo(typed: str) -> str:
+    """What the user typed, short and inert."""
+    return code(typed if len(typed) <= 60 else f"{typed[:60]}…") if typed.strip() else "Nothing"

@@ -1,0 +1,147 @@
+"""The types that an option's value can have: how each is read, and written back."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from commands.grammar.mistake import Mistake, echo
+from commands.grammar.text import fold
+from commands.grammar.values import duration_text, parse_choice, parse_count, parse_duration, parse_span
+from commands.grammar.when import read_date_time
+from scheduler.words import iso
+
+MAX_VALUE = 4_000
+MAX_ITEMS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class ValueType:
+    read: Callable[[str], Any]
+    write: Callable[[Any], str] = str
+    prose: bool = False  # it may hold spaces, and so words that look like `key=`
+    shell: bool = False
+
+
+def choice(*choices: str) -> ValueType:
+    return ValueType(lambda text: parse_choice(text, choices))
+
+
+def count(low: int, high: int) -> ValueType:
+    def read(text: str) -> int:
+        number = parse_count(text)
+        if not low <= number <= high:
+            raise Mistake(f"{echo(text)} is not from {low:,} to {high:,}.", str(min(max(number, low), high)))
+        return number
+
+    return ValueType(read, lambda n: f"{n // 1000}k" if n and n % 1000 == 0 else str(n))
+
+
+def duration(longest: str) -> ValueType:
+    def read(text: str) -> float:
+        if (seconds := parse_span(text)) > parse_duration(longest):
+            raise Mistake(f"{echo(text)} is more than the limit of {longest}.", longest)
+        return seconds
+
+    return ValueType(read, duration_text)
+
+
+def or_off(inner: ValueType) -> ValueType:
+    return ValueType(lambda text: None if fold(text) in ("off", "none") else inner.read(text), inner.write)
+
+
+def word(pattern: str, what: str) -> ValueType:
+    """A name from the config or from Matrix, whose letter case counts."""
+
+    def read(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise Mistake(f"{echo(text)} is not {what}.", "")
+        return text
+
+    return ValueType(read)
+
+
+def listed(inner: ValueType) -> ValueType:
+    def read(text: str) -> tuple[Any, ...]:
+        items = [item.strip() for item in text.split(",") if item.strip()]
+        if not 0 < len(items) <= MAX_ITEMS:
+            raise Mistake(f"A list has 1 to {MAX_ITEMS} items, with commas between them.", "")
+        try:
+            return tuple(dict.fromkeys(map(inner.read, items)))
+        except Mistake as mistake:
+            raise Mistake(mistake.cause, "") from None  # a fix for one item would drop the others
+
+    return ValueType(read, lambda items: ",".join(map(inner.write, items)))
+
+
+def _switch(text: str) -> bool:
+    word = {"yes": "on", "true": "on", "no": "off", "false": "off"}.get(fold(text), text)
+    return parse_choice(word, ("on", "off")) == "on"
+
+
+def _number(text: str) -> float:
+    bare = fold(text).strip("$€£¥ ")
+    if not re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]{1,20})?(e-[0-9]{1,2})?", bare):
+        likely = re.sub(r"[,.](?=[0-9]{3}\b)", "", bare).replace(",", ".")
+        raise Mistake(
+            f"{echo(text)} is not a plain number: use a point for decimals, and nothing between thousands.",
+            likely if re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,9})?", likely) else "",
+        )
+    return float(bare)
+
+
+def _url(text: str) -> str:
+    url = text[1:-1] if text.startswith("<") and text.endswith(">") else text
+    try:
+        parts = urlsplit(url)
+        whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        whole = False
+    if not whole or re.search(r"\s", url):
+        fix = f"https://{url}" if re.fullmatch(r"[\w-]+\.[\w.-]+(/\S*)?", url) else ""
+        raise Mistake(
+            f"{echo(text)} is not a web address: one word that starts with http:// or https://.", fix
+        )
+    return url
+
+
+def _host(text: str) -> str:
+    host = fold(text).replace("\\*", "*")
+    if not re.fullmatch(r"\*|(\*\.)?[\w.:\[\]-]+", host):
+        raise Mistake(f"{echo(text)} is not a host's name: leave out https:// and the path.", "")
+    return host
+
+
+def _deadline(text: str) -> Callable[[str, float], float]:
+    """A date (through its end), a date and time, or a duration from now; still to be given a zone and now."""
+    folded = fold(text).removeprefix("in ").removeprefix("at ")
+    if not re.search("[0-9][-/.][0-9]+[-/.]", folded):
+        try:
+            seconds = parse_span(folded)
+        except Mistake:
+            raise Mistake(f"{echo(text)} is not a date, YYYY-MM-DD, or a duration.", "30d") from None
+        return lambda tz, now: round(now + seconds, 3)
+    whole_day = re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", folded)
+    end: datetime = (
+        read_date_time(f"{folded} 00:00") + timedelta(days=1) if whole_day else read_date_time(folded)
+    )
+    return lambda tz, now: round(end.replace(tzinfo=end.tzinfo or ZoneInfo(tz)).timestamp(), 3)
+
+
+def deadline_text(instant: float, tz: str) -> str:
+    """In local time, unless that would be read back as another instant."""
+    local = f"{datetime.fromtimestamp(instant, ZoneInfo(tz)):%Y-%m-%d %H:%M:%S}".removesuffix(":00")
+    return local if _deadline(local)(tz, 0) == instant else iso(instant)
+
+
+SWITCH = ValueType(_switch, lambda on: "on" if on else "off")
+NUMBER = ValueType(_number, lambda number: repr(number).removesuffix(".0"))
+URL = ValueType(_url)
+HOST = ValueType(_host)
+DEADLINE = ValueType(_deadline)
+PROSE = ValueType(str, prose=True)
+SHELL = ValueType(str, prose=True, shell=True)
+NAME = word(r"[\w.-]+", "a name")

@@ -1,0 +1,188 @@
+"""Every option of a job, in the one table that parsing, permissions, help and the docs all read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from commands.grammar import option_types as types
+from commands.grammar.mistake import Mistake, echo
+from commands.grammar.option_types import MAX_VALUE, ValueType
+from commands.grammar.values import parse_name
+from commands.grammar.zones import parse_zone
+from runner.spec import Kind
+from scheduler.options import Options
+from scheduler.refusal import Refusal, nearest
+from scheduler.words import code, moment, series
+
+KIND_NAMES = {
+    Kind.AGENT: "agent jobs",
+    Kind.SCRIPT: "scripts",
+    Kind.WATCH: "watches",
+    Kind.REMINDER: "reminders",
+}
+ALL = frozenset(Kind)
+_RUNS = ALL - {Kind.REMINDER}
+_THINKS = frozenset({Kind.AGENT, Kind.WATCH})
+_WATCH = frozenset({Kind.WATCH})
+_DEFAULTS = Options()
+_OF_THE_JOB = ("tz", "name")  # typed like options, but kept on the job itself
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    name: str
+    type: ValueType
+    kinds: frozenset[Kind]
+    example: str
+    default: str
+    summary: str
+    operators_only: bool = False
+
+    def read(self, text: str) -> Any:
+        """A mistake's fix is a value, to stand after `name=`."""
+        if len(text) > MAX_VALUE:
+            raise Refusal("limit", f"{code(self.name)} is at most {MAX_VALUE:,} characters. Shorten it.")
+        try:
+            return self.type.read(text)
+        except Mistake as mistake:
+            raise Mistake(f"{code(self.name)}: {mistake.cause}", mistake.fix or self.example) from None
+
+    def check_kind(self, kind: Kind) -> None:
+        if kind not in self.kinds:
+            raise Refusal(
+                "invalid",
+                f"{code(self.name)} is for {self.kind_names}, not {KIND_NAMES[kind]}. "
+                "Leave it out, or see `help options`.",
+            )
+
+    @property
+    def kind_names(self) -> str:
+        return "all jobs" if self.kinds == ALL else series([KIND_NAMES[k] for k in Kind if k in self.kinds])
+
+
+# fmt: off
+OPTIONS = {option.name: option for option in (
+    Option("tz", ValueType(parse_zone), ALL, "Europe/Berlin", "your zone",
+           "The zone of the schedule, and of the run's clock."),
+    Option("name", ValueType(parse_name), ALL, "digest", "none",
+           "Renames a job in `edit`, or names a reminder."),
+    Option("workspace", types.NAME, _RUNS, "app", "a private folder",
+           "Which of the config's workspaces the job works in.", operators_only=True),
+    Option("mode", types.choice("auto", "strict"), _THINKS, "strict", "`auto`",
+           "`strict` asks you before each write or shell call; `auto` acts inside the sandbox."),
+    Option("model", types.word(r"\S+", "a route, or ROUTE/MODEL"), _THINKS, "local", "the first route",
+           "A route of the config, or ROUTE/MODEL."),
+    Option("timeout", types.duration("7d"), _RUNS, "10m", "`30m`",
+           "How long a run may take."),
+    Option("idle", types.or_off(types.duration("7d")), _THINKS, "5m", "`off`",
+           "How long a run may go without a model or tool call."),
+    Option("steps", types.count(1, 10_000), _THINKS, "20", "`100`",
+           "How many model requests a run may make."),
+    Option("retries", types.count(0, 100), _RUNS, "1", "`3`; none for a script",
+           "How many failures in a row are retried before the job is disabled."),
+    Option("budget", types.or_off(types.count(1, 10**9)), _THINKS, "50k", "the config's",
+           "Tokens for one fire, its retries and sub-agents included."),
+    Option("priority", types.count(1, 100), _RUNS, "20", "that of its class",
+           "Its place in the queue, from 1 (first) to 100.", operators_only=True),
+    Option("tools", types.listed(types.word(r"\+?[\w.*-]+", "a tool's name")), _THINKS, "read_file,fetch",
+           "the built-in tools",
+           "The only tools that the agent gets. `+NAME` adds an MCP tool or a coding agent."),
+    Option("skill", types.listed(types.NAME), _THINKS, "review", "none",
+           "Skills that the agent is given."),
+    Option("hosts", types.listed(types.HOST), _THINKS, "example.org,example.com",
+           "any public host; for a job with private data, those in its task",
+           "Hosts that the agent may fetch without asking; `*` is any public one."),
+    Option("cmd", types.SHELL, _THINKS, '"git log -5"', "none",
+           "A command whose output the agent is given, or the watch reads. With no output, no model is called.",
+           operators_only=True),
+    Option("memory", types.SWITCH, _THINKS, "off", "`on`",
+           "With `off`, each run starts without notes from earlier ones."),
+    Option("net", types.SWITCH, _RUNS, "on", "`off`",
+           "Whether shell commands can reach the network.", operators_only=True),
+    Option("secrets", types.listed(types.NAME), _RUNS, "GH_TOKEN", "none",
+           "Secrets of the config to put in the environment of shell commands.", operators_only=True),
+    Option("notify", types.choice("auto", "always", "changes", "failures", "never"), _RUNS, "changes", "`auto`",
+           "Which reports are sent: `auto` (those with something to say), `always`, `changes`, `failures` "
+           "or `never`. Alerts always are."),
+    Option("to", types.word(r"[!#]\S+", "a room's id or address"), ALL, "#team:example.org",
+           "the config's room, else where the job was made",
+           "The room that gets its messages.", operators_only=True),
+    Option("urgent", types.SWITCH, ALL, "on", "`off`",
+           "Whether it rings through quiet hours."),
+    Option("catchup", types.or_off(types.duration("365d")), ALL, "1h", "no limit",
+           "A fire that is later than this is recorded as missed, and not run."),
+    Option("overload", types.choice("wait", "skip"), _RUNS, "skip", "`wait`",
+           "With `skip`, a recurring fire that cannot start at once is dropped."),
+    Option("expires", types.DEADLINE, ALL, "30d", "never",
+           "When the job ends: after a duration, at a date and time, or at the end of a date."),
+    Option("note", types.PROSE, ALL, '"for the Monday meeting"', "none",
+           "A description, for you."),
+    Option("check", types.SHELL, _RUNS, '"make test"', "none",
+           "A command that must exit 0 afterwards for the run to be ok.", operators_only=True),
+    Option("worker", types.NAME, _RUNS, "gpu", "this machine",
+           "The pool of remote workers that runs it.", operators_only=True),
+    Option("url", types.URL, _WATCH, "https://example.org/news", "none",
+           "The page, feed or JSON that is watched."),
+    Option("select", types.PROSE, _WATCH, ".price", "the page's main text",
+           "A CSS selector for the part to watch."),
+    Option("json", types.PROSE, _WATCH, "$.price", "none",
+           "A JSON path to the part to watch."),
+    Option("above", types.NUMBER, _WATCH, "30", "none",
+           "Speaks when the number rises above this."),
+    Option("below", types.NUMBER, _WATCH, "599.99", "none",
+           "Speaks when the number falls below this."),
+    Option("contains", types.PROSE, _WATCH, '"in stock"', "none",
+           "Speaks when this text appears."),
+    Option("lacks", types.PROSE, _WATCH, '"sold out"', "none",
+           "Speaks when this text goes."),
+    Option("before", types.listed(types.duration("365d")), frozenset({Kind.REMINDER}), "1d,1h", "none",
+           "How long ahead to give notice, as well."),
+)}
+# fmt: on
+
+
+def apply_options(base: Options, raw: Mapping[str, str], kind: Kind, tz: str, now: float) -> Options:
+    """`base` with the typed values in place. An empty value restores the default."""
+    changes: dict[str, Any] = {}
+    for key, text in raw.items():
+        if key not in OPTIONS:
+            near = OPTIONS.get(nearest(key, OPTIONS) or "")
+            raise Mistake(f"{echo(key)} is not an option.", f"{near.name}={text}" if near else "help options")
+        if key in _OF_THE_JOB:
+            continue
+        OPTIONS[key].check_kind(kind)
+        try:
+            changes[key] = OPTIONS[key].read(text) if text else getattr(_DEFAULTS, key)
+        except Mistake as mistake:
+            raise mistake.within(f"{key}=") from None
+    if changes.get("expires"):
+        changes["expires"] = end = changes["expires"](tz, now)
+        if end <= now:
+            raise Mistake(f"`expires` has passed: it was {moment(end, tz, now)} in {tz}.", "expires=30d")
+    options = replace(base, **changes)
+    if kind is Kind.WATCH:
+        _check_watch(options)
+    return options
+
+
+def _check_watch(options: Options) -> None:
+    if options.url and options.cmd:
+        raise Refusal("invalid", "A watch reads `url` or `cmd`, not both. Leave one out, or clear it: `cmd=`")
+    if not options.url and not options.cmd:
+        raise Refusal("invalid", "A watch needs something to read. Add `url=https://example.org/news`")
+    if options.select and options.json:
+        raise Refusal(
+            "invalid", "A watch takes `select` or `json`, not both. Leave one out, or clear it: `json=`"
+        )
+
+
+def option_texts(options: Options, tz: str) -> dict[str, str]:
+    """The options that are not at their default, as `apply_options` reads them back."""
+    texts = {
+        key: option.type.write(getattr(options, key))
+        for key, option in OPTIONS.items()
+        if key not in _OF_THE_JOB and getattr(options, key) != getattr(_DEFAULTS, key)
+    }
+    if options.expires is not None:
+        texts["expires"] = types.deadline_text(options.expires, tz)
+    return texts

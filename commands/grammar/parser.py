@@ -1,0 +1,252 @@
+"""From a message to a request. All of it parses, or it is refused with a command that would."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+
+from commands.grammar.mistake import Mistake, echo
+from commands.grammar.options import OPTIONS
+from commands.grammar.table import COMMANDS, Command
+from commands.grammar.text import MAX_TASK, QUOTES, Message, check_head, fold, parse_script, split, unquote
+from commands.grammar.values import parse_name
+from commands.grammar.when import FORMS, SHORTHANDS, read_when
+from runner.spec import Kind
+from scheduler.refusal import Refusal, nearest
+from scheduler.words import code
+
+_KEY = re.compile(r"(?<!\S)([A-Za-z_][\w.-]*+)\s*+=")
+_LONGEST_ECHO = 400
+# What other tools call our commands, where spelling alone would not find them.
+_SYNONYMS = {
+    "delete": "remove",
+    "rm": "remove",
+    "cancel": "stop",
+    "kill": "stop",
+    "ls": "list",
+    "jobs": "list",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    command: str
+    target: str | None = None  # None where a reply, or the command itself, can say which job is meant
+    when: str | None = None
+    options: Mapping[str, str] = field(default_factory=dict)  # an empty value clears the option
+    words: tuple[str, ...] = ()
+    body: str | None = None
+
+
+def parse(text: str) -> Request:
+    message = split(text)
+    first = fold(message.head).partition(" ")[0].removesuffix(".")
+    if first not in COMMANDS:
+        near = _SYNONYMS.get(first) or nearest(first, COMMANDS)
+        advice = f"Did you mean {code(near)}?" if near else "`help` lists the commands."
+        raise Refusal("unknown_command", f"{echo(first)} is not a command. {advice}")
+    check_head(message)
+    return _Parser(COMMANDS[first], message).request()
+
+
+class _Parser:
+    """Keeps the place of each piece in the head, so that a fix can be shown within the user's own command."""
+
+    def __init__(self, command: Command, message: Message) -> None:
+        self.command = command
+        self.head, self.body = message.head.rstrip(), message.body
+        self.keys = list(_KEY.finditer(message.mask)) if command.takes("VALUE") or command.keys else []
+        end = self.keys[0].start() if self.keys else len(self.head)
+        if not (self.keys or self.body or command.takes("PATH")) and self.head.endswith("."):
+            end -= 1  # phones turn two spaces into a full stop
+        self.end = len(self.head[:end].rstrip())
+        self.words = [word.span() for word in re.finditer(r"\S+", message.mask[: self.end])][1:]
+
+    def request(self) -> Request:
+        target, when, words = self._target(), self._when(), self._rest()
+        request = Request(self.command.name, target, when, self._options(), words, self._body())
+        if self.command.name == "edit" and not (when or request.options or request.body):
+            raise self._misused("needs something to change")
+        return request
+
+    def _target(self) -> str | None:
+        if not self.command.takes("NAME", "JOB", "RUN", "ID"):
+            return None
+        if not self._starts_with_target():
+            if self.command.needs("NAME") and self.words:
+                with self._correcting(self.words[0][0], self.words[0][0]):
+                    raise Mistake("The job needs a name, before its schedule.", "my-job ")
+            if self.command.needs("NAME", "ID"):
+                raise self._misused("needs a name")
+            return None
+        start, end = self.words.pop(0)
+        if fold(self.head[start:end]) == "all" and not self.command.needs("NAME"):
+            if not self.command.takes("all"):
+                raise self._misused("takes one at a time")
+            return "all"
+        if self.command.needs("NAME") and self.words and self._folded_words()[0] not in FORMS:
+            end = self._end_of_long_name() or end
+        with self._correcting(start, end):
+            return parse_name(self.head[start:end])
+
+    def _starts_with_target(self) -> bool:
+        words = self._folded_words()
+        if len(words) < 2:
+            return bool(words) and not (words == ["clear"] and self.command.takes("clear"))
+        if self.command.takes("WHEN") and words[0] in FORMS:
+            # A job may be called `daily`, but `daily at 08:00` is a slip, never that job firing once.
+            slip = words[0] in SHORTHANDS and words[1] in ("at", "on")
+            return len(words) > 2 and words[1] in FORMS and not slip
+        return not (words[0] == "for" and words[1] != "for" and self.command.takes("for"))
+
+    def _end_of_long_name(self) -> int | None:
+        """Where a name of several words ends, if a whole schedule follows it."""
+        for (_, end), (start, _) in zip(self.words[:4], self.words[1:5], strict=False):
+            try:
+                read_when(self.head[start : self.end])
+            except Refusal:
+                continue
+            return end
+        return None
+
+    def _when(self) -> str | None:
+        if not self.command.takes("WHEN") or not (self.words or self.command.needs("WHEN")):
+            return None
+        start = self.words[0][0] if self.words else self.end
+        self.words = []
+        text = self.head[start : self.end]
+        if not self.body and self.command.needs(":") and not self.keys:
+            self._check_for_missing_colon(start)
+        with self._correcting(start, self.end, lead="" if text else " "):
+            read_when(text)
+        return text
+
+    def _check_for_missing_colon(self, start: int) -> None:
+        text = self.head[start : self.end]
+        for gap in reversed(list(re.finditer(r"\s+|:(?=[^\W\d])", text[:100]))):
+            try:
+                read_when(text[: gap.start()])
+            except Refusal:
+                continue
+            with self._correcting(start + gap.start(), start + gap.end()):
+                raise Mistake("A colon and a space must come after the schedule.", ": ")
+
+    def _rest(self) -> tuple[str, ...]:
+        if not self.words:
+            if self.command.needs("DURATION"):
+                raise self._misused("needs a duration")
+            return ()
+        start = self.words[0][0]
+        text = self.head[start : self.end]
+        if not self.command.word:
+            raise self._misused(f"does not take {echo(text)}")
+        with self._correcting(start, self.end):
+            return (self.command.word(text),)
+
+    def _options(self) -> dict[str, str]:
+        starts = self._option_starts()
+        options: dict[str, str] = {}
+        for index, match in enumerate(starts):
+            key = match[1].lower()
+            end = starts[index + 1].start() if index + 1 < len(starts) else len(self.head)
+            typed = self.head[match.end() : end].rstrip()
+            if key in options:
+                raise Refusal("invalid", f"{echo(key)} is given twice. Keep one of them.")
+            with self._correcting(match.end(), match.end() + len(typed)):
+                options[key] = self._value(key, typed.lstrip())
+        return options
+
+    def _option_starts(self) -> list[re.Match[str]]:
+        """A value runs to the next option, so `cmd=dd if=disk` is one value."""
+        if self.command.takes("KEY", "FIELD"):
+            return self.keys
+        known = self.command.keys or OPTIONS
+        starts: list[re.Match[str]] = []
+        for match in self.keys:
+            key = match[1].lower()
+            if key in known:
+                starts.append(match)
+                continue
+            near = nearest(key, known)
+            previous = OPTIONS.get(starts[-1][1].lower()) if starts else None
+            in_prose = previous is not None and previous.type.prose
+            if in_prose and not (near and _is_slip(key, near)):
+                continue
+            if not near:
+                raise self._misused(f"has no option {echo(match[1])}")
+            hint = " If it is part of the value before it, put that value in quotes." if in_prose else ""
+            with self._correcting(*match.span(1)):
+                raise Mistake(f"{echo(match[1])} is not an option.{hint}", near)
+        return starts
+
+    def _value(self, key: str, typed: str) -> str:
+        value = unquote(typed)
+        if not value or self.command.takes("KEY", "FIELD"):
+            return value
+        if self.command.keys:
+            return self.command.keys[key](value)
+        option = OPTIONS[key]
+        if self.command.kind:
+            option.check_kind(self.command.kind)
+        if key == "name" and self.command.needs("NAME"):
+            raise self._misused("takes the name first, without `name=`")
+        if option.type.shell:
+            value = _shell_value(typed)
+        read = option.read(value)
+        return read if key in ("tz", "name") else value
+
+    def _body(self) -> str | None:
+        if self.body is None:
+            if self.command.needs(":"):
+                raise self._misused("needs its text, after a colon and a space")
+            return None
+        if not self.command.takes(":"):
+            raise self._misused("takes nothing after a colon or a line break")
+        if len(self.body) > MAX_TASK and self.command.name != "import":
+            raise Refusal(
+                "limit",
+                f"The text is {len(self.body):,} characters, and the limit is {MAX_TASK:,}. "
+                "Shorten it, or keep the long part in a file that the job reads.",
+            )
+        if self.command.kind is not Kind.SCRIPT:
+            return self.body
+        try:
+            return parse_script(self.body.lstrip())
+        except Mistake as mistake:
+            raise mistake.within(f"{self.head}: ") from None
+
+    def _folded_words(self) -> list[str]:
+        return [fold(self.head[start:end]).strip(QUOTES).partition(" ")[0] for start, end in self.words[:3]]
+
+    @contextmanager
+    def _correcting(self, start: int, end: int, lead: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Mistake as mistake:
+            before, after = self.head[:start] + lead, self.head[end:]
+            if self.body and self.command.takes(":"):
+                after += f": {self.body}"
+            if len(before) + len(after) > _LONGEST_ECHO:  # too long to read: show the one piece
+                before, after = re.split(r"\s", before)[-1][-20:], ""
+            raise mistake.within(before, after) from None
+
+    def _misused(self, problem: str) -> Mistake:
+        command = self.command
+        return Mistake(
+            f"{code(command.name)} {problem}. It is typed {code(command.usage)}.", command.examples[0]
+        )
+
+
+def _is_slip(typed: str, known: str) -> bool:
+    """Whether they differ by about one letter, as `timout` does, and `output` from `timeout` does not."""
+    return len(typed) > 4 and SequenceMatcher(None, typed, known).ratio() > 0.8
+
+
+def _shell_value(typed: str) -> str:
+    if typed.startswith("`"):
+        return parse_script(typed)
+    try:
+        return parse_script(unquote(typed))
+    except Mistake as mistake:
+        raise Mistake(mistake.cause, f"`{mistake.fix}`") from None

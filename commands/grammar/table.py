@@ -1,0 +1,157 @@
+"""Every command, in the one table that parsing, permissions, help and the docs all read.
+
+A command's usage line is its grammar: what it takes, and what it can do without, is read from there.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from commands.grammar.mistake import Mistake, echo
+from commands.grammar.options import OPTIONS
+from commands.grammar.text import fold, unquote
+from commands.grammar.values import clock_text, parse_choice, parse_clock, parse_quiet, parse_span
+from commands.grammar.zones import parse_zone
+from runner.spec import Kind
+from scheduler.refusal import nearest
+
+JOB_STATES = ("active", "paused", "dead_letter", "broken", "expired", "done")
+RUN_STATUSES = (
+    *("ok", "error", "queued", "running", "timeout", "needs_human", "cancelled"),
+    *("killed", "lost", "skipped", "skipped_drift", "missed"),
+)
+
+Reader = Callable[[str], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    usage: str
+    summary: str
+    examples: tuple[str, ...]
+    word: Reader | None = None  # reads whatever follows the target into `Request.words`
+    keys: Mapping[str, Reader] = field(default_factory=dict)  # options of its own
+    kind: Kind | None = None  # of the job that it makes
+    operators_only: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.usage.split()[0]
+
+    def takes(self, *parts: str) -> bool:
+        return any(part in re.findall(r"\w+|:", self.usage.replace("HH:MM", ""))[1:] for part in parts)
+
+    def needs(self, *parts: str) -> bool:
+        return any(part in re.findall(r"\w+|:", re.sub(r"\[.*?]", "", self.usage))[1:] for part in parts)
+
+
+def _duration(text: str) -> str:
+    parse_span(text)
+    return fold(text)
+
+
+def _for_duration(text: str) -> str:
+    keyword, _, rest = fold(text).partition(" ")
+    try:
+        duration = _duration(rest if keyword == "for" else text)
+    except Mistake as mistake:
+        raise mistake.within("for ") from None
+    if keyword != "for":
+        raise Mistake("The length of a pause follows `for`.", f"for {duration}")
+    return duration
+
+
+def _quiet(text: str) -> str:
+    return "off" if fold(text) == "off" else "-".join(map(clock_text, parse_quiet(text)))
+
+
+def _clock_or_off(text: str) -> str:
+    return "off" if fold(text) == "off" else clock_text(parse_clock(text))
+
+
+def _topic(text: str) -> str:
+    topic, topics = fold(text).strip("!="), [*COMMANDS, *OPTIONS, "options", "all"]
+    if topic not in topics:
+        raise Mistake(f"There is no help on {echo(text)}.", nearest(topic, topics) or "all")
+    return topic
+
+
+# fmt: off
+GROUPS: dict[str, tuple[Command, ...]] = {
+    "Make a job": (
+        Command("schedule NAME WHEN [OPTION=VALUE ...]: TASK", "An agent does the task, and you get its report.",
+                ("schedule news weekdays 08:45: Summarise the top stories on https://lobste.rs",
+                 "schedule prs cron 0 9 * * 1-5 tz=Europe/Berlin budget=50k: Which pull requests wait for me?"),
+                kind=Kind.AGENT),
+        Command("remind WHEN [OPTION=VALUE ...]: TEXT", "Sends you the text. No model is used.",
+                ("remind in 20m: Take the bread out", "remind at 2031-03-05 15:00 before=1d,1h: Dentist"),
+                kind=Kind.REMINDER),
+        Command("watch NAME WHEN url=URL [OPTION=VALUE ...] [: TASK]",
+                "Tells you when a page changes. With a task, an agent is given the change.",
+                ("watch gpu every 30m url=https://shop.example/card below=600",
+                 "watch terms daily 09:00 url=https://example.org/terms: Does this change affect me?"),
+                kind=Kind.WATCH),
+        Command("script NAME WHEN [OPTION=VALUE ...]: COMMAND",
+                "Runs a shell command, whose output is the report. No model is used.",
+                ("script disk daily 07:00: df -h",), kind=Kind.SCRIPT, operators_only=True),
+        Command("recipes", "Lists the ready-made jobs.", ("recipes",)),
+        Command("recipe ID [FIELD=VALUE ...]", "Makes a job from a recipe.",
+                ("recipe standup-from-git workspace=app",)),
+        Command("when WHEN [tz=ZONE]", "Shows when a schedule would fire, and makes nothing.",
+                ("when weekly mon,thu 18:00", "when cron 30 2 * * * tz=Europe/Berlin"), keys={"tz": parse_zone}),
+    ),
+    "Look": (
+        Command("list [STATE]", "Lists jobs, with their last result and next fire.", ("list", "list paused"),
+                word=lambda text: parse_choice(text, JOB_STATES)),
+        Command("show JOB", "Shows one job in full.", ("show news",)),
+        Command("runs [JOB] [status=STATUS]", "Lists runs, newest first.", ("runs", "runs news status=error"),
+                keys={"status": lambda text: parse_choice(text, RUN_STATUSES)}),
+        Command("report RUN|JOB", "Shows a run in full, or a job's latest.", ("report news",)),
+        Command("why JOB", "Says why it did or did not run, and what comes next.", ("why news",)),
+        Command("memory [JOB] [clear]", "Shows or clears what a job remembers.",
+                ("memory news", "memory news clear"), word=lambda text: parse_choice(text, ("clear",))),
+        Command("status", "Shows the bot's health.", ("status",)),
+        Command("usage", "Shows the tokens spent, and a forecast.", ("usage",)),
+    ),
+    "Run": (
+        Command("run JOB", "Fires it now. Its schedule stays as it is.", ("run news",)),
+        Command("try JOB", "Rehearses it read-only, on the model that is served now.", ("try news",)),
+        Command("stop JOB|RUN", "Ends the run that is going or queued. The schedule stays.", ("stop news",)),
+        Command("approve RUN", "Allows the call that a run asked about.", ("approve k3f9",)),
+        Command("deny RUN", "Refuses the call that a run asked about.", ("deny k3f9",)),
+        Command("answer RUN: TEXT", "Answers a run's question.", ("answer k3f9: Use the main branch",)),
+        Command("snooze DURATION", "As a reply to a reminder, sends it again later.", ("snooze 1h",),
+                word=_duration),
+    ),
+    "Change": (
+        Command("edit JOB [WHEN] [OPTION=VALUE ...] [: TASK]",
+                "Changes only what you name. `OPTION=` clears an option, and `name=` renames.",
+                ("edit news daily 07:30", "edit news budget= name=headlines", "edit news: Only the top three")),
+        Command("pause JOB|all [for DURATION]", "Holds the schedule. Fires that fall in a pause are not made up.",
+                ("pause news", "pause all for 2w"), word=_for_duration),
+        Command("resume JOB|all", "Ends a pause. `resume all` ends only what `pause all` began.", ("resume news",)),
+        Command("enable JOB", "Revives a disabled job, and clears its failures.", ("enable news",)),
+        Command("repin JOB|all", "Accepts the model that is served now.", ("repin all",)),
+        Command("remove JOB", "Removes a job. `undo` brings it back.", ("remove news",)),
+        Command("history JOB", "Lists a job's versions.", ("history news",)),
+        Command("undo JOB", "Takes back the last edit, or the removal.", ("undo news",)),
+        Command("revoke JOB|RUN|all", "Makes the links that were sent stop working.", ("revoke news",)),
+    ),
+    "Set up": (
+        Command("timezone [ZONE]", "Shows or sets the zone of your new jobs.", ("timezone Europe/Berlin",),
+                word=parse_zone),
+        Command("quiet [HH:MM-HH:MM|off]", "Holds reports and alerts in these hours, then sends them as one.",
+                ("quiet 22:00-07:00", "quiet off"), word=_quiet),
+        Command("checkin [HH:MM|off]", "Sends one line a day on how your jobs did.",
+                ("checkin 18:00", "checkin off"), word=_clock_or_off),
+        Command("export", "Sends your jobs as a TOML file.", ("export",)),
+        Command("import [PATH] [: TEXT]", "Reads jobs from an export, a crontab or another scheduler's file.",
+                ("import /tmp/jobs.toml", "import: 0 7 * * * df -h"), word=unquote),
+        Command("governor [KEY=VALUE ...]", "Shows or sets the limits on runs and tokens.",
+                ("governor", "governor max_concurrent=2 scheduled.tokens_per_hour=200k"), operators_only=True),
+        Command("help [COMMAND]", "Explains a command or an option.", ("help", "help watch", "help options"),
+                word=_topic),
+    ),
+}
+# fmt: on
+COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
