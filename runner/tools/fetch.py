@@ -1,0 +1,24 @@
+"""The tool that reads one URL."""
+
+import asyncio
+from dataclasses import replace
+
+from runner.run import Run
+from runner.web.access import Access
+from runner.web.addresses import parse_url
+
+
+async def fetch(run: Run, url: str) -> str:
+    """Read a web page, feed or JSON."""
+    from runner.web.client import get
+    from runner.web.document import Document
+    from runner.web.readable import readable
+
+    access = Access.of(run.spec, run.config.fetch)
+    if run.approved:
+        access = replace(access, any_public=True)
+    # Small models leave the scheme out.
+    response = await get(parse_url(url if "://" in url else f"https://{url.strip()}"), access)
+    document = Document.decode(response.body, response.content_type, str(response.url))
+    text = await asyncio.to_thread(readable, document)
+    return text if text.strip() else "The page is empty."

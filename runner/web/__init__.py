@@ -1,0 +1,1 @@
+"""Reading the web from inside a run. Importing this package loads neither aiohttp nor a parser."""

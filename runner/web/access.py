@@ -1,0 +1,98 @@
+"""Which hosts a job may read. Pure decisions: the client asks before each look-up and each connection."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_network
+
+from yarl import URL
+
+from runner.config import Fetch
+from runner.spec import RunOptions, RunSpec
+from runner.web.addresses import Address, Network, is_public, literal, unwrapped
+
+_NOT_MCP = {"+web_search", "+codex_run", "+claude_code_run"}
+
+# A URL or a path is taken whole, so that a name inside it names nothing.
+_MENTION = re.compile(
+    r"""
+      https?://(?:[^\s/?\#@]*@)?(?P<in_url>(?:\[[\da-f:.]+\]|[\w.-]+)(?::\d+)?)(?:[/?\#][^\s<>"\])]*)?
+    | (?<![\w.@/\\-])(?P<bare>(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?)(?![\w@-]|\.\w)(?:[/?][^\s<>"\])]*)?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# Anyone can register notes.md or setup.py, so these endings name a host only after http:// or https://.
+_FILE_ENDINGS = (".md", ".py", ".sh", ".rs", ".pl", ".pm", ".cc", ".so", ".tf", ".mk", ".ml", ".zip", ".mov")
+
+
+def holds_private(options: RunOptions) -> bool:
+    """Whether the job can read private things: a named workspace, secrets or MCP tools."""
+    mcp = any("." in name or (name.startswith("+") and name not in _NOT_MCP) for name in options.tools)
+    return bool(options.workspace or options.secrets or mcp)
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    host: str  # a name, *.name, an address, or a network such as 192.168.1.0/24
+    ports: tuple[int, ...] = ()  # none: any
+
+    def covers(self, host: str, port: int | None) -> bool:
+        if self.ports and port not in self.ports:
+            return False
+        if address := literal(host):
+            with suppress(ValueError):
+                return address in ip_network(self.host, strict=False)
+        host = host.rstrip(".")
+        return host.endswith(self.host[1:]) if self.host.startswith("*.") else host == self.host
+
+
+def _sites(entries: Iterable[str], ports: tuple[int, ...] = ()) -> Iterator[Site]:
+    """Reads hosts as people list them: with or without a scheme, a port or a path."""
+    for entry in entries:
+        try:
+            yield Site(str(ip_network(entry, strict=False)), ports)
+        except ValueError:
+            with suppress(ValueError):
+                url = URL(entry if "://" in entry else f"//{entry}")
+                if url.raw_host:
+                    yield Site(url.raw_host.rstrip("."), (url.explicit_port,) if url.explicit_port else ports)
+
+
+def _mentions(task: str) -> Iterator[str]:
+    for found in _MENTION.finditer(task):
+        if found["in_url"]:
+            yield found["in_url"].rstrip(".")
+        elif not found["bare"].lower().endswith(_FILE_ENDINGS):
+            yield found["bare"]
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    named: tuple[Site, ...]  # by the job's author; never by its data
+    private: tuple[Site, ...]  # may be on this machine or its network
+    any_public: bool
+
+    @classmethod
+    def of(cls, spec: RunSpec, config: Fetch) -> "Access":
+        options = spec.options
+        typed = [*_mentions(spec.task), *([options.url] if options.url else [])]
+        # Naming one service on a machine does not open its others.
+        named = (*_sites(typed, ports=(80, 443)), *_sites(options.hosts))
+        return cls(
+            named=named,
+            private=(*_sites(config.allow_private), *(named if spec.operator else ())),
+            any_public="*" in options.hosts or not holds_private(options),
+        )
+
+    def must_ask(self, url: URL) -> bool:
+        bare = (url.raw_host or "").removeprefix("www.")
+        named = any(site.covers(host, url.port) for site in self.named for host in (bare, f"www.{bare}"))
+        return not (self.any_public or named)
+
+    def may_connect(self, host: str, port: int | None, address: Address, own: Iterable[Network] = ()) -> bool:
+        if is_public(address, own):
+            return True
+        # Whoever controls a name chooses its address, so a name never leads to a cloud's link-local services.
+        spellings = [str(address)] if unwrapped(address).is_link_local else [str(address), host]
+        return any(site.covers(spelling, port) for site in self.private for spelling in spellings)

@@ -1,0 +1,40 @@
+"""A document as a model reads it, in as few tokens as keep its meaning."""
+
+from textwrap import shorten
+
+from runner.run import Failure
+from runner.web.document import Document, json_text
+from runner.web.feed import read_feed
+from runner.web.page import Page
+
+SUMMARY_CHARS = 300
+
+
+def readable(document: Document) -> str:
+    match document.form:
+        case "page":
+            return _page(Page(document.text, document.url))
+        case "feed":
+            items = read_feed(document)
+            return (
+                "\n".join(listed(i.title, i.link, i.date, i.summary) for i in items) or "The feed is empty."
+            )
+        case "json":
+            try:
+                return json_text(document.json())
+            except Failure:  # such as one value a line
+                return document.text
+        case "text":
+            return document.text
+
+
+def listed(title: str, link: str, date: str, summary: str) -> str:
+    head = " | ".join(filter(None, (title, link, date)))
+    return f"- {head}\n  {shorten(summary[: SUMMARY_CHARS * 2], SUMMARY_CHARS, placeholder='…')}".rstrip()
+
+
+def _page(page: Page) -> str:
+    if page.needs_javascript:
+        raise Failure("The page needs JavaScript to show its text. Try the site's feed or API.")
+    text = page.main_text(links=True)
+    return text if page.title in text[:500] else f"# {page.title}\n\n{text}"

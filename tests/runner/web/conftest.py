@@ -1,0 +1,3 @@
+from tests.runner.web.website import site
+
+__all__ = ["site"]
