@@ -1,5 +1,6 @@
 """Where a job's files live under the data folder."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,3 +24,56 @@ class JobFiles:
 
     def report(self, run_id: str) -> Path:
         return self.data_dir / "reports" / self.job_id / f"{run_id}.md"
+
+    @property
+    def process(self) -> Path:
+        """The record of the job's latest process. A job has one live run, so the next one overwrites it."""
+        return self.data_dir / "processes" / f"{self.job_id}.jsonl"
+
+    @property
+    def output(self) -> Path:
+        """What the running script has printed so far."""
+        return self.data_dir / "processes" / f"{self.job_id}.out"
+
+    @property
+    def snapshots(self) -> Path:
+        return self.data_dir / "snapshots" / self.job_id
+
+    @property
+    def leftovers(self) -> tuple[Path, ...]:
+        """The files and folders that go when the job is gone for good. Its reports stay."""
+        return self.workspace, self.journals, self.process, self.output, self.snapshots
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def private(path: str, flags: int) -> int:
+    """An `opener` for files that only this user may read."""
+    return os.open(path, flags, 0o600)
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    """After a crash or a power cut, the file is either whole or as it was."""
+    make_private_folder(path.parent)
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with open(draft, "wb", opener=private) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)

@@ -40,10 +40,15 @@ class Run:
     hidden: tuple[Path, ...]  # the bot's data, config, key files and socket
     served: Pin | None  # what the route resolved to just before the run started
     mask: Callable[[str], str]  # replaces the value of every key and secret
-    # A sign of life for `idle`, with the tokens spent since the last one, so that a killed run is still counted.
+    # A sign of life for `idle`, with the tokens spent since the last, so that a killed run is counted.
     progress: Callable[[int, int], None]
     approved: bool = False  # True only for the one tool call that the owner approved
 
     @property
     def files(self) -> JobFiles:
         return JobFiles(self.config.data_dir, self.spec.job_id)
+
+    @property
+    def must_ask(self) -> bool:
+        """Whether a write or a command needs the owner's approval first."""
+        return self.spec.options.mode == "strict" and not self.approved

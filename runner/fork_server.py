@@ -1,0 +1,60 @@
+"""A process that has done one kind of run's imports, and forks a fresh process for each run.
+
+It gets the config on standard input, then one socket for each run, and ends when its control socket closes.
+"""
+
+import gc
+import importlib
+import os
+import pickle
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+from runner import child, processes
+from runner.config import RunnerConfig
+from runner.reports import summarise
+from runner.spec import Kind
+
+
+def _warm(kind: Kind, config: RunnerConfig) -> None:
+    summarise("# Compiles\n\n- the *parser's* patterns")
+    if kind == Kind.AGENT:
+        from runner.agent import warm
+
+        warm(config)
+    elif kind == Kind.WATCH:
+        importlib.import_module("runner.watch.look")
+
+
+def _fork(control: socket.socket, channel: socket.socket, config: RunnerConfig) -> None:
+    if os.fork():
+        return
+    code = child.EXIT_ERROR
+    try:
+        control.close()
+        channel.set_inheritable(False)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        code = child.main(channel, config)
+    finally:
+        os._exit(code)
+
+
+def serve(kind: Kind, control: socket.socket) -> None:
+    processes.die_with_parent()
+    config: RunnerConfig = pickle.load(sys.stdin.buffer)
+    gc.disable()  # imports make little garbage, and go faster without the search for it
+    with suppress(Exception):  # a run meets the same error, and can tell its owner
+        _warm(kind, config)
+    gc.freeze()  # or a child's first collection would copy every page
+    gc.enable()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as channel:
+            _fork(control, channel, config)
+
+
+if __name__ == "__main__":
+    serve(Kind(sys.argv[1]), socket.socket(fileno=int(sys.argv[2])))
+    os._exit(0)

@@ -1,0 +1,103 @@
+"""Turns how the work ended into a report on disk and a result for the scheduler."""
+
+import errno
+import hashlib
+import re
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from runner.config import MissingSecret
+from runner.paths import write_durably
+from runner.run import Ending, Failure
+from runner.spec import EXCERPT_CHARS, Outcome, RunResult
+
+MAX_REPORT_CHARS = 20_000_000
+SUMMARY_CHARS = 140
+REASON_CHARS = 500
+_SUMMARY_SOURCE_CHARS = 2_000
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+def code_block(text: str) -> str:
+    """Fenced with more backticks than the text has in a row."""
+    fence = "`" * (max(map(len, re.findall("```+", text)), default=2) + 1)
+    body = text.strip("\n")
+    return f"{fence}\n{body}\n{fence}"
+
+
+def one_line(text: str, limit: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def explain(error: BaseException) -> str:
+    """An exception as a line for the owner."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, Failure | MissingSecret):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk is full. Free some space on the bot's machine"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    frames = traceback.extract_tb(error.__traceback__)[-1:]
+    place = "".join(f" in {Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    return f"unexpected {type(error).__name__}{place}: {error}"
+
+
+def summarise(report: str) -> str:
+    """The first line that says something. One that ends in a colon takes the next along."""
+    lines = list(_plain_lines(report.lstrip()[:_SUMMARY_SOURCE_CHARS]))
+    telling = [text for text, is_title in lines if not is_title] or [text for text, _ in lines] or [""]
+    return one_line(" ".join(telling[: 2 if telling[0].endswith(":") else 1]), SUMMARY_CHARS)
+
+
+def _plain_lines(markdown: str) -> Iterator[tuple[str, bool]]:
+    """Each line with words in it, and whether it is a mere title such as "Daily summary"."""
+    in_heading = False
+    for token in _MARKDOWN.parse(markdown):
+        text = token.content
+        if token.children:
+            text = "".join("\n" if part.type.endswith("break") else part.content for part in token.children)
+        for line in text.splitlines():
+            if any(character.isalnum() for character in line):
+                yield line.strip(), in_heading and len(line.split()) < 3
+        in_heading = token.type == "heading_open"
+
+
+def conclude(ending: Ending, path: Path, mask: Callable[[str], str], appendix: str = "") -> RunResult:
+    """Writes the report. The appendix counts for neither the summary nor the digest."""
+
+    def clean(text: str) -> str:
+        # Half of a surrogate pair, which a model's JSON can hold, could be neither stored nor sent.
+        return mask(text).encode(errors="replace").decode()
+
+    body = clean(ending.report)
+    if len(body) > MAX_REPORT_CHARS:
+        body = f"{body[:MAX_REPORT_CHARS]}\n\n[Cut: a report holds {MAX_REPORT_CHARS:,} characters.]"
+    report = "\n\n".join(filter(None, [body, clean(appendix)]))
+    result = RunResult(
+        outcome=ending.outcome,
+        reason=one_line(clean(ending.reason), REASON_CHARS),
+        retryable=ending.retryable,
+        silent=ending.silent,
+        summary=summarise(body),
+        excerpt=report[:EXCERPT_CHARS],
+        report_chars=len(report),
+        digest=hashlib.sha256(body.encode()).hexdigest() if body else "",
+        served=ending.served,
+        question=ending.question and replace(ending.question, text=clean(ending.question.text)),
+        notes=ending.notes and clean(ending.notes),
+        seen=ending.seen and clean(ending.seen),
+    )
+    try:
+        if report:
+            write_durably(path, report.encode())
+    except OSError as error:
+        reason = f"its report could not be saved: {explain(error)}"
+        return RunResult(outcome=Outcome.ERROR, reason=reason, served=result.served, notes=result.notes)
+    return result

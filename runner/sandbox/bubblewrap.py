@@ -1,0 +1,106 @@
+"""A view of the file system as bubblewrap's arguments."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from runner.run import Failure, Run
+from runner.sandbox.view import Access, View, system_paths
+
+_ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+_PRLIMIT = Path("/usr/bin/prlimit")
+# The kernel counts threads. Its limit only keeps a fork bomb from outrunning our own count of processes.
+_THREADS_A_PROCESS = 8
+
+
+def program() -> str | None:
+    return shutil.which("bwrap")
+
+
+def refusal(message: str) -> str:
+    return (
+        f"the sandbox cannot start ({message.strip()}). It needs bubblewrap 0.8 or later and user namespaces. "
+        'If the bot has a container to itself, set kind = "container" under [sandbox]'
+    )
+
+
+def check() -> str | None:
+    """Why commands cannot be sandboxed on this machine, or None."""
+    if not (bwrap := program()):
+        return "bubblewrap is not installed: scripts run unconfined, and agents ask before a command"
+    with ExitStack() as stack:
+        descriptor = _pin(Path("/usr"), stack)
+        mounts = [*_system(system_paths()), "--ro-bind-fd", str(descriptor), "/usr", *_kernel(2**20)]
+        command = [bwrap, *_ISOLATION, *mounts, "/bin/sh", "-c", ":"]
+        trial = subprocess.run(command, capture_output=True, text=True, pass_fds=[descriptor])
+    return refusal(trial.stderr) if trial.returncode else None
+
+
+@contextmanager
+def wrapper(run: Run, view: View, *, net: bool) -> Iterator[tuple[list[str], list[int]]]:
+    """The words to put before a command, and the descriptors that they name."""
+    limits = run.config.sandbox
+    scratch_bytes = limits.max_memory_mb * 2**20 // 4
+    words = [program() or "bwrap", *_ISOLATION, *(["--share-net"] if net else [])]
+    descriptors: list[int] = []
+    sealed = ["/dev"]
+    with ExitStack() as stack:
+        if Path("/") not in view.mounts:
+            words += _system(view.system)
+            sealed.append("/")
+        for path, access in sorted(view.mounts.items()):
+            if access == Access.SCRATCH:
+                words += ["--size", str(scratch_bytes), "--tmpfs", str(path)]
+            elif access != Access.HIDDEN:
+                descriptors.append(_pin(path, stack))
+                option = "--bind-fd" if access == Access.WRITE else "--ro-bind-fd"
+                words += [option, str(descriptors[-1]), str(path)]
+            elif path.is_dir() or not path.exists():
+                words += ["--tmpfs", str(path)]
+                sealed.append(str(path))
+            else:
+                words += ["--ro-bind", os.devnull, str(path)]
+        for link, target in _links_to_make(view):
+            words += ["--symlink", str(target), str(link)]
+        words += _kernel(scratch_bytes)
+        words += [word for path in sealed for word in ("--remount-ro", path)]
+        words += ["--chdir", str(run.workspace), "--"]
+        if _PRLIMIT.exists():
+            words += [str(_PRLIMIT), "--core=0", f"--nproc={limits.max_processes * _THREADS_A_PROCESS}:"]
+        yield words, descriptors
+
+
+def _links_to_make(view: View) -> Iterator[tuple[Path, Path]]:
+    for link, target in view.links.items():
+        if view.access(link) in (None, Access.SCRATCH) and view.links.keys().isdisjoint(link.parents):
+            yield link, target
+
+
+def _system(paths: list[Path]) -> list[str]:
+    words = []
+    for path in paths:
+        # Where /bin is a link into /usr it stays one, or it would show what is hidden there.
+        if path.parent == Path("/") and path.is_symlink():
+            words += ["--symlink", str(path.readlink()), str(path)]
+        else:
+            words += ["--ro-bind", str(path), str(path)]
+    return words
+
+
+def _kernel(scratch_bytes: int) -> list[str]:
+    return [
+        *("--proc", "/proc", "--remount-ro", "/proc"),  # root needs no capability to write /proc/sys
+        *("--dev", "/dev", "--size", str(scratch_bytes), "--tmpfs", "/dev/shm"),
+    ]
+
+
+def _pin(path: Path, stack: ExitStack) -> int:
+    """Mounting by descriptor keeps a command that runs meanwhile from swapping the path for a link."""
+    descriptor = os.open(path, os.O_PATH)
+    stack.callback(os.close, descriptor)
+    if Path(f"/proc/self/fd/{descriptor}").readlink() != path:
+        raise Failure(f"{path} moved while the sandbox was being set up. Try again")
+    return descriptor

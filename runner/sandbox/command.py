@@ -1,0 +1,122 @@
+"""Decides how far a command is confined, and runs it."""
+
+import re
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from runner.reports import one_line
+from runner.run import Failure, NeedsApproval, Run
+from runner.sandbox import bubblewrap
+from runner.sandbox.environment import command_environment
+from runner.sandbox.hints import hint
+from runner.sandbox.limits import Execution
+from runner.sandbox.view import View
+from runner.workspaces import settings_of
+
+MAX_COMMAND_BYTES = 130_000  # Linux takes no longer argument
+_SHELL = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x00")
+
+
+@dataclass(frozen=True, slots=True)
+class Completed:
+    exit_code: int
+    stdout: str
+    stderr: str
+    hint: str  # how to allow what it went without, or the limit that stopped it
+    last_words: str  # the last line of its errors, else of its output; masked
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def output(self) -> str:
+        """Errors come last rather than in between, so that the same output always reads the same."""
+        gap = "\n" if self.stdout and self.stderr and not self.stdout.endswith("\n") else ""
+        return self.stdout + gap + self.stderr
+
+    @property
+    def problem(self) -> str:
+        """Why it failed, in one line."""
+        said = ": ".join(filter(None, [f"exit {self.exit_code}", self.last_words]))
+        return f"{said.rstrip('.')}. {self.hint}" if self.hint else said
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Needs:
+    """What a program must have beyond what the job gives its commands."""
+
+    net: bool = False
+    read: Sequence[Path] = ()
+    write: Sequence[Path] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+_NO_NEEDS = Needs()
+
+
+def as_text(output: bytes | bytearray) -> str:
+    return _TERMINAL_CODES.sub("", output.decode(errors="replace"))
+
+
+def is_sandboxed(run: Run) -> bool:
+    return run.config.sandbox.kind == "bubblewrap" and bool(bubblewrap.program())
+
+
+async def run_command(
+    run: Run,
+    command: str,
+    *,
+    typed_by_operator: bool,
+    confined: bool = False,
+    needs: Needs = _NO_NEEDS,
+    on_output: Callable[[bytes], None] | None = None,
+) -> Completed:
+    """Runs a shell command in the workspace. `confined` overrules the workspace's `scripts_unconfined`."""
+    _permit(run, command, typed_by_operator)
+    trusted = typed_by_operator and not confined and not run.spec.rehearsal
+    unconfined = trusted and settings_of(run.spec, run.config).scripts_unconfined
+    view = View(run, needs.read, needs.write) if is_sandboxed(run) and not unconfined else None
+    environment = {**command_environment(run), **needs.environment}
+    net = run.spec.options.net or needs.net
+
+    execution = Execution(on_output)
+    with bubblewrap.wrapper(run, view, net=net) if view else nullcontext(([], [])) as (before, descriptors):
+        limits = None if unconfined else run.config.sandbox
+        try:
+            await execution.run(
+                [*before, _SHELL, "-c", command], run.workspace, environment, descriptors, limits
+            )
+        finally:
+            if view:
+                view.undo_redirections()
+
+    stdout, stderr = as_text(execution.stdout), as_text(execution.stderr)
+    if execution.exceeded:
+        return Completed(
+            execution.exit_code or 1, stdout, stderr, f"It was stopped: {execution.exceeded}", ""
+        )
+    if not execution.exit_code:
+        return Completed(0, stdout, stderr, "", "")
+    if view and not stdout and stderr.startswith("bwrap: ") and (why := bubblewrap.check()):
+        raise Failure(why)
+    said = run.mask(stderr.strip() or stdout.strip())
+    advice = hint(run, command, said, environment, view, net)
+    return Completed(execution.exit_code, stdout, stderr, advice, one_line(said.rpartition("\n")[2], 200))
+
+
+def _permit(run: Run, command: str, typed_by_operator: bool) -> None:
+    if not run.spec.operator:
+        raise Failure("only an operator's job may run commands")
+    if "\0" in command or len(command.encode(errors="replace")) > MAX_COMMAND_BYTES:
+        raise Failure(f"a command is at most {MAX_COMMAND_BYTES:,} bytes, and holds no NUL")
+    if is_sandboxed(run):
+        return
+    if run.spec.rehearsal:
+        raise Failure("a rehearsal runs commands only under bubblewrap, which keeps them from writing")
+    if not (typed_by_operator or run.approved or run.config.sandbox.kind == "container"):
+        raise NeedsApproval(command)

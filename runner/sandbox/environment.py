@@ -1,0 +1,41 @@
+"""The variables that a command gets. Nothing is inherited unless it is named here or in the config."""
+
+import os
+from pathlib import Path
+
+from runner.masking import keyed_sections
+from runner.processes import MARKER
+from runner.run import Failure, Run
+from runner.workspaces import settings_of
+
+_INHERITED = ("PATH", "USER", "LOGNAME", "LANG", "LC_ALL", MARKER)
+
+
+def inherited(*names: str) -> dict[str, str]:
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
+def base_environment(run: Run) -> dict[str, str]:
+    return {
+        "PATH": os.defpath,
+        "LANG": "C.UTF-8",
+        **inherited(*_INHERITED),
+        "HOME": str(Path.home()),
+        "TERM": "dumb",
+        "TZ": run.spec.tz,
+        "NIGHTBELL_JOB_ID": run.spec.job_id,
+        "NIGHTBELL_JOB_NAME": run.spec.job_name,
+    }
+
+
+def command_environment(run: Run) -> dict[str, str]:
+    keys = {section.api_key_env for section in keyed_sections(run.config)}
+    granted = [name for name in settings_of(run.spec, run.config).env if name not in keys]
+    secrets = {name: _secret(run, name) for name in run.spec.options.secrets}
+    return base_environment(run) | inherited(*granted) | secrets
+
+
+def _secret(run: Run, name: str) -> str:
+    if name not in run.config.secrets:
+        raise Failure(f"the config has no secret {name}. Add it under [secrets]")
+    return run.config.secrets[name].secret("value") or ""

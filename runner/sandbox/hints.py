@@ -1,0 +1,77 @@
+"""Says how to allow what a failed command went without."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from runner.run import Run
+from runner.sandbox.view import Access, View
+from runner.workspaces import real, within
+
+_NO_NETWORK = re.compile(
+    r"network is unreachable|could(?: not|n't) (?:resolve|connect)|name resolution|name or service not known"
+    r"|unable to resolve|failed to connect|error connecting|connection refused|dial tcp|dns error"
+    r"|EAI_AGAIN|ENOTFOUND|ENETUNREACH|ECONNREFUSED",
+    re.IGNORECASE,
+)
+_NETWORK_PROGRAM = re.compile(r"(?:^|[\s;|&(])(?:curl|wget|ssh|scp|ping|nc|gh|dig)\s")
+_PATH = re.compile(r"(?<![\w./:])~?/[\w.+@/-]+")
+_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b|(?<=\$)\w+|(?<=\$\{)\w+")
+_NOT_FOUND = re.compile(r"([\w.+-]+): (?:command )?not found")
+_SHELL_VARIABLES = {"PWD", "OLDPWD", "SHLVL", "SHELL", "_"}
+
+
+def hint(run: Run, command: str, output: str, given: Mapping[str, str], view: View | None, net: bool) -> str:
+    text = f"{output[-4000:]}\n{command}"
+    offline = f"The sandbox has no network. To allow it: edit {run.spec.job_name} net=on"
+    if view and not net and _NO_NETWORK.search(text):
+        return offline
+    found = (view and _path_hint(run, text, view)) or _variable_hint(run, text, given)
+    # A quiet `curl -s` fails without a word.
+    return found or (offline if view and not net and _NETWORK_PROGRAM.search(command) else "")
+
+
+def _grant(run: Run, key: str, value: object) -> str:
+    name = run.spec.options.workspace
+    where = (
+        f"workspace {name} in the config" if name else "a workspace in the config, and give the job that one"
+    )
+    return f'To allow it, add {key} = ["{value}"] to {where}'
+
+
+def _path_hint(run: Run, text: str, view: View) -> str:
+    read_only = "read-only file system" in text.lower()
+    if read_only and run.spec.rehearsal:
+        return "A rehearsal cannot write"
+    if re.search(r"\.git/(?:hooks|config)", text):
+        return "Git's hooks and config are read-only in the sandbox"
+    programs = filter(None, map(shutil.which, _NOT_FOUND.findall(text)))
+    named = [Path.home() / word[2:] if word[0] == "~" else Path(word) for word in _PATH.findall(text)]
+    for path in (*(Path(program).parent for program in programs), *named):
+        # What is about to be created is judged by its folder.
+        place = real(path if os.path.lexists(path) else path.parent)
+        if within(place, (*run.hidden, Path("/dev"), Path("/proc"))) or not os.path.lexists(place):
+            continue
+        if place == Path("/") or view.mounts.get(place) == Access.SCRATCH or within(place, view.system):
+            continue
+        if not view.shows(place):
+            return (
+                f"The sandbox does not show {place}. {_grant(run, 'write' if read_only else 'read', place)}"
+            )
+        if read_only and view.access(place) == Access.READ:
+            return f"{place} is read-only in the sandbox. {_grant(run, 'write', place)}"
+    return "Only the workspace is writable in the sandbox" if read_only else ""
+
+
+def _variable_hint(run: Run, text: str, given: Mapping[str, str]) -> str:
+    for name in _VARIABLE.findall(text):
+        if name in given or name in _SHELL_VARIABLES:
+            continue
+        if name in run.config.secrets:
+            names = ",".join((*run.spec.options.secrets, name))
+            return f"The job is not given {name}. To allow it: edit {run.spec.job_name} secrets={names}"
+        if name in os.environ:
+            return f"Commands are not given {name}. {_grant(run, 'env', name)}"
+    return ""

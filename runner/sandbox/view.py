@@ -1,0 +1,117 @@
+"""What a sandboxed command sees of the file system."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from pathlib import Path
+
+from runner.run import Failure, Run
+from runner.workspaces import own_code, real, settings_of, within
+
+MAX_REPOSITORIES = 200
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+# /etc also holds passwords and host keys, so only what programs need in order to work is shown.
+_ETC = """
+    alternatives ld.so.cache passwd group nsswitch.conf hosts resolv.conf services protocols localtime
+    os-release mime.types fonts java* R ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates
+    pki/tls/certs pki/tls/cert.pem pki/ca-trust crypto-policies ssh/ssh_known_hosts
+"""
+
+
+class Access(Enum):
+    READ = auto()
+    WRITE = auto()
+    SCRATCH = auto()  # an empty folder in memory, gone when the command ends
+    HIDDEN = auto()
+
+
+def system_paths() -> list[Path]:
+    etc = [path for pattern in _ETC.split() for path in Path("/etc").glob(pattern)]
+    return [path for path in (*map(Path, _SYSTEM), *etc) if path.exists()]
+
+
+class View:
+    """Real paths and the access to each. A path has the access of the nearest one above it."""
+
+    def __init__(self, run: Run, also_read: Sequence[Path] = (), also_write: Sequence[Path] = ()) -> None:
+        settings = settings_of(run.spec, run.config)
+        write = Access.READ if run.spec.rehearsal else Access.WRITE
+        granted = {
+            **dict.fromkeys((*settings.read, *also_read), Access.READ),
+            **dict.fromkeys(settings.write, write),
+            **dict.fromkeys(also_write, Access.WRITE),
+        }
+        self.system = system_paths()
+        self.mounts = dict.fromkeys((Path("/tmp"), real(Path.home())), Access.SCRATCH)
+        self.mounts.pop(Path("/"), None)  # the home of an account that has none
+        for path, access in granted.items():
+            if not path.exists():
+                raise Failure(f"the workspace is given {path}, which does not exist. Mend [workspaces]")
+            if not within(real(path), run.hidden):
+                self.mounts[real(path)] = access
+        self.mounts[run.workspace] = write
+        # A path that the config names by way of a link is found under that name too.
+        self.links = {
+            path: real(path)
+            for path in (Path.home(), settings.path, *granted)
+            if ".." not in path.parts and path != real(path)
+        }
+        self.repositories = self._find_repositories()
+        self._protect(run.hidden)
+
+    def access(self, path: Path) -> Access | None:
+        for place in (path, *path.parents):
+            if place in self.mounts:
+                return self.mounts[place]
+        return Access.READ if within(path, self.system) else None
+
+    def shows(self, path: Path) -> bool:
+        return self.access(path) in (Access.READ, Access.WRITE)
+
+    def undo_redirections(self) -> None:
+        """A new `commondir` file, which no mount can forbid, makes git take its config from elsewhere."""
+        for git in self.repositories:
+            if self.access(git) == Access.WRITE and (git / "commondir").is_file():
+                (git / "commondir").unlink()
+
+    def _find_repositories(self) -> list[Path]:
+        writable = [path for path, access in self.mounts.items() if access == Access.WRITE]
+        found = {
+            git
+            for folder in writable
+            for pattern in (".git", "*/.git", "*/*/.git")
+            for git in folder.glob(pattern)
+            if git == real(git)
+        }
+        if len(found) > MAX_REPOSITORIES:
+            raise Failure(
+                f"the workspace holds over {MAX_REPOSITORIES} git repositories. Use a smaller folder"
+            )
+        return sorted(found)
+
+    def _protect(self, hidden: Sequence[Path]) -> None:
+        for path in hidden:
+            if path.exists() and self.shows(path):
+                self._restrict(path, Access.HIDDEN)
+        for path in (*own_code(), *(path for git in self.repositories for path in _git_controls(git))):
+            if self.access(path) != Access.WRITE:
+                continue
+            if path.exists():
+                self._restrict(path, Access.READ)
+            elif path.name == "hooks":
+                self._restrict(path, Access.HIDDEN)
+
+    def _restrict(self, path: Path, access: Access) -> None:
+        # A mount point cannot be renamed. Otherwise, moving a folder above would free the path next time.
+        for folder in path.parents:
+            if self.access(folder) == Access.WRITE:
+                self.mounts[folder] = Access.WRITE
+        self.mounts[path] = access
+
+
+def _git_controls(git: Path) -> Iterator[Path]:
+    """What would make the owner's next git command run a program."""
+    controls = [git / "hooks", git / "config", git / "config.worktree", git / "modules", git / "worktrees"]
+    # A link cannot be held in place, so a repository with one among these is read-only as a whole.
+    if not (git / "config").is_file() or any(path.is_symlink() for path in controls):
+        yield git
+    yield from map(real, controls)

@@ -1,0 +1,36 @@
+"""A script job: a shell command whose output is the report."""
+
+from contextlib import suppress
+
+from runner.reports import code_block
+from runner.run import Ending, Run
+from runner.sandbox import run_command
+from runner.sandbox.command import as_text
+from runner.spec import Outcome
+
+
+async def run_script(run: Run) -> Ending:
+    def keep(chunk: bytes) -> None:
+        run.progress(0, 0)
+        # Only a timeout reads this, so a full disk is no reason to stop the script.
+        with suppress(OSError), run.files.output.open("ab") as file:
+            file.write(chunk)
+
+    run.files.output.unlink(missing_ok=True)
+    done = await run_command(run, run.spec.task, typed_by_operator=True, on_output=keep)
+    run.files.output.unlink(missing_ok=True)
+    report = _as_report(done.output)
+    if done.ok:
+        return Ending(outcome=Outcome.OK, report=report, silent=not report)
+    return Ending(outcome=Outcome.ERROR, report=report, reason=done.problem)
+
+
+def output_so_far(run: Run) -> str:
+    try:
+        return _as_report(as_text(run.files.output.read_bytes()))
+    except FileNotFoundError:
+        return ""
+
+
+def _as_report(output: str) -> str:
+    return code_block(output) if output.strip() else ""

@@ -1,0 +1,205 @@
+"""Tools that read, list, search, write and edit files."""
+
+import codecs
+import os
+import secrets
+import stat
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+
+import regex
+
+from runner.run import Failure, NeedsApproval, Run
+from runner.tools.places import Places, folder_of, read_bytes, require_regular
+
+MAX_FILE_BYTES = 10 * 2**20
+MAX_LISTED = 200
+MAX_MATCHES = 200
+SEARCH_SECONDS = 10.0
+_LINE_CHARS = 300
+_PATTERN_CHARS = 1000
+# The regex library unrolls counted repeats when it compiles, so nested ones can fill the memory.
+_REPEATS = 100_000
+# Listed, but entered only when asked for by name.
+_BULK = {
+    ".git",
+    "node_modules",
+    "__pycache__",
+    ".venv",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".pytest_cache",
+    ".tox",
+}
+
+
+async def read_file(run: Run, path: str) -> str:
+    """Read a text file."""
+    with _explained(path):
+        data, size = read_bytes(Places(run).readable(path), MAX_FILE_BYTES)
+    text = _decoded(data)
+    if text is None:
+        raise Failure(f"{path} is a binary file of {size:,} bytes.")
+    if size > MAX_FILE_BYTES:
+        return f"[Only the first {MAX_FILE_BYTES >> 20} MB of {size:,} bytes.]\n{text}"
+    return text or "(empty file)"
+
+
+async def list_files(run: Run, path: str = ".") -> str:
+    """List a folder."""
+    places = Places(run)
+    with _explained(path):
+        top = places.readable(path)
+        # The folder itself is always given whole, and what lies deeper as far as there is room.
+        found = list(islice(_walk(places, top), max(MAX_LISTED, len(os.listdir(top))) + 1))  # noqa: PTH208
+        more = len(found) > MAX_LISTED and found[-1][0].parent != top
+    names = sorted(places.name(entry) + "/" * is_folder for entry, is_folder in found[: -1 if more else None])
+    return "\n".join([*names, *["[There is more in the subfolders.]"] * more]) or "(empty folder)"
+
+
+async def search_files(run: Run, pattern: str, path: str = ".") -> str:
+    """Find lines that match a regex."""
+    places, expression = Places(run), _compiled(pattern)
+    found: list[str] = []
+    with _explained(path):
+        top = places.readable(path)
+        files = (
+            [top] if top.is_file() else (entry for entry, is_folder in _walk(places, top) if not is_folder)
+        )
+        deadline = time.monotonic() + SEARCH_SECONDS
+        try:
+            for file in files:
+                for line in _matches(run, file, expression, deadline):
+                    if len(found) == MAX_MATCHES:
+                        return "\n".join([*found, "[There are more. Narrow the pattern or the path.]"])
+                    found.append(f"{places.name(file)}:{line}")
+        except TimeoutError:
+            found.append("[The search took too long. Simplify the pattern or narrow the path.]")
+    return "\n".join(found) or "No matches."
+
+
+async def write_file(run: Run, path: str, content: str) -> str:
+    """Create or replace a file."""
+    with _explained(path):
+        target = Places(run).writable(path)
+        if run.must_ask:
+            raise NeedsApproval(f"write_file {path}\n{content}")
+        _replace(target, content.encode(errors="replace"))
+    return f"Wrote {path}."
+
+
+async def edit_file(run: Run, path: str, old: str, new: str) -> str:
+    """Replace text that occurs once in a file."""
+    with _explained(path):
+        target = Places(run).writable(path)
+        data, size = read_bytes(target, MAX_FILE_BYTES)
+        if size > MAX_FILE_BYTES or b"\0" in data:
+            raise Failure(f"Only UTF-8 text of up to {MAX_FILE_BYTES >> 20} MB can be edited.")
+        # As bytes, so that the rest of the file stays exactly as it is.
+        before, after = old.encode(errors="replace"), new.encode(errors="replace")
+        if b"\r\n" in data and data.count(b"\r\n") == data.count(b"\n"):
+            before, after = (part.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") for part in (before, after))
+        if not before or before not in data:
+            raise Failure(f"`old` is not in {path}. Read the file, and copy the text exactly.")
+        if (count := data.count(before)) > 1:
+            raise Failure(f"`old` is in {path} {count} times. Add some of the text around it.")
+        if run.must_ask:
+            raise NeedsApproval(f"edit_file {path}\nreplace:\n{old}\nwith:\n{new}")
+        _replace(target, data.replace(before, after))
+    return f"Edited {path}."
+
+
+@contextmanager
+def _explained(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Failure(f"{path}: {error.strerror}.") from None
+    except UnicodeEncodeError:
+        raise Failure("That is not a valid path.") from None
+
+
+def _decoded(data: bytes) -> str | None:
+    """None for a binary file."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    return None if b"\0" in data[:8192] else data.decode("utf-8-sig", errors="replace")
+
+
+def _walk(places: Places, top: Path) -> Iterator[tuple[Path, bool]]:
+    """Each entry and whether it is a folder, nearest first. Links are not followed."""
+    folders = deque([top])
+    while folders:
+        folder = folders.popleft()
+        try:
+            with os.scandir(folder) as scan:
+                entries = sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in scan)
+        except OSError:
+            if folder == top:
+                raise
+            continue
+        for name, is_folder in entries:
+            if not places.is_unseen(folder / name):
+                yield folder / name, is_folder
+                if is_folder and name not in _BULK:
+                    folders.append(folder / name)
+
+
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    repeats = 1
+    for count in regex.findall(r"\{(\d+)[,}]", pattern[:_PATTERN_CHARS]):
+        repeats *= int(count) or 1
+    if len(pattern) > _PATTERN_CHARS or repeats > _REPEATS:
+        raise Failure("The pattern is too large. Simplify it.")
+    try:
+        # As in most editors, a pattern in lower case matches any case.
+        return regex.compile(pattern, regex.MULTILINE | (regex.IGNORECASE if pattern.islower() else 0))
+    except (regex.error, RecursionError) as error:
+        raise Failure(f"The pattern is no valid regex: {error}.") from None
+
+
+def _matches(run: Run, file: Path, expression: regex.Pattern[str], deadline: float) -> Iterator[str]:
+    try:
+        # Masked first, or a pattern could spell out a secret one letter at a time.
+        text = run.mask(_decoded(read_bytes(file, MAX_FILE_BYTES)[0]) or "").replace("\r\n", "\n")
+    except (OSError, Failure):  # a link, a FIFO, or unreadable
+        return
+    position, number = 0, 1
+    while position < len(text):
+        if (left := deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        if not (match := expression.search(text, position, timeout=left)):
+            return
+        start = text.rfind("\n", 0, match.start()) + 1
+        end = text.find("\n", match.start()) + 1 or len(text)
+        number += text.count("\n", position, start)
+        start = max(start, match.start() - _LINE_CHARS // 2)
+        yield f"{number}: {text[start : min(end, start + _LINE_CHARS)].strip()}"
+        position, number = end, number + 1
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """By way of a new file, so that a kill or a full disk leaves the old one whole."""
+    with folder_of(path, create=True) as folder:
+        mode = 0o644
+        with suppress(FileNotFoundError):
+            status = os.stat(path.name, dir_fd=folder, follow_symlinks=False)
+            require_regular(status, path)
+            mode = stat.S_IMODE(status.st_mode) & 0o777
+        draft = f".nightbell-{secrets.token_hex(4)}"
+        try:
+            with os.fdopen(
+                os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb"
+            ) as file:
+                os.fchmod(file.fileno(), mode)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, path.name, src_dir_fd=folder, dst_dir_fd=folder)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(draft, dir_fd=folder)

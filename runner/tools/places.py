@@ -1,0 +1,106 @@
+"""Turns a path from a model into an open file, or says why it may not be opened."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from runner.run import Failure, Run
+from runner.workspaces import out_of_sight, own_code, real, settings_of, within
+
+_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+
+
+class Places:
+    """The workspace, and the folders that the config adds to it."""
+
+    def __init__(self, run: Run) -> None:
+        settings = settings_of(run.spec, run.config)
+        self._run = run
+        self._unseen = {_folded(path) for path in out_of_sight(run)}
+        added = {
+            **dict.fromkeys(map(real, settings.read), False),
+            **dict.fromkeys(map(real, settings.write), True),
+        }
+        self._writable = {path: may for path, may in added.items() if not within(path, run.hidden)}
+        self._writable[run.workspace] = True
+
+    def readable(self, name: str) -> Path:
+        return self._locate(name)[0]
+
+    def writable(self, name: str) -> Path:
+        if self._run.spec.rehearsal or not self._run.spec.operator:
+            raise Failure("This run may only read.")
+        path, root = self._locate(name)
+        if not self._writable[root] or within(path, own_code()):
+            raise Failure(f"{name} is read-only.")
+        if ".git" in _folded(path).parts or _is_linked_from_git(path, root):
+            raise Failure(f"{name} is git's own, and cannot be written.")
+        return path
+
+    def is_unseen(self, path: Path) -> bool:
+        """For an entry of a readable folder."""
+        return _folded(path) in self._unseen and path not in self._writable
+
+    def name(self, path: Path) -> str:
+        inside = path.is_relative_to(self._run.workspace)
+        return str(path.relative_to(self._run.workspace) if inside else path)
+
+    def _locate(self, name: str) -> tuple[Path, Path]:
+        """The real path, and the granted folder that it lies in."""
+        if "\0" in name:
+            raise Failure("A path holds no NUL.")
+        path = real(self._run.workspace / name)
+        for place in (path, *path.parents):
+            if place in self._writable:
+                return path, place
+            if _folded(place) in self._unseen:
+                break
+        raise Failure(f"{name} is outside the workspace. Give a path relative to it.")
+
+
+def _folded(path: Path) -> Path:
+    """On some file systems, BOT.TOML opens bot.toml."""
+    return Path(str(path).casefold())
+
+
+def _is_linked_from_git(path: Path, root: Path) -> bool:
+    folders = [folder for folder in path.parents if folder.is_relative_to(root)]
+    return within(path, (real(folder / ".git" / name) for folder in folders for name in ("hooks", "config")))
+
+
+@contextmanager
+def folder_of(path: Path, *, create: bool = False) -> Iterator[int]:
+    """Opens the folder of a real path. A link put in its way since it was checked is not followed."""
+    with ExitStack() as stack:
+        descriptor = None
+        for part in path.parent.parts:
+            if create:
+                with suppress(FileExistsError):
+                    os.mkdir(part, dir_fd=descriptor)
+                    os.chmod(part, 0o755, dir_fd=descriptor)
+            # O_PATH passes through folders that may be entered but not listed.
+            descriptor = os.open(part, _FOLDER | getattr(os, "O_PATH", 0), dir_fd=descriptor)
+            stack.callback(os.close, descriptor)
+        assert descriptor is not None
+        yield descriptor
+
+
+def read_bytes(path: Path, most: int) -> tuple[bytes, int]:
+    """Up to `most` bytes of a regular file, and its whole size."""
+    with folder_of(path) as folder:
+        # Without O_NONBLOCK, opening a FIFO waits for a writer.
+        descriptor = os.open(path.name or ".", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+    try:
+        status = os.fstat(descriptor)
+        require_regular(status, path)
+        return os.pread(descriptor, min(most, status.st_size), 0), status.st_size
+    finally:
+        os.close(descriptor)
+
+
+def require_regular(status: os.stat_result, path: Path) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        what = "a folder" if stat.S_ISDIR(status.st_mode) else "not a regular file"
+        raise Failure(f"{path.name} is {what}.")

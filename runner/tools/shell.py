@@ -1,0 +1,16 @@
+"""The shell tool."""
+
+from runner.run import NeedsApproval, Run
+from runner.sandbox import run_command
+
+
+async def shell(run: Run, command: str) -> str:
+    """Run a shell command in the workspace."""
+    if run.must_ask:
+        raise NeedsApproval(command)
+    done = await run_command(run, command, typed_by_operator=False)
+    if done.ok:
+        return done.output or "(no output)"
+    # First, where cutting a long output cannot lose it.
+    status = ". ".join(filter(None, [f"exit {done.exit_code}", done.hint]))
+    return f"[{status}]\n{done.output}"

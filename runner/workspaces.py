@@ -1,0 +1,59 @@
+"""Which folder a run works in, and what it may not see there."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from runner.config import RunnerConfig, Workspace
+from runner.paths import JobFiles, make_private_folder
+from runner.run import Failure, Run
+from runner.spec import RunSpec
+
+_PACKAGES = ("bot", "commands", "scheduler", "runner")
+
+
+def real(path: Path) -> Path:
+    """Unlike `Path.resolve`, the same on every Python for a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def settings_of(spec: RunSpec, config: RunnerConfig) -> Workspace:
+    name = spec.options.workspace
+    if name is None:
+        return Workspace.model_construct(path=JobFiles(config.data_dir, spec.job_id).workspace)
+    if not spec.operator:
+        raise Failure(
+            f"only an operator's job may use workspace {name}. To mend: edit {spec.job_name} workspace="
+        )
+    if name not in config.workspaces:
+        known = ", ".join(config.workspaces) or "none"
+        raise Failure(f"the config has no workspace {name} (it has: {known}). Add it under [workspaces]")
+    return config.workspaces[name]
+
+
+def open_workspace(spec: RunSpec, config: RunnerConfig, hidden: Iterable[Path]) -> Path:
+    folder = real(settings_of(spec, config).path)
+    name = spec.options.workspace
+    if name is None:
+        make_private_folder(folder)
+    elif not folder.is_dir():
+        raise Failure(f"workspace {name} is {folder}, which is no folder. Create it, or mend [workspaces]")
+    elif within(folder, hidden):
+        raise Failure(f"workspace {name} is inside the bot's own data. Move it, and mend [workspaces]")
+    return folder
+
+
+def out_of_sight(run: Run) -> set[Path]:
+    """What is none of the job's business, even where the workspace contains it."""
+    return {*run.hidden, real(Path.home()), Path("/proc"), Path("/sys"), Path("/dev")} - {run.workspace}
+
+
+def own_code() -> list[Path]:
+    """Whoever could write here would be the bot at its next start."""
+    root = real(Path(__file__)).parent.parent
+    return [real(Path(sys.prefix)), real(Path(sys.base_prefix)), *(root / name for name in _PACKAGES)]
