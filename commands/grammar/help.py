@@ -135,8 +135,9 @@ _INTRODUCTION = f"""\
 
 <!-- Generated: python -m commands.grammar > docs/commands.md -->
 
-A command means the same in the chat and in `nightbell say "COMMAND"`. In a group room, start it with `!` or a
-mention. JOB is a job's name or id, and RUN is a run's id; in a reply to one of the bot's messages, leave them out.
+A command means the same in the chat and in `nightbell say "COMMAND"`. In a group room, start it with `!`
+or a mention. JOB is a job's name or id, and RUN is a run's id. In a reply to one of the bot's messages,
+leave them out.
 
 STATE is {_either(JOB_STATES)}.
 STATUS is {_either(RUN_STATUSES)}."""
@@ -145,19 +146,20 @@ _TIME = """\
 - A DURATION is made of `s`, `m`, `h`, `d` and `w`, or their words: `90s`, `1h30m`, `2 days`.
 - Times have 24 hours, and are read in the job's zone unless they end in `Z` or an offset.
 - Fires are at least 60 s apart, unless `min_interval` in the config says otherwise.
-- Cron fields take `*`, lists, ranges, steps and names. 0 and 7 are Sunday. If neither day field starts with `*`,
-  a day that matches either one fires.
-- A time that the clocks skip in spring is passed over, and `at` refuses it. A time that comes twice in autumn
-  fires the first time; only a cron whose hour field starts with `*` fires in both passes."""
+- Cron fields take `*`, lists, ranges, steps and names. 0 and 7 are Sunday. If neither day field starts
+  with `*`, a day that matches either one fires.
+- A time that the clocks skip in spring is passed over, and `at` refuses it. A time that comes twice
+  in autumn fires the first time; only a cron whose hour field starts with `*` fires in both passes."""
 
 _TYPING = f"""\
 ## How a command is read
 
-- The task starts after the first colon that has white space after it and is outside quotes, or after the first
-  line break. It is kept as typed.
-- In keywords, names, schedules and zones, letter case, spacing and a phone's dashes and quotes make no difference.
-  A cron may stand in quotes or backticks.
-- A value runs up to the next option. Put it in quotes or backticks if it holds `: ` or something like `timeout=`.
+- The task starts after the first colon that has white space after it and is outside quotes, or after
+  the first line break. It is kept as typed.
+- In keywords, names, schedules and zones, letter case, spacing and a phone's dashes and quotes make no
+  difference. A cron may stand in quotes or backticks.
+- A value runs up to the next option. Put it in quotes or backticks if it holds `: ` or something like
+  `timeout=`.
 - A shell command with typographic quotes or dashes is refused, unless it is between triple backticks.
 - Nothing is guessed. A command that does not fit changes nothing, and the reply shows one that does.
 

@@ -5,7 +5,7 @@ from scheduler.words import block, code
 
 
 class Mistake(Refusal):
-    """`fix` stands in for the piece that was wrong, so a caller that knows more can show more of the command."""
+    """`fix` replaces the piece that was wrong. A caller that knows more can show more around it."""
 
     def __init__(self, cause: str, fix: str) -> None:
         shown = f"\n\n{block(fix)}" if "\n" in fix else f" {code(fix)}"
@@ -19,4 +19,4 @@ class Mistake(Refusal):
 
 def echo(typed: str) -> str:
     """What the user typed, short and inert."""
-    return code(typed if len(typed) <= 60 else f"{typed[:60]}…") if typed.strip() else "Nothing"
+    return code(typed if len(typed) <= 60 else f"{typed[:60]}…") if typed.strip() else "An empty text"

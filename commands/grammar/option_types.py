@@ -1,4 +1,7 @@
-"""The types that an option's value can have: how each is read, and written back."""
+"""The types that an option's value can have: how each is read, and written back.
+
+A mistake with an empty fix is shown with the option's own example.
+"""
 
 import re
 from collections.abc import Callable
@@ -32,7 +35,10 @@ def choice(*choices: str) -> ValueType:
 
 def count(low: int, high: int) -> ValueType:
     def read(text: str) -> int:
-        number = parse_count(text)
+        try:
+            number = parse_count(text)
+        except Mistake as mistake:
+            raise Mistake(mistake.cause, "") from None
         if not low <= number <= high:
             raise Mistake(f"{echo(text)} is not from {low:,} to {high:,}.", str(min(max(number, low), high)))
         return number

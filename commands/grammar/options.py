@@ -93,7 +93,7 @@ OPTIONS = {option.name: option for option in (
            "any public host; for a job with private data, those in its task",
            "Hosts that the agent may fetch without asking; `*` is any public one."),
     Option("cmd", types.SHELL, _THINKS, '"git log -5"', "none",
-           "A command whose output the agent is given, or the watch reads. With no output, no model is called.",
+           "A command whose output goes to the agent or the watch. With no output, no model is called.",
            operators_only=True),
     Option("memory", types.SWITCH, _THINKS, "off", "`on`",
            "With `off`, each run starts without notes from earlier ones."),
@@ -101,7 +101,8 @@ OPTIONS = {option.name: option for option in (
            "Whether shell commands can reach the network.", operators_only=True),
     Option("secrets", types.listed(types.NAME), _RUNS, "GH_TOKEN", "none",
            "Secrets of the config to put in the environment of shell commands.", operators_only=True),
-    Option("notify", types.choice("auto", "always", "changes", "failures", "never"), _RUNS, "changes", "`auto`",
+    Option("notify", types.choice("auto", "always", "changes", "failures", "never"), _RUNS, "changes",
+           "`auto`",
            "Which reports are sent: `auto` (those with something to say), `always`, `changes`, `failures` "
            "or `never`. Alerts always are."),
     Option("to", types.word(r"[!#]\S+", "a room's id or address"), ALL, "#team:example.org",

@@ -18,6 +18,7 @@ from scheduler.words import code
 
 _KEY = re.compile(r"(?<!\S)([A-Za-z_][\w.-]*+)\s*+=")
 _LONGEST_ECHO = 400
+_MOST_KEYS = 100
 # What other tools call our commands, where spelling alone would not find them.
 _SYNONYMS = {
     "delete": "remove",
@@ -159,6 +160,8 @@ class _Parser:
 
     def _option_starts(self) -> list[re.Match[str]]:
         """A value runs to the next option, so `cmd=dd if=disk` is one value."""
+        if len(self.keys) > _MOST_KEYS:
+            raise Refusal("limit", f"A command has at most {_MOST_KEYS} options. Put long values in quotes.")
         if self.command.takes("KEY", "FIELD"):
             return self.keys
         known = self.command.keys or OPTIONS

@@ -54,9 +54,8 @@ def split(text: str) -> Message:
             break
         close = _closing(line, match["quote"], match.end())
         if close is None:  # `parse` refuses it, once it knows that this is a command
-            mask += line[len(mask) : match.end()]
-        else:
-            mask += line[len(mask) : match.start()] + "\0" * (close - match.start())
+            break
+        mask += line[len(mask) : match.start()] + "\0" * (close - match.start())
     body = re.sub(r"\A[^\S\r\n]*+(?:\s*[\r\n])?", "", text[rest:]).strip("\u2028\u2029").rstrip()
     return Message(line[:end], mask + line[len(mask) : end], body or None)
 
@@ -66,7 +65,7 @@ def check_head(message: Message) -> None:
         raise Refusal(
             "limit", f"The part before the colon is over {MAX_HEAD:,} characters. Put the task after `: `."
         )
-    if stray := _QUOTE_OR_END.search(message.mask):
+    if (stray := _QUOTE_OR_END.search(message.mask)) and stray["quote"]:
         raise Refusal(
             "invalid",
             f"The quote at {echo(message.head[stray.start() :])} is not closed on its line. "

@@ -76,7 +76,7 @@ def parse_count(text: str) -> int:
     """`500`, `50k`, `1.5M` or `50,000`."""
     match = _COUNT.fullmatch(fold(text))
     if not match:
-        raise Mistake(f"{echo(text)} is not a whole number such as 3, 500 or 50k.", "3")
+        raise Mistake(f"{echo(text)} is not a whole number such as 3, 500 or 50k.", "500")
     if match[2]:
         return round(float(match[1]) * (1000 if match[2] == "k" else 1_000_000))
     return int(match[0].replace(",", ""))

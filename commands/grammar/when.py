@@ -114,9 +114,12 @@ def _shorthand(days: str, fields: str) -> Callable[[str], Place]:
         before, _, clock = rest.rpartition(" ")
         match = re.fullmatch(days, before)
         if not match:
-            raise Mistake(f"{echo(rest)} does not fit there.", "")
+            raise Mistake(f"{echo(rest)} does not fit after the keyword.", "")
         hour, minute = divmod(parse_clock(clock), 60)
-        return _fixed(Cron(f"{minute} {hour} {match.expand(fields)}"))
+        try:
+            return _fixed(Cron(f"{minute} {hour} {match.expand(fields)}"))
+        except Refusal:
+            raise Mistake(f"{echo(before)} is not a day.", "") from None
 
     return read
 
@@ -142,17 +145,37 @@ FORMS = {
     for form in (
         Form(_shorthand("", "* * *"), "daily HH:MM", ("daily 08:00",), "each day"),
         Form(_shorthand("", "* * 1-5"), "weekdays HH:MM", ("weekdays 8:45",), "Monday to Friday"),
-        Form(_shorthand("([a-z,-]+)", r"* * \1"), "weekly DAYS HH:MM", ("weekly mon,thu 18:00",), "on these days"),
-        Form(_shorthand("([0-9,-]+)", r"\1 * *"), "monthly DAY HH:MM", ("monthly 1 09:00",), "in each month that has the day"),
-        Form(_shorthand("([0-9]+)-([0-9]+)", r"\2 \1 *"), "yearly MM-DD HH:MM", ("yearly 03-14 09:00",), "month, then day"),
+        Form(
+            _shorthand("([a-z,-]+)", r"* * \1"),
+            "weekly DAYS HH:MM",
+            ("weekly mon,thu 18:00",),
+            "on these days",
+        ),
+        Form(
+            _shorthand("([0-9,-]+)", r"\1 * *"),
+            "monthly DAY HH:MM",
+            ("monthly 1 09:00",),
+            "in each month that has the day",
+        ),
+        Form(
+            _shorthand("([0-9]+)-([0-9]+)", r"\2 \1 *"),
+            "yearly MM-DD HH:MM",
+            ("yearly 03-14 09:00",),
+            "month, then day",
+        ),
         Form(_every, "every DURATION", ("every 30m", "every 6 hours"), "elapsed time, from now"),
         Form(_in, "in DURATION", ("in 20m", "in 2 days"), "once"),
         Form(_at, "at [DATE] HH:MM", ("at 18:30", "at 2031-07-04 06:30", "at 2031-12-25T09:00:00Z"), "once"),
         Form(_cron, "cron FIELDS", ("cron */15 9-17 * * mon-fri",), "five fields"),
-        Form(lambda rest: _fixed(After(parse_name(rest))), "after JOB", ("after standup",), "with that job's report"),
+        Form(
+            lambda rest: _fixed(After(parse_name(rest))),
+            "after JOB",
+            ("after standup",),
+            "with that job's report",
+        ),
         Form(_on, "on EVENT", ("on webhook", "on github issues.opened"), "on a signed request"),
     )
-}  # fmt: skip
+}
 SHORTHANDS = ("daily", "weekdays", "weekly", "monthly", "yearly")
 
 
@@ -178,15 +201,20 @@ def read_when(text: str) -> Place:
     keyword, _, rest = tidy.partition(" ")
     if keyword not in FORMS:
         cause = f"{echo(text)} is not a schedule" if tidy else "The schedule is missing"
+        if "tomorrow" in tidy:
+            cause += ": `at HH:MM` is the next such time, and `at YYYY-MM-DD HH:MM` any other"
         raise Mistake(f"{cause} (`help when` lists the forms).", _likely(tidy) or "daily 09:00")
     form = FORMS[keyword]
     try:
         return form.read(rest)
     except Mistake as mistake:
         likely = _likely(tidy)
-        if keyword in SHORTHANDS or (likely and keyword in ("every", "on")):
-            cause = f"{echo(text)} is not a schedule. The form is {code(FORMS[(likely or keyword).split()[0]].usage)}."
-            raise Mistake(cause, likely or form.examples[0]) from None
+        if keyword in SHORTHANDS:
+            raise Mistake(
+                f"{mistake.cause} The form is {code(form.usage)}.", likely or form.examples[0]
+            ) from None
+        if likely and keyword in ("every", "on"):
+            raise Mistake(f"{echo(text)} is not a schedule (`help when` lists the forms).", likely) from None
         raise mistake.within(f"{keyword} ") from None
 
 

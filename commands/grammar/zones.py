@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-import tzdata
+import tzdata  # type: ignore[import-untyped]
 
 from commands.grammar.mistake import Mistake, echo
 from commands.grammar.text import QUOTES, fold

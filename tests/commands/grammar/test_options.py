@@ -1,0 +1,79 @@
+from dataclasses import fields
+from datetime import datetime
+
+import pytest
+
+from commands.grammar import OPTIONS, apply_options, option_texts, parse
+from runner.spec import Kind
+from scheduler.options import Options
+from scheduler.refusal import Refusal
+
+BERLIN = "Europe/Berlin"
+NOW = datetime.fromisoformat("2027-01-01T12:00Z").timestamp()
+FIELDS = sorted(field.name for field in fields(Options))
+
+
+def applied(kind=Kind.AGENT, **raw):
+    return apply_options(Options(), raw, kind, BERLIN, NOW)
+
+
+def test_the_table_has_a_row_for_each_field():
+    assert sorted(OPTIONS.keys() - {"tz", "name"}) == FIELDS
+
+
+@pytest.mark.parametrize("name", FIELDS)
+def test_an_option_is_set_written_back_and_cleared(name):
+    kind = min(OPTIONS[name].kinds)
+    raw = parse(f"edit a {name}={OPTIONS[name].example}").options
+    base = Options(url="https://a.example") if kind is Kind.WATCH and name != "url" else Options()
+    options = apply_options(base, raw, kind, BERLIN, NOW)
+
+    assert getattr(options, name) != getattr(Options(), name)
+    assert applied(kind, **option_texts(options, BERLIN)) == options
+    if name != "url":
+        assert apply_options(options, {name: ""}, kind, BERLIN, NOW) == base
+
+
+def test_values_get_their_types():
+    options = applied(budget="50K", net="Yes", tools="shell, +gh.Search", idle="off", retries="0", tz="UTC")
+    assert options == Options(budget=50_000, net=True, tools=("shell", "+gh.Search"), retries=0)
+
+
+@pytest.mark.parametrize(
+    ("text", "end", "written"),
+    [
+        ("2027-03-05", "2027-03-05T23:00Z", "2027-03-06 00:00"),
+        ("2027-03-05 15:00", "2027-03-05T14:00Z", "2027-03-05 15:00"),
+        ("in 2 days", "2027-01-03T12:00Z", "2027-01-03 13:00"),
+        ("2027-10-31T01:30Z", "2027-10-31T01:30Z", "2027-10-31T01:30:00Z"),
+    ],
+)
+def test_expires_takes_a_date_a_time_or_a_duration(text, end, written):
+    options = applied(expires=text)
+    assert options.expires == datetime.fromisoformat(end).timestamp()
+    assert option_texts(options, BERLIN) == {"expires": written}
+
+
+@pytest.mark.parametrize(
+    ("kind", "raw", "cause"),
+    [
+        (Kind.AGENT, {"priority": "0"}, "from 1 to 100"),
+        (Kind.AGENT, {"timeout": "0s"}, "more than zero"),
+        (Kind.AGENT, {"timout": "5m"}, "timeout=5m"),
+        (Kind.AGENT, {"expires": "2026-01-01"}, "has passed"),
+        (Kind.AGENT, {"hosts": "https://a.example/b"}, "not a host"),
+        (Kind.REMINDER, {"model": "local"}, "not reminders"),
+        (Kind.WATCH, {}, "something to read"),
+        (Kind.WATCH, {"url": "https://a.example", "cmd": "ls"}, "not both"),
+        (Kind.WATCH, {"url": "file:///etc/passwd"}, "not a web address"),
+        (Kind.WATCH, {"cmd": "ls", "below": "nan"}, "not a plain number"),
+    ],
+)
+def test_an_option_that_cannot_work_is_refused(kind, raw, cause):
+    with pytest.raises(Refusal, match=cause):
+        applied(kind, **raw)
+
+
+def test_what_reaches_a_shell_private_data_or_other_people_is_for_operators():
+    reserved = {name for name, option in OPTIONS.items() if option.operators_only}
+    assert reserved == {"workspace", "cmd", "check", "net", "secrets", "to", "priority", "worker"}
