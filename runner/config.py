@@ -34,7 +34,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     def secret(self, key: str) -> str | None:
-        """Reads the secret given as KEY, KEY_env or KEY_file. Never cached, so a changed file counts at once."""
+        """Reads the secret given as KEY, KEY_env or KEY_file. Never cached: a changed file counts at once."""
         if value := getattr(self, key):
             return str(value.get_secret_value())
         if variable := getattr(self, f"{key}_env"):

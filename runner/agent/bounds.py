@@ -1,0 +1,37 @@
+"""The steps and tokens that a fire has left, over all its attempts and sub-agents."""
+
+from runner.agent.stop import Stop
+from runner.journal import Journal, since_last_prompt
+from runner.run import Run
+from runner.spec import Outcome
+
+# With less room than this for its answer, a request would only waste its prompt.
+SMALLEST_ANSWER = 64
+
+
+def allowance(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
+    """How long the answer to the next request may be. Stops the run if there is to be none."""
+    options = run.spec.options
+    if len(_costs(journal)) >= options.steps:
+        raise _spent(f"it reached its limit of {options.steps} steps", run, f"steps={options.steps * 2}")
+    return answer_room(run, journal, prompt_tokens)
+
+
+def answer_room(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
+    budget = run.spec.options.budget or run.config.agent.budget
+    if budget is None:
+        return None
+    spent = sum(_costs(journal))
+    if budget - spent - prompt_tokens < SMALLEST_ANSWER:
+        reason = f"its budget of {budget:,} tokens has no room for another request, with {spent:,} spent"
+        raise _spent(reason, run, f"budget={max(budget, spent + prompt_tokens) * 2}")
+    return budget - spent - prompt_tokens
+
+
+def _costs(journal: Journal) -> list[int]:
+    replies = [each for each in since_last_prompt(journal.records) if each["type"] == "reply"]
+    return [each["tokens_in"] + each["tokens_out"] for each in replies]
+
+
+def _spent(reason: str, run: Run, remedy: str) -> Stop:
+    return Stop(Outcome.ERROR, f"{reason} (to raise it: edit {run.spec.job_name} {remedy})", retryable=False)

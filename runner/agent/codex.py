@@ -1,0 +1,33 @@
+"""A job whose route is the Codex CLI, which has its own loop and its own tools."""
+
+from dataclasses import replace
+
+from pydantic_ai.messages import ModelResponse, TextPart
+
+from runner.agent.context import Context
+from runner.agent.conversation import Conversation
+from runner.agent.prompt import system_prompt
+from runner.agent.replies import reply_fields
+from runner.agent.verdict import verdict
+from runner.endpoint import HOSTED_WINDOW
+from runner.run import Ending, Run
+from runner.skills import load_skills
+from runner.spec import Outcome
+
+
+async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
+    from runner.tools.coding import run_on_codex
+
+    system = system_prompt([], load_skills(run.spec.options.skill, run.config))
+    sections = []
+    for message in Context(conversation, system, [], HOSTED_WINDOW).messages():
+        if isinstance(message, ModelResponse):
+            sections.append(f"You answered:\n{message.text or ''}")
+        else:
+            sections += [str(getattr(part, "content", "")) for part in message.parts]
+    ending = await run_on_codex(run, "\n\n".join(sections))
+    if ending.outcome is not Outcome.OK:
+        return ending
+    fields = reply_fields(ModelResponse([TextPart(ending.report)]), 0, run.mask)
+    conversation.record("reply", **fields)
+    return replace(verdict(fields["text"], None, ()), served=ending.served)

@@ -1,0 +1,107 @@
+"""One thread of a journal, read as a conversation. Every change goes through the journal first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from runner.journal import Journal, Record
+
+MAX_OUTPUT_CHARS = 2_000_000
+NEVER_RUN = "This call did not finish."
+
+
+@dataclass(slots=True)
+class Call:
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    started: bool = False
+    asked: Record | None = None
+    decided: Record | None = None
+    output: int | None = None  # the number of its result
+
+
+@dataclass(slots=True)
+class Prompt:
+    text: str
+    data: list[tuple[str, int]]  # a label, and the number of the text under it
+    note: str = ""
+
+
+@dataclass(slots=True)
+class Reply:
+    record: Record
+    calls: list[Call]
+    note: str = ""
+
+
+@dataclass(slots=True)
+class Conversation:
+    journal: Journal
+    thread: int
+    mask: Callable[[str], str]
+    turns: list[Prompt | Reply] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)  # every result and piece of data, whole
+    hidden_outputs: int = 0  # results numbered below this are no longer sent
+    hidden_turns: int = 0  # nor are replies before this turn
+    window: int | None = None  # set once the server has refused a prompt as too long
+    measured: bool = False  # the last reply's token count still describes what is sent
+
+    def __post_init__(self) -> None:
+        for record in self.journal.records:
+            if record["thread"] == self.thread:
+                self._apply(record)
+
+    @property
+    def next_call(self) -> Call | None:
+        last = self.turns[-1] if self.turns else None
+        calls = last.calls if isinstance(last, Reply) else []
+        return next((call for call in calls if call.output is None), None)
+
+    def record(self, kind: str, /, *, sync: bool = True, **fields: Any) -> None:
+        self._apply(self.journal.append(kind, self.thread, sync=sync, **fields))
+
+    def prompt(self, text: str, data: list[tuple[str, str]], **fields: Any) -> None:
+        # Not synced, since the first request waits for it. The next record takes it to the disk.
+        kept = [(self.mask(label), self._kept(content)) for label, content in data]
+        self.record("prompt", sync=False, text=self.mask(text), data=kept, **fields)
+
+    def finish_call(self, text: str) -> None:
+        self.record("result", text=self._kept(text) or "(no output)")
+
+    def _kept(self, text: str) -> str:
+        # Masked before it is cut, so that no cut leaves half a secret. A file name can hold surrogates.
+        text = self.mask(text).encode(errors="replace").decode()
+        if len(text) <= MAX_OUTPUT_CHARS:
+            return text
+        half = MAX_OUTPUT_CHARS // 2
+        return f"{text[:half]}\n[{len(text) - 2 * half} characters were not kept]\n{text[-half:]}"
+
+    def _number(self, text: str) -> int:
+        self.outputs.append(text)
+        return len(self.outputs) - 1
+
+    def _apply(self, record: Record) -> None:
+        call = self.next_call
+        match record["type"]:
+            case "prompt":
+                while call := self.next_call:
+                    call.output = self._number(NEVER_RUN)
+                data = [(label, self._number(text)) for label, text in record["data"]]
+                self.turns.append(Prompt(record["text"], data))
+            case "note":
+                self.turns[-1].note = record["text"]
+            case "reply":
+                self.turns.append(Reply(record, [Call(**each) for each in record["calls"]]))
+                self.measured = True
+            case "compacted":
+                self.hidden_outputs, self.hidden_turns = record["outputs"], record["turns"]
+                self.window, self.measured = record["window"], False
+            case "started" if call:
+                call.started = True
+            case "asked" if call:
+                call.started, call.asked, call.decided = False, record, None
+            case "decided" if call:
+                call.decided = record
+            case "result" if call:
+                call.output = self._number(record["text"])

@@ -1,0 +1,86 @@
+"""A route as a pydantic-ai model. Each provider's code is imported only for a route that uses it."""
+
+import ssl
+from functools import cache
+from typing import Any, cast
+
+import httpx2
+from pydantic_ai.models import Model
+from pydantic_ai.settings import ModelSettings
+
+from runner.config import Route
+from runner.run import Failure
+
+CONNECT_SECONDS = 10
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Loading the certificates is slow, so the fork server does it once for all runs."""
+    return httpx2.create_ssl_context()
+
+
+def build_model(route: Route, name: str, http: httpx2.AsyncClient) -> Model:
+    # Given no key, an SDK would take one from the environment and send it to this route's server.
+    key = route.secret("api_key") or "none"
+    if route.provider == "anthropic":
+        return _anthropic(route, name, key, http)
+
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
+
+    client = AsyncOpenAI(base_url=route.url, api_key=key, http_client=http, max_retries=0)
+    if route.provider == "openai":
+        from pydantic_ai.providers.openai import OpenAIProvider
+
+        # OpenAI's newer models take tools together with reasoning only through its Responses API.
+        kind = OpenAIResponsesModel if route.hosted else OpenAIChatModel
+        return kind(name, provider=OpenAIProvider(openai_client=client))
+    if route.provider == "openrouter":
+        from pydantic_ai.models.openrouter import OpenRouterModel
+        from pydantic_ai.providers.openrouter import OpenRouterProvider
+
+        return OpenRouterModel(name, provider=OpenRouterProvider(openai_client=client))
+
+    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    plain = OpenAIModelProfile(
+        openai_chat_supports_max_completion_tokens=False,
+        openai_supports_strict_tool_definition=False,
+        json_schema_transformer=None,
+        may_tokenize_special_tokens_in_content=True,
+    )
+    provider = OpenAICompatibleProvider(route.provider, openai_client=client, profile=plain)
+    return OpenAIChatModel(name, provider=provider)
+
+
+def _anthropic(route: Route, name: str, key: str, http: httpx2.AsyncClient) -> Model:
+    try:
+        from anthropic import AsyncAnthropic
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+    except ImportError:
+        raise Failure("The anthropic provider needs an extra: pip install 'nightbell[anthropic]'") from None
+    client = AsyncAnthropic(
+        base_url=route.url.removesuffix("/v1"), api_key=key, http_client=http, max_retries=0
+    )
+    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client))
+
+
+def settings_for(route: Route, priority: int, seconds: float, max_tokens: int | None) -> ModelSettings:
+    # A local model can take many minutes over one answer. Only the job's own timeout bounds that.
+    settings: dict[str, Any] = {"timeout": httpx2.Timeout(seconds + 60, connect=CONNECT_SECONDS)}
+    if max_tokens:
+        settings["max_tokens"] = max_tokens
+    if route.send_priority:
+        settings["extra_body"] = {"priority": priority}
+    if route.reasoning_effort:
+        # The common setting is dropped for a model that the library does not know, as local ones often are.
+        common = route.provider in ("anthropic", "openrouter")
+        settings["thinking" if common else "openai_reasoning_effort"] = route.reasoning_effort
+    if route.hosted and route.provider == "anthropic":
+        settings["anthropic_cache"] = True
+    if route.hosted and route.provider == "openai":
+        settings["openai_store"] = False
+    return cast(ModelSettings, settings)

@@ -1,0 +1,131 @@
+"""A fire's journal: one JSON record a line, only ever appended to.
+
+Every attempt at a fire continues from it. Each record has a `type`, the `run` that wrote it, and its
+`thread`: 0 for the agent, another number for each sub-agent.
+
+    prompt      the task, or a follow-up question, with its data
+    note        a word to the model, such as why the last attempt ended
+    reply       what the model said, the calls it wants, and what that cost
+    started     the next call is about to be executed
+    asked       the next call waits for the owner
+    decided     the owner approved, denied or answered
+    result      the next call is over
+    notes       the job's notes, as the run changed them
+    compacted   how much of the conversation is no longer sent
+
+Calls are executed in order, so "the next call" is the first of its thread that has no result.
+"""
+
+import json
+import os
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from runner.paths import make_private_folder, sync_folder, write_durably
+
+Record = dict[str, Any]
+
+SO_FAR_CALLS = 20
+SO_FAR_CALL_CHARS = 160
+
+
+@dataclass(slots=True)
+class ToolCall:
+    name: str
+    arguments: dict[str, Any]
+    result: str | None  # None: it waits, or was cut off
+    run_id: str
+
+
+class Journal:
+    def __init__(self, path: Path, run_id: str) -> None:
+        self._path = path
+        self._run_id = run_id
+        lines = _whole_lines(path)
+        self.records = _parsed(lines)
+        make_private_folder(path.parent)
+        path.touch(mode=0o600)
+        os.truncate(path, len(lines))
+
+    def append(self, kind: str, thread: int, /, *, sync: bool = True, **fields: Any) -> Record:
+        record = {"type": kind, "run": self._run_id, "thread": thread, **fields}
+        with self._path.open("ab") as file:
+            file.write(json.dumps(record).encode() + b"\n")
+            file.flush()
+            if sync:
+                os.fsync(file.fileno())
+                sync_folder(self._path.parent)
+        self.records.append(record)
+        return record
+
+    def start_from(self, other: Path) -> None:
+        lines = _whole_lines(other)
+        write_durably(self._path, lines)
+        self.records = _parsed(lines)
+
+
+def tool_calls(path: Path) -> list[ToolCall]:
+    """Every call that the model made, sub-agents' too, each under the run that last dealt with it."""
+    return _calls(_parsed(_whole_lines(path)))
+
+
+def so_far(path: Path) -> str:
+    """A report of what an unfinished run had said and done, in markdown. Empty if nothing."""
+    records = since_last_prompt(_parsed(_whole_lines(path)))
+    said = [each["text"] for each in records if each["type"] == "reply" and not each["thread"]]
+    sections = [text for text in said if text][-3:]
+    if calls := _calls(records):
+        shown = calls[-SO_FAR_CALLS:]
+        heading = (
+            "Tool calls so far" if shown == calls else f"The last {len(shown)} of {len(calls)} tool calls"
+        )
+        # An indented block stays text whatever the arguments hold.
+        sections.append(f"{heading}:\n\n" + "\n".join(f"    {_one_line(call)}" for call in shown))
+    return "\n\n".join(sections)
+
+
+def since_last_prompt(records: list[Record]) -> list[Record]:
+    """This fire's own records. A follow-up's journal starts with those of the fire that it asks about."""
+    prompts = [n for n, each in enumerate(records) if each["type"] == "prompt" and not each["thread"]]
+    return records[prompts[-1] :] if prompts else []
+
+
+def _one_line(call: ToolCall) -> str:
+    line = f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}"
+    line = line if len(line) <= SO_FAR_CALL_CHARS else line[:SO_FAR_CALL_CHARS] + "…"
+    return line if call.result is not None else f"{line} (not finished)"
+
+
+def _calls(records: list[Record]) -> list[ToolCall]:
+    calls: list[ToolCall] = []
+    open_calls: dict[int, deque[ToolCall]] = defaultdict(deque)
+    for record in records:
+        waiting = open_calls[record["thread"]]
+        if record["type"] == "prompt":
+            waiting.clear()
+        elif record["type"] == "reply":
+            made = [
+                ToolCall(each["name"], each["arguments"], None, record["run"]) for each in record["calls"]
+            ]
+            calls += made
+            waiting += made
+        elif record["type"] == "started":
+            waiting[0].run_id = record["run"]
+        elif record["type"] == "result":
+            waiting.popleft().result = record["text"]
+    return calls
+
+
+def _whole_lines(path: Path) -> bytes:
+    """A crash can leave half a line at the end. What it announced had not begun."""
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        return b""
+    return content[: content.rfind(b"\n") + 1]
+
+
+def _parsed(lines: bytes) -> list[Record]:
+    return [json.loads(line) for line in lines.splitlines()]
