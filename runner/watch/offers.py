@@ -9,6 +9,7 @@ from typing import Any
 
 from runner.watch.price import machine_number, readings
 from runner.watch.wording import figure
+from runner.web.document import json_text
 from runner.web.page import Page
 
 # Only these lead to the page's own product: related items and shipping have prices too.
@@ -56,7 +57,7 @@ def _prices(thing: Any, currency: str = "") -> Iterator[tuple[list[Decimal], str
         if isinstance(thing, list):
             pending += [(part, currency) for part in reversed(thing)]
         elif isinstance(thing, dict) and not str(thing.get("priceType")).endswith(_FORMER_PRICES):
-            currency = str(thing.get("priceCurrency") or currency)
+            currency = json_text(thing.get("priceCurrency") or currency)
             if values := _amounts(thing.get("price") or thing.get("lowPrice")):
                 yield values, currency
             else:

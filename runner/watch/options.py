@@ -57,10 +57,12 @@ def folded(text: str) -> str:
 
 
 def xpath_of(selector: str) -> str:
-    from cssselect import HTMLTranslator, SelectorError
+    from cssselect import SelectorError
+
+    from runner.watch.selector import to_xpath
 
     try:
-        return HTMLTranslator().css_to_xpath(selector.translate(_STRAIGHT_QUOTES))
+        return to_xpath(selector.translate(_STRAIGHT_QUOTES))
     except (SelectorError, RecursionError):
         raise bad_selector(selector) from None
 

@@ -27,8 +27,12 @@ class Seen:
         return b64encode(zlib.compress(json.dumps(asdict(self), ensure_ascii=False).encode())).decode()
 
     @classmethod
-    def unpacked(cls, packed: str) -> "Seen":
-        return cls(**json.loads(zlib.decompress(b64decode(packed))))
+    def unpacked(cls, packed: str) -> "Seen | None":
+        """None if it is damaged or from another version: starting afresh beats failing for ever."""
+        try:
+            return cls(**json.loads(zlib.decompress(b64decode(packed))))
+        except (ValueError, TypeError, zlib.error):
+            return None
 
 
 def digest_of(text: str) -> str:

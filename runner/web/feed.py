@@ -23,16 +23,17 @@ class Item:
 def read_feed(document: Document) -> list[Item]:
     import feedparser
 
-    # Given as a stream, since feedparser takes a string for a path or URL to open.
-    feed = feedparser.parse(
-        io.BytesIO(document.text.encode()),
-        response_headers={"content-type": "application/xml; charset=utf-8"},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
-    if feed.bozo and not feed.entries:
-        raise Failure("The feed is broken and has no readable item. Check the source.")
-    return [_item(entry, document.url) for entry in feed.entries]
+    # feedparser raises on a character reference that is no character.
+    with suppress(ValueError, OverflowError):
+        feed = feedparser.parse(
+            io.BytesIO(document.text.encode()),  # it would take a string for a path or URL to open
+            response_headers={"content-type": "application/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+        if feed.entries or not feed.bozo:
+            return [_item(entry, document.url) for entry in feed.entries]
+    raise Failure("The feed is too broken to read. Check the source.")
 
 
 def _item(entry: Any, base: str) -> Item:

@@ -6,17 +6,21 @@ from functools import cached_property
 
 from lxml import etree
 
+from runner.run import Failure
+
 Element = etree._Element
 
 # Past this size trafilatura takes seconds, so the page's own landmarks choose its main part.
 MAX_ELEMENTS_TO_WEIGH = 10_000
 
-_UNSEEN = frozenset({"head", "script", "style", "noscript", "template", "svg", "iframe"})
+# Not <head> itself: where a page leaves <body> out, libxml2 puts its content there.
+_UNSEEN = frozenset({"title", "script", "style", "noscript", "template", "svg", "iframe"})
 _FURNITURE = frozenset({"nav", "footer", "aside"})
 _BLOCKS = re.compile(
     "address|article|aside|blockquote|br|button|d[dlt]|details|div|figcaption|figure|footer|form|h[1-6r]"
     "|header|li|main|nav|[ou]l|option|p|pre|section|summary|table|tr"
 )
+_EARLY_END = re.compile("</(body|html)>", re.IGNORECASE)  # browsers read on past these, and libxml2 does not
 _BREAK = "\0"  # the parser lets none through from the page
 _SHORT_PAGE_CHARS = 1000
 _PLACEHOLDER = re.compile(
@@ -58,10 +62,12 @@ def _is_hidden(element: Element) -> bool:
 
 class Page:
     def __init__(self, html: str, url: str = "") -> None:
-        self._html = html
+        self._html = _EARLY_END.sub("", html)
         self._url = url
         parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-        root: Element | None = etree.fromstring(html.encode(), parser)
+        root: Element | None = etree.fromstring(self._html.encode(), parser)
+        if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+            raise Failure("The page nests too deeply to be read in full. Try the site's feed or API.")
         self.root = etree.Element("html") if root is None else root
 
     @cached_property

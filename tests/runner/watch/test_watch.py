@@ -253,3 +253,18 @@ async def test_a_command_that_prints_nothing_has_an_answer_too(watching):
     assert await watch.says() == "Sees now: nothing"
     (watch.run.workspace / "done").touch()
     assert await watch.says() == "Added: done"
+
+
+async def test_an_unreadable_last_look_starts_afresh_and_says_so(watching):
+    watch = watching()
+    watch.seen = "damaged"
+    assert await watch.says("one") == "Sees now: one"
+
+
+@pytest.mark.parametrize(
+    "html", ["<title>T</title><main>{}</main>", "<html><body><p>Hi</p></body></html><p>{}"]
+)
+async def test_what_a_browser_shows_of_a_sloppy_page_is_watched(watching, html):
+    watch = watching()
+    await watch.says(html.format("Open"))
+    assert await watch.says(html.format("Shut")) == "Changed: Open → Shut"
