@@ -10,7 +10,7 @@ from commands.grammar.options import ALL, OPTIONS, Option
 from commands.grammar.table import COMMANDS, GROUPS, JOB_STATES, RUN_STATUSES, Command
 from commands.grammar.text import MAX_HEAD, MAX_MESSAGE, MAX_TASK
 from commands.grammar.values import MAX_NAME, RESERVED_NAMES
-from commands.grammar.when import FORMS
+from commands.grammar.when_forms import FORMS
 from scheduler.refusal import Refusal
 from scheduler.words import block, code, series
 

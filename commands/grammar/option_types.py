@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 from commands.grammar.mistake import Mistake, echo
 from commands.grammar.text import fold
 from commands.grammar.values import duration_text, parse_choice, parse_count, parse_duration, parse_span
-from commands.grammar.when import read_date_time
+from commands.grammar.when_forms import read_date_time
 from scheduler.words import iso
 
 MAX_VALUE = 4_000

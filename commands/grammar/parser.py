@@ -11,7 +11,8 @@ from commands.grammar.options import OPTIONS
 from commands.grammar.table import COMMANDS, Command
 from commands.grammar.text import MAX_TASK, QUOTES, Message, check_head, fold, parse_script, split, unquote
 from commands.grammar.values import parse_name
-from commands.grammar.when import FORMS, SHORTHANDS, read_when
+from commands.grammar.when import read_when
+from commands.grammar.when_forms import FORMS, SHORTHANDS
 from runner.spec import Kind
 from scheduler.refusal import Refusal, nearest
 from scheduler.words import code
@@ -19,6 +20,7 @@ from scheduler.words import code
 _KEY = re.compile(r"(?<!\S)([A-Za-z_][\w.-]*+)\s*+=")
 _LONGEST_ECHO = 400
 _MOST_KEYS = 100
+_LONGEST_BEFORE_OPTIONS = 1_000
 # What other tools call our commands, where spelling alone would not find them.
 _SYNONYMS = {
     "delete": "remove",
@@ -42,7 +44,7 @@ class Request:
 
 def parse(text: str) -> Request:
     message = split(text)
-    first = fold(message.head).partition(" ")[0].removesuffix(".")
+    first = fold(message.head[:100]).partition(" ")[0].removesuffix(".")
     if first not in COMMANDS:
         near = _SYNONYMS.get(first) or nearest(first, COMMANDS)
         advice = f"Did you mean {code(near)}?" if near else "`help` lists the commands."
@@ -62,6 +64,8 @@ class _Parser:
         if not (self.keys or self.body or command.takes("PATH")) and self.head.endswith("."):
             end -= 1  # phones turn two spaces into a full stop
         self.end = len(self.head[:end].rstrip())
+        if self.end > _LONGEST_BEFORE_OPTIONS:
+            raise self._misused("is not that long before its options or its colon")
         self.words = [word.span() for word in re.finditer(r"\S+", message.mask[: self.end])][1:]
 
     def request(self) -> Request:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from commands.grammar import COMMANDS, OPTIONS, help_text, parse, reference
-from commands.grammar.when import FORMS
+from commands.grammar.when_forms import FORMS
 
 
 def test_the_reference_page_is_current():
