@@ -13,11 +13,10 @@ from runner.endpoint import HOSTED_WINDOW
 from runner.run import Ending, Run
 from runner.skills import load_skills
 from runner.spec import Outcome
+from runner.tools.coding import run_on_codex
 
 
 async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
-    from runner.tools.coding import run_on_codex
-
     system = system_prompt([], load_skills(run.spec.options.skill, run.config))
     sections = []
     for message in Context(conversation, system, [], HOSTED_WINDOW).messages():

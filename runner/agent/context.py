@@ -20,8 +20,7 @@ from runner.agent.conversation import Conversation, Prompt, Reply
 from runner.run import Failure, Run
 from runner.tools.tool import Tool
 
-MAX_PAGE_TOKENS = 10_000
-PAGES_IN_WINDOW = 5
+MIN_PAGE_TOKENS, MAX_PAGE_TOKENS = 150, 10_000
 FOOTER_TOKENS = 60
 MESSAGE_TOKENS = 12  # what a chat template wraps around a message
 # Compacting changes the prompt's start and so empties the server's cache. Going well below makes it rare.
@@ -43,8 +42,14 @@ class Context:
         return min(self.served_window, self.conversation.window or self.served_window)
 
     @property
+    def free(self) -> int:
+        """The window, less what is in every request."""
+        first = cast(Prompt, self.conversation.turns[0])
+        return self.window - self._tool_tokens() - tokens.count(self.system) - tokens.count(first.text)
+
+    @property
     def page_tokens(self) -> int:
-        return min(self.window // PAGES_IN_WINDOW, MAX_PAGE_TOKENS)
+        return max(min(self.free // 4, MAX_PAGE_TOKENS), MIN_PAGE_TOKENS)
 
     def messages(self) -> list[ModelMessage]:
         messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(self.system)])]
@@ -53,25 +58,21 @@ class Context:
                 _tell(messages, self._prompt(turn, position))
             elif position >= self.conversation.hidden_turns:
                 messages += self._exchange(turn)
-            if turn.note and position >= self.conversation.hidden_turns:
-                _tell(messages, turn.note)
+            for note in turn.notes:
+                _tell(messages, note)
         return messages
 
+    def estimate(self) -> int:
+        return self._tool_tokens() + sum(map(_size, self.messages()))
+
     def size(self) -> int:
-        """The next request in tokens: our estimate, or more if the server counted more last time."""
-        messages = self.messages()
-        schemas = [[tool.name, tool.description, tool.schema] for tool in self.tools]
-        sizes = [_size(message) for message in messages]
-        estimate = sum(sizes) + tokens.count(json.dumps(schemas)) + MESSAGE_TOKENS * len(schemas)
-        last = self.conversation.turns[-1]
-        if isinstance(last, Reply) and self.conversation.measured:
-            return max(estimate, int(last.record["tokens_in"]) + sum(sizes[-2:]))
-        return estimate
+        """The next request in tokens: our estimate, raised if the server counted more last time."""
+        return int(self.estimate() * self.conversation.density)
 
     def compact(self, limit: int, window: int | None) -> None:
         """Leaves out old results, then old replies, and the newest results only if that is not enough."""
         talk = self.conversation
-        talk.window, talk.measured = window, False
+        talk.window = window
         last = talk.turns[-1]
         newest = len(talk.outputs) - (len(last.calls) if isinstance(last, Reply) else 0)
         while talk.hidden_outputs < newest and self.size() > limit * COMPACT_TO:
@@ -96,10 +97,14 @@ class Context:
         way_on = f"read_more(output={number}, offset={offset + len(start)})"
         return f"{start}\n[{left_out} characters are cut. To read on: {way_on}]\n{end}"
 
+    def _tool_tokens(self) -> int:
+        schemas = [[tool.name, tool.description, tool.schema] for tool in self.tools]
+        return tokens.count(json.dumps(schemas)) + MESSAGE_TOKENS * len(schemas)
+
     def _prompt(self, prompt: Prompt, position: int) -> str:
         sections = [prompt.text]
         for label, number in prompt.data:
-            room = max(self.window // 3 // len(prompt.data), 2 * FOOTER_TOKENS)
+            room = max(self.free // 3 // len(prompt.data), MIN_PAGE_TOKENS)
             inside = _DATA_TAG.sub("&lt;", f"{label}:\n{self.page(number, 0, room)}")
             sections.append(f"<data>\n{inside}\n</data>")
         if prompt.data:
@@ -118,7 +123,7 @@ class Context:
         return [*response, ModelRequest(results)] if results else response
 
     def _result(self, number: int) -> str:
-        short = len(self.conversation.outputs[number]) <= 2 * FOOTER_TOKENS
+        short = len(self.conversation.outputs[number]) <= MIN_PAGE_TOKENS
         if short or number >= self.conversation.hidden_outputs:
             return self.page(number, 0, self.page_tokens)
         self.cut = True

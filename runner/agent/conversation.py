@@ -25,14 +25,14 @@ class Call:
 class Prompt:
     text: str
     data: list[tuple[str, int]]  # a label, and the number of the text under it
-    note: str = ""
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class Reply:
     record: Record
     calls: list[Call]
-    note: str = ""
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -45,7 +45,7 @@ class Conversation:
     hidden_outputs: int = 0  # results numbered below this are no longer sent
     hidden_turns: int = 0  # nor are replies before this turn
     window: int | None = None  # set once the server has refused a prompt as too long
-    measured: bool = False  # the last reply's token count still describes what is sent
+    density: float = 1  # how many of the server's tokens make one of our estimate, if more
 
     def __post_init__(self) -> None:
         for record in self.journal.records:
@@ -89,14 +89,14 @@ class Conversation:
                     call.output = self._number(NEVER_RUN)
                 data = [(label, self._number(text)) for label, text in record["data"]]
                 self.turns.append(Prompt(record["text"], data))
-            case "note":
-                self.turns[-1].note = record["text"]
+            case "note" if record["text"] not in self.turns[-1].notes:
+                self.turns[-1].notes.append(record["text"])
             case "reply":
                 self.turns.append(Reply(record, [Call(**each) for each in record["calls"]]))
-                self.measured = True
+                self.density = max(1, record["tokens_in"] / max(record["estimate"], 1))
             case "compacted":
                 self.hidden_outputs, self.hidden_turns = record["outputs"], record["turns"]
-                self.window, self.measured = record["window"], False
+                self.window = record["window"]
             case "started" if call:
                 call.started = True
             case "asked" if call:

@@ -61,7 +61,7 @@ class Agent:
             if self.conclusion:
                 return self.conclusion
             last = self._conversation.turns[-1]
-            if isinstance(last, Reply) and not last.calls and not last.note:
+            if isinstance(last, Reply) and not last.calls and not last.notes:
                 if last.record["finish"] == "length":
                     answer_room(self._run, self._conversation.journal, 0)  # it may be the budget that cut it
                 return verdict(last.record["text"], last.record["finish"], self._offered())
@@ -109,7 +109,7 @@ class Agent:
             room = room if room and room < context.window - size else None
             with suppress(TooLong):
                 response = await self._link.request(context.messages(), context.tools, room)
-                fields = reply_fields(response, size, self._run.mask)
+                fields = reply_fields(response, context.estimate(), self._run.mask)
                 self._run.progress(fields["tokens_in"], fields["tokens_out"])
                 self._conversation.record("reply", **fields)
                 return

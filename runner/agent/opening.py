@@ -35,13 +35,13 @@ async def open_conversation(run: Run, journal: Journal) -> Conversation | None:
 
 def _continue(conversation: Conversation, why: Continuation) -> None:
     call = conversation.next_call
-    deciding = why.kind in ("approve", "deny", "answer")
-    if call and call.asked and not call.decided:
-        if deciding:
-            conversation.record("decided", kind=why.kind, text=conversation.mask(why.text))
-    elif isinstance(conversation.turns[-1], Reply):
-        reason = why.text if why.kind == "retry" else ""
-        conversation.record("note", text=conversation.mask(retry_note(reason)))
+    text = conversation.mask(why.text)
+    if why.kind == "retry":
+        conversation.record("note", text=retry_note(text))
+    elif why.kind != "follow_up" and call and call.asked and not call.decided:
+        conversation.record("decided", kind=why.kind, text=text)
+    elif call is None and isinstance(conversation.turns[-1], Reply):
+        conversation.record("note", text=retry_note(""))
 
 
 async def _gather(run: Run, command: str) -> str:

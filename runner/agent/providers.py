@@ -50,6 +50,8 @@ def build_model(route: Route, name: str, http: httpx2.AsyncClient) -> Model:
         openai_supports_strict_tool_definition=False,
         json_schema_transformer=None,
         may_tokenize_special_tokens_in_content=True,
+        # The library would show a block that is never closed, and drop a tag that a report writes about.
+        thinking_tags=("<|reasoning|>", "<|/reasoning|>"),
     )
     provider = OpenAICompatibleProvider(route.provider, openai_client=client, profile=plain)
     return OpenAIChatModel(name, provider=provider)

@@ -21,7 +21,9 @@ from runner.endpoint.reasoning import without_reasoning
 def reply_fields(response: ModelResponse, prompt_tokens: int, mask: Callable[[str], str]) -> dict[str, Any]:
     parts: list[ModelResponsePart] = []
     for part in response.parts:
-        if isinstance(part, TextPart | ThinkingPart):
+        if isinstance(part, TextPart) and (said := without_reasoning(part.content)):
+            parts.append(replace(part, content=mask(said)))
+        elif isinstance(part, ThinkingPart):
             parts.append(replace(part, content=mask(part.content)))
         # A call in an answer that was cut off may have lost the end of its arguments.
         elif isinstance(part, ToolCallPart) and response.finish_reason != "length":
@@ -32,12 +34,13 @@ def reply_fields(response: ModelResponse, prompt_tokens: int, mask: Callable[[st
         {"id": call.tool_call_id, "name": call.tool_name, "arguments": call.args} for call in kept.tool_calls
     ]
     return {
-        "text": without_reasoning(text),
+        "text": text,
         "calls": calls,
         "finish": response.finish_reason,
         # A server that counts nothing must not make the budget endless.
         "tokens_in": response.usage.input_tokens or prompt_tokens,
-        "tokens_out": response.usage.output_tokens or tokens.count(text + json.dumps(calls)),
+        "tokens_out": response.usage.output_tokens or tokens.count((response.text or "") + json.dumps(calls)),
+        "estimate": prompt_tokens,
         # Providers want their own form of a turn back, signed reasoning and all.
         "message": ModelMessagesTypeAdapter.dump_python([kept], mode="json", exclude_none=True)[0],
     }

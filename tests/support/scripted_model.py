@@ -180,6 +180,7 @@ class ScriptedModel:
         return {
             "id": "chatcmpl-1",
             "object": "chat.completion",
+            "provider": "scripted",
             "created": int(time.time()),
             "model": self.name,
             "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],

@@ -1,0 +1,177 @@
+from contextlib import asynccontextmanager
+
+import pytest
+from pydantic import ValidationError
+
+from runner.config import Route, RunnerConfig
+from runner.endpoint import Endpoints
+from runner.run import Failure
+from tests.support.scripted_model import Reply, ScriptedModel, fail
+
+FLAVOURS = ["vllm", "llama.cpp", "ollama", "catalogue"]
+
+
+@asynccontextmanager
+async def serving(flavour="vllm", **route):
+    async with ScriptedModel(flavour=flavour) as model:
+        model.name = "qwen"
+        endpoints = Endpoints(RunnerConfig(data_dir="unused", models={"local": model.route(**route)}))
+        try:
+            yield model, endpoints
+        finally:
+            await endpoints.close()
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+async def test_a_swap_behind_the_name_is_drift_until_the_old_model_returns(flavour):
+    async with serving(flavour) as (model, endpoints):
+        pin = await endpoints.resolve(None)
+        model.serves = "Qwen3-32B"
+        swapped = await endpoints.resolve(None)
+        assert pin.drifted_to(swapped)
+        assert swapped.name != pin.name
+        model.serves = "Qwen3-14B"
+        assert not pin.drifted_to(await endpoints.resolve(None))
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+async def test_another_model_listed_first_or_no_answer_is_no_drift(flavour):
+    async with serving(flavour) as (model, endpoints):
+        pin = await endpoints.resolve("local")
+        model.others = ["llama"]
+        assert await endpoints.resolve("local") == pin
+        await model.stop()
+        down = await endpoints.resolve("local")
+        assert down.resolved is None
+        assert not pin.drifted_to(down)
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+async def test_a_name_no_longer_listed_is_drift_unless_the_server_ignores_names(flavour):
+    async with serving(flavour) as (model, endpoints):
+        pin = await endpoints.resolve(None)
+        model.name = "renamed"
+        assert pin.drifted_to(await endpoints.resolve(None)) == (flavour != "llama.cpp")
+
+
+async def test_default_means_the_only_model_of_a_server():
+    async with serving(model="default") as (model, endpoints):
+        assert (await endpoints.resolve(None)).resolved == "Qwen3-14B"
+        await endpoints.complete(None, "", "Hi", 10)
+        assert model.requests[0].body["model"] == "qwen"
+
+
+async def test_a_job_can_name_a_model_with_slashes_on_a_route():
+    async with serving("catalogue") as (model, endpoints):
+        model.others = ["meta/llama"]
+        pin = await endpoints.resolve("local/meta/llama")
+        assert (pin.route, pin.model, pin.resolved) == ("local", "meta/llama", "meta/llama")
+
+
+async def test_a_route_that_is_gone_has_no_address():
+    async with serving() as (_, endpoints):
+        assert (await endpoints.resolve("gone")).address == ""
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+@pytest.mark.parametrize(("configured", "window"), [(None, 32768), (8192, 8192), (99999, 32768)])
+async def test_the_window_is_the_one_loaded_unless_the_config_is_lower(flavour, configured, window):
+    async with serving(flavour, context_window=configured) as (_, endpoints):
+        assert await endpoints.window(await endpoints.look_up(None)) == window
+
+
+async def test_an_ollama_that_does_not_say_is_taken_to_have_its_small_default_window():
+    async with serving("ollama", provider="ollama") as (model, endpoints):
+        await model.stop()
+        assert await endpoints.window(await endpoints.look_up(None)) == 4096
+
+
+@pytest.mark.parametrize("provider", ["openai-compatible", "openai", "anthropic"])
+@pytest.mark.parametrize(
+    "outage",
+    [
+        *map(fail, [401, 402, 429, 502, 503, 529]),
+        fail(400, "Your credit balance is too low"),
+        Reply(body={"error": {"code": 429, "message": "slow down"}}),
+    ],
+)
+async def test_not_ready_while_completions_fail_though_the_list_answers(provider, outage):
+    async with serving(provider=provider) as (model, endpoints):
+        pin = await endpoints.resolve(None)
+        model.outage = outage
+        assert model.url in await endpoints.trouble(None, pin)
+        model.outage = None
+        assert await endpoints.trouble(None, pin) is None
+        assert (len(model.probes), model.requests) == (2, [])
+
+
+async def test_a_drifted_model_is_sent_nothing_and_counts_as_ready():
+    async with serving() as (model, endpoints):
+        pin = await endpoints.resolve(None)
+        model.serves, model.outage = "Qwen3-32B", fail(503)
+        assert await endpoints.trouble(None, pin) is None
+        assert model.probes == []
+        await model.stop()
+        assert "cannot be reached" in await endpoints.trouble(None, pin)
+
+
+async def test_the_key_is_read_at_each_use_and_never_shown(tmp_path):
+    key = tmp_path / "key"
+    async with serving(api_key_file=key) as (model, endpoints):
+        model.api_key = "new-key"
+        assert "cannot read" in await endpoints.trouble(None, None)
+        key.write_text("old-key\n")
+        assert await endpoints.trouble(None, None) == f"{model.url} refuses its key (HTTP 401)"
+        key.write_text("new-key\n")
+        assert await endpoints.trouble(None, None) is None
+        model.outage = fail(429, "new-key is over its limit")
+        assert "new-key" not in await endpoints.trouble(None, None)
+
+
+@pytest.mark.parametrize(("flavour", "count"), [("vllm", 3), ("llama.cpp", 3), ("ollama", None)])
+async def test_waiting_requests_come_from_the_metrics(flavour, count):
+    async with serving(flavour) as (model, endpoints):
+        model.waiting = 3
+        assert await endpoints.waiting("local") == count
+        await model.stop()
+        assert await endpoints.waiting("local") is None
+
+
+@pytest.mark.parametrize("provider", ["openai-compatible", "anthropic"])
+async def test_one_plain_completion(provider):
+    async with serving(provider=provider) as (model, endpoints):
+        model.script("<think>Hm.</think>list", fail(503), Reply(body={}))
+        assert await endpoints.complete(None, "Draft.", "my jobs", 50) == ("list", 100, 10)
+        assert model.requests[0].text == "Draft.\nmy jobs"
+        for reason in ("503", "no text"):
+            with pytest.raises(Failure, match=reason):
+                await endpoints.complete(None, "", "again", 50)
+
+
+@pytest.mark.parametrize(
+    ("route", "address"),
+    [
+        ({"base_url": "http://me:pass@gpu:8000/v1/"}, "http://gpu:8000/v1"),
+        ({"base_url": "http://gpu:8000"}, "http://gpu:8000/v1"),
+        ({"provider": "ollama"}, "http://127.0.0.1:11434/v1"),
+        ({"provider": "anthropic", "base_url": "https://proxy.example/a"}, "https://proxy.example/a/v1"),
+        ({"provider": "codex"}, "codex"),
+    ],
+)
+def test_an_address_is_normalised_and_holds_no_credentials(route, address):
+    assert Route(**route).address == address
+
+
+@pytest.mark.parametrize(
+    ("route", "cause"),
+    [
+        ({}, "base_url"),
+        ({"base_url": "gpu:8000"}, "base_url"),
+        ({"provider": "openai"}, "Name one"),
+        ({"provider": "anthropic", "model": "m", "send_priority": True}, "send_priority"),
+        ({"provider": "ollama", "subagent_route": "nope"}, "subagent_route"),
+    ],
+)
+def test_a_route_that_cannot_work_is_refused(route, cause):
+    with pytest.raises(ValidationError, match=cause):
+        RunnerConfig(data_dir="unused", models={"local": route})
