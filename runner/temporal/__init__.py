@@ -1,0 +1,1 @@
+"""Runs on remote workers, through Temporal."""
