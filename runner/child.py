@@ -103,6 +103,7 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
         processes.kill_own_descendants()
         ending = _failed(error)
     result = conclude(ending, files.report(spec.run_id), masker(config), appendix)
+    files.output.unlink(missing_ok=True)
     reporter.finish(replace(result, served=result.served or order.served))
     return EXIT_CODES.get(result.outcome, EXIT_ERROR)
 

@@ -40,7 +40,8 @@ class _Server:
         self._control, theirs = socket.socketpair()
         self._control.setblocking(False)
         self.life = asyncio.create_task(self._live(kind, config, theirs))
-        self.life.add_done_callback(lambda _: (theirs.close(), self.retire()))
+        self.life.add_done_callback(lambda _: theirs.close())
+        self.life.add_done_callback(lambda _: self.retire())
 
     async def _live(self, kind: Kind, config: RunnerConfig, theirs: socket.socket) -> None:
         with suppress(OSError):  # whoever waits for a child sees its channel close

@@ -46,14 +46,14 @@ class LocalExecutor:
         self._hidden = tuple(real(path) for path in (config.data_dir, *key_files(config), *hidden))
         self._die_with_parent = die_with_parent
         self._endpoints = Endpoints(self._config)
-        self._launchers = {kind: Launcher(kind, self._config) for kind in Kind if kind != Kind.REMINDER}
+        self._launchers = {kind: Launcher(kind, self._config) for kind in Kind}
         self._stops: dict[str, asyncio.Event] = {}
         self._early_stops: deque[str] = deque(maxlen=1000)
 
     def prepare(self, kind: Kind) -> None:
         """Gets ready for a run that is about to be due. Returns at once."""
-        if launcher := self._launchers.get(kind):
-            launcher.prepare()
+        if kind != Kind.REMINDER:
+            self._launchers[kind].prepare()
 
     async def run(self, spec: RunSpec) -> RunResult:
         launcher = self._launchers[spec.kind]

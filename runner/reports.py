@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import re
+import string
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -19,6 +20,7 @@ MAX_REPORT_CHARS = 20_000_000
 SUMMARY_CHARS = 140
 REASON_CHARS = 500
 _SUMMARY_SOURCE_CHARS = 2_000
+_RULES = string.punctuation + string.whitespace + "─━═—–"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
@@ -57,14 +59,14 @@ def summarise(report: str) -> str:
 
 
 def _plain_lines(markdown: str) -> Iterator[tuple[str, bool]]:
-    """Each line with words in it, and whether it is a mere title such as "Daily summary"."""
+    """Each line that is more than a rule, and whether it is a mere title such as "Daily summary"."""
     in_heading = False
     for token in _MARKDOWN.parse(markdown):
         text = token.content
         if token.children:
             text = "".join("\n" if part.type.endswith("break") else part.content for part in token.children)
         for line in text.splitlines():
-            if any(character.isalnum() for character in line):
+            if line.strip(_RULES):
                 yield line.strip(), in_heading and len(line.split()) < 3
         in_heading = token.type == "heading_open"
 
@@ -92,7 +94,7 @@ def conclude(ending: Ending, path: Path, mask: Callable[[str], str], appendix: s
         served=ending.served,
         question=ending.question and replace(ending.question, text=clean(ending.question.text)),
         notes=ending.notes and clean(ending.notes),
-        seen=ending.seen and clean(ending.seen),
+        seen=ending.seen,
     )
     try:
         if report:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from runner.reports import code_block
 from runner.run import Ending, Run
 from runner.sandbox import run_command
-from runner.sandbox.command import as_text
+from runner.sandbox.command import Needs, as_text
 from runner.spec import Outcome
 
 
@@ -17,8 +17,8 @@ async def run_script(run: Run) -> Ending:
             file.write(chunk)
 
     run.files.output.unlink(missing_ok=True)
-    done = await run_command(run, run.spec.task, typed_by_operator=True, on_output=keep)
-    run.files.output.unlink(missing_ok=True)
+    needs = Needs(stdin="\n".join(data.text for data in run.spec.data).encode(errors="replace"))
+    done = await run_command(run, run.spec.task, typed_by_operator=True, needs=needs, on_output=keep)
     report = _as_report(done.output)
     if done.ok:
         return Ending(outcome=Outcome.OK, report=report, silent=not report)

@@ -11,6 +11,9 @@ from runner.run import Failure, Run
 from runner.sandbox.view import Access, View, system_paths
 
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+# Root needs no capability to write these. All of /proc cannot be read-only, or no sandbox could nest.
+_KERNEL_CONTROLS = [f"/proc/{name}" for name in ("sys", "sysrq-trigger", "irq", "bus", "fs", "acpi", "scsi")]
+_NOBODY = "65534"
 _PRLIMIT = Path("/usr/bin/prlimit")
 # The kernel counts threads. Its limit only keeps a fork bomb from outrunning our own count of processes.
 _THREADS_A_PROCESS = 8
@@ -30,7 +33,7 @@ def refusal(message: str) -> str:
 def check() -> str | None:
     """Why commands cannot be sandboxed on this machine, or None."""
     if not (bwrap := program()):
-        return "bubblewrap is not installed: scripts run unconfined, and agents ask before a command"
+        return "bubblewrap is not installed: scripts run unconfined, and agents ask first"
     with ExitStack() as stack:
         descriptor = _pin(Path("/usr"), stack)
         mounts = [*_system(system_paths()), "--ro-bind-fd", str(descriptor), "/usr", *_kernel(2**20)]
@@ -40,11 +43,14 @@ def check() -> str | None:
 
 
 @contextmanager
-def wrapper(run: Run, view: View, *, net: bool) -> Iterator[tuple[list[str], list[int]]]:
+def wrapper(run: Run, view: View, *, net: bool, nests: bool) -> Iterator[tuple[list[str], list[int]]]:
     """The words to put before a command, and the descriptors that they name."""
     limits = run.config.sandbox
     scratch_bytes = limits.max_memory_mb * 2**20 // 4
     words = [program() or "bwrap", *_ISOLATION, *(["--share-net"] if net else [])]
+    if nests and os.geteuid() == 0:
+        # Only the name changes. Under its own, root would need a capability to make a sandbox in this one.
+        words += ["--unshare-user", "--uid", _NOBODY, "--gid", _NOBODY]
     descriptors: list[int] = []
     sealed = ["/dev"]
     with ExitStack() as stack:
@@ -91,8 +97,10 @@ def _system(paths: list[Path]) -> list[str]:
 
 
 def _kernel(scratch_bytes: int) -> list[str]:
+    controls = _KERNEL_CONTROLS if os.geteuid() == 0 else ()
     return [
-        *("--proc", "/proc", "--remount-ro", "/proc"),  # root needs no capability to write /proc/sys
+        *("--proc", "/proc"),
+        *(word for path in controls for word in ("--ro-bind-try", path, path)),
         *("--dev", "/dev", "--size", str(scratch_bytes), "--tmpfs", "/dev/shm"),
     ]
 

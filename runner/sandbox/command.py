@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,9 +50,11 @@ class Needs:
     """What a program must have beyond what the job gives its commands."""
 
     net: bool = False
+    nests: bool = False  # it makes a sandbox of its own
     read: Sequence[Path] = ()
     write: Sequence[Path] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
+    stdin: bytes = b""
 
 
 _NO_NEEDS = Needs()
@@ -84,16 +85,17 @@ async def run_command(
     environment = {**command_environment(run), **needs.environment}
     net = run.spec.options.net or needs.net
 
-    execution = Execution(on_output)
-    with bubblewrap.wrapper(run, view, net=net) if view else nullcontext(([], [])) as (before, descriptors):
-        limits = None if unconfined else run.config.sandbox
-        try:
-            await execution.run(
-                [*before, _SHELL, "-c", command], run.workspace, environment, descriptors, limits
-            )
-        finally:
-            if view:
+    execution = Execution(needs.stdin, on_output)
+    words = [_SHELL, "-c", command]
+    limits = None if unconfined else run.config.sandbox
+    if view:
+        with bubblewrap.wrapper(run, view, net=net, nests=needs.nests) as (before, descriptors):
+            try:
+                await execution.run([*before, *words], run.workspace, environment, descriptors, limits)
+            finally:
                 view.undo_redirections()
+    else:
+        await execution.run(words, run.workspace, environment, (), limits)
 
     stdout, stderr = as_text(execution.stdout), as_text(execution.stderr)
     if execution.exceeded:

@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL
+from subprocess import DEVNULL, PIPE
 
 import psutil
 
@@ -21,11 +21,11 @@ _DRAIN_SECONDS = 0.5
 
 
 class Execution(asyncio.SubprocessProtocol):
-    def __init__(self, on_output: Callable[[bytes], None] | None) -> None:
+    def __init__(self, stdin: bytes, on_output: Callable[[bytes], None] | None) -> None:
         self.stdout, self.stderr = bytearray(), bytearray()
         self.exit_code = 0
         self.exceeded = ""  # the limit for which it was killed
-        self._on_output = on_output
+        self._stdin, self._on_output = stdin, on_output
         self._exited, self._drained = asyncio.Event(), asyncio.Event()
         self._pid = 0
 
@@ -40,7 +40,7 @@ class Execution(asyncio.SubprocessProtocol):
         transport, _ = await asyncio.get_running_loop().subprocess_exec(
             lambda: self,
             *words,
-            stdin=DEVNULL,
+            stdin=PIPE if self._stdin else DEVNULL,
             cwd=folder,
             env=environment,
             pass_fds=descriptors,
@@ -48,6 +48,9 @@ class Execution(asyncio.SubprocessProtocol):
             umask=USUAL_UMASK,
         )
         try:
+            if isinstance(pipe := transport.get_pipe_transport(0), asyncio.WriteTransport):
+                pipe.write(self._stdin)
+                pipe.write_eof()
             while not await _within(_LOOK_EVERY, self._exited):
                 if limits:
                     self._enforce(limits)

@@ -14,7 +14,7 @@ from runner.local import LocalExecutor
 from runner.paths import JobFiles
 from runner.processes import Identity
 from runner.record import Record
-from runner.spec import EXCERPT_CHARS, Kind, Outcome
+from runner.spec import EXCERPT_CHARS, Data, Kind, Outcome
 from tests.runner.runs import Sleepers, make_config, make_spec
 from tests.support.programs import require
 from tests.support.waiting import until
@@ -96,6 +96,13 @@ async def test_a_run_has_its_jobs_zone_names_and_folder(executor, config, worksp
     )
     folder = config.workspaces["host"].path if workspace else config.data_dir / "workspaces/j1"
     assert (await executor.run(spec)).excerpt == f"```\nJST j1 nightly 0022\n{folder}\n```"
+
+
+async def test_a_script_reads_what_triggered_it_on_stdin(executor):
+    data = (Data("payload", "$(true) " * 100_000),)
+    assert (await executor.run(make_spec("wc -c", data=data))).summary == "800000"
+    assert (await executor.run(make_spec("echo unread", data=data))).summary == "unread"
+    assert (await executor.run(make_spec("cat"))).silent
 
 
 async def test_the_digest_follows_the_output(executor):
