@@ -1,5 +1,6 @@
 """What goes into the command core beside the text, and what comes out."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,6 +45,8 @@ class Reply:
     has_more: bool = False
     attachment: Attachment | None = None
     offer: str | None = None
+    # Gives the fuller reply that is known a moment after the commit, for a caller who waits for it.
+    completed: Callable[[], Awaitable["Reply"]] | None = None
 
     @classmethod
     def refusing(cls, refusal: Refusal) -> "Reply":

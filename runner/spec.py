@@ -156,6 +156,9 @@ class RunResult:
 class Executor(Protocol):
     """Somewhere that runs execute. A failure of the run itself is a result, never an exception."""
 
+    def prepare(self, kind: Kind) -> None:
+        """A run of this kind is due within seconds. Does not block."""
+
     async def run(self, spec: RunSpec) -> RunResult:
         """Checks the pin, then executes the run. Nothing that it started outlives this call."""
 

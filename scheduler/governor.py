@@ -28,6 +28,7 @@ class Ticket(NamedTuple):
     pool: str
     attempt: int
     recurring: bool
+    impatient: bool
     created_at: float
     not_before: float | None
     give_up_at: float | None
@@ -98,7 +99,11 @@ def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticke
         behind = ticket.job_id in mid_fire and ticket.attempt == 1 and not ticket.aside
         if ticket.job_id in busy or behind:
             waits[ticket.id] = Wait.OWN_RUN
-        elif wait := _obstacle(ticket, conditions) or _full(ticket, slots, conditions) or _cost(ticket, conditions):
+        elif (
+            wait := _obstacle(ticket, conditions)
+            or _full(ticket, slots, conditions)
+            or _cost(ticket, conditions)
+        ):
             waits[ticket.id] = wait
         else:
             starting.append(ticket)

@@ -81,7 +81,12 @@ class Job(Definition):
 
     def become(self, state: JobState, **changes: Any) -> Self:
         check_job_move(self.state, state)
-        idle = {"next_fire": None, "next_notice": None, "paused_until": None, "paused_by_all": False}
+        idle: dict[str, Any] = {
+            "next_fire": None,
+            "next_notice": None,
+            "paused_until": None,
+            "paused_by_all": False,
+        }
         return replace(self, state=state, **(idle | changes))
 
 
@@ -125,6 +130,7 @@ class Carry:
     continuation: Continuation | None = None
     seen: str | None = None  # what the watch saw; it counts as seen once this fire has reported it
     asked: Place | None = None  # where the answer to a `try` or a follow-up goes
+    compare_with: tuple[Data, ...] = ()  # what a `try` shows its result beside
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -146,6 +152,7 @@ class Run:
     reason: str = ""
     count: int = 1  # the fires that it stands for: coalesced ones, or identical skips
     recurring: bool = False  # the clock will bring another like it, so this one may be dropped
+    impatient: bool = False  # skipped if the governor cannot admit it at once
     due_at: float
     created_at: float
     not_before: float | None = None
@@ -155,7 +162,7 @@ class Run:
     stop_requested: bool = False
     failures: int = 0  # of this fire's earlier runs
     revivals: int = 0  # how often this fire went on after a crash
-    carry: Carry = Carry()  # noqa: RUF009 (frozen)
+    carry: Carry = Carry()
     model: str = ""
     tokens_in: int = 0
     tokens_out: int = 0

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Literal
 
-Code = Literal["invalid", "unknown_command", "not_found", "forbidden", "conflict", "limit", "overloaded"]
+Code = Literal[
+    "invalid", "unknown_command", "not_found", "forbidden", "conflict", "limit", "overloaded", "failed"
+]
 
 
 class Refusal(Exception):

@@ -96,3 +96,7 @@ def block(text: str) -> str:
 
 def _longest_ticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
+
+
+def day(instant: float, tz: str) -> str:
+    return datetime.fromtimestamp(instant, ZoneInfo(tz)).date().isoformat()

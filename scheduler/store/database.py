@@ -18,7 +18,12 @@ from scheduler.store.schema import StoreError, migrate
 from scheduler.store.usage import Usage
 
 DATABASE_FILE = "nightbell.db"
-_WRITER_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "journal_size_limit = 8388608")
+_WRITER_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "journal_size_limit = 8388608",
+)
 
 
 class WriteFailed(StoreError):

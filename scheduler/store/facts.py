@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -14,7 +14,7 @@ T = TypeVar("T")
 class Fact(Generic[T]):
     """Declared by the module that uses it. Facts about a job's id go when the job does."""
 
-    def __init__(self, name: str, kind: object, default: T) -> None:
+    def __init__(self, name: str, kind: Any, default: T) -> None:
         self.name = name
         self.default = default
         self.adapter: TypeAdapter[T] = TypeAdapter(kind)
@@ -25,7 +25,9 @@ REVOKED_AT = Fact[float]("links_revoked_at", float, 0)
 
 class Facts(Queries):
     async def get(self, fact: Fact[T], subject: str = "") -> T:
-        stored = await self._value("SELECT value FROM facts WHERE name = ? AND subject = ?", [fact.name, subject])
+        stored = await self._value(
+            "SELECT value FROM facts WHERE name = ? AND subject = ?", [fact.name, subject]
+        )
         return fact.default if stored is None else fact.adapter.validate_json(stored)
 
     async def all(self, fact: Fact[T]) -> dict[str, T]:

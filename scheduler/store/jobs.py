@@ -4,14 +4,16 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from runner.spec import Kind, Pin
 from scheduler.model import Definition, Job
+from scheduler.refusal import Refusal
 from scheduler.schedule import At
 from scheduler.states import JobState
 from scheduler.store.table import Records, Table
 
-UNREADABLE = "its stored form cannot be read"
+UNREADABLE = "unreadable"  # the reason of a damaged job, until the tick has told its owner
 
 
 class Jobs(Records[Job]):
@@ -56,7 +58,9 @@ class Jobs(Records[Job]):
         return {JobState(state): count for state, count in await self._rows(sql, {"owner": owner})}
 
     async def count_toward_cap(self, *, reminders: bool) -> int:
-        return int(await self._value("SELECT total(n) FROM job_counts WHERE (kind = 'reminder') = ?", [reminders]))
+        return int(
+            await self._value("SELECT total(n) FROM job_counts WHERE (kind = 'reminder') = ?", [reminders])
+        )
 
     async def due(self, now: float) -> list[Job]:
         return await self._all("WHERE wake_at <= ? ORDER BY wake_at", [now])
@@ -99,10 +103,12 @@ class Jobs(Records[Job]):
     def _read(self, row: sqlite3.Row) -> Job:
         """A damaged row reads as a broken job, so that it cannot stop the others. `enable` restores it."""
         try:
-            return self.table.read(row)
-        except (ValueError, TypeError):
+            job = self.table.read(row)
+            ZoneInfo(job.tz)
+            return job
+        except (ValueError, TypeError, ZoneInfoNotFoundError, Refusal):
             stored = dict(zip(self.table.fields, row, strict=True))
-            kept = ("id", "name", "owner", "room", "created_at", "version", "next_fire", "last_due", "removed_at")
+            kept = ("id", "name", "owner", "room", "created_at", "version", "last_due", "removed_at")
             return Job(
                 **{column: stored[column] for column in kept},
                 kind=next((kind for kind in Kind if kind == stored["kind"]), Kind.AGENT),
@@ -131,7 +137,7 @@ class Versions(Records[Version]):
     async def get(self, job_id: str, number: int) -> Version | None:
         try:
             return await self._first("WHERE job_id = ? AND number = ?", [job_id, number])
-        except ValueError:
+        except (ValueError, Refusal):
             return None
 
     async def newest(self, job_id: str, limit: int) -> list[Version]:

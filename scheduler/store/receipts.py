@@ -12,5 +12,7 @@ class Receipts(Queries):
         await self._rows("INSERT OR REPLACE INTO receipts VALUES (?, ?, ?)", [key, now, answer])
 
     async def delete_before(self, instant: float, limit: int) -> int:
-        sql = "DELETE FROM receipts WHERE key IN (SELECT key FROM receipts WHERE at < ? LIMIT ?) RETURNING key"
+        sql = (
+            "DELETE FROM receipts WHERE key IN (SELECT key FROM receipts WHERE at < ? LIMIT ?) RETURNING key"
+        )
         return len(await self._rows(sql, [instant, limit]))

@@ -42,13 +42,15 @@ class Runs(Records[Run]):
     async def tickets(self) -> list[Ticket]:
         """What the governor needs of every live run, in order of priority and then age."""
         sql = """SELECT runs.id, job_id, status, runs.kind, trigger, lane, priority, route, pool, attempt, recurring,
-                runs.created_at, not_before, give_up_at, runs.reason, stop_requested, state, starved
+                impatient, runs.created_at, not_before, give_up_at, runs.reason, stop_requested, state, starved
             FROM runs INDEXED BY one_live_run_a_fire JOIN jobs ON jobs.id = job_id
             WHERE finished_at IS NULL ORDER BY priority, due_at, seq"""
         return list(map(Ticket._make, await self._rows(sql)))
 
     async def set_reasons(self, reasons: dict[str, str]) -> None:
-        await self._each("UPDATE runs SET reason = ? WHERE id = ?", [(why, run) for run, why in reasons.items()])
+        await self._each(
+            "UPDATE runs SET reason = ? WHERE id = ?", [(why, run) for run, why in reasons.items()]
+        )
 
     async def newest(
         self,
@@ -85,7 +87,10 @@ class Runs(Records[Run]):
         return await self._first(clauses, {"job": job_id, "before": before})
 
     async def last_of_fire(self, run: Run) -> Run:
-        return await self._first("WHERE job_id = ? AND fire = ? ORDER BY seq DESC", [run.job_id, run.fire]) or run
+        return (
+            await self._first("WHERE job_id = ? AND fire = ? ORDER BY seq DESC", [run.job_id, run.fire])
+            or run
+        )
 
     async def asking(self, job_id: str | None = None) -> list[Run]:
         clauses = "INDEXED BY runs_asking WHERE asking AND (:job IS NULL OR job_id = :job)"
@@ -103,7 +108,10 @@ class Runs(Records[Run]):
                 AND +status = :status AND reason = :reason AND trigger = :trigger AND attempt = 1
             RETURNING id""",
             {"job": skip.job_id}
-            | {name: getattr(skip, name) for name in ("id", "count", "finished_at", "status", "reason", "trigger")},
+            | {
+                name: getattr(skip, name)
+                for name in ("id", "count", "finished_at", "status", "reason", "trigger")
+            },
         )
         if merged:
             await self._rows("DELETE FROM runs WHERE id = ?", [skip.id])

@@ -25,7 +25,9 @@ def migrate(path: Path) -> None:
                 stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {number};"
                 connection.executescript(f"BEGIN; {script} {stamp} COMMIT;")
     except sqlite3.OperationalError as error:
-        raise StoreError(f"{path} cannot be opened: {error}. Check its permissions and the free space.") from error
+        raise StoreError(
+            f"{path} cannot be opened: {error}. Check its permissions and the free space."
+        ) from error
     except sqlite3.DatabaseError as error:
         raise StoreError(
             f"{path} is damaged ({error}) and was left as it is. "

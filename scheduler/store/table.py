@@ -21,7 +21,7 @@ class Table(Generic[T]):
     def __init__(self, name: str, record: type[T], *, key: str, derived: Sequence[str] = ()) -> None:
         """`derived` names properties that get a column too, so that queries can use them."""
         self._record = record
-        types = {field.name: field.type for field in fields(record)}  # type: ignore[arg-type]
+        types: dict[str, Any] = {field.name: field.type for field in fields(record)}  # type: ignore[arg-type]
         self.fields = list(types)
         self._readers: dict[str, Callable[[Any], Any]] = {}
         self._writers: dict[int, Callable[[Any], bytes]] = {}
@@ -36,7 +36,9 @@ class Table(Generic[T]):
         self._values = attrgetter(*columns)
         self.select = f"SELECT {', '.join(f'{name}.{column}' for column in types)} FROM {name}"
         self.insert = f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-        updates = ", ".join(f"{column} = excluded.{column}" for column in columns if column not in key.split(", "))
+        updates = ", ".join(
+            f"{column} = excluded.{column}" for column in columns if column not in key.split(", ")
+        )
         self.upsert = f"{self.insert} ON CONFLICT ({key}) DO UPDATE SET {updates}"
 
     def read(self, row: Iterable[Any]) -> T:
@@ -66,7 +68,7 @@ class Queries:
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self._connection = connection
 
-    async def _rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+    async def _rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return list(await self._connection.execute_fetchall(sql, parameters))
 
     async def _value(self, sql: str, parameters: Parameters = ()) -> Any:

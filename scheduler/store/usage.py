@@ -31,12 +31,12 @@ class Usage(Queries):
 
     async def by_lane(self, since: float, now: float) -> dict[str, int]:
         sql = "SELECT lane, sum(tokens) FROM spending WHERE minute BETWEEN ? AND ? GROUP BY lane"
-        return {lane: tokens for lane, tokens in await self._rows(sql, [int(since // 60), int(now // 60)])}
+        return dict(await self._rows(sql, [int(since // 60), int(now // 60)]))
 
     async def by_day(self, owner: str | None, first_day: str) -> dict[str, int]:
         sql = """SELECT day, sum(tokens_in + tokens_out) FROM usage
             WHERE day >= :day AND (:owner IS NULL OR owner = :owner) GROUP BY day ORDER BY day DESC"""
-        return {day: tokens for day, tokens in await self._rows(sql, {"owner": owner, "day": first_day})}
+        return dict(await self._rows(sql, {"owner": owner, "day": first_day}))
 
     async def by_job(self, owner: str | None, first_day: str) -> list[Spent]:
         """Each job's total since that day, the costliest first."""

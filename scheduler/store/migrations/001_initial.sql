@@ -76,6 +76,7 @@ CREATE TABLE runs (
     reason TEXT NOT NULL,
     count INTEGER NOT NULL,
     recurring INTEGER NOT NULL,
+    impatient INTEGER NOT NULL,
     due_at REAL NOT NULL,
     created_at REAL NOT NULL,
     not_before REAL,

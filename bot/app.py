@@ -1,0 +1,108 @@
+"""Wires the layers together, and takes them apart again in the right order."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot import lock
+from bot.config import Config
+from bot.control import control_socket
+from bot.heartbeat import beat
+from bot.matrix.config import MatrixConfig
+from bot.matrix.errors import MatrixError
+from bot.problem import Problem
+from commands.chat import Chat
+from commands.core import Core
+from commands.reply import Reply
+from runner.local import LocalExecutor
+from scheduler.chores import do_chores
+from scheduler.clock import Clock
+from scheduler.store.database import Store
+from scheduler.tick import Scheduler
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Bot:
+    core: Core
+    scheduler: Scheduler
+    stack: AsyncExitStack
+    tasks: list[asyncio.Task[None]] = field(default_factory=list)
+    well: list[Callable[[], bool]] = field(default_factory=list)
+    actions: dict[str, Callable[[str], Awaitable[Reply | str]]] = field(default_factory=dict)
+
+    def healthy(self) -> bool:
+        return all(check() for check in self.well)
+
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self.tasks.append(task)
+        self.stack.push_async_callback(_cancel, task)
+        return task
+
+
+async def serve(config: Config, clock: Clock | None = None) -> None:
+    """Runs until a signal comes, or a part gives up."""
+    signalled = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+    try:
+        async with running(config, clock) as bot:
+            log.info("ready")
+            signalling = asyncio.create_task(signalled.wait())
+            ended, _ = await asyncio.wait([signalling, *bot.tasks], return_when=asyncio.FIRST_COMPLETED)
+            signalling.cancel()
+            log.info("stopping")
+            for task in ended:
+                task.result()
+    except MatrixError as error:
+        raise Problem(str(error)) from None
+
+
+@asynccontextmanager
+async def running(config: Config, clock: Clock | None = None) -> AsyncIterator[Bot]:
+    async with AsyncExitStack() as stack:
+        stack.enter_context(lock.hold(config.data_dir))
+        store = await Store.open(config.data_dir)
+        stack.push_async_callback(store.close)
+        executor = LocalExecutor(config, config.hidden)
+        stack.push_async_callback(executor.close)
+        scheduler = await Scheduler.open(config.settings(), store, executor, clock)
+        bot = Bot(Core(scheduler), scheduler, stack, well=[lambda: scheduler.healthy])
+        if config.matrix:
+            await _open_matrix(bot, config.matrix)
+        ticking = bot.start(scheduler.serve())
+        # Runs get their grace while the doors are still open, so that their last messages can go out.
+        stack.push_async_callback(_wind_down, scheduler, ticking)
+        bot.start(do_chores(scheduler))
+        if config.heartbeat_url:
+            bot.start(beat(str(config.heartbeat_url), bot.healthy, scheduler.clock))
+        await stack.enter_async_context(control_socket(config, bot.core, bot.actions))
+        yield bot
+
+
+async def _open_matrix(bot: Bot, config: MatrixConfig) -> None:
+    from bot.matrix.door import MatrixDoor  # a second to import, which a bot without Matrix is spared
+
+    door = MatrixDoor(config, bot.scheduler, Chat(bot.core))
+    bot.stack.push_async_callback(door.close)
+    await door.start()
+    bot.start(door.serve())
+    bot.well.append(lambda: door.healthy)
+    bot.core.checks["Matrix"] = door.health
+    bot.actions["trust"] = door.trust
+
+
+async def _wind_down(scheduler: Scheduler, ticking: asyncio.Task[None]) -> None:
+    await scheduler.shut_down()
+    await asyncio.wait([ticking])
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)

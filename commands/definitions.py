@@ -1,0 +1,144 @@
+"""From a request to a job's definition, with every check that needs the config or the other jobs."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import fields, replace
+
+from commands.context import Context
+from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
+from commands.lookup import job_called, no_such_job
+from runner import watch
+from runner.run import Failure
+from runner.spec import Kind, RunOptions
+from runner.tools import catalogue
+from scheduler.model import Definition, Job
+from scheduler.options import Options
+from scheduler.refusal import Refusal, nearest
+from scheduler.schedule import After, Schedule, next_fire, rezone
+from scheduler.words import code, escape, series
+
+_RUN_OPTIONS = {option.name for option in fields(RunOptions)}
+
+
+async def define(context: Context, request: Request, kind: Kind, name: str) -> Definition:
+    _check_rights(context, request.options, trusted=context.operator)
+    tz = request.options.get("tz") or await context.zone()
+    room = Options(to=context.settings.default_room if context.operator else None)
+    definition = Definition(
+        name=name,
+        kind=kind,
+        task=request.body or "",
+        schedule=await _schedule(context, request.when or "", tz, None),
+        tz=tz,
+        options=apply_options(room, request.options, kind, tz, context.typed_at),
+    )
+    check(context, definition, trusted=context.operator)
+    return definition
+
+
+async def redefine(context: Context, job: Job, request: Request) -> Definition:
+    """The job with only what the request names changed."""
+    _check_rights(context, request.options, trusted=job.trusted)
+    old = await stored_definition(context, job)
+    tz = request.options.get("tz", old.tz) or await context.zone()
+    if request.when:
+        schedule = await _schedule(context, request.when, tz, job)
+    else:
+        schedule = old.schedule if tz == old.tz else rezone(old.schedule, tz)
+    task = old.task if request.body is None else request.body
+    definition = replace(
+        old,
+        name=request.options.get("name") or old.name,
+        task=parse_script(task) if old.kind is Kind.SCRIPT and request.body else task,
+        schedule=schedule,
+        tz=tz,
+        options=apply_options(old.options, request.options, old.kind, tz, context.typed_at),
+    )
+    check(context, definition, trusted=job.trusted)
+    return definition
+
+
+async def stored_definition(context: Context, job: Job) -> Definition:
+    """From the job's versions, which are a second copy: the job's own row may have been damaged."""
+    if version := await context.db.versions.get(job.id, job.version):
+        return version.definition
+    raise Refusal(
+        "conflict",
+        f"No readable version of {code(job.name)} is left. Send `remove {job.name}` and make it again.",
+    )
+
+
+def check(context: Context, definition: Definition, *, trusted: bool) -> None:
+    """Refuses what could not run."""
+    options, config = definition.options, context.settings.runner
+    _check_known("workspace", options.workspace, config.workspaces, "[workspaces]")
+    _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
+    allowed = context.caller.workspaces
+    if allowed is not None and options.workspace and options.workspace not in allowed:
+        raise Refusal("forbidden", f"This token is not for the workspace {code(options.workspace)}.")
+    if definition.uses_model:
+        if not config.models:
+            raise Refusal(
+                "invalid", "The config has no model. Add a `[models.NAME]` table and restart the bot."
+            )
+        _check_known("model", config.route_name(options.model), config.models, "[models]")
+    for secret in options.secrets:
+        _check_known("secrets", secret, config.secrets, "[secrets]")
+    try:
+        if definition.uses_model:
+            catalogue.check(options, trusted, config)
+        if definition.kind is Kind.WATCH:
+            watch.check(options)
+    except Failure as failure:
+        raise Refusal("invalid", str(failure)) from None
+    first = next_fire(definition.schedule, definition.tz, context.typed_at)
+    if options.expires and first and context.typed_at < options.expires <= first:
+        raise Refusal("invalid", "It would expire before it next fires. Give a later `expires=`, or none.")
+
+
+async def check_no_cycle(context: Context, job: Job, schedule: Schedule) -> None:
+    chain = [job.name]
+    while isinstance(schedule, After) and (leader := await context.db.jobs.get(schedule.job)):
+        chain.append(leader.name)
+        if leader.id == job.id or leader.name in chain[1:-1]:
+            circle = escape(" after ".join(chain))
+            raise Refusal(
+                "invalid", f"That would be a circle: {circle}. Give one a time: `edit {job.name} daily 09:00`"
+            )
+        schedule = leader.schedule
+
+
+async def _schedule(context: Context, when: str, tz: str, job: Job | None) -> Schedule:
+    schedule = parse_when(when, tz, context.typed_at, context.settings.min_interval)
+    if not isinstance(schedule, After):
+        return schedule
+    if (leader := await job_called(context, schedule.job)) is None:
+        raise await no_such_job(context, "after", schedule.job)
+    if job and not job.trusted and leader.owner != job.owner:
+        raise Refusal(
+            "forbidden", f"{code(job.name)} is a guest's job, and may only follow that guest's jobs."
+        )
+    return After(leader.id)
+
+
+def _check_rights(context: Context, typed: Mapping[str, str], *, trusted: bool) -> None:
+    for name, value in typed.items():
+        if name not in OPTIONS or not OPTIONS[name].operators_only:
+            continue
+        if not context.operator:
+            raise Refusal("forbidden", f"`{name}=` is for operators. Send the command without it.")
+        if value and not trusted and name in _RUN_OPTIONS:
+            raise Refusal(
+                "forbidden", f"A guest's job cannot have `{name}=`. Make a job of your own instead."
+            )
+
+
+def _check_known(option: str, name: str | None, known: Collection[str], table: str) -> None:
+    if not name or name in known:
+        return
+    missing = f"The config's {code(table)} has no {code(name)}."
+    if near := nearest(name, known):
+        raise Refusal("invalid", f"{missing} Did you mean `{option}={near}`?")
+    choices = series([f"`{option}={each}`" for each in list(known)[:10]], "or")
+    raise Refusal(
+        "invalid", f"{missing} Use {choices}" if known else f"{missing} Add it there and restart the bot."
+    )

@@ -1,0 +1,159 @@
+"""`edit`, `remove`, `history` and `undo`."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from commands.context import Context
+from commands.definitions import check, redefine
+from commands.grammar import Request, option_texts, when_text
+from commands.handlers.making import confirmation, with_first_look
+from commands.lookup import find_job, job_called, job_to_change
+from commands.registry import handles
+from commands.reply import Reply
+from commands.saving import back_on_schedule, check_name_free, check_room_for, pin_for, revise
+from commands.wording import about_job, with_leader_named
+from runner.spec import Kind
+from scheduler import actions
+from scheduler.chores import UNDO_DAYS
+from scheduler.model import Definition, Job
+from scheduler.recall import source
+from scheduler.refusal import Refusal
+from scheduler.schedule import At
+from scheduler.states import FINISHED, JobState
+from scheduler.voice.common import some_names, title
+from scheduler.words import code, iso, moment
+
+VERSIONS_SHOWN = 15
+TASK_SHOWN = 80
+
+
+@handles("edit")
+async def edit(context: Context, request: Request) -> Reply:
+    job = await find_job(context, request)
+    if not (request.when or request.options or request.body is not None):
+        raise Refusal(
+            "invalid", f"Say what to change, such as `edit {job.name} daily 09:00` or `edit {job.name}: TASK`"
+        )
+    definition = await redefine(context, job, request)
+    return await _change(
+        context, job, definition, "is changed", parent=job.version, retimed=bool(request.when)
+    )
+
+
+async def _change(
+    context: Context,
+    read: Job,
+    definition: Definition,
+    happened: str,
+    *,
+    parent: int | None,
+    retimed: bool = False,
+) -> Reply:
+    pin = await pin_for(context, definition, read)
+    old = await job_to_change(context, Request("edit", target=read.id))
+    if old.version != read.version:
+        raise Refusal(
+            "conflict",
+            f"{code(old.name)} was changed at the same moment. See `show {old.name}`, then try again.",
+        )
+    job = await revise(
+        context, old, definition, old.pin if pin == read.pin else pin, parent=parent, retimed=retimed
+    )
+    reply = await confirmation(context, job, happened)
+    if parent == old.version:
+        reply = replace(reply, text=f"{reply.text}\nTo take it back: `undo {job.name}`")
+    looks_elsewhere = job.kind is Kind.WATCH and source(job.options) != source(old.options)
+    return (
+        await with_first_look(context, job, reply)
+        if looks_elsewhere and job.state is JobState.ACTIVE
+        else reply
+    )
+
+
+@handles("remove")
+async def remove(context: Context, request: Request) -> Reply:
+    job = await job_to_change(context, request)
+    ledger = await context.write()
+    live = await actions.live_runs(ledger, job)
+    job = replace(await actions.stop(ledger, job, live), removed_at=ledger.now)
+    await ledger.db.jobs.save(job)
+    await ledger.db.runs.close_questions(job.id)
+    followers = [other.name for other in await ledger.db.jobs.following(job.id) if context.may_see(other)]
+    return await about_job(
+        context,
+        job,
+        f"🗑️ {title(job)} is removed{', and its run is stopped' if live else ''}. "
+        f"For {UNDO_DAYS} days you can bring it back: `undo {job.name}`",
+        f"Nothing fires these any more: {some_names(followers)}" if followers else "",
+    )
+
+
+@handles("undo")
+async def undo(context: Context, request: Request) -> Reply:
+    name = request.target or (context.about and context.about.job_id)
+    if name and not await job_called(context, name) and (removed := await _removed(context, name)):
+        return await _bring_back(context, removed)
+    job = await find_job(context, request)
+    current = await context.db.versions.get(job.id, job.version)
+    earlier = current and current.parent and await context.db.versions.get(job.id, current.parent)
+    if not earlier:
+        raise Refusal("conflict", f"{code(job.name)} has no edit to take back. See `history {job.name}`")
+    schedule = earlier.definition.schedule
+    if isinstance(schedule, At) and schedule != job.schedule and schedule.instant <= context.now:
+        raise Refusal("conflict", f"Its earlier time has passed. Give it a new one: `edit {job.name} in 1h`")
+    check(context, earlier.definition, trusted=job.trusted)
+    return await _change(context, job, earlier.definition, "is as it was before", parent=earlier.parent)
+
+
+async def _removed(context: Context, name: str) -> Job | None:
+    jobs = [*await context.db.jobs.removed(name), await context.db.jobs.get(name)]
+    return next((job for job in jobs if job and job.removed_at is not None and context.may_see(job)), None)
+
+
+async def _bring_back(context: Context, removed: Job) -> Reply:
+    ledger = await context.write()
+    if (job := await _removed(context, removed.id)) is None:
+        raise Refusal("conflict", f"{code(removed.name)} is no longer among the removed jobs. See `list`")
+    await check_name_free(context, job.name, job.owner)
+    if job.state not in FINISHED:
+        await check_room_for(context, job)
+    job = replace(job, removed_at=None)
+    if job.state is JobState.ACTIVE:
+        job = back_on_schedule(job, ledger.now)
+    await ledger.db.jobs.save(job)
+    return await confirmation(context, job, "is back")
+
+
+@handles("history")
+async def history(context: Context, request: Request) -> Reply:
+    job = await find_job(context, request)
+    versions = await context.db.versions.newest(job.id, VERSIONS_SHOWN + 1)
+    texts = [await _as_typed(context, version.definition) for version in versions]
+    lines, listed = [f"{title(job)} · version {job.version}"], []
+    for version, (new, old) in zip(versions[:VERSIONS_SHOWN], pairwise([*texts, {}]), strict=False):
+        changed = {key: new.get(key, "") for key in new | old if new.get(key, "") != old.get(key, "")}
+        words = ", ".join(_change_in_words(key, value) for key, value in changed.items()) or "no change"
+        lines.append(f"**{version.number}** · {moment(version.made_at, job.tz, context.now)} · {words}")
+        listed.append(
+            {"version": version.number, "at": iso(version.made_at), "by": version.made_by, "changed": changed}
+        )
+    if versions and versions[0].parent:
+        lines.append(f"To go back to version {versions[0].parent}: `undo {job.name}`")
+    return Reply("\n".join(lines), {"versions": listed}, job_id=job.id)
+
+
+async def _as_typed(context: Context, job: Definition) -> dict[str, str]:
+    when = when_text(await with_leader_named(context, job.schedule), job.tz)
+    return {
+        "when": when,
+        "name": job.name,
+        "tz": job.tz,
+        **option_texts(job.options, job.tz),
+        "task": job.task,
+    }
+
+
+def _change_in_words(key: str, value: str) -> str:
+    if key == "task":
+        return f"task {code(value if len(value) <= TASK_SHOWN else value[:TASK_SHOWN] + '…')}"
+    return code(value if key == "when" else f"{key}={value}")

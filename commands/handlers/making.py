@@ -1,0 +1,99 @@
+"""`schedule`, `script`, `watch`, `remind` and `snooze`."""
+
+import re
+from dataclasses import replace
+
+from commands.context import Context
+from commands.definitions import define
+from commands.grammar import COMMANDS, Request, fold, parse_name
+from commands.lookup import find_job
+from commands.registry import handles
+from commands.reply import Reply
+from commands.saving import create, pin_for
+from commands.wording import about_job, in_words, outlook
+from runner.spec import Kind
+from scheduler.fires import new_fire
+from scheduler.ledger import Decision
+from scheduler.model import Carry, Job, Trigger, short_id
+from scheduler.refusal import Refusal
+from scheduler.reports import read_report
+from scheduler.states import Status
+from scheduler.voice.common import sentence, title
+from scheduler.voice.head import HEAD_CHARS, head
+from scheduler.words import duration, escape, series
+
+FIRST_LOOK_WAIT = 15
+
+
+@handles("schedule", "script", "watch", "remind")
+async def make(context: Context, request: Request) -> Reply:
+    kind = COMMANDS[request.command].kind or Kind.AGENT
+    name = request.target or request.options.get("name") or await _reminder_name(context, request.body or "")
+    definition = await define(context, request, kind, name)
+    job = await create(context, definition, await pin_for(context, definition))
+    reply = await confirmation(context, job, "is set")
+    return await with_first_look(context, job, reply) if kind is Kind.WATCH else reply
+
+
+@handles("snooze")
+async def snooze(context: Context, request: Request) -> Reply:
+    job = await find_job(context, request) if context.about else None
+    if job is None or job.kind is not Kind.REMINDER:
+        raise Refusal(
+            "invalid", "Send `snooze 1h` as a reply to a reminder. For a new one: `remind in 1h: TEXT`"
+        )
+    again = Request("remind", when=f"in {request.words[0]}", options={"tz": job.tz}, body=job.task)
+    return await make(context, again)
+
+
+async def confirmation(context: Context, job: Job, happened: str) -> Reply:
+    """The schedule in words, its zone and its next three fires."""
+    notices = [duration(lead) for lead in sorted(job.options.before, reverse=True)]
+    return await about_job(
+        context,
+        job,
+        f"✅ {title(job)} {happened}: {await in_words(context, job)}",
+        outlook(job, context.now),
+        f"With a notice {series(notices)} before." if notices else "",
+        pin_line(job),
+    )
+
+
+def pin_line(job: Job) -> str:
+    if not job.uses_model:
+        return ""
+    if job.pin and job.pin.resolved:
+        return f"Model: {escape(job.pin.name)}"
+    return "Model: the endpoint has not named it yet. The job is pinned at its first answer."
+
+
+async def with_first_look(context: Context, job: Job, reply: Reply) -> Reply:
+    """A new watch looks at once. In a chat what it sees is the next message; other callers wait for it."""
+    ledger = await context.write()
+    look = new_fire(job, Trigger.FIRST_LOOK, context.settings, ledger.now, carry=Carry(asked=context.place))
+    await ledger.apply(Decision(job, added=[look]))
+
+    async def completed() -> Reply:
+        run = await context.scheduler.until_ended(look.id, FIRST_LOOK_WAIT) or look
+        if run.live:
+            seen = f"It is still looking. In a moment: `report {job.name}`"
+        elif run.status is Status.OK:
+            seen, _ = head(await read_report(context.settings, run, 2 * HEAD_CHARS))
+        else:
+            seen = f"It cannot see its source: {sentence(run.reason)}"
+        return replace(reply, text=f"{reply.text}\n\n{seen}", data=reply.data | {"seen": seen})
+
+    return replace(reply, completed=completed)
+
+
+async def _reminder_name(context: Context, text: str) -> str:
+    """From its first words, so that `remove dentist` needs no look at the list."""
+    words = re.findall(r"[^\W_]+", fold(text[:200]))[:3]
+    try:
+        name = parse_name("-".join(words)[:24].rstrip("-"))
+    except Refusal:
+        name = "reminder"
+    free = name
+    while await context.db.jobs.named(free):
+        free = f"{name}-{short_id(3)}"
+    return free

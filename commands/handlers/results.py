@@ -1,0 +1,152 @@
+"""`runs`, `report`, `memory` and `revoke`."""
+
+from commands.context import Context
+from commands.grammar import Request
+from commands.lookup import find_job, named_run, visible_jobs
+from commands.registry import handles
+from commands.reply import Reply
+from commands.views import run_view
+from commands.wording import run_line
+from runner.spec import Memory
+from scheduler.links import EVERYTHING
+from scheduler.model import Job, Run
+from scheduler.recall import MEMORY
+from scheduler.refusal import Refusal
+from scheduler.reports import read_report
+from scheduler.states import Status
+from scheduler.store.facts import REVOKED_AT
+from scheduler.voice.common import SYMBOLS, facts, sentence, title
+from scheduler.voice.head import head
+from scheduler.words import block, code, escape, moment, plural
+
+RUNS_IN_TEXT = 15
+RUNS_IN_DATA = 100
+REPORT_IN_CHAT = 6_000
+TASK_IN_CHAT = 1_000
+
+
+@handles("runs")
+async def list_runs(context: Context, request: Request) -> Reply:
+    job = await find_job(context, request) if request.target or context.about else None
+    status = Status(request.options["status"]) if request.options.get("status") else None
+    runs = await context.db.runs.newest(
+        job_id=job.id if job else None,
+        owner=None if job else context.only_owner,
+        status=status,
+        limit=RUNS_IN_DATA if context.caller.room is None else RUNS_IN_TEXT,
+    )
+    jobs = await context.db.jobs.by_ids({run.job_id for run in runs})
+    runs = [run for run in runs if context.may_see(jobs[run.job_id])]
+    data = {"runs": [run_view(context, jobs[run.job_id], run) for run in runs]}
+    if not runs:
+        kind = f"`{status}` runs" if status else "runs yet"
+        return Reply(
+            f"{title(job)} has no {kind}." if job else f"There are no {kind}.",
+            data,
+            job_id=job.id if job else None,
+        )
+    zone = job.tz if job else await context.zone()
+    lines = [
+        run_line(run, zone, context.now, "" if job else jobs[run.job_id].name) for run in runs[:RUNS_IN_TEXT]
+    ]
+    heading = f"{title(job)}, newest first" if job else "Runs, newest first"
+    text = "\n".join([heading, *lines, f"One in full: `report {runs[0].id}`"])
+    return Reply(text, data, job_id=job.id if job else None)
+
+
+@handles("report")
+async def report(context: Context, request: Request) -> Reply:
+    job, run = await named_run(context, request) or await _latest(context, request)
+    in_chat = context.caller.room is not None
+    markdown = await read_report(context.settings, run, 2 * REPORT_IN_CHAT if in_chat else -1)
+    shown, cut = head(markdown, REPORT_IN_CHAT) if in_chat else (markdown, False)
+    version = await context.db.versions.get(job.id, run.version)
+    task = run.carry.task or (version.definition.task if version else "")
+    view = run_view(context, job, run)
+    heading = [
+        f"{SYMBOLS[run.status]} {title(job)} · {moment(run.started_at or run.due_at, job.tz, context.now)} · `{run.id}`",
+        " · ".join(filter(None, [facts(run), escape(run.model)])),
+        sentence(run.reason) if run.reason else "It had nothing to report." if run.silent else "",
+        f"[Open the report]({view['url']})",
+    ]
+    short_task = task if len(task) <= TASK_IN_CHAT or not in_chat else f"{task[:TASK_IN_CHAT]}…"
+    parts = [
+        "\n".join(filter(None, heading)),
+        task and f"The task, as it read then:\n{block(short_task)}",
+        run.question and f"It asked:\n{block(run.question.text)}",
+        shown,
+    ]
+    data = {"run": view, "report": markdown, "task": task}
+    return Reply("\n\n".join(filter(None, parts)), data, job_id=job.id, run_id=run.id, has_more=cut)
+
+
+async def _latest(context: Context, request: Request) -> tuple[Job, Run]:
+    """The job's newest run that got to its end, or else its newest of any kind."""
+    job = await find_job(context, request)
+    runs = await context.db.runs.newest(job_id=job.id, limit=RUNS_IN_TEXT)
+    if not runs:
+        raise Refusal("not_found", f"{code(job.name)} has not run yet. To run it now: `run {job.name}`")
+    return job, next((run for run in runs if run.started_at and not run.live), runs[0])
+
+
+@handles("memory")
+async def memory(context: Context, request: Request) -> Reply:
+    if not request.target and not context.about:
+        if request.words:
+            raise Refusal("invalid", "Whose memory? Send `memory JOB clear`")
+        return await _memories(context)
+    job = await find_job(context, request)
+    if request.words:
+        await (await context.write()).db.facts.clear(MEMORY, job.id)
+        return Reply(
+            f"✅ {title(job)} has forgotten its notes and its recent runs.",
+            _memory_view(Memory()),
+            job_id=job.id,
+        )
+    kept = await context.db.facts.get(MEMORY, job.id)
+    if kept == Memory():
+        return Reply(f"{title(job)} remembers nothing.", _memory_view(kept), job_id=job.id)
+    parts = [
+        f"{title(job)} remembers this. To clear it: `memory {job.name} clear`",
+        kept.notes and f"Its notes:\n{block(kept.notes)}",
+        "\n".join(["Its recent runs:", *(f"- {escape(said)}" for said in kept.recent)])
+        if kept.recent
+        else "",
+    ]
+    return Reply("\n\n".join(filter(None, parts)), _memory_view(kept), job_id=job.id)
+
+
+def _memory_view(kept: Memory) -> dict[str, object]:
+    return {"memory": {"notes": kept.notes, "recent": list(kept.recent)}}
+
+
+async def _memories(context: Context) -> Reply:
+    memories = await context.db.facts.all(MEMORY)
+    jobs = [job for job in await visible_jobs(context) if job.id in memories]
+    sizes = [(job.name, len(memories[job.id].notes), len(memories[job.id].recent)) for job in jobs]
+    data = {
+        "memories": [{"job": name, "notes_chars": chars, "recent_runs": runs} for name, chars, runs in sizes]
+    }
+    if not sizes:
+        return Reply("No job remembers anything yet.", data)
+    lines = [
+        f"{escape(name)} · {plural(chars, 'character')} of notes · {plural(runs, 'recent run')}"
+        for name, chars, runs in sizes[:RUNS_IN_DATA]
+    ]
+    return Reply("\n".join(["**Memories**", *lines, f"To read one: `memory {sizes[0][0]}`"]), data)
+
+
+@handles("revoke")
+async def revoke(context: Context, request: Request) -> Reply:
+    ledger = await context.write()
+    if request.target == "all":
+        own = [] if context.operator else [job.id for job in await visible_jobs(context)]
+        subjects, what, again = [EVERYTHING] if context.operator else own, "Every link", "`show JOB`"
+    elif named := await named_run(context, request):
+        subjects, what, again = [named[1].id], f"Every link to run `{named[1].id}`", f"`report {named[1].id}`"
+    else:
+        job = await find_job(context, request)
+        subjects, what, again = [job.id], f"Every link to {title(job)} and its runs", f"`show {job.name}`"
+    for subject in subjects:
+        await ledger.db.facts.set(REVOKED_AT, ledger.now, subject)
+    return Reply(f"✅ {what} has stopped working. For a new one: {again}", {"revoked": subjects})

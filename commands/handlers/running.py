@@ -1,0 +1,156 @@
+"""`run`, `try`, `stop`, and the answers to a run that needs a human."""
+
+from dataclasses import replace
+from typing import Literal
+
+from commands.context import Context
+from commands.grammar import Request
+from commands.lookup import find_job, job_to_change, named_run
+from commands.registry import handles
+from commands.reply import Reply
+from commands.views import job_view, run_view
+from commands.wording import outlook
+from runner.spec import Continuation, Data, Kind
+from scheduler import actions
+from scheduler.fires import new_fire
+from scheduler.ledger import Decision
+from scheduler.model import Carry, Job, Run, Trigger
+from scheduler.refusal import Refusal
+from scheduler.reports import read_report
+from scheduler.settings import LOCAL_USER
+from scheduler.states import JobState, Status
+from scheduler.voice.common import title
+from scheduler.voice.head import head
+from scheduler.words import code, moment
+
+STOP_WAIT = 5
+COMPARED_CHARS = 700
+
+
+def started(context: Context, job: Job, run: Run, doing: str) -> Reply:
+    data = {"job": job_view(job), "run": run_view(context, job, run)}
+    return Reply(f"⏳ {title(job)} {doing}.", data, job_id=job.id, run_id=run.id, progress=True)
+
+
+@handles("run")
+async def run_now(context: Context, request: Request) -> Reply:
+    job = await job_to_change(context, request)
+    ledger = await context.write()
+    if job.state not in (JobState.ACTIVE, JobState.DONE):
+        raise Refusal("conflict", f"{code(job.name)} was not started. {outlook(job, ledger.now)}")
+    if live := await actions.live_runs(ledger, job):
+        raise _in_flight(job, live[0])
+    run = new_fire(job, Trigger.MANUAL, context.settings, ledger.now)
+    await ledger.apply(Decision(job, added=[run]))
+    return started(context, job, run, "is starting")
+
+
+@handles("try")
+async def rehearse(context: Context, request: Request) -> Reply:
+    job = await find_job(context, request)
+    compare_with: tuple[Data, ...] = ()
+    if last := await context.db.runs.last_report(job.id):
+        text, _ = head(await read_report(context.settings, last, 2 * COMPARED_CHARS), COMPARED_CHARS)
+        on_model = f", on {last.model}" if last.model else ""
+        compare_with = (
+            Data(f"The last good report, {moment(last.due_at, job.tz, context.now)}{on_model}", text),
+        )
+    job = await job_to_change(context, request)
+    ledger = await context.write()
+    if job.state is JobState.BROKEN:
+        raise Refusal("conflict", f"{code(job.name)} was not rehearsed. {outlook(job, ledger.now)}")
+    for other in await actions.live_runs(ledger, job):
+        if other.status is Status.RUNNING or other.trigger is Trigger.TRY:
+            raise _in_flight(job, other)
+    carry = Carry(asked=context.place, compare_with=compare_with)
+    kind = job.kind
+    if kind is Kind.WATCH and last and last.kind is Kind.AGENT and job.task:
+        # It is the model that is to be judged, so it is given the last change again.
+        kind, carry = Kind.AGENT, replace(carry, data=last.carry.data)
+    elif last and kind is job.kind:
+        carry = replace(carry, task=last.carry.task if last.version == job.version else None)
+        carry = replace(carry, data=last.carry.data, report_of=last.carry.report_of)
+    run = new_fire(job, Trigger.TRY, context.settings, ledger.now, kind=kind, carry=carry)
+    await ledger.apply(Decision(job, added=[run]))
+    return started(context, job, run, "is being rehearsed, read-only")
+
+
+def _in_flight(job: Job, run: Run) -> Refusal:
+    return Refusal("conflict", f"{code(job.name)} is {run.status} already. To end that: `stop {job.name}`")
+
+
+@handles("stop")
+async def stop(context: Context, request: Request) -> Reply:
+    ledger = await context.write()
+    if (named := await named_run(context, request)) and request.target:
+        job, run = named[0], await ledger.db.runs.last_of_fire(named[1])
+        if not run.live and not (run.stop_requested and run.status is Status.CANCELLED):
+            raise Refusal("conflict", f"That run has ended already, as `{run.status}`. See `report {run.id}`")
+        await actions.stop(ledger, job, [run] if run.live else [])
+    else:
+        job = await job_to_change(context, request)
+        if not (live := await actions.live_runs(ledger, job)):
+            raise Refusal(
+                "conflict", f"{code(job.name)} is not running. To hold its schedule: `pause {job.name}`"
+            )
+        run = next((each for each in live if each.status is Status.RUNNING), live[0])
+        await actions.stop(ledger, job, [run])
+
+    def stopped(run: Run) -> Reply:
+        text = f"⏹️ {title(job)}: run `{run.id}` is stopped. Its schedule is as it was."
+        return Reply(text, {"job": job_view(job), "run": run_view(context, job, run)}, job_id=job.id)
+
+    async def completed() -> Reply:
+        return stopped(await context.scheduler.until_ended(run.id, STOP_WAIT) or run)
+
+    return replace(stopped(run), completed=completed)
+
+
+@handles("approve", "deny", "answer")
+async def answer(context: Context, request: Request) -> Reply:
+    ledger = await context.write()
+    job, run = await _asking(context, request)
+    if context.caller.user not in (job.owner, run.carry.asked and run.carry.asked.user) and not _stands_in(
+        context, job
+    ):
+        raise Refusal("forbidden", f"Only {code(job.owner)}, whose job it is, can answer that.")
+    approval = run.question is not None and run.question.kind == "approval"
+    if approval and request.command == "answer":
+        raise Refusal("invalid", f"That run asks for approval. Send `approve {run.id}` or `deny {run.id}`")
+    kind: Literal["approve", "deny", "answer"] = "approve" if request.command == "approve" else "deny"
+    text = request.body or ""
+    if not approval:
+        kind, text = "answer", text or ("Yes." if request.command == "approve" else "No.")
+    going_on = await actions.answer(ledger, job, run, Continuation(kind, text))
+    return started(context, job, going_on, "goes on without that" if kind == "deny" else "goes on")
+
+
+def _stands_in(context: Context, job: Job) -> bool:
+    """What was made at the CLI before the config named an operator is the first operator's."""
+    return job.owner == LOCAL_USER and context.caller.user == context.settings.first_operator
+
+
+async def _asking(context: Context, request: Request) -> tuple[Job, Run]:
+    if named := await named_run(context, request):
+        if not named[1].asking:
+            raise Refusal(
+                "conflict", "That run waits for no answer: it has had one, or a later run has replaced it."
+            )
+        return named
+    if not request.target and not context.about:
+        jobs = await context.db.jobs.by_ids({run.job_id for run in await context.db.runs.asking()})
+        names = [job.name for job in jobs.values() if context.may_see(job)]
+        raise Refusal(
+            "invalid",
+            f"Which run? Such as `{request.command} {names[0]}`" if names else "No run waits for you.",
+        )
+    job = await find_job(context, request)
+    match await context.db.runs.asking(job.id):
+        case [run]:
+            return job, run
+        case []:
+            raise Refusal("conflict", f"No run of {code(job.name)} waits for an answer.")
+        case _:
+            raise Refusal(
+                "conflict", f"Several of its runs wait. Name one of `runs {job.name} status=needs_human`"
+            )

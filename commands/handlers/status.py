@@ -1,0 +1,130 @@
+"""`status`: health, the queue, the outbox and the routes."""
+
+import asyncio
+from collections import Counter
+from typing import Any
+
+from commands.context import Context
+from commands.grammar import Request
+from commands.registry import handles
+from commands.reply import Reply
+from runner.spec import Pin
+from scheduler.links import EVERYTHING
+from scheduler.message import Delivery, Purpose
+from scheduler.outages import OUTAGE
+from scheduler.states import DISABLED, Status
+from scheduler.voice.common import sentence
+from scheduler.words import escape, moment, plural
+
+ROUTE_WAIT = 2
+ALERTS_SHOWN = 3
+Section = tuple[list[str], dict[str, Any]]
+
+
+@handles("status")
+async def status(context: Context, request: Request) -> Reply:
+    sections = [await _jobs(context)]
+    if context.operator:
+        sections += [await _queue(context), await _outbox(context), await _routes(context), _doors(context)]
+    lines = [line for section, _ in sections for line in section]
+    healthy, troubles = context.scheduler.healthy, sum(line.startswith(("⚠️", "⛔")) for line in lines)
+    if not healthy:
+        headline = (
+            "⛔ The disk is full, so fires wait."
+            if context.scheduler.disk.full
+            else "⛔ The scheduler is stuck: see its log."
+        )
+    else:
+        headline = (
+            f"⚠️ Running, with {plural(troubles, 'thing')} to look at." if troubles else "✅ All is well."
+        )
+    data = {"healthy": healthy} | {key: value for _, values in sections for key, value in values.items()}
+    if context.operator:
+        data["url"] = context.scheduler.links.url("overview", EVERYTHING, context.now)
+        lines.append(f"[Open the overview]({data['url']})")
+    return Reply("\n".join([headline, *lines]), {"status": data})
+
+
+async def _jobs(context: Context) -> Section:
+    states = await context.db.jobs.states(context.only_owner)
+    lines = ["Jobs: " + (", ".join(f"{count:,} {state}" for state, count in states.items()) or "none")]
+    lines += [
+        f"⛔ {plural(states[state], 'job')} disabled: `list {state}`"
+        for state in sorted(DISABLED)
+        if state in states
+    ]
+    return lines, {"jobs": states}
+
+
+async def _queue(context: Context) -> Section:
+    tickets = await context.db.runs.tickets()
+    queued = [ticket for ticket in tickets if ticket.status == Status.QUEUED]
+    waits = Counter(
+        ticket.reason or ("a retry is pending" if ticket.not_before else "it is about to start")
+        for ticket in queued
+    )
+    asking = len(await context.db.runs.asking())
+    lines = [f"Runs: {len(tickets) - len(queued)} running, {len(queued):,} queued"]
+    lines += [f"⏳ {count:,} waiting: {sentence(reason)}" for reason, count in waits.most_common(5)]
+    if asking:
+        lines.append(f"✋ {plural(asking, 'run')} waiting for an answer: `runs status=needs_human`")
+    pools = {
+        name: sum(ticket.pool == name and ticket.status == Status.RUNNING for ticket in tickets)
+        for name in context.settings.pools
+    }
+    lines += [f"Pool {escape(name)}: {running} running" for name, running in pools.items()]
+    queue = {"running": len(tickets) - len(queued), "queued": len(queued), "waiting": waits, "asking": asking}
+    return lines, {"queue": queue, "pools": pools}
+
+
+async def _outbox(context: Context) -> Section:
+    messages = context.db.messages
+    if not context.settings.delivers:
+        zone, alerts = await context.zone(), await messages.newest(Delivery.KEPT, Purpose.ALERT, ALERTS_SHOWN)
+        kept = [
+            f"{moment(alert.created_at, zone, context.now)}: {alert.body.splitlines()[0]}" for alert in alerts
+        ]
+        lines = [
+            "Outbox: there is no Matrix, so reports are only kept." + (" The last alerts:" if kept else ""),
+            *kept,
+        ]
+        return lines, {"outbox": {}, "alerts": [alert.body for alert in alerts]}
+    backlog = {
+        state: 0 for state in (Delivery.PENDING, Delivery.HELD, Delivery.REFUSED)
+    } | await messages.backlog()
+    lines = [f"Outbox: {backlog[Delivery.PENDING]:,} to send, {backlog[Delivery.HELD]:,} held"]
+    refused = (await messages.in_state(Delivery.REFUSED))[-ALERTS_SHOWN:]
+    for message in refused:
+        read = f" To read it: `report {message.run_id}`" if message.run_id else ""
+        lines.append(
+            f"⚠️ A {message.purpose} to {escape(message.user)} was refused: {sentence(message.error)}{read}"
+        )
+    return lines, {"outbox": backlog}
+
+
+async def _routes(context: Context) -> Section:
+    names, zone = list(context.settings.runner.models), await context.zone()
+    served = dict(zip(names, await asyncio.gather(*(_served(context, name) for name in names)), strict=True))
+    outages = {name: outage for name, outage in (await context.db.facts.all(OUTAGE)).items() if outage}
+    lines = [
+        f"⚠️ {escape(outage.name)} has not worked since {moment(outage.since, zone, context.now)}: {sentence(outage.reason)}"
+        for outage in outages.values()
+    ]
+    for name, pin in served.items():
+        if name not in outages:
+            says = f"serves {escape(pin.name)}" if pin and pin.resolved else "does not say what it serves"
+            lines.append(f"Route {escape(name)}: {says}")
+    routes = {name: {"serves": pin.name if pin and pin.resolved else None} for name, pin in served.items()}
+    return lines, {"routes": routes, "outages": {name: outage.reason for name, outage in outages.items()}}
+
+
+async def _served(context: Context, route: str) -> Pin | None:
+    try:
+        return await asyncio.wait_for(context.scheduler.executors[""].resolve(route), ROUTE_WAIT)
+    except TimeoutError:
+        return None
+
+
+def _doors(context: Context) -> Section:
+    doors = {name: check() for name, check in context.checks.items()}
+    return [f"{name}: {line}" for name, line in doors.items()], {"doors": doors}

@@ -1,0 +1,77 @@
+"""`usage`: tokens by job and by day, and what the schedules will cost."""
+
+from datetime import date
+
+from commands.context import Context
+from commands.grammar import Request
+from commands.lookup import visible_jobs
+from commands.registry import handles
+from commands.reply import Reply
+from runner.spec import Kind
+from scheduler.model import Job
+from scheduler.schedule import After, Webhook, count_fires
+from scheduler.settings import DAY
+from scheduler.states import JobState
+from scheduler.store.usage import Spent
+from scheduler.voice.common import some_names
+from scheduler.words import day, escape, plural, tokens
+
+WINDOW = 30 * DAY
+DAYS_SHOWN = 7
+JOBS_SHOWN = 10
+
+
+@handles("usage")
+async def usage(context: Context, request: Request) -> Reply:
+    first_day = day(context.now - WINDOW + DAY, context.settings.timezone)
+    by_day = await context.db.usage.by_day(context.only_owner, first_day)
+    by_job = {spent.job_id: spent for spent in await context.db.usage.by_job(context.only_owner, first_day)}
+    jobs = [job for job in await visible_jobs(context) if job.uses_model]
+    forecasts = {job.id: _forecast(job, by_job[job.id], context.now) for job in jobs if job.id in by_job}
+    unknown = [job.name for job in jobs if job.id not in by_job and job.state is JobState.ACTIVE]
+    total, forecast = sum(by_day.values()), sum(forecasts.values())
+    blocks = [
+        f"**{tokens(total)} tokens** in the last 30 days. The next 30, as scheduled: about {tokens(forecast)}."
+    ]
+    if unknown:
+        blocks[0] += f" Not counted, as they have spent nothing yet: {some_names(unknown)}"
+    if by_job:
+        lines = [
+            f"{escape(spent.job_name)} · {tokens(spent.tokens_in + spent.tokens_out)} in {plural(spent.fires, 'fire')}"
+            f" · next {tokens(forecasts.get(spent.job_id, 0))}"
+            for spent in list(by_job.values())[:JOBS_SHOWN]
+        ]
+        days = [(date.fromisoformat(name), spent) for name, spent in list(by_day.items())[:DAYS_SHOWN]]
+        blocks.append("\n".join(["**By job**", *lines]))
+        blocks.append(
+            "\n".join(["**By day**", *(f"{on:%a} {on.day} {on:%b} · {tokens(spent)}" for on, spent in days)])
+        )
+    listed = [
+        {
+            "job": spent.job_name,
+            "fires": spent.fires,
+            "tokens_in": spent.tokens_in,
+            "tokens_out": spent.tokens_out,
+        }
+        | {"forecast": forecasts.get(spent.job_id, 0)}
+        for spent in by_job.values()
+    ]
+    return Reply(
+        "\n\n".join(blocks),
+        {"usage": {"tokens": total, "forecast": forecast, "days": by_day, "jobs": listed}},
+    )
+
+
+def _forecast(job: Job, spent: Spent, now: float) -> int:
+    """Its fires to come at its mean cost so far. Where no schedule says how often the model runs, its pace so far."""
+    if job.state is not JobState.ACTIVE and job.paused_until is None:
+        return 0
+    start, end = max(now, job.paused_until or now), min(now + WINDOW, job.options.expires or now + WINDOW)
+    total = spent.tokens_in + spent.tokens_out
+    if job.kind is Kind.WATCH or job.options.cmd or isinstance(job.schedule, After | Webhook):
+        return round(total * max(0, end - start) / min(WINDOW, max(DAY, now - job.created_at)))
+    return (
+        round(total / max(1, spent.fires) * count_fires(job.schedule, job.tz, start, end))
+        if start < end
+        else 0
+    )

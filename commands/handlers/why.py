@@ -1,0 +1,115 @@
+"""`why`: in plain words, what became of a job's last fires, and what its next one waits for."""
+
+from dataclasses import replace
+
+from commands.context import Context
+from commands.grammar import Request
+from commands.lookup import find_job
+from commands.registry import handles
+from commands.reply import Reply
+from commands.views import run_view
+from commands.wording import about_job, in_words, outlook
+from scheduler.governor import OVERLOAD, endpoint_name
+from scheduler.model import Job, Run, Trigger
+from scheduler.outages import OUTAGE
+from scheduler.schedule import passed_over
+from scheduler.settings import DAY
+from scheduler.states import Status
+from scheduler.voice.common import SYMBOLS, lateness, sentence, title
+from scheduler.voice.routes import change
+from scheduler.words import block, duration, escape, moment, plural
+
+FIRES_SHOWN = 5
+_HAPPENED = {
+    Status.OK: "ran",
+    Status.ERROR: "failed",
+    Status.TIMEOUT: "timed out",
+    Status.NEEDS_HUMAN: "asked for you",
+    Status.CANCELLED: "was cancelled",
+    Status.KILLED: "was killed",
+    Status.LOST: "was lost",
+    Status.SKIPPED: "was skipped",
+    Status.SKIPPED_DRIFT: "was skipped, as its model had changed",
+    Status.MISSED: "was missed",
+}
+_CAUSES = {
+    Trigger.MANUAL: "by hand",
+    Trigger.TRY: "a rehearsal",
+    Trigger.REPLY: "a follow-up",
+    Trigger.WEBHOOK: "a webhook",
+    Trigger.NOTICE: "a notice",
+}
+
+
+@handles("why")
+async def why(context: Context, request: Request) -> Reply:
+    job, now = await find_job(context, request), context.now
+    live = (await context.db.runs.live([job.id]))[job.id]
+    last_runs: dict[str, Run] = {}
+    for run in await context.db.runs.newest(job_id=job.id, limit=10 * FIRES_SHOWN + len(live)):
+        last_runs.setdefault(run.fire, run)
+    ended = [run for run in last_runs.values() if not run.live][:FIRES_SHOWN]
+    gaps = passed_over(job.schedule, job.tz, max(job.created_at, now - 30 * DAY), job.next_fire or now)
+    lines = [
+        f"{title(job)} · {await in_words(context, job)}",
+        *(_waiting(context, job, run) for run in live[:FIRES_SHOWN]),
+        *await _obstacles(context, job),
+        outlook(job, now),
+        *(
+            f"{gap} is passed over: the clocks go forward then, so that time does not exist."
+            for gap in gaps[-3:]
+        ),
+        "\n**Its last fires**" if ended else "" if live else "It has not been due yet.",
+        *(_became(job, run, now) for run in ended),
+    ]
+    reply = await about_job(context, job, *lines)
+    runs = [run_view(context, job, run) for run in (*live, *ended)]
+    return replace(reply, data=reply.data | {"why": reply.text, "runs": runs})
+
+
+def _waiting(context: Context, job: Job, run: Run) -> str:
+    now = context.now
+    if run.status is Status.RUNNING:
+        return f"⏳ It has been running for {duration(now - (run.started_at or now))}. To end that: `stop {job.name}`"
+    fire = f"⏳ The fire of {moment(run.due_at, job.tz, now)}"
+    if run.failures and run.not_before and run.not_before > now:
+        return f"{fire} failed, and is tried again in {duration(run.not_before - now)}: {sentence(job.reason or 'see its runs')}"
+    levers = " See `governor`" if run.reason in OVERLOAD and context.operator else ""
+    return f"{fire} waits: {sentence(run.reason)}{levers}" if run.reason else f"{fire} is about to start."
+
+
+async def _obstacles(context: Context, job: Job) -> list[str]:
+    lines = []
+    for run in (await context.db.runs.asking(job.id))[:FIRES_SHOWN]:
+        if run.question:
+            approval = run.question.kind == "approval"
+            step = f"`approve {run.id}` · `deny {run.id}`" if approval else f"`answer {run.id}: …`"
+            lines.append(f"✋ It waits for you:\n{block(run.question.text)}\n{step}")
+    if job.pin and job.drift:
+        lines.append(f"⚠️ {sentence(change(job.pin, job.drift))} `try {job.name}` · `repin {job.name}`")
+    route = context.settings.runner.route_name(job.options.model) if job.uses_model else ""
+    for endpoint in {endpoint_name(name, job.options.worker or "") for name in (route, "")} - {""}:
+        if outage := await context.db.facts.get(OUTAGE, endpoint):
+            since = moment(outage.since, job.tz, context.now)
+            lines.append(f"⚠️ {escape(outage.name)} has not worked since {since}: {sentence(outage.reason)}")
+    if (
+        job.follows
+        and (leader := await context.db.jobs.get(job.follows)) is not None
+        and not leader.removed_at
+    ):
+        lines.append(f"It fires when {escape(leader.name)} ends ok with something to say.")
+    elif job.follows:
+        lines.append(f"⚠️ The job that it followed was removed. Give it a time: `edit {job.name} daily 09:00`")
+    return lines
+
+
+def _became(job: Job, run: Run, now: float) -> str:
+    notes = [
+        _CAUSES.get(run.trigger, ""),
+        lateness(run) if run.started_at else plural(run.count, "fire") if run.count > 1 else "",
+        f"attempt {run.attempt}" if run.attempt > 1 else "",
+    ]
+    aside = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
+    said = run.reason or ("it had nothing to say" if run.silent else run.summary)
+    outcome = f"{_HAPPENED[run.status]}{aside}{f': {sentence(said)}' if said else '.'}"
+    return f"{SYMBOLS[run.status]} {moment(run.due_at, job.tz, now)} {outcome}"

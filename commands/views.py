@@ -1,0 +1,100 @@
+"""Jobs and runs as programs see them. Times are UTC, ISO 8601."""
+
+from typing_extensions import TypedDict
+
+from commands.context import Context
+from commands.grammar import option_texts, when_text
+from runner.spec import Kind
+from scheduler.model import Job, Lane, Run, Trigger
+from scheduler.states import JobState, Status
+from scheduler.words import iso
+
+
+class JobView(TypedDict):
+    id: str
+    name: str
+    kind: Kind
+    task: str
+    state: JobState
+    reason: str
+    tz: str
+    when: str
+    options: dict[str, str]
+    next_fire: str | None
+    owner: str
+    model: str | None
+    failures: int
+    version: int
+
+
+class RunView(TypedDict):
+    id: str
+    job: str
+    job_id: str
+    fire: str
+    trigger: Trigger
+    lane: Lane
+    status: Status
+    reason: str
+    attempt: int
+    count: int
+    late: bool
+    due_at: str
+    started_at: str | None
+    finished_at: str | None
+    tokens_in: int
+    tokens_out: int
+    model: str
+    silent: bool
+    summary: str
+    question: str | None
+    url: str
+
+
+def job_view(job: Job) -> JobView:
+    return JobView(
+        id=job.id,
+        name=job.name,
+        kind=job.kind,
+        task=job.task,
+        state=job.state,
+        reason=job.reason,
+        tz=job.tz,
+        when=when_text(job.schedule, job.tz),
+        options=option_texts(job.options, job.tz),
+        next_fire=_time(job.next_fire),
+        owner=job.owner,
+        model=job.pin.name if job.pin else None,
+        failures=job.failures,
+        version=job.version,
+    )
+
+
+def run_view(context: Context, job: Job, run: Run) -> RunView:
+    return RunView(
+        id=run.id,
+        job=job.name,
+        job_id=job.id,
+        fire=run.fire,
+        trigger=run.trigger,
+        lane=run.lane,
+        status=run.status,
+        reason=run.reason,
+        attempt=run.attempt,
+        count=run.count,
+        late=run.late,
+        due_at=iso(run.due_at),
+        started_at=_time(run.started_at),
+        finished_at=_time(run.finished_at),
+        tokens_in=run.tokens_in,
+        tokens_out=run.tokens_out,
+        model=run.model,
+        silent=run.silent,
+        summary=run.summary,
+        question=run.question.text if run.question else None,
+        url=context.scheduler.links.url("run", run.id, context.now),
+    )
+
+
+def _time(instant: float | None) -> str | None:
+    return None if instant is None else iso(instant)

@@ -1,0 +1,83 @@
+"""Making runs, and placing a job on its schedule. Pure."""
+
+from dataclasses import replace
+from typing import Any
+
+from runner.spec import Continuation, Kind
+from scheduler.governor import PRIORITIES
+from scheduler.model import RUN_ID_LENGTH, Job, Lane, Run, Trigger, short_id
+from scheduler.schedule import At, next_fire
+from scheduler.settings import Settings
+from scheduler.states import JobState
+
+_LANES = {
+    Trigger.SCHEDULE: Lane.SCHEDULED,
+    Trigger.NOTICE: Lane.SCHEDULED,
+    Trigger.AFTER: Lane.SCHEDULED,
+    Trigger.WEBHOOK: Lane.API,
+    Trigger.API: Lane.API,
+}
+
+
+def new_fire(job: Job, trigger: Trigger, settings: Settings, now: float, **fields: Any) -> Run:
+    run_id = short_id(RUN_ID_LENGTH)
+    fields = {"kind": job.kind, "lane": _LANES.get(trigger, Lane.INTERACTIVE), "due_at": now, **fields}
+    placement = placed(job, fields["kind"], fields["lane"], settings)
+    return Run(
+        id=run_id,
+        fire=run_id,
+        job_id=job.id,
+        version=job.version,
+        trigger=trigger,
+        created_at=now,
+        **placement,
+        **fields,
+    )
+
+
+def next_attempt(
+    job: Job, run: Run, continuation: Continuation | None, settings: Settings, now: float, **fields: Any
+) -> Run:
+    if continuation and continuation.kind == "retry" and run.trigger is Trigger.REPLY and run.attempt == 1:
+        continuation = run.carry.continuation  # its journal may not have been copied yet
+    kept = {
+        name: getattr(run, name) for name in ("kind", "lane", "due_at", "recurring", "failures", "revivals")
+    }
+    fields = kept | {"carry": replace(run.carry, continuation=continuation)} | fields
+    following = new_fire(job, run.trigger, settings, now, **fields)
+    return replace(following, fire=run.fire, attempt=run.attempt + 1, version=run.version)
+
+
+def placed(job: Job, kind: Kind, lane: Lane, settings: Settings) -> dict[str, Any]:
+    """Where in the queue a run stands, and where it will execute."""
+    own_priority = None if lane is Lane.INTERACTIVE else job.options.priority
+    return {
+        "priority": own_priority or PRIORITIES[lane],
+        "route": settings.runner.route_name(job.options.model) if kind is Kind.AGENT else "",
+        "pool": job.options.worker or "",
+    }
+
+
+def clock_trigger(job: Job) -> Trigger:
+    return Trigger.API if job.via_api and job.once else Trigger.SCHEDULE
+
+
+def spent(job: Job) -> bool:
+    """Whether this is a one-shot whose fire has been claimed."""
+    return isinstance(job.schedule, At) and job.last_due is not None and job.last_due >= job.schedule.instant
+
+
+def activated(job: Job, now: float, **changes: Any) -> Job:
+    """The job, active, and aimed at its first fire after now. A one-shot's fire stands however late it is."""
+    if isinstance(job.schedule, At):
+        fire = None if spent(job) else job.schedule.instant
+    else:
+        fire = next_fire(job.schedule, job.tz, max(now, job.last_due or now))
+    return job.become(JobState.ACTIVE, next_fire=fire, next_notice=next_notice(job, now), **changes)
+
+
+def next_notice(job: Job, now: float) -> float | None:
+    after = max(now, job.last_due or now)
+    # Half a millisecond keeps rounding from finding the notice that was just given.
+    fires = ((next_fire(job.schedule, job.tz, after + lead + 0.0005), lead) for lead in job.options.before)
+    return min((fire - lead for fire, lead in fires if fire is not None), default=None)

@@ -1,0 +1,91 @@
+"""The runs that this bot has going, from their launch until their result is committed."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from runner.spec import Executor, Kind, Outcome, RunResult, RunSpec
+from scheduler.clock import Clock
+from scheduler.governor import endpoint_name
+from scheduler.model import Job, Lane, Run
+from scheduler.settings import Settings
+from scheduler.specs import build_spec
+from scheduler.store.database import Store
+
+log = logging.getLogger(__name__)
+STAGGER_STEP = 0.25
+STAGGER_MAX = 5.0
+
+
+@dataclass(slots=True)
+class Flight:
+    run: Run
+    starts_at: float
+    task: asyncio.Task[None] = field(init=False)
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
+    settled: asyncio.Event = field(default_factory=asyncio.Event)
+    result: RunResult | None = None
+
+
+class Flights:
+    def __init__(
+        self, settings: Settings, store: Store, executors: Mapping[str, Executor], clock: Clock
+    ) -> None:
+        self._settings, self._store, self._executors, self._clock = settings, store, executors, clock
+        self.by_run: dict[str, Flight] = {}
+
+    def launch(self, job: Job, run: Run, *, orphan: bool = False) -> None:
+        """Executes a claimed run, or finds out what became of one that an earlier bot claimed."""
+        now = self._clock.now()
+        flight = Flight(run, now if orphan else self._staggered(run, now))
+        flight.task = asyncio.create_task(self._fly(job, flight, orphan), name=f"run {run.id}")
+        self.by_run[run.id] = flight
+
+    def stop(self, run_id: str) -> None:
+        self.by_run[run_id].stopping.set()
+
+    def results(self) -> dict[str, RunResult]:
+        return {run_id: flight.result for run_id, flight in self.by_run.items() if flight.result}
+
+    def forget(self, run_id: str) -> None:
+        self.by_run.pop(run_id).settled.set()
+
+    def _staggered(self, run: Run, now: float) -> float:
+        if not run.route or run.lane is Lane.INTERACTIVE:
+            return now
+        endpoint = endpoint_name(run.route, run.pool)
+        others = [
+            each for each in self.by_run.values() if endpoint_name(each.run.route, each.run.pool) == endpoint
+        ]
+        return min(max([now, *(other.starts_at + STAGGER_STEP for other in others)]), now + STAGGER_MAX)
+
+    async def _fly(self, job: Job, flight: Flight, orphan: bool) -> None:
+        try:
+            spec = await build_spec(self._store.read, self._settings, job, flight.run, self._clock.now())
+            flight.result = await self._execute(spec, flight, orphan)
+        except Exception as error:
+            log.exception("run=%s could not be executed", flight.run.id)
+            reason = f"Nightbell could not execute it ({type(error).__name__}); the log has more"
+            flight.result = RunResult(outcome=Outcome.ERROR, reason=reason)
+        self._store.changed.set()
+
+    async def _execute(self, spec: RunSpec, flight: Flight, orphan: bool) -> RunResult:
+        if spec.kind is Kind.REMINDER:
+            return RunResult(outcome=Outcome.OK, summary=spec.task, excerpt=spec.task)
+        if (executor := self._executors.get(flight.run.pool)) is None:
+            return RunResult(outcome=Outcome.ERROR, reason=f"the config has no pool named {flight.run.pool}")
+        if (delay := flight.starts_at - self._clock.now()) > 0:
+            await self._clock.wait(flight.stopping, min(delay, STAGGER_MAX))
+        if flight.stopping.is_set() and not orphan:
+            return RunResult(outcome=Outcome.CANCELLED)
+        stopper = asyncio.create_task(_stop_when(flight.stopping, executor, spec.run_id))
+        try:
+            return await (executor.recover(spec) if orphan else executor.run(spec))
+        finally:
+            stopper.cancel()
+
+
+async def _stop_when(stopping: asyncio.Event, executor: Executor, run_id: str) -> None:
+    await stopping.wait()
+    await executor.stop(run_id)

@@ -1,0 +1,58 @@
+"""What a job keeps from run to run: an agent's memory, and what a watch last saw."""
+
+from dataclasses import dataclass, replace
+
+from runner.spec import Kind, Memory, Outcome, RunResult
+from scheduler.ledger import Ledger
+from scheduler.model import Job, Run, Trigger
+from scheduler.options import Options
+from scheduler.store.database import Database
+from scheduler.store.facts import Fact
+from scheduler.words import day
+
+RECENT_RUNS = 5
+RECENT_CHARS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    source: str  # what was watched then; after an edit, it is no baseline for something else
+    value: str
+
+
+MEMORY = Fact[Memory]("memory", Memory, Memory())
+SEEN = Fact[Seen | None]("seen", Seen, None)
+
+
+async def last_seen(db: Database, job: Job) -> str | None:
+    seen = await db.facts.get(SEEN, job.id)
+    return seen.value if seen and seen.source == source(job.options) else None
+
+
+def source(options: Options) -> str:
+    read = (options.url, options.cmd, options.workspace, options.select, options.json)
+    return repr((*read, options.above, options.below, options.contains, options.lacks))
+
+
+async def remember(ledger: Ledger, job: Job, run: Run, result: RunResult, *, fire_goes_on: bool) -> None:
+    if run.trigger is Trigger.TRY or job.removed_at is not None:
+        return
+    reported = result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and not fire_goes_on
+    if reported and (seen := result.seen or run.carry.seen) is not None:
+        then = job if run.version == job.version else await _definition(ledger, job, run)
+        await ledger.db.facts.set(SEEN, Seen(source(then.options), seen), job.id)
+    if run.kind is not Kind.AGENT or not job.options.memory:
+        return
+    memory = before = await ledger.db.facts.get(MEMORY, job.id)
+    if result.notes is not None:
+        memory = replace(memory, notes=result.notes)
+    if result.outcome is Outcome.OK and not result.silent and not run.aside:
+        said = f"{day(ledger.now, job.tz)}: {' '.join(result.excerpt.split())[:RECENT_CHARS]}"
+        memory = replace(memory, recent=(*memory.recent, said)[-RECENT_RUNS:])
+    if memory != before:
+        await ledger.db.facts.set(MEMORY, memory, job.id)
+
+
+async def _definition(ledger: Ledger, job: Job, run: Run) -> Job:
+    version = await ledger.db.versions.get(job.id, run.version)
+    return replace(job, **version.definition.parts()) if version else job

@@ -1,0 +1,68 @@
+"""Recording the end of a run, with all that follows from it, in the caller's transaction."""
+
+from dataclasses import replace
+
+from runner.spec import Kind, Outcome, RunResult
+from scheduler import actions, outages, pin, recall
+from scheduler.ledger import Ledger
+from scheduler.model import Carry, Job, Run, Trigger
+from scheduler.policy import after_run
+from scheduler.states import JobState, Status
+from scheduler.store.jobs import UNREADABLE
+from scheduler.store.usage import Spent
+from scheduler.words import day
+
+
+async def settle(ledger: Ledger, run_id: str, result: RunResult, *, disk_full: bool = False) -> None:
+    db = ledger.db
+    run = await db.runs.get(run_id)
+    if run is None or run.status is not Status.RUNNING or (job := await db.jobs.get(run.job_id)) is None:
+        return
+    if job.reason == UNREADABLE:
+        job = await actions.bring_up_to_now(ledger, job)
+    await _count_tokens(ledger, job, run, result)
+    await outages.note_result(ledger, job, run, result)
+    if result.outcome is Outcome.DRIFT and result.served:
+        job = await pin.note_drift(ledger, job, result.served)
+        if held := pin.held_for_model(job, run, result, ledger.now):
+            await ledger.apply(held)
+            return
+    elif result.served and run.trigger is not Trigger.TRY:
+        job = await pin.note_served(ledger, job, result.served)
+    if disk_full and result.outcome is Outcome.ERROR and run.kind is Kind.AGENT:
+        result = replace(result, outcome=Outcome.OUTAGE)  # not the job's fault either
+
+    baseline = run.kind is Kind.WATCH and await recall.last_seen(db, job) is None
+    decision = after_run(job, run, result, ledger.settings, ledger.now, baseline=baseline)
+    await ledger.apply(decision)
+    await recall.remember(ledger, job, run, result, fire_goes_on=bool(decision.added))
+    if run.aside or decision.added or job.removed_at is not None:
+        return
+    # Each event is work of its own, so only a run of the same task replaces a question.
+    if result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and _repeats_task(run):
+        await db.runs.close_questions(job.id, except_fire=run.fire)
+    if (
+        result.outcome is Outcome.OK
+        and not result.silent
+        and not baseline
+        and run.trigger is not Trigger.NOTICE
+    ):
+        for follower in await db.jobs.following(job.id):
+            if follower.state is JobState.ACTIVE:
+                await actions.submit_event(ledger, follower, Trigger.AFTER, Carry(report_of=run.id))
+
+
+def _repeats_task(run: Run) -> bool:
+    return (
+        run.kind is Kind.AGENT and run.trigger not in (Trigger.WEBHOOK, Trigger.AFTER) and not run.carry.seen
+    )
+
+
+async def _count_tokens(ledger: Ledger, job: Job, run: Run, result: RunResult) -> None:
+    if result.tokens_in or result.tokens_out:
+        today = day(ledger.now, ledger.settings.timezone)
+        first_spend = run.attempt == 1 or run.carry.continuation is None
+        spent = Spent(
+            today, job.id, job.name, job.owner, int(first_spend), result.tokens_in, result.tokens_out
+        )
+        await ledger.db.usage.add(spent, run.lane, ledger.now)

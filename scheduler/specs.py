@@ -1,0 +1,50 @@
+"""Turning a job and one of its runs into what a runner needs."""
+
+from dataclasses import fields, replace
+
+from runner.spec import Data, Kind, Memory, RunOptions, RunSpec
+from scheduler.model import Job, Run, Trigger
+from scheduler.recall import MEMORY, last_seen
+from scheduler.reports import read_report
+from scheduler.settings import Settings
+from scheduler.store.database import Database
+from scheduler.words import moment
+
+CHAINED_REPORT_CHARS = 1_000_000
+
+
+async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: float) -> RunSpec:
+    rehearsal = run.trigger is Trigger.TRY
+    options = RunOptions(**{option.name: getattr(job.options, option.name) for option in fields(RunOptions)})
+    if run.trigger is Trigger.REPLY:
+        options = replace(options, cmd=None, check=None)
+    elif job.kind is Kind.WATCH:
+        # Its `cmd` is what it looks at, and its `check` is for its task.
+        options = replace(options, cmd=None) if run.kind is Kind.AGENT else replace(options, check=None)
+    data = run.carry.data
+    if run.carry.report_of and (earlier := await db.runs.get(run.carry.report_of)):
+        data += (Data("The earlier report", await read_report(settings, earlier, CHAINED_REPORT_CHARS)),)
+    agent = run.kind is Kind.AGENT
+    coming = await db.jobs.coming_reminders(job.owner) if agent else []
+    return RunSpec(
+        run_id=run.id,
+        fire_id=run.fire,
+        job_id=job.id,
+        job_name=job.name,
+        kind=run.kind,
+        task=run.carry.task or job.task,
+        tz=job.tz,
+        due_at=run.due_at,
+        options=options,
+        operator=job.trusted and settings.is_operator(job.owner),
+        rehearsal=rehearsal,
+        priority=run.priority,
+        pin=None if rehearsal or not agent else job.pin,
+        continuation=run.carry.continuation,
+        data=data,
+        memory=await db.facts.get(MEMORY, job.id) if agent and options.memory else Memory(),
+        reminders=tuple(
+            f"{moment(each.next_fire or now, job.tz, now)}: {each.task[:200]}" for each in coming
+        ),
+        seen=await last_seen(db, job) if run.kind is Kind.WATCH and not rehearsal else None,
+    )
