@@ -37,10 +37,21 @@ class Messages(Records[Message]):
     async def hold_until(self, user: str, instant: float) -> None:
         await self._rows("UPDATE messages SET hold_until = ? WHERE state = 'held' AND user = ?", [instant, user])
 
+    async def trying(self, message_id: str, now: float, room: str, device: str) -> None:
+        sql = "UPDATE messages SET tried_at = ?, tried_room = ?, tried_device = ? WHERE id = ?"
+        await self._rows(sql, [now, room, device, message_id])
+
+    async def note_event(self, event: str, message_id: str, part: int) -> None:
+        sql = "INSERT OR IGNORE INTO sent_events SELECT ?, id, ? FROM messages WHERE id = ?"
+        await self._rows(sql, [event, part, message_id])
+
     async def sent(self, message_id: str, events: Sequence[str]) -> None:
         await self._rows("UPDATE messages SET state = 'sent' WHERE id = ?", [message_id])
         rows = [(event, message_id, part) for part, event in enumerate(events)]
         await self._each("INSERT OR IGNORE INTO sent_events VALUES (?, ?, ?)", rows)
+
+    async def refuse(self, message_id: str, error: str) -> None:
+        await self._rows("UPDATE messages SET state = 'refused', error = ? WHERE id = ?", [error, message_id])
 
     async def sent_as(self, event: str) -> Message | None:
         return await self._first("WHERE id = (SELECT message_id FROM sent_events WHERE event = ?)", [event])
@@ -53,6 +64,9 @@ class Messages(Records[Message]):
 
     async def showing_progress(self) -> list[Message]:
         return await self._all("INDEXED BY messages_showing_progress WHERE progress AND state = 'sent'")
+
+    async def end_progress(self, message_id: str) -> None:
+        await self._rows("UPDATE messages SET progress = 0 WHERE id = ?", [message_id])
 
     async def open_offer(self, user: str) -> Message | None:
         return await self._first("WHERE offer IS NOT NULL AND user = ? ORDER BY seq DESC", [user])

@@ -30,20 +30,13 @@ async def new_account(homeserver, name):
     return Account(user, password, homeserver.url)
 
 
-_running = []
-
-
 @pytest.fixture(scope="session")
 def homeserver(tmp_path_factory):
-    """One for the whole run, however many modules import this fixture. Who stops it starts it again."""
-    if _running:
-        yield _running[0]
-        return
+    """One for the whole run: a test makes its own accounts, and if it stops the server, starts it again."""
     server = Homeserver(tmp_path_factory.mktemp("homeserver"))
     _outside_the_tests_loop(server.start())
-    _running.append(server)
     yield server
-    _outside_the_tests_loop(_running.pop().stop())
+    _outside_the_tests_loop(server.stop())
 
 
 def _outside_the_tests_loop(coroutine):
