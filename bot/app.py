@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +19,7 @@ from commands.chat import Chat
 from commands.core import Core
 from commands.reply import Reply
 from runner.local import LocalExecutor
+from runner.spec import Executor
 from scheduler.chores import do_chores
 from scheduler.clock import Clock
 from scheduler.store.database import Store
@@ -72,7 +73,8 @@ async def running(config: Config, clock: Clock | None = None) -> AsyncIterator[B
         stack.push_async_callback(store.close)
         executor = LocalExecutor(config, config.hidden)
         stack.push_async_callback(executor.close)
-        scheduler = await Scheduler.open(config.settings(), store, executor, clock)
+        pools = await stack.enter_async_context(_pools(config))
+        scheduler = await Scheduler.open(config.settings(), store, executor, clock, pools)
         bot = Bot(Core(scheduler), scheduler, stack, well=[lambda: scheduler.healthy])
         if config.matrix:
             await _open_matrix(bot, config.matrix)
@@ -84,6 +86,14 @@ async def running(config: Config, clock: Clock | None = None) -> AsyncIterator[B
             bot.start(beat(str(config.heartbeat_url), bot.healthy, scheduler.clock))
         await stack.enter_async_context(control_socket(config, bot.core, bot.actions))
         yield bot
+
+
+def _pools(config: Config) -> AbstractAsyncContextManager[Mapping[str, Executor]]:
+    if config.temporal is None:
+        return nullcontext({})
+    from runner.temporal.pools import remote_pools  # an extra
+
+    return remote_pools(config.temporal, config)
 
 
 async def _open_matrix(bot: Bot, config: MatrixConfig) -> None:

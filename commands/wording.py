@@ -6,6 +6,7 @@ from commands.context import Context
 from commands.reply import Reply
 from commands.views import job_view
 from scheduler.model import Definition, Job, Run
+from scheduler.outages import Outage
 from scheduler.schedule import After, Schedule, describe, upcoming
 from scheduler.states import JobState, Status
 from scheduler.voice.common import SYMBOLS, lateness, sentence
@@ -77,3 +78,8 @@ def run_line(run: Run, tz: str, now: float, name: str = "") -> str:
         code(run.id),
     )
     return f"{SYMBOLS[run.status]} {' · '.join(part for part in parts if part)}"
+
+
+def outage_line(outage: Outage, tz: str, now: float) -> str:
+    since = moment(outage.since, tz, now)
+    return f"⚠️ {escape(outage.name)} has not worked since {since}: {sentence(outage.reason)}"

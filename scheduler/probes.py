@@ -27,7 +27,7 @@ class Probes:
     ) -> None:
         self._executors, self._clock, self._interval = executors, clock, interval
         self._ledger, self._wake = ledger, wake
-        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self.tasks: dict[str, asyncio.Task[None]] = {}
         self._readings: dict[str, tuple[float, int]] = {}
 
     def waiting(self) -> dict[str, int]:
@@ -44,7 +44,7 @@ class Probes:
         self._once(f"gauge {endpoint_name(route, pool)}", lambda: self._read_queue(route, pool))
 
     async def close(self) -> None:
-        tasks = list(self._tasks.values())
+        tasks = list(self.tasks.values())
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
@@ -57,11 +57,11 @@ class Probes:
                 log.exception("probe failed: %s", name)
                 await self._clock.sleep(self._interval)
             finally:
-                del self._tasks[name]
+                del self.tasks[name]
                 self._wake.set()
 
-        if name not in self._tasks:
-            self._tasks[name] = asyncio.create_task(run(), name=name)
+        if name not in self.tasks:
+            self.tasks[name] = asyncio.create_task(run(), name=name)
 
     async def _await_recovery(self, outage: Outage) -> None:
         # An endpoint that passes the probe and then fails real requests is tried less and less often.

@@ -37,7 +37,7 @@ class Scheduler:
         self.executors = executors  # by pool; "" is this machine
         self.flights = Flights(settings, store, executors, clock)
         self.disk = Disk(settings.runner.data_dir)
-        self._probes = Probes(executors, clock, settings.probe_interval, self.ledger, store.changed)
+        self.probes = Probes(executors, clock, settings.probe_interval, self.ledger, store.changed)
         self._stepped_at: float | None = None
         self._stepped = asyncio.Event()  # set, and replaced, by each step
         self._stopping = False
@@ -105,7 +105,7 @@ class Scheduler:
             else:
                 await claim(ledger, await ledger.db.jobs.due(ledger.now))
                 admission = await admit_queue(
-                    ledger, waiting=self._probes.waiting(), disk_full=self.disk.full
+                    ledger, waiting=self.probes.waiting(), disk_full=self.disk.full
                 )
             # Only a run of about this moment can fail for the same cause as one that just did.
             release = await ledger.outbox.release(gathered=not admission.started and not admission.running)
@@ -125,7 +125,7 @@ class Scheduler:
         """Stops admitting, gives runs on this machine a grace and then kills them. Remote ones go on."""
         self._stopping = True
         self.store.changed.set()
-        await self._probes.close()
+        await self.probes.close()
         async with self.ledger():
             pass  # a step that was under way has now launched all that it will
         if tasks := [self.flights.by_run[run_id].task for run_id in self._local_flights()]:
@@ -170,9 +170,9 @@ class Scheduler:
                 self.flights.stop(ticket.id)
         if not self._stopping:
             for outage in admission.outages:
-                self._probes.watch(outage)
+                self.probes.watch(outage)
             for route, pool in admission.to_gauge:
-                self._probes.gauge(route, pool)
+                self.probes.gauge(route, pool)
 
     async def _adopt(self, run_id: str) -> None:
         """A run that is claimed and not in flight belongs to an earlier bot."""

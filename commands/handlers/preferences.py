@@ -44,8 +44,8 @@ async def quiet(context: Context, request: Request) -> Reply:
         return Reply("🔔 You have no quiet hours. To set some: `quiet 22:00-07:00`", {"quiet": None})
     hours = "-".join(map(clock_text, person.quiet))
     text = (
-        f"🌙 Quiet hours are {hours} ({escape(await context.zone())}). Reports and alerts wait, and come as one message. "
-        "Reminders and jobs with `urgent=on` ring through. To end them: `quiet off`"
+        f"🌙 Quiet hours are {hours} ({escape(await context.zone())}). Reports and alerts wait, and come as one "
+        "message. Reminders and jobs with `urgent=on` ring through. To end them: `quiet off`"
     )
     return Reply(text, {"quiet": hours})
 

@@ -63,8 +63,9 @@ async def report(context: Context, request: Request) -> Reply:
     version = await context.db.versions.get(job.id, run.version)
     task = run.carry.task or (version.definition.task if version else "")
     view = run_view(context, job, run)
+    began = moment(run.started_at or run.due_at, job.tz, context.now)
     heading = [
-        f"{SYMBOLS[run.status]} {title(job)} · {moment(run.started_at or run.due_at, job.tz, context.now)} · `{run.id}`",
+        f"{SYMBOLS[run.status]} {title(job)} · {began} · `{run.id}`",
         " · ".join(filter(None, [facts(run), escape(run.model)])),
         sentence(run.reason) if run.reason else "It had nothing to report." if run.silent else "",
         f"[Open the report]({view['url']})",
@@ -73,7 +74,7 @@ async def report(context: Context, request: Request) -> Reply:
     parts = [
         "\n".join(filter(None, heading)),
         task and f"The task, as it read then:\n{block(short_task)}",
-        run.question and f"It asked:\n{block(run.question.text)}",
+        f"It asked:\n{block(run.question.text)}" if run.question else "",
         shown,
     ]
     data = {"run": view, "report": markdown, "task": task}

@@ -8,6 +8,7 @@ from commands.context import Context
 from commands.grammar import Request
 from commands.registry import handles
 from commands.reply import Reply
+from commands.wording import outage_line
 from runner.spec import Pin
 from scheduler.links import EVERYTHING
 from scheduler.message import Delivery, Purpose
@@ -89,9 +90,7 @@ async def _outbox(context: Context) -> Section:
             *kept,
         ]
         return lines, {"outbox": {}, "alerts": [alert.body for alert in alerts]}
-    backlog = {
-        state: 0 for state in (Delivery.PENDING, Delivery.HELD, Delivery.REFUSED)
-    } | await messages.backlog()
+    backlog = dict.fromkeys((Delivery.PENDING, Delivery.HELD, Delivery.REFUSED), 0) | await messages.backlog()
     lines = [f"Outbox: {backlog[Delivery.PENDING]:,} to send, {backlog[Delivery.HELD]:,} held"]
     refused = (await messages.in_state(Delivery.REFUSED))[-ALERTS_SHOWN:]
     for message in refused:
@@ -106,10 +105,7 @@ async def _routes(context: Context) -> Section:
     names, zone = list(context.settings.runner.models), await context.zone()
     served = dict(zip(names, await asyncio.gather(*(_served(context, name) for name in names)), strict=True))
     outages = {name: outage for name, outage in (await context.db.facts.all(OUTAGE)).items() if outage}
-    lines = [
-        f"⚠️ {escape(outage.name)} has not worked since {moment(outage.since, zone, context.now)}: {sentence(outage.reason)}"
-        for outage in outages.values()
-    ]
+    lines = [outage_line(outage, zone, context.now) for outage in outages.values()]
     for name, pin in served.items():
         if name not in outages:
             says = f"serves {escape(pin.name)}" if pin and pin.resolved else "does not say what it serves"

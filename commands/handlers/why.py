@@ -8,7 +8,7 @@ from commands.lookup import find_job
 from commands.registry import handles
 from commands.reply import Reply
 from commands.views import run_view
-from commands.wording import about_job, in_words, outlook
+from commands.wording import about_job, in_words, outage_line, outlook
 from scheduler.governor import OVERLOAD, endpoint_name
 from scheduler.model import Job, Run, Trigger
 from scheduler.outages import OUTAGE
@@ -73,7 +73,8 @@ def _waiting(context: Context, job: Job, run: Run) -> str:
         return f"⏳ It has been running for {duration(now - (run.started_at or now))}. To end that: `stop {job.name}`"
     fire = f"⏳ The fire of {moment(run.due_at, job.tz, now)}"
     if run.failures and run.not_before and run.not_before > now:
-        return f"{fire} failed, and is tried again in {duration(run.not_before - now)}: {sentence(job.reason or 'see its runs')}"
+        cause = sentence(run.carry.continuation.text) if run.carry.continuation else ""
+        return f"{fire} is tried again in {duration(run.not_before - now)}. It failed: {cause}"
     levers = " See `governor`" if run.reason in OVERLOAD and context.operator else ""
     return f"{fire} waits: {sentence(run.reason)}{levers}" if run.reason else f"{fire} is about to start."
 
@@ -90,8 +91,7 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
     route = context.settings.runner.route_name(job.options.model) if job.uses_model else ""
     for endpoint in {endpoint_name(name, job.options.worker or "") for name in (route, "")} - {""}:
         if outage := await context.db.facts.get(OUTAGE, endpoint):
-            since = moment(outage.since, job.tz, context.now)
-            lines.append(f"⚠️ {escape(outage.name)} has not worked since {since}: {sentence(outage.reason)}")
+            lines.append(outage_line(outage, job.tz, context.now))
     if (
         job.follows
         and (leader := await context.db.jobs.get(job.follows)) is not None
