@@ -82,7 +82,7 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     with channel.makefile("rb") as stream:
         order: Order = pickle.load(stream)
     spec = order.spec
-    signal.signal(signal.SIGTERM, _end_now)
+    signal.signal(signal.SIGTERM, lambda *_: _end_now(channel))
     threading.Thread(target=_end_if_abandoned, args=(channel, order), daemon=True).start()
     os.umask(0o077)
     os.environ.update(TZ=spec.tz, NIGHTBELL_JOB_ID=spec.job_id, NIGHTBELL_JOB_NAME=spec.job_name)
@@ -116,9 +116,10 @@ def _end_if_abandoned(channel: socket.socket, order: Order) -> None:
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
-def _end_now(*_: object) -> None:
+def _end_now(channel: socket.socket) -> None:
     try:
         processes.kill_own_descendants()
+        channel.send(record.TERMINATED_LINE, socket.MSG_DONTWAIT)
     finally:
         os._exit(EXIT_ERROR)
 

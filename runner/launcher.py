@@ -39,6 +39,7 @@ class _Server:
     def __init__(self, kind: Kind, config: RunnerConfig) -> None:
         self._control, theirs = socket.socketpair()
         self._control.setblocking(False)
+        self._spare: asyncio.Task[Child | None] | None = None
         self.life = asyncio.create_task(self._live(kind, config, theirs))
         self.life.add_done_callback(lambda _: theirs.close())
         self.life.add_done_callback(lambda _: self.retire())
@@ -69,9 +70,25 @@ class _Server:
     def retire(self) -> None:
         """It forks what it has been asked for, then exits."""
         self._control.close()
+        if spare := self._spare:
+            self._spare = None
+            spare.cancel()
+            if spare.done() and not spare.cancelled() and not spare.exception() and (child := spare.result()):
+                child.writer.close()
 
-    async def fork(self) -> Child | None:
+    def fork_ahead(self) -> None:
+        self._spare = self._spare or asyncio.create_task(self._fork())
+
+    async def child(self) -> Child | None:
         """None if the server or the child died."""
+        spare, self._spare = self._spare, None
+        if spare and (child := await spare):
+            if child.identity.alive:
+                return child
+            child.writer.close()
+        return await self._fork()
+
+    async def _fork(self) -> Child | None:
         ours, theirs = socket.socketpair()
         with theirs:
             reader, writer = await asyncio.open_connection(sock=ours, limit=_LONGEST_LINE)
@@ -106,7 +123,7 @@ class Launcher:
 
     def prepare(self) -> None:
         with self.in_use(), suppress(OSError):  # the run itself will report it
-            self._started()
+            self._started().fork_ahead()
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -126,7 +143,7 @@ class Launcher:
             for _ in range(_ATTEMPTS):
                 server = self._started()
                 try:
-                    child = await asyncio.wait_for(server.fork(), _START_SECONDS)
+                    child = await asyncio.wait_for(server.child(), _START_SECONDS)
                 except TimeoutError:
                     server.life.cancel()
                     raise

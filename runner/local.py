@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 _STOPPED = Ending(outcome=Outcome.CANCELLED, reason="it was stopped")
 _KILLED = Ending(outcome=Outcome.KILLED, reason="the bot stopped while it ran")
+_TERMINATED = Ending(outcome=Outcome.KILLED, reason="the system told its process to end")
 _LOST = Ending(outcome=Outcome.LOST, reason="the bot stopped, and its process is gone")
 _DIED = Ending(outcome=Outcome.ERROR, reason="its process died, perhaps for lack of memory")
 
@@ -190,6 +191,8 @@ async def _listen(reader: asyncio.StreamReader, known: Record, options: RunOptio
     try:
         async with asyncio.timeout(options.timeout) as overall:
             while not known.result and (line := await asyncio.wait_for(reader.readline(), options.idle)):
+                if line == record.TERMINATED_LINE:  # a service manager stops the bot and its runs together
+                    return _TERMINATED
                 known.take(line)
     except TimeoutError:
         if overall.expired() or not options.idle:

@@ -18,6 +18,7 @@ from runner.processes import Identity
 from runner.spec import RunResult
 
 _RESULT = TypeAdapter(RunResult)
+TERMINATED_LINE = b'"terminated"\n'  # the last words of a process that got SIGTERM
 
 
 def _line(**event: Any) -> bytes:

@@ -25,7 +25,7 @@ def program() -> str | None:
 
 def refusal(message: str) -> str:
     return (
-        f"the sandbox cannot start ({message.strip()}). It needs bubblewrap 0.8 or later and user namespaces. "
+        f"the sandbox cannot start ({message.strip()}). It needs bubblewrap 0.10 and user namespaces. "
         'If the bot has a container to itself, set kind = "container" under [sandbox]'
     )
 

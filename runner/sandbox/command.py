@@ -17,7 +17,7 @@ from runner.workspaces import settings_of
 
 MAX_COMMAND_BYTES = 130_000  # Linux takes no longer argument
 _SHELL = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x00")
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ _NO_NEEDS = Needs()
 
 
 def as_text(output: bytes | bytearray) -> str:
-    return _TERMINAL_CODES.sub("", output.decode(errors="replace"))
+    return _TERMINAL_CODES.sub("", output.decode(errors="replace")).replace("\0", "")
 
 
 def is_sandboxed(run: Run) -> bool:

@@ -223,6 +223,15 @@ async def test_a_process_killed_from_outside_is_an_error_and_leaves_nothing(exec
     assert "its process died" in result.reason
 
 
+async def test_sigterm_from_the_system_is_no_failure_of_the_job(executor, config):
+    sleepers = Sleepers()
+    spec = make_spec(sleepers.command)
+    running = asyncio.create_task(executor.run(spec))
+    await until(sleepers.count)
+    psutil.Process(process_of(config, spec).pid).terminate()
+    assert ((await running).outcome, sleepers.count()) == (Outcome.KILLED, 0)
+
+
 async def test_cancelling_the_call_kills_the_run(executor):
     sleepers = Sleepers()
     spec = make_spec(sleepers.command)
@@ -260,9 +269,17 @@ async def test_a_fork_server_starts_ahead_and_ends_when_idle(config, monkeypatch
     executor = LocalExecutor(config)
     executor.prepare(Kind.SCRIPT)
     (server,) = await until(lambda: children() - before)
+    (spare,) = await until(server.children)
+    spec = make_spec("echo one")
+    assert (await executor.run(spec)).summary == "one"
+    assert process_of(config, spec).pid == spare.pid
+
+    await until(lambda: not server.children())
+    executor.prepare(Kind.SCRIPT)
+    unused = Identity.of((await until(server.children))[0].pid)
     monkeypatch.setattr(launcher, "IDLE_SECONDS", 0)
-    assert (await executor.run(make_spec("echo one"))).summary == "one"
-    await until(lambda: not server.is_running())
+    executor.prepare(Kind.SCRIPT)
+    await until(lambda: not server.is_running() and not unused.alive)
     await executor.close()
 
 
