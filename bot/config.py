@@ -86,10 +86,14 @@ class Http(Section):
         return int(self.listen.rpartition(":")[2])
 
     @property
+    def local_url(self) -> str:
+        reachable = {"0.0.0.0": f"127.0.0.1:{self.port}", "::": f"[::1]:{self.port}"}
+        return f"http://{reachable.get(self.host, self.listen)}"
+
+    @property
     def url(self) -> str:
         """What links start with."""
-        reachable = {"0.0.0.0": f"127.0.0.1:{self.port}", "::": f"[::1]:{self.port}"}
-        return self.public_url or f"http://{reachable.get(self.host, self.listen)}"
+        return self.public_url or self.local_url
 
 
 class Limits(Section):

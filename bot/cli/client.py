@@ -45,6 +45,14 @@ def ask(data_dir: Path, verb: str, text: str) -> tuple[str, dict[str, Any]]:
     return answer["text"], answer["data"]
 
 
+def is_running(data_dir: Path) -> bool:
+    try:
+        ask(data_dir, "say", "help")
+    except Problem:
+        return False
+    return True
+
+
 def relay(args: Namespace, verb: str, text: str) -> int:
     try:
         return show(args, *ask(config_file.data_dir(args.config), verb, text))

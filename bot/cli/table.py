@@ -29,7 +29,11 @@ SUBCOMMANDS = {
     "demo": Subcommand(
         "try it all on this machine, with no account",
         (
-            argument("--model-url", "use this OpenAI-compatible server, not the small model", metavar="URL"),
+            argument(
+                "--model-url",
+                "a server to use, not the small model; its key is $MODEL_API_KEY",
+                metavar="URL",
+            ),
             argument("--model", "the model's name there (default: the first listed)", metavar="NAME"),
         ),
     ),
@@ -43,9 +47,10 @@ SUBCOMMANDS = {
             argument("--password-env", "the variable that holds the bot's password", metavar="NAME"),
             argument("--token-env", "the variable that holds its access token instead", metavar="NAME"),
             switch("--no-matrix", "keep reports on this machine"),
-            argument("--model-url", "such as http://127.0.0.1:8000/v1", metavar="URL"),
+            argument("--model-url", "a server's address, a provider's name, or none", metavar="URL"),
             argument("--model", "default: the only one that the server lists", metavar="NAME"),
             argument("--api-key-env", "the variable that holds the model server's key", metavar="NAME"),
+            argument("--listen", "where pages are served (default: 127.0.0.1:8765)", metavar="HOST:PORT"),
             argument("--timezone", "default: this machine's", metavar="ZONE"),
             argument("--data-dir", "default: your data folder", type=Path, metavar="FOLDER"),
         ),

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import tomli_w
 
-from bot.cli.client import NoBot, ask
+from bot.cli.client import ask, is_running
 from bot.cli.output import DONE, REFUSED
 from tests.support.waiting import until
 
@@ -106,10 +106,7 @@ class BotProcess:
 
     def _answers(self):
         assert self.running, f"The bot ended while it started:\n{self.log}"
-        try:
-            return ask(self.data_dir, "say", "help")
-        except NoBot:
-            return False
+        return is_running(self.data_dir)
 
     async def _end(self, how):
         self._process.send_signal(how)

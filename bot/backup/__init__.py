@@ -1,0 +1,1 @@
+"""Everything stored, as one file: a gzipped tar of the data folder."""

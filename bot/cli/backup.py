@@ -1,0 +1,16 @@
+from argparse import Namespace
+
+from bot import config_file
+from bot.backup.take import take_backup
+from bot.cli.output import show
+
+
+def run(args: Namespace) -> int:
+    file = args.file.absolute()
+    unread = take_backup(config_file.data_dir(args.config), file)
+    size = file.stat().st_size
+    lines = [
+        f"Backed up to {file} ({size / 1e6:.1f} MB). It holds the encryption keys, so keep it private.",
+        *(f"Left out, as it is unreadable or a link: {name!r}" for name in unread),
+    ]
+    return show(args, "\n".join(lines), {"file": str(file), "bytes": size, "left_out": unread})

@@ -1,0 +1,27 @@
+"""Checks every part, with or without a running bot, and says how to mend what is wrong."""
+
+from collections.abc import AsyncIterator
+
+from bot.config import Config
+from bot.doctor import machine, matrix, routes, web
+from bot.doctor.finding import Finding
+
+CHECKS = (
+    machine.secrets,
+    machine.permissions,
+    machine.database,
+    machine.workspaces,
+    machine.sandbox,
+    machine.bot,
+    matrix.homeserver,
+    web.public_link,
+    routes.tool_calls,
+)
+
+
+async def examine(config: Config) -> AsyncIterator[Finding]:
+    """Each finding as soon as it is made: a model can take minutes."""
+    yield Finding.good("config", str(config.path))
+    for check in CHECKS:
+        async for finding in check(config):
+            yield finding

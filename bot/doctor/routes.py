@@ -1,0 +1,62 @@
+"""Gives each route a real run, in which its model must call a tool."""
+
+import secrets
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from bot.config import Config
+from bot.doctor.finding import Finding
+from runner.journal import tool_calls as calls_in
+from runner.local import LocalExecutor
+from runner.paths import JobFiles, write_durably
+from runner.spec import Kind, Outcome, RunOptions, RunSpec
+
+RUN_SECONDS = 180
+TASK = "Read the file door.txt. What is the door code?"
+_TOOL_CALLING = (
+    "Use a model that can call tools, and turn that on: llama-server --jinja, "
+    "or vllm serve --enable-auto-tool-choice --tool-call-parser PARSER"
+)
+
+
+async def tool_calls(config: Config) -> AsyncIterator[Finding]:
+    if not config.models:
+        yield Finding.doubtful(
+            "models", "none, so no agent can run", "Add a [models.NAME] table to the config."
+        )
+    for route in config.models:
+        yield await _try(config, route)
+
+
+async def _try(config: Config, route: str) -> Finding:
+    part, code = f"model {route}", str(secrets.randbelow(9000) + 1000)
+    spec = RunSpec(
+        run_id="doctor",
+        fire_id="doctor",
+        job_id="doctor",
+        job_name="doctor",
+        kind=Kind.AGENT,
+        task=TASK,
+        tz=config.timezone,
+        due_at=time.time(),
+        options=RunOptions(model=route, tools=("read_file",), steps=4, timeout=RUN_SECONDS, memory=False),
+    )
+    async with AsyncExitStack() as stack:
+        files = JobFiles(Path(stack.enter_context(tempfile.TemporaryDirectory())), spec.job_id)
+        write_durably(files.workspace / "door.txt", f"The door code is {code}.\n".encode())
+        impatient = config.agent.model_copy(update={"outage_waits": ()})
+        apart = config.model_copy(update={"data_dir": files.data_dir, "agent": impatient})
+        executor = LocalExecutor(apart, (config.data_dir, *config.hidden), die_with_parent=True)
+        stack.push_async_callback(executor.close)
+        result = await executor.run(spec)
+        results = [call.result or "" for call in calls_in(files.journal(spec.fire_id))]
+    name = result.served.name if result.served else route
+    if any(code in text for text in (*results, result.excerpt)):  # only a tool could have found it
+        return Finding.good(part, f"{name} called a tool")
+    if result.outcome is Outcome.OUTAGE:
+        fix = f"Start the server, or correct base_url and the key under [models.{route}]."
+        return Finding.bad(part, result.reason, fix)
+    return Finding.bad(part, result.reason or f"{name} answered without reading the file", _TOOL_CALLING)
