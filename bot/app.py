@@ -15,6 +15,7 @@ from bot.heartbeat import beat
 from bot.matrix.config import MatrixConfig
 from bot.matrix.errors import MatrixError
 from bot.problem import Problem
+from bot.web.server import listening
 from commands.chat import Chat
 from commands.core import Core
 from commands.reply import Reply
@@ -76,6 +77,8 @@ async def running(config: Config, clock: Clock | None = None) -> AsyncIterator[B
         pools = await stack.enter_async_context(_pools(config))
         scheduler = await Scheduler.open(config.settings(), store, executor, clock, pools)
         bot = Bot(Core(scheduler), scheduler, stack, well=[lambda: scheduler.healthy])
+        # Before anything is fired or sent, so that a port in use stops the start with nothing done.
+        await stack.enter_async_context(listening(config, bot.core, bot.healthy))
         if config.matrix:
             await _open_matrix(bot, config.matrix)
         ticking = bot.start(scheduler.serve())

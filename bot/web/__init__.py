@@ -1,0 +1,1 @@
+"""The one HTTP listener: pages, the API and webhooks."""

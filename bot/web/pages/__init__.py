@@ -1,0 +1,1 @@
+"""The read-only pages: a run, a job and the overview."""

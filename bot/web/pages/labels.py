@@ -1,0 +1,95 @@
+"""What the pages call things. A tone is a class of the style sheet: a colour and a shape."""
+
+from datetime import datetime
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from scheduler.model import Job, Run, Trigger
+from scheduler.states import JobState, Status
+from scheduler.words import duration
+
+
+class Label(NamedTuple):
+    text: str
+    tone: str
+
+
+STATUSES = {
+    Status.QUEUED: Label("Queued", "idle"),
+    Status.RUNNING: Label("Running", "busy"),
+    Status.OK: Label("OK", "good"),
+    Status.ERROR: Label("Error", "bad"),
+    Status.TIMEOUT: Label("Timed out", "bad"),
+    Status.NEEDS_HUMAN: Label("Asked you", "warn"),
+    Status.CANCELLED: Label("Cancelled", "idle"),
+    Status.KILLED: Label("Killed", "warn"),
+    Status.LOST: Label("Lost", "warn"),
+    Status.SKIPPED: Label("Skipped", "idle"),
+    Status.SKIPPED_DRIFT: Label("Skipped: model changed", "warn"),
+    Status.MISSED: Label("Missed", "warn"),
+}
+STATES = {
+    JobState.ACTIVE: Label("Active", "good"),
+    JobState.PAUSED: Label("Paused", "idle"),
+    JobState.DEAD_LETTER: Label("Disabled", "bad"),
+    JobState.BROKEN: Label("Broken", "bad"),
+    JobState.EXPIRED: Label("Expired", "idle"),
+    JobState.DONE: Label("Done", "idle"),
+}
+TRIGGERS = {
+    Trigger.SCHEDULE: "Its schedule",
+    Trigger.NOTICE: "An advance notice",
+    Trigger.AFTER: "Another job’s run",
+    Trigger.WEBHOOK: "A webhook",
+    Trigger.API: "The API",
+    Trigger.MANUAL: "A command",
+    Trigger.TRY: "A rehearsal",
+    Trigger.REPLY: "A follow-up question",
+    Trigger.FIRST_LOOK: "The watch’s first look",
+}
+
+
+def status(run: Run) -> Label:
+    return Label("Needs you", "warn") if run.asking else STATUSES[run.status]
+
+
+def state(job: Job) -> Label:
+    if job.removed_at is not None:
+        return Label("Removed", "idle")
+    if job.state is JobState.ACTIVE and job.drift:
+        return Label("Model changed", "warn")
+    if job.state is JobState.ACTIVE and job.alerted_at:
+        return Label("Failing", "bad")
+    return STATES[job.state]
+
+
+def note(run: Run) -> str:
+    return run.reason or ("Nothing to report" if run.silent else run.summary)
+
+
+def began(run: Run) -> float:
+    return run.started_at or run.due_at
+
+
+def took(run: Run) -> float | None:
+    return (
+        None
+        if run.started_at is None or run.finished_at is None
+        else max(0, run.finished_at - run.started_at)
+    )
+
+
+def span(seconds: float) -> str:
+    return duration(seconds) if seconds >= 10 else f"{round(seconds, 1 if seconds >= 1 else 2):g}s"
+
+
+def exact(instant: float, tz: str) -> str:
+    local = datetime.fromtimestamp(instant, ZoneInfo(tz))
+    return f"{local:%a} {local.day} {local:%b %Y, %H:%M:%S}"
+
+
+def size(count: int) -> str:
+    for unit, scale in (("MB", 10**6), ("kB", 10**3)):
+        if count >= scale:
+            return f"{count / scale:.3g} {unit}"
+    return f"{count} bytes"

@@ -1,0 +1,66 @@
+"""Each page opens only with a link that was signed for it."""
+
+import asyncio
+from pathlib import Path
+
+from aiohttp import web
+
+from bot.web.pages.html import respond
+from bot.web.pages.reader import Reader
+from bot.web.pages.run import run_page
+from bot.web.pages.visit import Visit
+from runner.paths import JobFiles
+from scheduler.links import Page
+from scheduler.model import Job, Run
+from scheduler.tick import Scheduler
+
+_LINK = "{subject:[a-z0-9]{1,32}}/{token:[0-9a-f]{1,16}-[a-z2-7]{1,64}}"
+_MARKDOWN = {"Content-Type": "text/plain; charset=utf-8"}  # as text/markdown, phones would download it
+
+
+class Pages:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._db = scheduler.store.read
+        self._reader = Reader()
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get(f"/run/{_LINK}", self._run),
+            web.get(f"/run/{_LINK}/report.md", self._markdown),
+            *(web.get(f"/{page}/{{rest:.*}}", _no_page) for page in ("run", "job", "overview")),
+        ]
+
+    async def close(self) -> None:
+        await self._reader.close()
+
+    async def _run(self, request: web.Request) -> web.StreamResponse:
+        if not (opened := await self._open_run(request)):
+            return await _no_page(request)
+        return await respond("run.html", await run_page(*opened, self._reader))
+
+    async def _markdown(self, request: web.Request) -> web.StreamResponse:
+        if not (opened := await self._open_run(request)):
+            return await _no_page(request)
+        visit, job, run = opened
+        report = JobFiles(visit.data_dir, job.id).report(run.id)
+        if await asyncio.to_thread(Path.exists, report):
+            return web.FileResponse(report, headers=_MARKDOWN)
+        return web.Response(body=run.summary.encode(), headers=_MARKDOWN)
+
+    async def _open_run(self, request: web.Request) -> tuple[Visit, Job, Run] | None:
+        run = await self._db.runs.get(request.match_info["subject"])
+        visit = await self._admit(request, "run", run.job_id if run else None)
+        job = await self._db.jobs.get(run.job_id) if run and visit else None
+        return (visit, job, run) if visit and job and run else None
+
+    async def _admit(self, request: web.Request, page: Page, job_id: str | None = None) -> Visit | None:
+        subject, token = request.match_info["subject"], request.match_info["token"]
+        now = self._scheduler.clock.now()
+        made_at = await self._scheduler.links.made_at(self._db, page, subject, token, now, job_id)
+        return None if made_at is None else Visit(self._scheduler, now, made_at, token)
+
+
+async def _no_page(request: web.Request) -> web.StreamResponse:
+    """The same answer for a link that is expired, revoked, cut short or made up."""
+    return await respond("no_page.html", {}, status=404)

@@ -1,0 +1,36 @@
+"""One look at a page, and what the link that opened it allows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from scheduler.links import Page
+from scheduler.store.database import Database
+from scheduler.tick import Scheduler
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    scheduler: Scheduler
+    now: float
+    made_at: float  # of the link
+    token: str
+
+    @property
+    def db(self) -> Database:
+        return self.scheduler.store.read
+
+    @property
+    def data_dir(self) -> Path:
+        return self.scheduler.settings.runner.data_dir
+
+    @property
+    def expires_at(self) -> float:
+        return self.made_at + self.scheduler.links.lifetime
+
+    def link(self, page: Page, subject: str) -> str:
+        """As old as the visitor's own, so it ends when that does. Relative, so it works by any address."""
+        links = self.scheduler.links
+        return "../.." + links.url(page, subject, self.made_at).removeprefix(links.public_url.rstrip("/"))
+
+    async def revoked(self, subject: str) -> bool:
+        return await self.db.facts.revoked_at([subject]) >= self.made_at
