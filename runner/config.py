@@ -61,7 +61,7 @@ class Route(Keyed):
     ] = "openai-compatible"
     base_url: str | None = None
     model: str = "default"
-    context_window: int | None = Field(None, ge=1024)
+    context_window: int | None = Field(default=None, ge=1024)
     on_drift: Literal["skip", "follow"] = "skip"
     send_priority: bool = False
     reasoning_effort: Literal["minimal", "low", "medium", "high"] | None = None
@@ -147,13 +147,13 @@ class McpServer(Keyed):
 
 class Sandbox(Section):
     kind: Literal["bubblewrap", "container"] = "bubblewrap"
-    max_processes: int = Field(512, ge=8)
-    max_memory_mb: int = Field(4096, ge=64)
+    max_processes: int = Field(default=512, ge=8)
+    max_memory_mb: int = Field(default=4096, ge=64)
 
 
 class Agent(Section):
-    budget: int | None = Field(None, ge=1)
-    compact_at: float = Field(0.85, gt=0, le=1)
+    budget: int | None = Field(default=None, ge=1)
+    compact_at: float = Field(default=0.85, gt=0, le=1)
     skills_dir: ConfigPath | None = None
     # Seconds between the tries of a request while its endpoint is down.
     outage_waits: tuple[Annotated[float, Field(ge=0)], ...] = (5, 15, 40)

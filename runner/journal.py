@@ -43,7 +43,7 @@ class Journal:
     def __init__(self, path: Path, run_id: str) -> None:
         self._path = path
         self._run_id = run_id
-        lines = _whole_lines(path)
+        lines = whole_lines(path)
         self.records = _parsed(lines)
         make_private_folder(path.parent)
         path.touch(mode=0o600)
@@ -61,19 +61,19 @@ class Journal:
         return record
 
     def start_from(self, other: Path) -> None:
-        lines = _whole_lines(other)
+        lines = whole_lines(other)
         write_durably(self._path, lines)
         self.records = _parsed(lines)
 
 
 def tool_calls(path: Path) -> list[ToolCall]:
     """Every call that the model made, sub-agents' too, each under the run that last dealt with it."""
-    return _calls(_parsed(_whole_lines(path)))
+    return _calls(_parsed(whole_lines(path)))
 
 
 def so_far(path: Path) -> str:
     """A report of what an unfinished run had said and done, in markdown. Empty if nothing."""
-    records = since_last_prompt(_parsed(_whole_lines(path)))
+    records = since_last_prompt(_parsed(whole_lines(path)))
     said = [each["text"] for each in records if each["type"] == "reply" and not each["thread"]]
     sections = [text for text in said if text][-3:]
     if calls := _calls(records):
@@ -118,7 +118,7 @@ def _calls(records: list[Record]) -> list[ToolCall]:
     return calls
 
 
-def _whole_lines(path: Path) -> bytes:
+def whole_lines(path: Path) -> bytes:
     """A crash can leave half a line at the end. What it announced had not begun."""
     try:
         content = path.read_bytes()

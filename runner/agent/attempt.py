@@ -19,6 +19,9 @@ from runner.tools.tool import Tool
 
 
 async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
+    mask = run.mask
+    # A file name or a model's JSON can hold half a surrogate pair, which could not be sent again.
+    run = replace(run, mask=lambda text: mask(text).encode(errors="replace").decode())
     path = run.files.journal(run.spec.fire_id)
     journal = Journal(path, run.spec.run_id)
     try:

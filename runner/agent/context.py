@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast
 
 from pydantic_ai.messages import (
@@ -23,6 +23,7 @@ from runner.tools.tool import Tool
 MIN_PAGE_TOKENS, MAX_PAGE_TOKENS = 150, 10_000
 FOOTER_TOKENS = 60
 MESSAGE_TOKENS = 12  # what a chat template wraps around a message
+TEMPLATE_TOKENS = 100  # and what it says about calling tools
 # Compacting changes the prompt's start and so empties the server's cache. Going well below makes it rare.
 COMPACT_TO = 0.7
 
@@ -99,7 +100,7 @@ class Context:
 
     def _tool_tokens(self) -> int:
         schemas = [[tool.name, tool.description, tool.schema] for tool in self.tools]
-        return tokens.count(json.dumps(schemas)) + MESSAGE_TOKENS * len(schemas)
+        return tokens.count(json.dumps(schemas)) + MESSAGE_TOKENS * len(schemas) + TEMPLATE_TOKENS
 
     def _prompt(self, prompt: Prompt, position: int) -> str:
         sections = [prompt.text]
@@ -143,7 +144,7 @@ def _tell(messages: list[ModelMessage], text: str) -> None:
     if isinstance(last, ModelResponse):
         messages.append(ModelRequest([UserPromptPart(text)]))
     elif isinstance(part := last.parts[-1], UserPromptPart | ToolReturnPart):
-        last.parts = [*last.parts[:-1], replace(part, content=f"{part.content}\n\n{text}")]
+        part.content = f"{part.content}\n\n{text}"
     else:
         last.parts = [*last.parts, UserPromptPart(text)]
 

@@ -70,8 +70,8 @@ class Conversation:
         self.record("result", text=self._kept(text) or "(no output)")
 
     def _kept(self, text: str) -> str:
-        # Masked before it is cut, so that no cut leaves half a secret. A file name can hold surrogates.
-        text = self.mask(text).encode(errors="replace").decode()
+        # Masked before it is cut, so that no cut leaves half a secret.
+        text = self.mask(text)
         if len(text) <= MAX_OUTPUT_CHARS:
             return text
         half = MAX_OUTPUT_CHARS // 2

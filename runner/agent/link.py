@@ -22,8 +22,6 @@ from runner.spec import Outcome, Pin
 from runner.tools.tool import Tool
 
 PATIENCE_SECONDS = 60
-# Providers refuse a limit above a model's longest answer, and do not say what that is.
-HOSTED_ANSWER_TOKENS = 16_000
 
 Sleep = Callable[[float], Awaitable[None]]
 
@@ -97,8 +95,6 @@ class Link:
         self, messages: list[ModelMessage], tools: list[Tool], room: int | None
     ) -> ModelResponse | Fault:
         spec = self._run.spec
-        if room and self.route.hosted:
-            room = min(room, HOSTED_ANSWER_TOKENS)
         definitions = [
             ToolDefinition(
                 name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
@@ -128,11 +124,8 @@ class Link:
 
     async def _inspect(self, response: httpx2.Response) -> None:
         """Errors are read off the wire, by the same rules as the readiness probe's, whatever the SDK."""
-        if "event-stream" not in response.headers.get("content-type", ""):
-            body = decoded(await response.aread())
-            self._fault = fault_in(
-                self.route.address, response.status_code, body, self.route.secret("api_key")
-            )
+        body = decoded(await response.aread())
+        self._fault = fault_in(self.route.address, response.status_code, body, self.route.secret("api_key"))
 
     async def _look(self) -> None:
         self._run.progress(0, 0)

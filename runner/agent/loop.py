@@ -45,7 +45,7 @@ class Agent:
         self._read_more = tool_of(read_more, "Read on in an output that was cut.", owner=self._context)
         # A list of tools is usually there for a small model, which every further tool confuses.
         if not helper and not narrowed(run.spec.options):
-            description = "End without a report."
+            description = "End with nothing to report, or because you could not do the task."
             self._context.tools += [self._read_more, tool_of(end_run, description, owner=self)]
         skills = [] if helper else load_skills(run.spec.options.skill, run.config)
         self._context.system = system_prompt(self._offered(), skills, helper=helper)

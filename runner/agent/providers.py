@@ -12,6 +12,8 @@ from runner.config import Route
 from runner.run import Failure
 
 CONNECT_SECONDS = 10
+# Providers refuse a limit above a model's longest answer, and do not say what that is.
+LONGEST_ANSWER = 16_000
 
 
 @cache
@@ -73,6 +75,9 @@ def _anthropic(route: Route, name: str, key: str, http: httpx2.AsyncClient) -> M
 def settings_for(route: Route, priority: int, seconds: float, max_tokens: int | None) -> ModelSettings:
     # A local model can take many minutes over one answer. Only the job's own timeout bounds that.
     settings: dict[str, Any] = {"timeout": httpx2.Timeout(seconds + 60, connect=CONNECT_SECONDS)}
+    # Without a limit Anthropic's answer would be streamed, and an outage hidden under status 200.
+    if route.provider == "anthropic" or (max_tokens and route.hosted):
+        max_tokens = min(max_tokens or LONGEST_ANSWER, LONGEST_ANSWER)
     if max_tokens:
         settings["max_tokens"] = max_tokens
     if route.send_priority:

@@ -19,7 +19,7 @@ from runner.tools.catalogue import TOOLS
 from runner.tools.tool import tool_of
 
 _TEXT = {"type": "text", "text": "."}
-_ANSWERS = {
+_ANSWERS: dict[str, dict[str, object]] = {
     "completions": {
         "object": "chat.completion",
         "choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "."}}],

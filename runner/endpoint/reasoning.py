@@ -2,8 +2,8 @@
 
 import re
 
-# A tag in backticks is being written about. A block that is never closed runs to the end.
-_BLOCK = re.compile(r"(?<!`)<(think|thinking)>.*?(</\1>|\Z)", re.S | re.I)
+# A tag in backticks is being written about. A block that opens the answer and is never closed is all of it.
+_BLOCK = re.compile(r"(?<!`)<(think|thinking)>.*?</\1>|\A\s*<think(ing)?>.*", re.S | re.I)
 # Some chat templates put the opening tag in the prompt, so that only the closing one comes back.
 _OPENED_IN_PROMPT = re.compile(r"\A.*(?<!`)</think>(?!`)", re.S | re.I)
 

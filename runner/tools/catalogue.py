@@ -30,8 +30,8 @@ TOOLS = {
     "list_files": Entry(module="files", description="List a folder.", **_READS),
     "search_files": Entry(module="files", description="Find lines in files by regex.", **_READS),
     "write_file": Entry(module="files", description="Create or overwrite a file.", **_WRITES),
-    "edit_file": Entry(module="files", description="Replace one exact text in a file.", **_WRITES),
-    "shell": Entry(module="shell", description="Run a shell command.", guests=False),
+    "edit_file": Entry(module="files", description="Replace a text that occurs once in a file.", **_WRITES),
+    "shell": Entry(module="shell", description="Run a shell command in the workspace.", guests=False),
     "fetch": Entry(module="fetch", description="Read a web page, feed or JSON.", **_READS),
     "web_search": Entry(module="search", description="Search the web.", **_READS),
     "remember": Entry(

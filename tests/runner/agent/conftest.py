@@ -50,9 +50,9 @@ class Job:
         )
         return replace(spec, **fields)
 
-    async def run(self, **fields):
+    def prepared(self, **fields):
         config = self.config
-        run = Run(
+        return Run(
             spec=self.spec(**fields),
             config=config,
             workspace=self.workspace,
@@ -61,7 +61,9 @@ class Job:
             mask=masker(config),
             progress=lambda *tokens: self.tokens.append(tokens),
         )
-        return await run_agent(run, self._sleep)
+
+    async def run(self, **fields):
+        return await run_agent(self.prepared(**fields), self._sleep)
 
     async def go_on(self, kind, text="", **fields):
         return await self.run(continuation=Continuation(kind, text), **fields)

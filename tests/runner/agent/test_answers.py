@@ -46,6 +46,7 @@ async def test_nothing_to_say_is_a_silent_ok(job, model, reply):
         "The job answers [SILENT] when nothing changed.",
         "I could not find any new issues.",
         "The parser now strips `<think>` and `<tool_call>` tags.",
+        "The template ends with:\n\n```\n<think>\n```\n\nThat is the bug.",
         '{"name": "release", "version": 3}',
     ],
 )
@@ -109,3 +110,10 @@ async def test_calls_beside_end_run_are_still_executed(job, model):
     model.script(together(call("end_run", status="nothing_to_report"), call("remember", note="v2")))
     ending = await job.run()
     assert (ending.silent, ending.notes) == (True, "v2")
+
+
+@pytest.mark.usefixtures("either_wire")
+async def test_half_a_surrogate_pair_from_the_model_does_no_harm(job, model):
+    model.script(Reply(text="Look \ud83d", calls=(("list_files", {"path": "\ud83d"}),)), "Fine \ud83d")
+    ending = await job.run()
+    assert ending.outcome == Outcome.OK, ending.reason

@@ -97,3 +97,9 @@ async def test_a_quiet_swap_between_two_requests_is_drift(job, model, flavour):
 async def test_the_jobs_own_pin_is_checked_before_the_first_request(job, model):
     ending = await job.run(pin=Pin("local", model.url, "default", "Llama-8B"))
     assert (ending.outcome, model.requests) == (Outcome.DRIFT, [])
+
+
+async def test_no_answer_is_streamed_where_an_outage_would_go_unseen(job, model):
+    model.name = "claude-sonnet-4-6"
+    assert (await job.run()).outcome == Outcome.OK
+    assert not job.last.body.get("stream")

@@ -1,0 +1,94 @@
+import json
+import os
+import subprocess
+import sys
+from contextlib import aclosing
+
+import httpx2
+import pytest
+
+from runner.agent.context import Context
+from runner.agent.conversation import Conversation
+from runner.agent.link import Link
+from runner.agent.replies import reply_fields
+from runner.journal import Journal
+from runner.spec import Outcome
+from tests.support.programs import require
+
+SIGNED = "signed-reasoning"
+OPENAI = {
+    "created_at": 1,
+    "status": "completed",
+    "output": [
+        {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": SIGNED},
+        {"type": "function_call", "id": "fc_1", "call_id": "c1", "name": "list_files", "arguments": "{}"},
+    ],
+}
+ANTHROPIC = {
+    "stop_reason": "tool_use",
+    "usage": {"input_tokens": 1, "output_tokens": 1},
+    "content": [
+        {"type": "thinking", "thinking": "Hm.", "signature": SIGNED},
+        {"type": "tool_use", "id": "c1", "name": "list_files", "input": {}},
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("provider", "name", "answer", "effort"),
+    [("openai", "gpt-5.5", OPENAI, "reasoning"), ("anthropic", "claude-sonnet-4-6", ANTHROPIC, "thinking")],
+)
+async def test_signed_reasoning_comes_back_from_the_journal(job, provider, name, answer, effort):
+    """The transport is a mock, and only `send` is used, so nothing leaves this process."""
+    bodies = []
+
+    def respond(request):
+        bodies.append(json.loads(request.content))
+        return httpx2.Response(200, json={"id": "1", "model": name, **answer})
+
+    job.settings["models"] = {"hosted": {"provider": provider, "model": name, "reasoning_effort": "low"}}
+    Conversation(Journal(job.journal, "run1"), 0, str).prompt("Look.", [])
+    async with aclosing(
+        Link(job.prepared(), "hosted", None, transport=httpx2.MockTransport(respond))
+    ) as link:
+        for _ in range(2):
+            conversation = Conversation(Journal(job.journal, "run1"), 0, str)
+            response = await link.send(Context(conversation, "Work.", [], 9000).messages(), [], None)
+            conversation.record("reply", **reply_fields(response, 1, str))
+            conversation.finish_call("a.txt")
+    assert effort in bodies[0]
+    assert SIGNED in json.dumps(bodies[1])
+
+
+async def test_a_codex_route_gets_the_task_and_its_answer_is_judged_like_any(job, monkeypatch):
+    require("bwrap")
+    events = [
+        {"type": "item.completed", "item": {"type": "agent_message", "text": "[SILENT]"}},
+        {"type": "turn.completed", "usage": {"input_tokens": 5, "output_tokens": 1}},
+    ]
+    program = job.workspace.parent / "codex"
+    program.write_text(
+        "#!/bin/sh\ncat > prompt\n" + "".join(f"echo '{json.dumps(each)}'\n" for each in events)
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("CODEX_HOME", str(program.parent))
+    job.settings["models"] = {"plan": {"provider": "codex"}}
+    job.options["model"] = "plan"
+    ending = await job.run()
+    assert (ending.outcome, ending.silent) == (Outcome.OK, True), ending.reason
+    assert "Say hi." in (job.workspace / "prompt").read_text()
+
+
+@pytest.mark.slow
+async def test_warming_leaves_nothing_running_and_loads_only_the_routes_provider(job, model):
+    program = f"""
+import sys, psutil
+from runner.agent import warm
+from runner.config import RunnerConfig
+warm(RunnerConfig(data_dir="unused", models={{"local": {model.route()!r}}}))
+process = psutil.Process()
+print(process.num_threads(), process.net_connections("inet"), {{"openai", "anthropic"}} & sys.modules.keys())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 [] {'openai'}\n"
+    assert model.requests == []
