@@ -169,6 +169,7 @@ class Config(RunnerConfig):
             public_url=self.http.url,
             link_lifetime=self.http.link_lifetime,
             pools=self.temporal.pools if self.temporal else {},
+            any_pool=bool(self.temporal and not self.temporal.pools),
             **dict(self.limits),
         )
 

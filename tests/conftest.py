@@ -6,6 +6,7 @@ pytest_plugins = [
     "tests.support.bot_process",
     "tests.support.homeserver",
     "tests.support.real_model",
+    "tests.support.temporal",
     "tests.support.world",
 ]
 

@@ -18,8 +18,9 @@ from runner.paths import private
 from scheduler.store.backup import SIDE_FILES
 
 MARK = "nightbell-backup-1"  # an empty file that comes first, and names the format
-# They describe processes, and mean nothing once those are gone.
-_LEFT_OUT = (LOCK_FILE, "processes")
+STAGING = ".restoring"  # inside the data folder, which may be a volume of its own
+# They mean nothing once the process that made them is gone.
+_LEFT_OUT = (LOCK_FILE, STAGING, "processes")
 # Jobs make links of their own here. Anywhere else the bot would follow one.
 _MAY_HOLD_LINKS = ("workspaces", "snapshots")
 _DAMAGE = (

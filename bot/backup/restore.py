@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from bot import lock
-from bot.backup.archive import BadArchive, unpack
+from bot.backup.archive import STAGING, BadArchive, unpack
 from bot.config import Config
 from bot.matrix.inbox import forget_history
 from bot.problem import Problem
@@ -15,21 +15,21 @@ from scheduler.restore import hold_everything
 from scheduler.store.database import DATABASE_FILE, Store
 from scheduler.store.schema import StoreError
 
-_STAGING = ".restoring"  # inside the data folder, which may be a volume of its own
 _NOTICE = "⚠️ Restored from a backup, with every job paused. Look at `list`, then: `resume all`"
 
 
 async def restore(config: Config, file: Path) -> None:
-    folder, staging = config.data_dir, config.data_dir / _STAGING
+    folder, staging = config.data_dir, config.data_dir / STAGING
     with lock.hold(folder):
-        if {path.name for path in folder.iterdir()} - {lock.LOCK_FILE, _STAGING, "lost+found"}:
+        if {path.name for path in folder.iterdir()} - {lock.LOCK_FILE, STAGING, "lost+found"}:
             raise Problem(f"{folder} is not empty, and was left as it is. Move it aside, and restore again.")
         shutil.rmtree(staging, ignore_errors=True)  # of a restore that was killed
         try:
             folder.chmod(0o700)
             staging.mkdir(mode=0o700)
             unpack(file, staging)
-            if not (staging / DATABASE_FILE).is_file():
+            database = staging / DATABASE_FILE
+            if not (database.is_file() and database.stat().st_size):
                 raise BadArchive(f"{file} holds no database. Use another backup.")
             await _hold(config, staging)
             os.sync()

@@ -78,6 +78,14 @@ SUBCOMMANDS = {
     ),
     "backup": Subcommand("copy everything stored to one file", (ARCHIVE, CONFIG, JSON)),
     "restore": Subcommand("fill an empty data folder from a backup", (ARCHIVE, CONFIG, JSON)),
+    "worker": Subcommand(
+        "execute runs for a bot on another machine",
+        (
+            argument("--pool", "the name that jobs give as worker=NAME", required=True, metavar="NAME"),
+            argument("--slots", "runs at once (default: 4)", type=int, default=4, metavar="N"),
+            CONFIG,
+        ),
+    ),
     "trust": Subcommand(
         "accept a user's changed Matrix identity",
         (argument("user", "their Matrix ID", metavar="USER"), CONFIG, JSON),

@@ -25,7 +25,10 @@ from bot.setup.model import choose, offered, route_to
 from runner.paths import write_durably
 
 NOTES = "The boiler inspection is on 14 March at 10:00.\n"
-FIRST_JOB = "schedule boiler in 5s workspace=home tools=read_file: Read the file notes.txt. When is the boiler inspection?"
+FIRST_JOB = (
+    "schedule boiler in 5s workspace=home tools=read_file: "
+    "Read the file notes.txt. When is the boiler inspection?"
+)
 _WELCOME = """
 This is an encrypted Matrix chat with the bot. Give it a first job:
 

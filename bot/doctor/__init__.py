@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from bot.config import Config
-from bot.doctor import machine, matrix, routes, web
+from bot.doctor import machine, matrix, pools, routes, web
 from bot.doctor.finding import Finding
 
 CHECKS = (
@@ -15,6 +15,7 @@ CHECKS = (
     machine.bot,
     matrix.homeserver,
     web.public_link,
+    pools.workers,
     routes.tool_calls,
 )
 
