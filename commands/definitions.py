@@ -7,6 +7,7 @@ from commands.context import Context
 from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
 from commands.lookup import job_called, no_such_job
 from runner import watch
+from runner.config import RunnerConfig
 from runner.run import Failure
 from runner.spec import Kind, RunOptions
 from runner.tools import catalogue
@@ -20,7 +21,7 @@ _RUN_OPTIONS = {option.name for option in fields(RunOptions)}
 
 
 async def define(context: Context, request: Request, kind: Kind, name: str) -> Definition:
-    _check_rights(context, request.options, trusted=context.operator)
+    check_rights(context, request.options, trusted=context.operator)
     tz = request.options.get("tz") or await context.zone()
     room = Options(to=context.settings.default_room if context.operator else None)
     definition = Definition(
@@ -37,7 +38,7 @@ async def define(context: Context, request: Request, kind: Kind, name: str) -> D
 
 async def redefine(context: Context, job: Job, request: Request) -> Definition:
     """The job with only what the request names changed."""
-    _check_rights(context, request.options, trusted=job.trusted)
+    check_rights(context, request.options, trusted=job.trusted)
     old = await stored_definition(context, job)
     tz = request.options.get("tz", old.tz) or await context.zone()
     if request.when:
@@ -69,23 +70,15 @@ async def stored_definition(context: Context, job: Job) -> Definition:
 
 def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     """Refuses what could not run."""
-    options, config = definition.options, context.settings.runner
-    _check_known("workspace", options.workspace, config.workspaces, "[workspaces]")
-    _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
+    options = definition.options
+    if not context.settings.any_pool:
+        _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
     allowed = context.caller.workspaces
     if allowed is not None and options.workspace and options.workspace not in allowed:
         raise Refusal("forbidden", f"This token is not for the workspace {code(options.workspace)}.")
-    if definition.uses_model:
-        if not config.models:
-            raise Refusal(
-                "invalid", "The config has no model. Add a `[models.NAME]` table and restart the bot."
-            )
-        _check_known("model", config.route_name(options.model), config.models, "[models]")
-    for secret in options.secrets:
-        _check_known("secrets", secret, config.secrets, "[secrets]")
     try:
-        if definition.uses_model:
-            catalogue.check(options, trusted, config)
+        if not options.worker:  # a worker looks the names up in its own config
+            _check_names(definition, context.settings.runner, trusted=trusted)
         if definition.kind is Kind.WATCH:
             watch.check(options)
     except Failure as failure:
@@ -93,6 +86,19 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     first = next_fire(definition.schedule, definition.tz, context.typed_at)
     if options.expires and first and context.typed_at < options.expires <= first:
         raise Refusal("invalid", "It would expire before it next fires. Give a later `expires=`, or none.")
+
+
+def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool) -> None:
+    options = definition.options
+    _check_known("workspace", options.workspace, config.workspaces, "[workspaces]")
+    for secret in options.secrets:
+        _check_known("secrets", secret, config.secrets, "[secrets]")
+    if not definition.uses_model:
+        return
+    if not config.models:
+        raise Refusal("invalid", "The config has no model. Add a `[models.NAME]` table and restart the bot.")
+    _check_known("model", config.route_name(options.model), config.models, "[models]")
+    catalogue.check(options, trusted, config)
 
 
 async def check_no_cycle(context: Context, job: Job, schedule: Schedule) -> None:
@@ -109,10 +115,12 @@ async def check_no_cycle(context: Context, job: Job, schedule: Schedule) -> None
 
 async def _schedule(context: Context, when: str, tz: str, job: Job | None) -> Schedule:
     schedule = parse_when(when, tz, context.typed_at, context.settings.min_interval)
-    if not isinstance(schedule, After):
-        return schedule
-    if (leader := await job_called(context, schedule.job)) is None:
-        raise await no_such_job(context, "after", schedule.job)
+    return await leader_named(context, schedule.job, job) if isinstance(schedule, After) else schedule
+
+
+async def leader_named(context: Context, name: str, job: Job | None) -> After:
+    if (leader := await job_called(context, name)) is None:
+        raise await no_such_job(context, "after", name)
     if job and not job.trusted and leader.owner != job.owner:
         raise Refusal(
             "forbidden", f"{code(job.name)} is a guest's job, and may only follow that guest's jobs."
@@ -120,7 +128,7 @@ async def _schedule(context: Context, when: str, tz: str, job: Job | None) -> Sc
     return After(leader.id)
 
 
-def _check_rights(context: Context, typed: Mapping[str, str], *, trusted: bool) -> None:
+def check_rights(context: Context, typed: Mapping[str, str], *, trusted: bool) -> None:
     for name, value in typed.items():
         if name not in OPTIONS or not OPTIONS[name].operators_only:
             continue

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from runner import processes, record, snapshot
 from runner.config import RunnerConfig
+from runner.lease import Lease
 from runner.masking import masker
 from runner.paths import JobFiles
 from runner.reports import code_block, conclude, explain
@@ -29,6 +30,7 @@ EXIT_ERROR = 1
 # The bot enforces the timeout. This long after it, a process whose bot is gone or frozen ends itself.
 _OWN_TIMEOUT_GRACE = 5
 _CHECK_OUTPUT_CHARS = 4_000
+Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +39,9 @@ class Order:
     hidden: tuple[Path, ...]
     served: Pin | None
     die_with_parent: bool
+    lease: Lease | None = None  # on a worker
 
-    def as_run(self, config: RunnerConfig, progress: Callable[[int, int], None]) -> Run:
+    def as_run(self, config: RunnerConfig, progress: Progress) -> Run:
         return Run(
             spec=self.spec,
             config=config,
@@ -92,7 +95,7 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     reporter = Reporter(channel, files.process)
     appendix = ""
     try:
-        run = order.as_run(config, reporter.progress)
+        run = order.as_run(config, _under_lease(order, files, reporter.progress))
         os.chdir(run.workspace)
         snapshot.take(run)
         # Not asyncio.run, which would wait for whatever threads and tasks the work left behind.
@@ -108,10 +111,33 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     return EXIT_CODES.get(result.outcome, EXIT_ERROR)
 
 
+def _under_lease(order: Order, files: JobFiles, progress: Progress) -> Progress:
+    """A tool call is journaled, then reported as progress, then executed. So that is where a leased run waits."""
+    if not (lease := order.lease):
+        return progress
+    journal = files.journal(order.spec.fire_id)
+
+    def end_with_lease() -> None:
+        lease.wait_for_end()
+        _interrupt()
+
+    def progress_safely(tokens_in: int, tokens_out: int) -> None:
+        progress(tokens_in, tokens_out)
+        lease.wait_until_safe(journal)
+
+    threading.Thread(target=end_with_lease, daemon=True).start()
+    lease.wait_until_safe(journal)
+    return progress_safely
+
+
 def _end_if_abandoned(channel: socket.socket, order: Order) -> None:
     # The bot sends nothing after the order, so the channel becomes readable only by closing.
     watched = [channel] if order.die_with_parent else []
     select.select(watched, [], [], order.spec.options.timeout + _OWN_TIMEOUT_GRACE)
+    _interrupt()
+
+
+def _interrupt() -> None:
     # On the main thread, so that the work stands still and does not act on its commands' deaths.
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 

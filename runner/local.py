@@ -14,6 +14,7 @@ from runner.child import Order
 from runner.config import RunnerConfig
 from runner.endpoint import Endpoints
 from runner.launcher import Child, Launcher
+from runner.lease import Lease
 from runner.masking import key_files, masker
 from runner.paths import JobFiles
 from runner.processes import kill_run
@@ -56,7 +57,7 @@ class LocalExecutor:
         if kind != Kind.REMINDER:
             self._launchers[kind].prepare()
 
-    async def run(self, spec: RunSpec) -> RunResult:
+    async def run(self, spec: RunSpec, lease: Lease | None = None) -> RunResult:
         launcher = self._launchers[spec.kind]
         served = None
         with self._stoppable(spec.run_id) as stop, launcher.in_use():
@@ -67,7 +68,7 @@ class LocalExecutor:
                         return RunResult(outcome=Outcome.DRIFT, served=served)
                 child = await _unless(stop, launcher.fork())
                 with closing(child.writer):
-                    return await self._supervise(child, self._order(spec, served), stop)
+                    return await self._supervise(child, self._order(spec, served, lease), stop)
             except _Stopped:
                 return RunResult(outcome=_STOPPED.outcome, reason=_STOPPED.reason, served=served)
             except Exception as error:
@@ -92,6 +93,11 @@ class LocalExecutor:
     async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
         return await self._endpoints.trouble(model, pin)
 
+    async def complete(
+        self, model: str | None, system: str, prompt: str, max_tokens: int
+    ) -> tuple[str, int, int]:
+        return await self._endpoints.complete(model, system, prompt, max_tokens)
+
     async def waiting(self, route: str) -> int | None:
         return await self._endpoints.waiting(route)
 
@@ -108,8 +114,8 @@ class LocalExecutor:
         finally:
             self._stops.pop(run_id, None)
 
-    def _order(self, spec: RunSpec, served: Pin | None) -> Order:
-        return Order(spec, self._hidden, served, self._die_with_parent)
+    def _order(self, spec: RunSpec, served: Pin | None, lease: Lease | None = None) -> Order:
+        return Order(spec, self._hidden, served, self._die_with_parent, lease)
 
     def _files(self, spec: RunSpec) -> JobFiles:
         return JobFiles(self._config.data_dir, spec.job_id)

@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Literal, Protocol
 
 EXCERPT_CHARS = 8_000
+NO_MODEL = ""  # as the `model` of a pool's `trouble`: only whether it has a worker
 
 
 class Kind(StrEnum):
@@ -173,6 +174,11 @@ class Executor(Protocol):
 
     async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
         """Why the endpoint cannot take a request now, or None. A model other than `pin` is sent nothing."""
+
+    async def complete(
+        self, model: str | None, system: str, prompt: str, max_tokens: int
+    ) -> tuple[str, int, int]:
+        """One request without tools: the answer, and the tokens read and written. Raises `Failure`."""
 
     async def waiting(self, route: str) -> int | None:
         """How many requests wait at the route's server, or None if it does not say."""

@@ -53,9 +53,14 @@ def placed(job: Job, kind: Kind, lane: Lane, settings: Settings) -> dict[str, An
     own_priority = None if lane is Lane.INTERACTIVE else job.options.priority
     return {
         "priority": own_priority or PRIORITIES[lane],
-        "route": settings.runner.route_name(job.options.model) if kind is Kind.AGENT else "",
+        "route": route_of(job, settings) if kind is Kind.AGENT else "",
         "pool": job.options.worker or "",
     }
+
+
+def route_of(job: Job, settings: Settings) -> str:
+    """A worker has routes of its own, even if this machine has none."""
+    return settings.runner.route_name(job.options.model) or ("default" if job.options.worker else "")
 
 
 def clock_trigger(job: Job) -> Trigger:

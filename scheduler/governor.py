@@ -12,6 +12,7 @@ from scheduler.states import JobState, Status
 
 PRIORITIES = {Lane.INTERACTIVE: 0, Lane.API: 5, Lane.SCHEDULED: 10}
 WATCHES_AT_ONCE = 8
+UNLISTED_POOL_RUNS = 4
 
 
 class Ticket(NamedTuple):
@@ -139,8 +140,8 @@ def _obstacle(ticket: Ticket, conditions: Conditions) -> Wait | None:
 
 def _full(ticket: Ticket, slots: Counter[str], conditions: Conditions) -> Wait | None:
     for lever, wait in _slots(ticket).items():
-        # A pool that has left the config gets a slot, so that its run fails with that reason.
-        if slots[lever] >= (WATCHES_AT_ONCE if lever == "watches" else conditions.levers.get(lever, 1)):
+        cap = WATCHES_AT_ONCE if lever == "watches" else conditions.levers.get(lever, UNLISTED_POOL_RUNS)
+        if slots[lever] >= cap:
             return wait
     return None
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from runner.spec import Outcome, Pin, RunResult
+from runner.spec import NO_MODEL, Outcome, Pin, RunResult
 from scheduler.governor import endpoint_name
 from scheduler.ledger import Ledger
 from scheduler.model import Job, Run
@@ -47,7 +47,7 @@ async def note_result(ledger: Ledger, job: Job, run: Run, result: RunResult) -> 
         first = Outage(
             route=route,
             pool=run.pool,
-            model=job.options.model,
+            model=job.options.model if route or not run.pool else NO_MODEL,
             pin=job.pin,
             reason=result.reason,
             since=ledger.now,

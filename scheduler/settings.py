@@ -22,10 +22,12 @@ class Settings:
     max_jobs: int = 100
     min_interval: float = 60
     retry_backoff: tuple[float, ...] = (60, 120, 300)
+    sweep_interval: float = 60
     probe_interval: float = 15
     shutdown_grace: float = 10
     history_days: int = 90
     pools: Mapping[str, int] = field(default_factory=dict)  # each pool's runs at once
+    any_pool: bool = False  # there are workers, and the config lists no pools
 
     @property
     def first_operator(self) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+from collections import ChainMap
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Self
@@ -23,7 +24,6 @@ from scheduler.store.database import Store, WriteFailed
 from scheduler.store.facts import Fact
 
 log = logging.getLogger(__name__)
-SWEEP_SECONDS = 60.0
 FULL_DISK_SWEEP_SECONDS = 5.0
 PREPARE_SECONDS = 10.0
 LINK_KEY = Fact[str]("link_key", str, "")
@@ -55,7 +55,8 @@ class Scheduler:
             async with store.transaction() as db:
                 await db.facts.set(LINK_KEY, key := secrets.token_hex(32))
         links = Links(bytes.fromhex(key), settings.public_url, settings.link_lifetime)
-        scheduler = cls(settings, store, {"": executor, **(pools or {})}, clock or Clock(), links)
+        executors = ChainMap({"": executor}, {} if pools is None else pools)  # type: ignore[arg-type]
+        scheduler = cls(settings, store, executors, clock or Clock(), links)
         scheduler.disk.keep_reserve()
         return scheduler
 
@@ -63,7 +64,7 @@ class Scheduler:
     async def ledger(self, *, wake: bool = True) -> AsyncIterator[Ledger]:
         try:
             async with self.store.transaction(wake=wake) as db:
-                yield Ledger(db, self.settings, self.links, self.clock.now())
+                yield Ledger(db, self.settings, self.links, self.clock.now(), self.flights.executing)
         except WriteFailed:
             self.disk.filled()
             raise
@@ -72,7 +73,7 @@ class Scheduler:
     def healthy(self) -> bool:
         if self._stepped_at is None or self.disk.full:
             return False
-        return self.clock.now() - self._stepped_at < 2 * SWEEP_SECONDS
+        return self.clock.now() - self._stepped_at < 2 * self.settings.sweep_interval
 
     async def serve(self) -> None:
         """Steps until `shut_down` has ended the runs on this machine and their results are committed."""
@@ -104,9 +105,7 @@ class Scheduler:
                 admission = Admission()
             else:
                 await claim(ledger, await ledger.db.jobs.due(ledger.now))
-                admission = await admit_queue(
-                    ledger, waiting=self.probes.waiting(), disk_full=self.disk.full
-                )
+                admission = await admit_queue(ledger, waiting=self.probes.waiting(), disk_full=self.disk.full)
             # Only a run of about this moment can fail for the same cause as one that just did.
             release = await ledger.outbox.release(gathered=not admission.started and not admission.running)
             wake = await ledger.db.jobs.next_wake()
@@ -116,9 +115,9 @@ class Scheduler:
         await self._act(results, admission)
         instants = [*admission.look_again, release, await self._prepare_for(wake)]
         if self._stopping:
-            return SWEEP_SECONDS
+            return self.settings.sweep_interval
         now = self.clock.now()
-        sweep = FULL_DISK_SWEEP_SECONDS if self.disk.full else SWEEP_SECONDS
+        sweep = FULL_DISK_SWEEP_SECONDS if self.disk.full else self.settings.sweep_interval
         return min([sweep, *(instant - now for instant in instants if instant is not None)])
 
     async def shut_down(self) -> None:

@@ -9,7 +9,8 @@ from commands.grammar import Request
 from commands.registry import handles
 from commands.reply import Reply
 from commands.wording import outage_line
-from runner.spec import Pin
+from runner.spec import NO_MODEL, Pin
+from scheduler.governor import endpoint_name
 from scheduler.links import EVERYTHING
 from scheduler.message import Delivery, Purpose
 from scheduler.outages import OUTAGE
@@ -18,6 +19,7 @@ from scheduler.voice.common import sentence
 from scheduler.words import escape, moment, plural
 
 ROUTE_WAIT = 2
+POOL_WAIT = 3
 ALERTS_SHOWN = 3
 Section = tuple[list[str], dict[str, Any]]
 
@@ -26,7 +28,8 @@ Section = tuple[list[str], dict[str, Any]]
 async def status(context: Context, request: Request) -> Reply:
     sections = [await _jobs(context)]
     if context.operator:
-        sections += [await _queue(context), await _outbox(context), await _routes(context), _doors(context)]
+        sections += [await section(context) for section in (_queue, _pools, _outbox, _routes)]
+        sections.append(_doors(context))
     lines = [line for section, _ in sections for line in section]
     healthy, troubles = context.scheduler.healthy, sum(line.startswith(("⚠️", "⛔")) for line in lines)
     if not healthy:
@@ -69,13 +72,33 @@ async def _queue(context: Context) -> Section:
     lines += [f"⏳ {count:,} waiting: {sentence(reason)}" for reason, count in waits.most_common(5)]
     if asking:
         lines.append(f"✋ {plural(asking, 'run')} waiting for an answer: `runs status=needs_human`")
-    pools = {
-        name: sum(ticket.pool == name and ticket.status == Status.RUNNING for ticket in tickets)
-        for name in context.settings.pools
-    }
-    lines += [f"Pool {escape(name)}: {running} running" for name, running in pools.items()]
     queue = {"running": len(tickets) - len(queued), "queued": len(queued), "waiting": waits, "asking": asking}
-    return lines, {"queue": queue, "pools": pools}
+    return lines, {"queue": queue}
+
+
+async def _pools(context: Context) -> Section:
+    names = sorted(filter(None, context.scheduler.executors))
+    running = Counter(each.pool for each in await context.db.runs.tickets() if each.status == Status.RUNNING)
+    outages = await context.db.facts.all(OUTAGE)
+    troubles = await asyncio.gather(*(_pool_trouble(context, name) for name in names))
+    lines = [
+        f"⚠️ Pool {escape(name)}: {running[name]} running, and {sentence(trouble)}"
+        if trouble
+        else f"Pool {escape(name)}: {running[name]} running"
+        for name, trouble in zip(names, troubles, strict=True)
+        if not outages.get(endpoint_name("", name))  # that has its own line
+    ]
+    pools = {
+        name: {"running": running[name], "trouble": why} for name, why in zip(names, troubles, strict=True)
+    }
+    return lines, {"pools": pools}
+
+
+async def _pool_trouble(context: Context, pool: str) -> str | None:
+    try:
+        return await asyncio.wait_for(context.scheduler.executors[pool].trouble(NO_MODEL, None), POOL_WAIT)
+    except TimeoutError:
+        return "no worker answers"
 
 
 async def _outbox(context: Context) -> Section:

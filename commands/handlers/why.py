@@ -9,6 +9,7 @@ from commands.registry import handles
 from commands.reply import Reply
 from commands.views import run_view
 from commands.wording import about_job, in_words, outage_line, outlook
+from scheduler.fires import route_of
 from scheduler.governor import OVERLOAD, endpoint_name
 from scheduler.model import Job, Run, Trigger
 from scheduler.outages import OUTAGE
@@ -88,7 +89,7 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
             lines.append(f"✋ It waits for you:\n{block(run.question.text)}\n{step}")
     if job.pin and job.drift:
         lines.append(f"⚠️ {sentence(change(job.pin, job.drift))} `try {job.name}` · `repin {job.name}`")
-    route = context.settings.runner.route_name(job.options.model) if job.uses_model else ""
+    route = route_of(job, context.settings) if job.uses_model else ""
     for endpoint in {endpoint_name(name, job.options.worker or "") for name in (route, "")} - {""}:
         if outage := await context.db.facts.get(OUTAGE, endpoint):
             lines.append(outage_line(outage, job.tz, context.now))

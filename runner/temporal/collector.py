@@ -1,0 +1,80 @@
+"""Copies a remote run's log to the bot's disk. It may start again from the top at any time."""
+
+import asyncio
+import logging
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from runner import run
+from runner.journal import so_far
+from runner.paths import JobFiles, make_private_folder, private, sync_folder, write_durably
+from runner.reports import conclude
+from runner.spec import Outcome, RunResult, RunSpec
+from runner.temporal.messages import Ended, Ending, GivenUp, Grown, Message, Taken, pack, unpack
+from runner.temporal.shelf import Shelf
+
+log = logging.getLogger(__name__)
+_FULL_DISK_SECONDS = 5
+
+
+class Collector:
+    def __init__(self, shelf: Shelf, spec: RunSpec, files: JobFiles) -> None:
+        self._shelf = shelf
+        self._journal, self._report = files.journal(spec.fire_id), files.report(spec.run_id)
+        self._grown = Grown(0, 0, 0)
+        self._ending: list[bytes] = []
+        self.count = 0
+        self.taken: Taken | None = None
+        self.result: RunResult | None = None
+
+    async def catch_up(self) -> None:
+        while not self.result and (entry := await self._shelf.get(self.count)):
+            try:
+                await asyncio.to_thread(self._take, *unpack(entry))
+            except OSError as error:  # Temporal keeps it until there is room
+                log.error("a remote run's files cannot be saved: %s", error.strerror)
+                await asyncio.sleep(_FULL_DISK_SECONDS)
+            else:
+                self.count += 1
+
+    async def give_up(self, outcome: Outcome, reason: str) -> None:
+        """Ends the log, unless the worker has added to it since the last look."""
+        await self._shelf.put(self.count, pack(GivenUp(outcome, reason)))
+        await self.catch_up()
+
+    def _take(self, message: Message, body: bytes) -> None:
+        match message:
+            case Taken():
+                self.taken = message
+            case Grown():
+                _write_at(self._journal, message.offset, body)
+                self._grown = message
+            case Ending(last=False):
+                self._ending.append(body)
+            case Ending():
+                ended, report = unpack(b"".join([*self._ending, body]))
+                assert isinstance(ended, Ended)
+                if report:
+                    write_durably(self._report, report)
+                self.result = ended.result
+            case GivenUp():
+                report_so_far = so_far(self._journal) if self.taken else ""
+                ending = run.Ending(outcome=message.outcome, reason=message.reason, report=report_so_far)
+                self.result = replace(
+                    conclude(ending, self._report, str),  # the worker has masked the journal
+                    outcome=message.outcome,
+                    tokens_in=self._grown.tokens_in,
+                    tokens_out=self._grown.tokens_out,
+                )
+
+
+def _write_at(path: Path, offset: int, data: bytes) -> None:
+    make_private_folder(path.parent)
+    path.touch(mode=0o600)
+    with open(path, "r+b", opener=private) as file:
+        file.seek(offset)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    sync_folder(path.parent)

@@ -1,0 +1,106 @@
+"""Executes each run on some worker of one pool."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from runner.paths import JobFiles, write_durably
+from runner.spec import NO_MODEL, Kind, Outcome, Pin, RunResult, RunSpec
+from runner.temporal.connection import Connection
+from runner.temporal.inquiry import NoAnswer, absence, ask
+from runner.temporal.messages import Inquiry
+from runner.temporal.remote_run import STOPPED, RemoteRun
+from runner.temporal.workflows import LONGEST_ANSWER
+
+_RELEASE_SECONDS = 2
+
+
+class RemoteExecutor:
+    def __init__(self, connection: Connection, pool: str, data_dir: Path) -> None:
+        self._connection, self._pool, self._data_dir = connection, pool, data_dir
+        self._stops: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
+        self._releases: set[asyncio.Task[None]] = set()
+
+    def prepare(self, kind: Kind) -> None:
+        """Workers keep themselves ready."""
+
+    async def run(self, spec: RunSpec) -> RunResult:
+        with self._stoppable(spec) as stop:
+            # Asked first, because an offer that gets no answer may have arrived, and must then be seen through.
+            if trouble := await self._connection.trouble():
+                return RunResult(outcome=Outcome.OUTAGE, reason=trouble)
+            while not stop.is_set():
+                turn = await asyncio.to_thread(self._turn, spec)
+                remote = self._remote(spec, turn)
+                is_new = await remote.offer()
+                result = await self._follow(remote, stop)
+                if is_new or result.outcome is not Outcome.DRIFT:
+                    return result
+                await asyncio.to_thread(write_durably, self._turn_file(spec), b"%d" % (turn + 1))
+            return RunResult(outcome=Outcome.CANCELLED, reason=STOPPED)
+
+    async def recover(self, spec: RunSpec) -> RunResult:
+        with self._stoppable(spec) as stop:
+            return await self._follow(self._remote(spec, await asyncio.to_thread(self._turn, spec)), stop)
+
+    async def stop(self, run_id: str) -> None:
+        self._stops[run_id].set()
+
+    async def resolve(self, model: str | None) -> Pin:
+        try:
+            served = (await ask(self._connection, self._pool, Inquiry("resolve", model))).served
+        except NoAnswer:
+            served = None
+        route, _, name = (model or "").partition("/")
+        return served or Pin(route, "", name)
+
+    async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
+        if (absent := await absence(self._connection, self._pool)) or model == NO_MODEL:
+            return absent
+        inquiry, seconds = Inquiry("trouble", model, pin), LONGEST_ANSWER.total_seconds()
+        try:
+            return (await ask(self._connection, self._pool, inquiry, extra_seconds=seconds)).trouble
+        except NoAnswer as why:
+            return str(why)
+
+    async def waiting(self, route: str) -> int | None:
+        try:
+            return (await ask(self._connection, self._pool, Inquiry("waiting", route))).waiting
+        except NoAnswer:
+            return None
+
+    async def close(self) -> None:
+        if self._releases:
+            await asyncio.wait(self._releases, timeout=_RELEASE_SECONDS)
+        for release in self._releases:
+            release.cancel()
+
+    @contextmanager
+    def _stoppable(self, spec: RunSpec) -> Iterator[asyncio.Event]:
+        try:
+            yield self._stops[spec.run_id]
+        finally:
+            self._stops.pop(spec.run_id, None)
+
+    async def _follow(self, remote: RemoteRun, stop: asyncio.Event) -> RunResult:
+        result = await remote.follow(stop)
+        self._releases.add(release := asyncio.create_task(remote.release()))
+        release.add_done_callback(self._releases.discard)
+        if stop.is_set() and result.outcome in (Outcome.KILLED, Outcome.LOST):
+            return replace(result, outcome=Outcome.CANCELLED, reason=STOPPED)
+        return result
+
+    def _remote(self, spec: RunSpec, turn: int) -> RemoteRun:
+        workflow = f"{spec.run_id}.{turn}" if turn > 1 else spec.run_id
+        return RemoteRun(self._connection, self._pool, workflow, spec, JobFiles(self._data_dir, spec.job_id))
+
+    def _turn(self, spec: RunSpec) -> int:
+        """A run that met another model is queued again under its own id, which Temporal takes only once."""
+        path = self._turn_file(spec)
+        return int(path.read_bytes()) if path.exists() else 1
+
+    def _turn_file(self, spec: RunSpec) -> Path:
+        return JobFiles(self._data_dir, spec.job_id).journals / f"{spec.run_id}.turn"

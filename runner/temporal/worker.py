@@ -1,0 +1,147 @@
+"""Takes a pool's runs from Temporal, and gives them to the local executor."""
+
+import asyncio
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from runner.config import RunnerConfig
+from runner.local import LocalExecutor
+from runner.spec import Kind
+from runner.temporal.assignment import Assignment
+from runner.temporal.config import TemporalConfig
+from runner.temporal.connection import AWAY, Connection
+from runner.temporal.messages import Answer, Inquiry, Order, Unreadable, pack, unpack
+from runner.temporal.shelf import order_shelf
+from runner.temporal.workflows import (
+    ANSWER,
+    EXECUTE,
+    TASK_TIMEOUT,
+    InquiryWorkflow,
+    RunWorkflow,
+    Terms,
+    queue_of,
+)
+
+log = logging.getLogger(__name__)
+_RECONNECT_SECONDS = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Post:
+    pool: str
+    name: str
+    slots: int  # runs at once
+    shutdown_grace: float
+
+
+async def work(
+    temporal: TemporalConfig,
+    config: RunnerConfig,
+    hidden: Sequence[Path],
+    post: Post,
+    stopping: asyncio.Event,
+) -> None:
+    """Works until `stopping` is set. No other process may use `config.data_dir`."""
+    if not (connection := await _connect(temporal, stopping)):
+        return
+    executor = LocalExecutor(config, hidden, die_with_parent=True)
+    try:
+        activities = _Activities(connection, executor, config, post.name)
+        worker = Worker(
+            connection.client,
+            task_queue=queue_of(post.pool),
+            identity=post.name,
+            workflows=[RunWorkflow, InquiryWorkflow],
+            activities=[activities.execute, activities.answer],
+            workflow_runner=UnsandboxedWorkflowRunner(),
+            max_concurrent_activities=post.slots,
+            # As few as may be, since each open poll of a frozen worker swallows a task.
+            max_concurrent_workflow_task_polls=2,
+            max_concurrent_activity_task_polls=1,
+            sticky_queue_schedule_to_start_timeout=TASK_TIMEOUT,
+            graceful_shutdown_timeout=timedelta(seconds=post.shutdown_grace),
+        )
+        async with worker:
+            if config.models:
+                executor.prepare(Kind.AGENT)
+            log.info("ready pool=%s worker=%s slots=%d", post.pool, post.name, post.slots)
+            await stopping.wait()
+            log.info("stopping")
+    finally:
+        await executor.close()
+
+
+async def _connect(temporal: TemporalConfig, stopping: asyncio.Event) -> Connection | None:
+    lazy, said = await Connection.open(temporal), None
+    while not stopping.is_set():
+        if not (trouble := await lazy.trouble()):
+            with suppress(*AWAY):
+                return await Connection.open(temporal, lazy=False)  # the library's workers take no other
+        elif trouble != said:
+            log.warning("waiting: %s", said := trouble)
+        await asyncio.sleep(_RECONNECT_SECONDS)
+    return None
+
+
+class _Activities:
+    def __init__(
+        self, connection: Connection, executor: LocalExecutor, config: RunnerConfig, name: str
+    ) -> None:
+        self._connection, self._executor, self._config, self._name = connection, executor, config, name
+        self._jobs: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @activity.defn(name=EXECUTE)
+    async def execute(self, terms: Terms, first_piece: bytes) -> None:
+        workflow = activity.info().workflow_id or ""
+        shelf = order_shelf(self._connection, workflow)
+        with _refusing():
+            packed = [self._connection.cipher.open(workflow, first_piece)]
+            packed += [await shelf.get(number) or b"" for number in range(terms.more_pieces)]
+            order, journal = await asyncio.to_thread(unpack, b"".join(packed))
+        assert isinstance(order, Order)
+        # After a freeze, a run that the bot has given up may still be clearing away this job's files.
+        async with self._jobs.setdefault(order.spec.job_id, asyncio.Lock()):
+            await Assignment(self._connection, self._executor, self._config, self._name, order).carry_out(
+                journal
+            )
+
+    @activity.defn(name=ANSWER)
+    async def answer(self, sealed: bytes) -> bytes:
+        workflow, cipher = activity.info().workflow_id or "", self._connection.cipher
+        with _refusing():
+            inquiry, _ = unpack(cipher.open(workflow, sealed))
+        assert isinstance(inquiry, Inquiry)
+        return cipher.seal(workflow, pack(await self._answer(inquiry)))
+
+    async def _answer(self, inquiry: Inquiry) -> Answer:
+        match inquiry.about:
+            case "presence":
+                return Answer(self._name)
+            case "resolve":
+                return Answer(self._name, served=await self._executor.resolve(inquiry.model))
+            case "trouble":
+                return Answer(self._name, trouble=await self._executor.trouble(inquiry.model, inquiry.pin))
+            case "waiting":
+                # For a job that names no route, the bot can only guess what ours is called.
+                route = self._config.route_name(
+                    inquiry.model if inquiry.model in self._config.models else None
+                )
+                return Answer(self._name, waiting=await self._executor.waiting(route))
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        log.error("refused: %s", error)
+        raise ApplicationError(str(error), type=Unreadable.__name__) from None
