@@ -28,6 +28,7 @@ def set_up(step, command):
         **os.environ,
         "UV_PROJECT_ENVIRONMENT": str(VENV),
         "PIP_USER": "0",
+        "PIP_ROOT_USER_ACTION": "ignore",
         "PIP_REQUIRE_VIRTUALENV": "0",
     }
     environment.pop("VIRTUAL_ENV", None)
@@ -39,7 +40,15 @@ def private_uv():
     folder = ROOT / ".cache" / f"uv-{UV_VERSION}"
     uv = folder / "bin" / "uv"
     if not uv.exists():
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        pip = [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--disable-pip-version-check",
+            "--no-compile",
+        ]
         set_up("Installing uv into .cache", [*pip, "--upgrade", "--target", folder, f"uv=={UV_VERSION}"])
     return uv
 

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 import pytest
 
 import dev
-from bot.demo.session import FIRST_JOB
+from bot.demo.stage import FIRST_JOB
 from tests.support.bot_process import free_port
 from tests.support.homeserver import new_account
 from tests.support.programs import require

@@ -97,12 +97,12 @@ class Http(Section):
 
 
 class Limits(Section):
-    max_jobs: int = Field(100, ge=1)
+    max_jobs: int = Field(default=100, ge=1)
     min_interval: Span = 60
-    retry_backoff: tuple[Duration, ...] = Field((60, 120, 300), min_length=1)
+    retry_backoff: tuple[Duration, ...] = Field(default=(60, 120, 300), min_length=1)
     probe_interval: Span = 15
     shutdown_grace: Duration = 10
-    history_days: int = Field(90, ge=1)
+    history_days: int = Field(default=90, ge=1)
 
 
 class Config(RunnerConfig):

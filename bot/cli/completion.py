@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from bot.cli.table import SUBCOMMANDS
 from commands.grammar import COMMANDS
-from commands.grammar.when import FORMS
+from commands.grammar.when_forms import FORMS
 
 _BASH = """\
 _nightbell() {{

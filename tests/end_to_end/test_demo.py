@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bot.demo.session import FIRST_JOB
+from bot.demo.stage import FIRST_JOB
 from tests.support.bot_process import NIGHTBELL
 from tests.support.waiting import until
 
