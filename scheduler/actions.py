@@ -23,7 +23,12 @@ async def claim(ledger: Ledger, jobs: list[Job]) -> list[Job]:
     if not jobs:
         return []
     live = await ledger.db.runs.live(job.id for job in jobs)
-    decisions = [come_due(job, live[job.id], ledger.settings, ledger.now) for job in jobs]
+
+    def going(job: Job) -> list[Run]:
+        """An earlier bot's run is most likely dead, and no reason to skip a fire."""
+        return [run for run in live[job.id] if run.status is Status.QUEUED or ledger.executing(run.id)]
+
+    decisions = [come_due(job, going(job), ledger.settings, ledger.now) for job in jobs]
     await ledger.apply(
         *(decision for decision, job in zip(decisions, jobs, strict=True) if decision.job is not job)
     )

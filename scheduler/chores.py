@@ -11,7 +11,7 @@ from runner.paths import JobFiles
 from scheduler.people import PERSON, next_time_of_day
 from scheduler.settings import DAY
 from scheduler.store.facts import Fact
-from scheduler.tick import SWEEP_SECONDS, Scheduler
+from scheduler.tick import Scheduler
 from scheduler.voice import system
 from scheduler.words import day
 
@@ -37,7 +37,7 @@ async def do_chores(scheduler: Scheduler) -> None:
         except Exception:
             log.exception("a chore failed")
         looked_at = now
-        await scheduler.clock.sleep(SWEEP_SECONDS)
+        await scheduler.clock.sleep(scheduler.settings.sweep_interval)
 
 
 async def warn_of_clock(scheduler: Scheduler) -> None:

@@ -57,7 +57,7 @@ def broken(job: Job, reason: str, settings: Settings) -> Decision:
     return Decision(job, messages=[alert])
 
 
-def _overdue(job: Job, until: float, settings: Settings, now: float) -> Run | None:
+def overdue(job: Job, until: float, settings: Settings, now: float) -> Run | None:
     """One run for all the fires up to `until`."""
     if job.next_fire is None or job.next_fire > until:
         return None
@@ -79,7 +79,7 @@ def _overdue(job: Job, until: float, settings: Settings, now: float) -> Run | No
 
 def _expire(decision: Decision, expires: float, settings: Settings, now: float) -> None:
     job = decision.job
-    if run := _overdue(job, expires - 0.001, settings, now):
+    if run := overdue(job, expires - 0.001, settings, now):
         _miss(decision, run, "the job expired while the bot was away", now)
     decision.job = job.become(JobState.EXPIRED, last_due=run.due_at if run else job.last_due)
 
@@ -91,24 +91,24 @@ def _miss(decision: Decision, run: Run, reason: str, now: float) -> None:
 
 def _claim_fire(decision: Decision, live: Sequence[Run], settings: Settings, now: float) -> bool:
     job = decision.job
-    if (run := _overdue(job, now, settings, now)) is None:
+    if (run := overdue(job, now, settings, now)) is None:
         return False
     following = next_fire(job.schedule, job.tz, now)
     if following is None and not job.once:
         raise ValueError("the schedule has ended")
     decision.update(next_fire=following, last_due=run.due_at, next_notice=next_notice(job, now))
-    previous = next((other for other in live if other.recurring), None)
+    recurring = [] if job.once else [other for other in live if other.recurring]
+    unbegun = [other for other in recurring if other.status is Status.QUEUED and other.attempt == 1]
+    begun = next((other for other in recurring if other not in unbegun), None)
     if run.give_up_at is not None and run.give_up_at < now:
         _miss(decision, run, f"it was more than {duration(job.options.catchup or 0)} late", now)
-    elif previous is None or job.once:
-        decision.added.append(run)
-    elif previous.status is Status.QUEUED and previous.attempt == 1:
-        give_up(decision, previous, previous.reason, now)
-        decision.added.append(run)
-    else:
-        waits = previous.reason if previous.status is Status.QUEUED else ""
-        reason = Wait.OUTAGE if waits == Wait.OUTAGE else Wait.OWN_RUN
+    elif begun and not run.late:  # a late one came due while nothing could run, so it waits its turn
+        reason = Wait.OUTAGE if begun.reason == Wait.OUTAGE else Wait.OWN_RUN
         decision.added.append(run.end(Status.SKIPPED, now, reason))
+    else:
+        for other in unbegun:
+            give_up(decision, other, other.reason, now)
+        decision.added.append(run)
     return True
 
 

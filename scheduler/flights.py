@@ -22,6 +22,7 @@ STAGGER_MAX = 5.0
 class Flight:
     run: Run
     starts_at: float
+    orphan: bool
     task: asyncio.Task[None] = field(init=False)
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
     settled: asyncio.Event = field(default_factory=asyncio.Event)
@@ -38,12 +39,15 @@ class Flights:
     def launch(self, job: Job, run: Run, *, orphan: bool = False) -> None:
         """Executes a claimed run, or finds out what became of one that an earlier bot claimed."""
         now = self._clock.now()
-        flight = Flight(run, now if orphan else self._staggered(run, now))
-        flight.task = asyncio.create_task(self._fly(job, flight, orphan), name=f"run {run.id}")
+        flight = Flight(run, now if orphan else self._staggered(run, now), orphan)
+        flight.task = asyncio.create_task(self._fly(job, flight), name=f"run {run.id}")
         self.by_run[run.id] = flight
 
     def stop(self, run_id: str) -> None:
         self.by_run[run_id].stopping.set()
+
+    def executing(self, run_id: str) -> bool:
+        return run_id in self.by_run and not self.by_run[run_id].orphan
 
     def results(self) -> dict[str, RunResult]:
         return {run_id: flight.result for run_id, flight in self.by_run.items() if flight.result}
@@ -60,28 +64,28 @@ class Flights:
         ]
         return min(max([now, *(other.starts_at + STAGGER_STEP for other in others)]), now + STAGGER_MAX)
 
-    async def _fly(self, job: Job, flight: Flight, orphan: bool) -> None:
+    async def _fly(self, job: Job, flight: Flight) -> None:
         try:
             spec = await build_spec(self._store.read, self._settings, job, flight.run, self._clock.now())
-            flight.result = await self._execute(spec, flight, orphan)
+            flight.result = await self._execute(spec, flight)
         except Exception as error:
             log.exception("run=%s could not be executed", flight.run.id)
             reason = f"Nightbell could not execute it ({type(error).__name__}); the log has more"
             flight.result = RunResult(outcome=Outcome.ERROR, reason=reason)
         self._store.changed.set()
 
-    async def _execute(self, spec: RunSpec, flight: Flight, orphan: bool) -> RunResult:
+    async def _execute(self, spec: RunSpec, flight: Flight) -> RunResult:
         if spec.kind is Kind.REMINDER:
             return RunResult(outcome=Outcome.OK, summary=spec.task, excerpt=spec.task)
         if (executor := self._executors.get(flight.run.pool)) is None:
             return RunResult(outcome=Outcome.ERROR, reason=f"the config has no pool named {flight.run.pool}")
         if (delay := flight.starts_at - self._clock.now()) > 0:
             await self._clock.wait(flight.stopping, min(delay, STAGGER_MAX))
-        if flight.stopping.is_set() and not orphan:
+        if flight.stopping.is_set() and not flight.orphan:
             return RunResult(outcome=Outcome.CANCELLED)
         stopper = asyncio.create_task(_stop_when(flight.stopping, executor, spec.run_id))
         try:
-            return await (executor.recover(spec) if orphan else executor.run(spec))
+            return await (executor.recover(spec) if flight.orphan else executor.run(spec))
         finally:
             stopper.cancel()
 

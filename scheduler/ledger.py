@@ -1,5 +1,6 @@
 """An open transaction, with what is needed to write decisions into it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from scheduler.links import Links
@@ -30,6 +31,7 @@ class Ledger:
     settings: Settings
     links: Links
     now: float
+    executing: Callable[[str], bool]  # whether this bot launched the run with that id
 
     @property
     def outbox(self) -> Outbox:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from runner.spec import Continuation, Data, Kind, Outcome, RunResult
+from scheduler.due import overdue
 from scheduler.fires import next_attempt, spent
 from scheduler.ledger import Decision
 from scheduler.message import Message
@@ -151,10 +152,16 @@ class _Settlement:
                 failures=run.failures + 1, not_before=self.now + backoff[min(failures, len(backoff)) - 1]
             )
         elif exhausted and job.state in _IN_SERVICE:
-            self.decision.job = self.job.become(JobState.DEAD_LETTER)
-            self._tell(alerts.dead_letter(self.job, run))
+            self._disable()
         else:
             self._tell(alerts.failed(job, run, self.result))
+
+    def _disable(self) -> None:
+        if unclaimed := overdue(self.job, self.now, self.settings, self.now):
+            self.decision.added.append(unclaimed.end(Status.SKIPPED, self.now, "the job was disabled"))
+            self.decision.update(last_due=unclaimed.due_at)
+        self.decision.job = self.job.become(JobState.DEAD_LETTER)
+        self._tell(alerts.dead_letter(self.job, self.run))
 
     def _monitor_failed(self) -> None:
         job = self.job

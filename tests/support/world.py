@@ -16,6 +16,7 @@ from commands.registry import dispatch
 from commands.reply import Caller, Heard
 from runner.config import RunnerConfig
 from runner.paths import JobFiles
+from runner.run import Failure
 from runner.spec import EXCERPT_CHARS, Kind, Outcome, Pin, Question, RunResult
 from scheduler.clock import Clock
 from scheduler.message import Delivery
@@ -38,6 +39,7 @@ class VirtualClock(Clock):
     def __init__(self, start):
         self.offset, self.elapsed = start, 0.0
         self.parked = {}
+        self.someone_parked = asyncio.Event()
 
     def now(self):
         return round(self.offset + self.elapsed, 6)
@@ -45,6 +47,7 @@ class VirtualClock(Clock):
     async def wait(self, event, seconds):
         task, alarm = asyncio.current_task(), asyncio.Event()
         self.parked[task] = (self.elapsed + seconds, event, alarm)
+        self.someone_parked.set()
         waits = [asyncio.ensure_future(each.wait()) for each in (event, alarm)]
         try:
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
@@ -110,6 +113,8 @@ class PlannedExecutor:
         self.serves, self.down, self.queue_length = "Qwen3-14B", None, None
         self.started, self.running = [], {}  # specs; stop events by run id
         self.survivors = set()  # run ids that `recover` finds alive
+        self.drafts, self.prompts = deque(), []  # what `complete` answers, and what it was asked
+        self.drafting_takes = 0
 
     def plan(self, job_name, *plans):
         self.plans[job_name].extend(plans)
@@ -165,6 +170,14 @@ class PlannedExecutor:
     async def trouble(self, model, pin):
         return self.down
 
+    async def complete(self, model, system, prompt, max_tokens):
+        self.prompts.append((system, prompt))
+        if self.down:
+            raise Failure(self.down)
+        if self.drafting_takes:
+            await self.clock.sleep(self.drafting_takes)
+        return self.drafts.popleft() if self.drafts else "none", 400, 20
+
     async def waiting(self, route):
         return self.queue_length
 
@@ -177,7 +190,10 @@ class World:
         self.clock = VirtualClock(instant(start))
         routes = {name: {"base_url": f"http://{name}.test/v1"} for name in ("local", "cloud")}
         config = RunnerConfig(data_dir=folder / "data", models=routes, workspaces={"app": folder})
-        self.settings = Settings(runner=config, operators=(OWNER, OTHER_OPERATOR), guests=(GUEST,))
+        # Sweeps are rare here: only a test that steps the clock may depend on one.
+        self.settings = Settings(
+            runner=config, operators=(OWNER, OTHER_OPERATOR), guests=(GUEST,), sweep_interval=DAY
+        )
         self.executor = PlannedExecutor(self.clock, config)
         self._events = itertools.count(1)
 
@@ -208,12 +224,25 @@ class World:
 
     def _tasks(self):
         flights = [flight.task for flight in self.scheduler.flights.by_run.values()]
-        return [self._ticking, *flights, *self.scheduler.probes.tasks.values()]
+        return [self._ticking, *flights, *self.scheduler.probes.tasks.values(), *self.chat.drafter.tasks]
 
     async def rest(self):
         """Returns once every task of the scheduler waits for time to pass."""
-        while not all(task.done() or self.clock.is_parked(task) for task in self._tasks()):
-            await asyncio.sleep(0)
+        while busy := self._busy():
+            self.clock.someone_parked.clear()
+            parking = asyncio.ensure_future(self.clock.someone_parked.wait())
+            await asyncio.wait([parking, *busy], return_when=asyncio.FIRST_COMPLETED)
+            parking.cancel()
+
+    def _busy(self):
+        stopping = {
+            flight.task for flight in self.scheduler.flights.by_run.values() if flight.stopping.is_set()
+        }
+        return [
+            task
+            for task in self._tasks()
+            if not task.done() and (task in stopping or not self.clock.is_parked(task))
+        ]
 
     async def advance(self, seconds):
         until = self.clock.elapsed + seconds
