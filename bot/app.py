@@ -67,12 +67,14 @@ async def serve(config: Config, clock: Clock | None = None) -> None:
 
 
 @asynccontextmanager
-async def running(config: Config, clock: Clock | None = None) -> AsyncIterator[Bot]:
+async def running(
+    config: Config, clock: Clock | None = None, *, die_with_parent: bool = False
+) -> AsyncIterator[Bot]:
     async with AsyncExitStack() as stack:
         stack.enter_context(lock.hold(config.data_dir))
         store = await Store.open(config.data_dir)
         stack.push_async_callback(store.close)
-        executor = LocalExecutor(config, config.hidden)
+        executor = LocalExecutor(config, config.hidden, die_with_parent=die_with_parent)
         stack.push_async_callback(executor.close)
         pools = await stack.enter_async_context(_pools(config))
         scheduler = await Scheduler.open(config.settings(), store, executor, clock, pools)

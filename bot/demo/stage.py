@@ -55,7 +55,7 @@ async def perform(
         "operators": [user, app_user],
     }
     config = _configure(folder, matrix, await ready_route())
-    bot = await stack.enter_async_context(running(config))
+    bot = await stack.enter_async_context(running(config, die_with_parent=True))
     print(
         _WELCOME.format(
             job=FIRST_JOB, url=server.url, user=app_user, password=password, bot=bot_user, config=config.path
