@@ -26,7 +26,7 @@ GUARDS = {
 }
 
 log = logging.getLogger(__name__)
-# aiohttp quotes a malformed request, and with it any link or token that it holds.
+# A malformed request is its sender's fault, and aiohttp's error quotes it, link or token and all.
 log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
 
 

@@ -5,6 +5,10 @@ from scheduler.store.jobs import Jobs
 
 
 class Overview(Jobs):
+    @classmethod
+    def over(cls, jobs: Jobs) -> "Overview":
+        return cls(jobs._connection)
+
     async def by_name(self, skip: int, limit: int) -> list[Job]:
         return await self._all(
             "WHERE removed_at IS NULL ORDER BY name, owner LIMIT ? OFFSET ?", [limit, skip]
@@ -26,5 +30,9 @@ class Overview(Jobs):
         count = "SELECT count(*) FROM jobs NOT INDEXED WHERE next_fire < ? AND removed_at IS NULL"
         return await self._all(clauses, {"until": until, "limit": limit}), await self._value(count, [until])
 
-    async def queued(self) -> int:
-        return int(await self._value("SELECT count(*) FROM runs WHERE status = 'queued'"))
+    async def count_jobs(self) -> int:
+        return int(await self._value("SELECT count(*) FROM jobs WHERE removed_at IS NULL"))
+
+    async def count_live_runs(self) -> dict[str, int]:
+        sql = "SELECT status, count(*) FROM runs WHERE status IN ('queued', 'running') GROUP BY status"
+        return {"queued": 0, "running": 0} | dict(await self._rows(sql))

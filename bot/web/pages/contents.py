@@ -2,11 +2,11 @@
 
 import json
 import re
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, TypedDict
 
 from bot.markdown import to_page_html
+from bot.web.pages.changes import Changes, changes
 from runner.journal import ToolCall, tool_calls
 from scheduler.voice.head import head
 
@@ -14,8 +14,6 @@ REPORT_CHARS = 50_000
 CALLS = 100
 CALL_CHARS = 2_000
 ARGUMENTS = 12
-CHANGED_LINES = 300
-_CONTEXT_LINES = 1
 _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>", re.DOTALL)
 
 
@@ -32,13 +30,6 @@ class Call(TypedDict):
     result: str | None
 
 
-class Changes(TypedDict):
-    added: int
-    removed: int
-    lines: list[tuple[str, str]]  # added, removed, same or gap, and the text
-    cut: bool
-
-
 class Contents(TypedDict):
     report: str  # HTML
     changes: Changes | None
@@ -52,7 +43,7 @@ def contents(sources: Sources) -> Contents:
     shown = head(report, REPORT_CHARS)[0] if len(report) > REPORT_CHARS else report
     return Contents(
         report=_fitted(to_page_html(shown)),
-        changes=None if previous is None else _changes(previous, report),
+        changes=None if previous is None else changes(previous, report),
         calls=[_call(call) for call in calls[:CALLS]],
         call_count=len(calls),
     )
@@ -72,26 +63,6 @@ def _fitted(html: str) -> str:
         .replace("<table>", '<div class="table" tabindex="0"><table>')
         .replace("</table>", "</table></div>")
         .replace("<pre", '<pre tabindex="0"')
-    )
-
-
-def _changes(previous: str, report: str) -> Changes:
-    old, new = (
-        [line.rstrip() for line in text[:REPORT_CHARS].splitlines() if line.strip()]
-        for text in (previous, report)
-    )
-    lines: list[tuple[str, str]] = []
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
-        lines += [("gap", "")] if lines else []
-        for change, old_start, old_end, new_start, new_end in group:
-            lines += [("same" if change == "equal" else "removed", line) for line in old[old_start:old_end]]
-            lines += [("added", line) for line in new[new_start:new_end] if change != "equal"]
-    kinds = [kind for kind, _ in lines]
-    return Changes(
-        added=kinds.count("added"),
-        removed=kinds.count("removed"),
-        lines=lines[:CHANGED_LINES],
-        cut=len(lines) > CHANGED_LINES,
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from scheduler.model import Job, Run, Trigger
-from scheduler.states import JobState, Status
+from scheduler.states import DISABLED, JobState, Status
 from scheduler.words import duration
 
 
@@ -61,6 +61,30 @@ def state(job: Job) -> Label:
     if job.state is JobState.ACTIVE and job.alerted_at:
         return Label("Failing", "bad")
     return STATES[job.state]
+
+
+def standing(job: Job, last: Run | None) -> Label:
+    """For a list: its state if that says anything, else how its latest run stands."""
+    if (label := state(job)) != STATES[JobState.ACTIVE]:
+        return label
+    return status(last) if last else Label("Not run yet", "idle")
+
+
+def trouble(job: Job) -> tuple[str, str]:
+    """What is wrong with it, if anything, and the command to send."""
+    if job.state in DISABLED:
+        return job.reason or "It is not fired.", "enable"
+    if job.state is JobState.ACTIVE and job.drift:
+        return f"Its route now serves {job.drift.name}, so its fires are skipped.", "repin"
+    if job.state is JobState.ACTIVE and job.alerted_at:
+        return job.reason or "Its last run failed.", "why"
+    return "", ""
+
+
+def health(ticking: bool, troubled: bool) -> Label:
+    if not ticking:
+        return Label("Stopped", "bad")
+    return Label("Needs a look", "warn") if troubled else Label("All is well", "good")
 
 
 def note(run: Run) -> str:

@@ -17,6 +17,7 @@ from bot.web.pages.contents import Contents, Sources, contents
 
 TIME_LIMIT = 5.0
 IDLE_LIFE = 300
+_PATIENCE = 15  # with the wait for other pages, and for the process to start
 _ANSWER_BYTES = 2**26
 _LIGHT_CHARS = 6_000
 _LIGHT_MARKS = 300
@@ -39,7 +40,7 @@ class Reader:
         try:
             if light := await asyncio.to_thread(_read_if_light, sources):
                 return light
-            async with self._turn:
+            async with asyncio.timeout(_PATIENCE), self._turn:
                 return await self._ask(sources)
         except (OSError, ValueError, LookupError) as error:
             log.warning("run %s is shown as plain text: %s", sources["run_id"], type(error).__name__)
@@ -59,7 +60,6 @@ class Reader:
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=DEVNULL,
-                env={},
                 limit=_ANSWER_BYTES,
             )
         assert self._process.stdin and self._process.stdout

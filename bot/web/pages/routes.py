@@ -6,6 +6,8 @@ from pathlib import Path
 from aiohttp import web
 
 from bot.web.pages.html import respond
+from bot.web.pages.job import job_page
+from bot.web.pages.overview import overview_page
 from bot.web.pages.reader import Reader
 from bot.web.pages.run import run_page
 from bot.web.pages.visit import Visit
@@ -28,6 +30,8 @@ class Pages:
         return [
             web.get(f"/run/{_LINK}", self._run),
             web.get(f"/run/{_LINK}/report.md", self._markdown),
+            web.get(f"/job/{_LINK}", self._job),
+            web.get(f"/overview/{_LINK}", self._overview),
             *(web.get(f"/{page}/{{rest:.*}}", _no_page) for page in ("run", "job", "overview")),
         ]
 
@@ -47,6 +51,20 @@ class Pages:
         if await asyncio.to_thread(Path.exists, report):
             return web.FileResponse(report, headers=_MARKDOWN)
         return web.Response(body=run.summary.encode(), headers=_MARKDOWN)
+
+    async def _job(self, request: web.Request) -> web.StreamResponse:
+        visit = await self._admit(request, "job")
+        if not visit or not (job := await self._db.jobs.get(request.match_info["subject"])):
+            return await _no_page(request)
+        return await respond("job.html", await job_page(visit, job))
+
+    async def _overview(self, request: web.Request) -> web.StreamResponse:
+        if not (visit := await self._admit(request, "overview")):
+            return await _no_page(request)
+        page = request.query.get("page", "")[:9]
+        return await respond(
+            "overview.html", await overview_page(visit, int(page) if page.isdecimal() else 1)
+        )
 
     async def _open_run(self, request: web.Request) -> tuple[Visit, Job, Run] | None:
         run = await self._db.runs.get(request.match_info["subject"])

@@ -32,6 +32,7 @@ async def run_page(visit: Visit, job: Job, run: Run, reader: Reader) -> dict[str
         "cut": len(report) > REPORT_CHARS,
         "report_bytes": await asyncio.to_thread(_size, files.report(run.id)),
         "previous": previous,
+        "compared_in_part": max(len(report), len(earlier or "")) > REPORT_CHARS,
         "contents": await reader.read(sources),
     }
 

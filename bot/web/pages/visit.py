@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scheduler.links import Page
+from scheduler.model import Job
+from scheduler.schedule import After, describe
 from scheduler.store.database import Database
 from scheduler.tick import Scheduler
 
@@ -34,3 +36,7 @@ class Visit:
 
     async def revoked(self, subject: str) -> bool:
         return await self.db.facts.revoked_at([subject]) >= self.made_at
+
+    async def schedule(self, job: Job) -> str:
+        leader = await self.db.jobs.get(job.follows) if job.follows else None
+        return describe(After(leader.name) if leader else job.schedule, job.tz)

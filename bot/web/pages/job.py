@@ -1,0 +1,44 @@
+"""A job's page. It leads to the job's runs, and to nothing else."""
+
+import math
+from collections import Counter
+from typing import Any
+
+from bot.web.pages import labels
+from bot.web.pages.plots import plot
+from bot.web.pages.visit import Visit
+from commands.grammar import option_texts
+from scheduler.model import Job
+from scheduler.schedule import upcoming
+from scheduler.words import tokens
+
+RUNS = 30
+FIRES = 5
+
+
+async def job_page(visit: Visit, job: Job) -> dict[str, Any]:
+    runs = await visit.db.runs.newest(job_id=job.id, limit=RUNS)
+    record = [run for run in reversed(runs) if not run.live and not run.aside]
+    timed = [(run, seconds) for run in record if (seconds := labels.took(run)) is not None]
+    spent = [(run, run.tokens_in + run.tokens_out) for run, _ in timed]
+    plots = (plot("Duration", timed, labels.span), plot("Tokens", spent, lambda n: tokens(round(n))))
+    return {
+        "visit": visit,
+        "tz": job.tz,
+        "job": job,
+        "schedule": await visit.schedule(job),
+        "fires": _fires(job, visit.now),
+        "options": option_texts(job.options, job.tz),
+        "asking": await visit.db.runs.asking(job.id),
+        "runs": runs,
+        "record": record,
+        "tally": Counter(labels.STATUSES[run.status] for run in record).most_common(),
+        "plots": list(filter(None, plots)),
+    }
+
+
+def _fires(job: Job, now: float) -> list[float]:
+    if job.next_fire is None or job.removed_at is not None:
+        return []
+    fires = [job.next_fire, *upcoming(job.schedule, job.tz, max(job.next_fire, now), FIRES - 1)]
+    return [fire for fire in fires if fire < (job.options.expires or math.inf)]

@@ -1,0 +1,75 @@
+"""The geometry of the plots and the timeline. The templates draw it as SVG."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+from zoneinfo import ZoneInfo
+
+from scheduler.model import Job, Run
+from scheduler.schedule import next_fire
+from scheduler.settings import DAY
+
+_FEWEST_SLOTS = 12  # so that two runs do not make two huge bars
+_DOT_GAP = 15 * 60  # dots closer than this overlap at any width
+_MARK_HOURS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    """In percent of the plot."""
+
+    left: float
+    width: float
+    height: float
+    run: Run
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    title: str
+    bars: list[Bar]
+    median: str
+    median_height: float
+    highest: str
+
+
+def plot(title: str, points: Sequence[tuple[Run, float]], in_words: Callable[[float], str]) -> Plot | None:
+    """Bars from zero, oldest first. None if there is nothing to compare."""
+    values = [value for _, value in points]
+    if len(values) < 2 or not (highest := max(values)):
+        return None
+    slot = 100 / max(len(points), _FEWEST_SLOTS)
+    start = 100 - slot * (len(points) - 0.15)
+    bars = [
+        Bar(start + n * slot, slot * 0.7, max(100 * value / highest, 1.5), run, in_words(value))
+        for n, (run, value) in enumerate(points)
+    ]
+    middle = median(values)
+    return Plot(title, bars, in_words(middle), 100 * middle / highest, in_words(highest))
+
+
+def day_ends(job: Job, now: float) -> float:
+    return min(now + DAY, job.options.expires or math.inf)
+
+
+def dots(job: Job, now: float) -> list[float]:
+    """Where the job fires, in percent of the next 24 hours."""
+    places, fire = [], job.next_fire
+    while fire is not None and fire < day_ends(job, now):
+        places.append(100 * max(fire - now, 0) / DAY)
+        fire = next_fire(job.schedule, job.tz, max(fire, now) + _DOT_GAP - 1)
+    return places
+
+
+def hour_marks(now: float, tz: str) -> list[tuple[float, str]]:
+    """Every sixth hour of the local clock, in percent of the next 24 hours. Midnight bears its day's name."""
+    quarters = range(math.ceil(now / 900) * 900, int(now + DAY), 900)  # some zones are 45 minutes off
+    return [
+        (100 * (instant - now) / DAY, f"{local:%H:%M}" if local.hour else f"{local:%a}")
+        for instant in quarters
+        if not (local := datetime.fromtimestamp(instant, ZoneInfo(tz))).minute
+        and not local.hour % _MARK_HOURS
+    ]
