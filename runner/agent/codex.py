@@ -24,6 +24,9 @@ async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
             sections.append(f"You answered:\n{message.text or ''}")
         else:
             sections += [str(getattr(part, "content", "")) for part in message.parts]
+    if conversation.turns[-1].notes:
+        sections.append("What that attempt did is unknown, and may have taken effect. Check before you act.")
+    run.progress(0, 0)
     ending = await run_on_codex(run, "\n\n".join(sections))
     if ending.outcome is not Outcome.OK:
         return ending

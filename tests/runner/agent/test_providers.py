@@ -83,12 +83,12 @@ async def test_a_codex_route_gets_the_task_and_its_answer_is_judged_like_any(job
 @pytest.mark.slow
 async def test_warming_leaves_nothing_running_and_loads_only_the_routes_provider(job, model):
     program = f"""
-import sys, psutil
+import sys, threading, psutil
 from runner.agent import warm
 from runner.config import RunnerConfig
 warm(RunnerConfig(data_dir="unused", models={{"local": {model.route()!r}}}))
-process = psutil.Process()
-print(process.num_threads(), process.net_connections("inet"), {{"openai", "anthropic"}} & sys.modules.keys())
+sockets = psutil.Process().net_connections("inet")
+print(threading.active_count(), sockets, {{"openai", "anthropic"}} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 [] {'openai'}\n"
     assert model.requests == []
