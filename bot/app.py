@@ -6,6 +6,7 @@ import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from bot import lock
@@ -15,6 +16,7 @@ from bot.heartbeat import beat
 from bot.matrix.config import MatrixConfig
 from bot.matrix.errors import MatrixError
 from bot.problem import Problem
+from bot.web.api.tokens import manage_tokens
 from bot.web.server import listening
 from commands.chat import Chat
 from commands.core import Core
@@ -79,6 +81,7 @@ async def running(
         pools = await stack.enter_async_context(_pools(config))
         scheduler = await Scheduler.open(config.settings(), store, executor, clock, pools)
         bot = Bot(Core(scheduler), scheduler, stack, well=[lambda: scheduler.healthy])
+        bot.actions["token"] = partial(manage_tokens, bot.core)
         # Before anything is fired or sent, so that a port in use stops the start with nothing done.
         await stack.enter_async_context(listening(config, bot.core, bot.healthy))
         if config.matrix:

@@ -156,7 +156,7 @@ class Config(RunnerConfig):
     @property
     def hidden(self) -> tuple[Path, ...]:
         """What no job may read, even where its workspace contains it."""
-        return (*filter(None, [self.path]), socket_path(self.data_dir), *self.secret_files)
+        return (*filter(None, [self.path, self.recipes_dir]), socket_path(self.data_dir), *self.secret_files)
 
     def settings(self) -> Settings:
         return Settings(
@@ -168,6 +168,7 @@ class Config(RunnerConfig):
             default_room=self.matrix.default_room if self.matrix else None,
             public_url=self.http.url,
             link_lifetime=self.http.link_lifetime,
+            recipes_dir=self.recipes_dir,
             pools=self.temporal.pools if self.temporal else {},
             any_pool=bool(self.temporal and not self.temporal.pools),
             **dict(self.limits),

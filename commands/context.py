@@ -59,7 +59,7 @@ class Context:
 
     def may_see(self, job: Job) -> bool:
         if (workspaces := self.caller.workspaces) is not None:
-            return job.options.workspace in workspaces if job.options.workspace else job.via_api
+            return job.options.workspace in workspaces
         return self.operator or job.owner == self.caller.user
 
     async def zone(self) -> str:

@@ -6,15 +6,18 @@ from dataclasses import fields, replace
 from commands.context import Context
 from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
 from commands.lookup import job_called, no_such_job
+from commands.scope import check_scope, only_retimes, with_defaults
+from commands.template import check_template
 from runner import watch
 from runner.config import RunnerConfig
 from runner.run import Failure
 from runner.spec import Kind, RunOptions
 from runner.tools import catalogue
+from scheduler.given import RUNS
 from scheduler.model import Definition, Job
 from scheduler.options import Options
 from scheduler.refusal import Refusal, nearest
-from scheduler.schedule import After, Schedule, next_fire, rezone
+from scheduler.schedule import After, Schedule, Webhook, next_fire, rezone
 from scheduler.words import code, escape, series
 
 _RUN_OPTIONS = {option.name for option in fields(RunOptions)}
@@ -32,6 +35,8 @@ async def define(context: Context, request: Request, kind: Kind, name: str) -> D
         tz=tz,
         options=apply_options(room, request.options, kind, tz, context.typed_at),
     )
+    definition = with_defaults(context, definition)
+    check_scope(context, request, definition)
     check(context, definition, trusted=context.operator)
     return definition
 
@@ -54,6 +59,8 @@ async def redefine(context: Context, job: Job, request: Request) -> Definition:
         tz=tz,
         options=apply_options(old.options, request.options, old.kind, tz, context.typed_at),
     )
+    if not only_retimes(request, definition):
+        check_scope(context, request, definition)
     check(context, definition, trusted=job.trusted)
     return definition
 
@@ -73,9 +80,7 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     options = definition.options
     if not context.settings.any_pool:
         _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
-    allowed = context.caller.workspaces
-    if allowed is not None and options.workspace and options.workspace not in allowed:
-        raise Refusal("forbidden", f"This token is not for the workspace {code(options.workspace)}.")
+    _check_data(definition)
     try:
         if not options.worker:  # a worker looks the names up in its own config
             _check_names(definition, context.settings.runner, trusted=trusted)
@@ -99,6 +104,14 @@ def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool)
         raise Refusal("invalid", "The config has no model. Add a `[models.NAME]` table and restart the bot.")
     _check_known("model", config.route_name(options.model), config.models, "[models]")
     catalogue.check(options, trusted, config)
+
+
+def _check_data(definition: Definition) -> None:
+    options = definition.options
+    if isinstance(definition.schedule, Webhook) and definition.kind in (Kind.AGENT, Kind.REMINDER):
+        check_template(definition.task)
+    if RUNS in options.given and definition.uses_model and options.tools != (catalogue.NO_TOOLS,):
+        raise Refusal("invalid", "With `given=runs` an agent reads all jobs' results, so add `tools=none`")
 
 
 async def check_no_cycle(context: Context, job: Job, schedule: Schedule) -> None:

@@ -1,9 +1,10 @@
-"""Jobs and runs as programs see them. Times are UTC, ISO 8601."""
+"""Jobs, runs and recipes as programs see them. Times are UTC, ISO 8601."""
 
 from typing_extensions import TypedDict
 
 from commands.context import Context
 from commands.grammar import option_texts, when_text
+from commands.recipes.recipe import FieldType, Recipe
 from runner.spec import Kind
 from scheduler.model import Job, Lane, Run, Trigger
 from scheduler.states import JobState, Status
@@ -51,6 +52,21 @@ class RunView(TypedDict):
     url: str
 
 
+class FieldView(TypedDict):
+    type: FieldType
+    about: str
+    default: str | None
+
+
+class RecipeView(TypedDict):
+    id: str
+    summary: str
+    when: str
+    fields: dict[str, FieldView]
+    enabled: int
+    outdated: list[str]
+
+
 def job_view(job: Job) -> JobView:
     return JobView(
         id=job.id,
@@ -93,6 +109,16 @@ def run_view(context: Context, job: Job, run: Run) -> RunView:
         summary=run.summary,
         question=run.question.text if run.question else None,
         url=context.scheduler.links.url("run", run.id, context.now),
+    )
+
+
+def recipe_view(name: str, recipe: Recipe, enabled: int, outdated: list[str]) -> RecipeView:
+    fields = {
+        key: FieldView(type=field.type, about=field.about, default=field.default)
+        for key, field in recipe.fields.items()
+    }
+    return RecipeView(
+        id=name, summary=recipe.summary, when=recipe.when, fields=fields, enabled=enabled, outdated=outdated
     )
 
 

@@ -43,19 +43,24 @@ async def bring_up_to_now(ledger: Ledger, job: Job) -> Job:
 async def submit_event(ledger: Ledger, job: Job, trigger: Trigger, carry: Carry) -> Run:
     """Queues a fire for an event. If the job cannot take it, that is recorded as a skip."""
     job = await bring_up_to_now(ledger, job)
-    run = new_fire(job, trigger, ledger.settings, ledger.now, carry=carry)
-    decision = Decision(job)
     if job.state in (JobState.PAUSED, JobState.EXPIRED, JobState.DONE):
-        run = run.end(Status.SKIPPED, ledger.now, f"the job is {job.state}", recurring=True, carry=Carry())
-    elif len(await live_runs(ledger, job)) >= EVENTS_WAITING_MAX:
+        return await skip_event(ledger, job, trigger, f"the job is {job.state}")
+    if len(await live_runs(ledger, job)) >= EVENTS_WAITING_MAX:
         reason = f"{EVENTS_WAITING_MAX} events are waiting already"
-        run = run.end(Status.SKIPPED, ledger.now, reason, recurring=True, carry=Carry())
-        if not job.starved:
-            decision.update(starved=True)
-            decision.messages.append(alerts.starved(job, reason, skipped=True))
-    decision.added.append(run)
-    await ledger.apply(decision)
+        return await skip_event(ledger, job, trigger, reason, alert=True)
+    run = new_fire(job, trigger, ledger.settings, ledger.now, carry=carry)
+    await ledger.apply(Decision(job, added=[run]))
     return run
+
+
+async def skip_event(ledger: Ledger, job: Job, trigger: Trigger, reason: str, *, alert: bool = False) -> Run:
+    run = new_fire(job, trigger, ledger.settings, ledger.now, recurring=True)
+    decision = Decision(job, added=[run.end(Status.SKIPPED, ledger.now, reason)])
+    if alert and not job.starved:
+        decision.update(starved=True)
+        decision.messages.append(alerts.starved(job, reason, skipped=True))
+    await ledger.apply(decision)
+    return decision.added[0]
 
 
 async def stop(ledger: Ledger, job: Job, runs: list[Run]) -> Job:

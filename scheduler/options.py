@@ -19,3 +19,4 @@ class Options(RunOptions):
     note: str | None = None
     worker: str | None = None
     before: tuple[float, ...] = ()
+    given: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from runner.config import RunnerConfig
 
@@ -26,6 +27,7 @@ class Settings:
     probe_interval: float = 15
     shutdown_grace: float = 10
     history_days: int = 90
+    recipes_dir: Path | None = None
     pools: Mapping[str, int] = field(default_factory=dict)  # each pool's runs at once
     any_pool: bool = False  # there are workers, and the config lists no pools
 

@@ -3,12 +3,12 @@
 from dataclasses import fields, replace
 
 from runner.spec import Data, Kind, Memory, RunOptions, RunSpec
+from scheduler.given import coming_reminders, given_data
 from scheduler.model import Job, Run, Trigger
 from scheduler.recall import MEMORY, last_seen
 from scheduler.reports import read_report
 from scheduler.settings import Settings
 from scheduler.store.database import Database
-from scheduler.words import moment
 
 CHAINED_REPORT_CHARS = 1_000_000
 
@@ -21,11 +21,11 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     elif job.kind is Kind.WATCH:
         # Its `cmd` is what it looks at, and its `check` is for its task.
         options = replace(options, cmd=None) if run.kind is Kind.AGENT else replace(options, check=None)
-    data = run.carry.data
-    if run.carry.report_of and (earlier := await db.runs.get(run.carry.report_of)):
+    earlier = await db.runs.get(run.carry.report_of) if run.carry.report_of else None
+    data = await given_data(db, settings, job, earlier, now) + run.carry.data
+    if earlier:
         data += (Data("The earlier report", await read_report(settings, earlier, CHAINED_REPORT_CHARS)),)
     agent = run.kind is Kind.AGENT
-    coming = await db.jobs.coming_reminders(job.owner) if agent else []
     return RunSpec(
         run_id=run.id,
         fire_id=run.fire,
@@ -43,8 +43,6 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         continuation=run.carry.continuation,
         data=data,
         memory=await db.facts.get(MEMORY, job.id) if agent and options.memory else Memory(),
-        reminders=tuple(
-            f"{moment(each.next_fire or now, job.tz, now)}: {each.task[:200]}" for each in coming
-        ),
+        reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
         seen=await last_seen(db, job) if run.kind is Kind.WATCH and not rehearsal else None,
     )

@@ -90,6 +90,20 @@ SUBCOMMANDS = {
         "accept a user's changed Matrix identity",
         (argument("user", "their Matrix ID", metavar="USER"), CONFIG, JSON),
     ),
+    "token": Subcommand(
+        "make, list or revoke a token for the HTTP API",
+        (
+            argument("action", "what to do", choices=("new", "list", "revoke")),
+            argument("name", "the token's name, such as ci", nargs="?", metavar="NAME"),
+            argument(
+                "--workspace", "it reaches this workspace; repeat for more", action="append", metavar="NAME"
+            ),
+            switch("--all", "it may do whatever an operator may"),
+            switch("--metrics", "it only reads /metrics"),
+            CONFIG,
+            JSON,
+        ),
+    ),
     "completion": Subcommand(
         "print a completion script for your shell",
         (argument("shell", "your shell", choices=("bash", "zsh", "fish")),),

@@ -11,6 +11,7 @@ from yarl import URL
 
 from bot.config import Config, Http
 from bot.problem import Problem
+from bot.web import api
 from bot.web.pages.routes import Pages
 from commands.core import Core
 
@@ -35,7 +36,7 @@ async def listening(config: Config, core: Core, healthy: Callable[[], bool]) -> 
     async with AsyncExitStack() as stack:
         pages = Pages(core.scheduler)
         stack.push_async_callback(pages.close)
-        app = _application(config.http, pages.routes())
+        app = _application(config.http, [*api.routes(core, healthy), *pages.routes()])
         runner = web.AppRunner(app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_WAIT)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)

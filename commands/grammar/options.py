@@ -95,6 +95,10 @@ OPTIONS = {option.name: option for option in (
     Option("cmd", types.SHELL, _THINKS, '"git log -5"', "none",
            "A command whose output goes to the agent or the watch. With no output, no model is called.",
            operators_only=True),
+    Option("given", types.listed(types.word(r"runs|reminders|[\w-]+(\.[\w-]+)+", "`runs`, `reminders` or a path")),
+           frozenset({Kind.AGENT, Kind.SCRIPT}), "runs", "none",
+           "Data for the job: the last day's `runs`, the next day's `reminders`, or a field of the event that "
+           "fired the job it follows, such as `issue.number`.", operators_only=True),
     Option("memory", types.SWITCH, _THINKS, "off", "`on`",
            "With `off`, each run starts without notes from earlier ones."),
     Option("net", types.SWITCH, _RUNS, "on", "`off`",

@@ -181,6 +181,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command("remove JOB", "Removes a job. `undo` brings it back.", ("remove news",)),
         Command("history JOB", "Lists a job's versions.", ("history news",)),
         Command("undo JOB", "Takes back the last edit, or the removal.", ("undo news",)),
+        Command("rekey JOB", "Replaces a webhook job's secret, and shows the new one.", ("rekey triage",)),
         Command("revoke JOB|RUN|all", "Makes the links that were sent stop working.", ("revoke news",)),
     ),
     "Set up": (

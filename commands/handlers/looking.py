@@ -7,9 +7,11 @@ from commands.context import Context
 from commands.grammar import Request, help_text, option_texts, parse_when
 from commands.handlers.making import pin_line
 from commands.lookup import find_job, visible_jobs
+from commands.recipes.catalogue import changed_line
 from commands.registry import handles
 from commands.reply import Reply
 from commands.views import JobView, job_view, run_view
+from commands.webhooks import hook_line
 from commands.wording import about_job, fires_line, in_words, outlook, run_line, run_state
 from runner.spec import Kind
 from scheduler.model import Job, Run
@@ -106,6 +108,7 @@ async def show(context: Context, request: Request) -> Reply:
     options = " ".join(code(f"{name}={value}") for name, value in option_texts(job.options, job.tz).items())
     link = context.scheduler.links.url("job", job.id, context.now)
     owner = f" · {code(job.owner)}" if job.owner != context.caller.user else ""
+    changed = await changed_line(context, job)
     reply = await about_job(
         context,
         job,
@@ -113,12 +116,15 @@ async def show(context: Context, request: Request) -> Reply:
         await in_words(context, job),
         outlook(job, context.now),
         pin_line(job),
+        await hook_line(context, job),
+        changed,
         options,
         run_line(run, job.tz, context.now) if run else "It has not run yet.",
         f"[Open its page]({link})",
         job.task and (block(job.task) if job.kind is Kind.SCRIPT else f"\n{job.task}"),
     )
-    return replace(reply, data=reply.data | {"url": link, "run": run and run_view(context, job, run)})
+    more = {"url": link, "run": run and run_view(context, job, run), "recipe_changed": bool(changed)}
+    return replace(reply, data=reply.data | more)
 
 
 @handles("when")

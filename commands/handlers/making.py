@@ -1,4 +1,4 @@
-"""`schedule`, `script`, `watch`, `remind` and `snooze`."""
+"""`schedule`, `script`, `watch`, `remind`, `snooze` and `rekey`."""
 
 import re
 from dataclasses import replace
@@ -10,27 +10,34 @@ from commands.lookup import find_job
 from commands.registry import handles
 from commands.reply import Reply
 from commands.saving import create, pin_for
+from commands.scope import check_scope
+from commands.webhooks import with_first_secret, with_new_secret
 from commands.wording import about_job, in_words, outlook
 from runner.spec import Kind
 from scheduler.fires import new_fire
 from scheduler.ledger import Decision
+from scheduler.levers import read_levers
 from scheduler.model import Carry, Job, Trigger, short_id
 from scheduler.refusal import Refusal
 from scheduler.reports import read_report
+from scheduler.schedule import Webhook
 from scheduler.states import Status
 from scheduler.voice.common import sentence, title
 from scheduler.voice.head import HEAD_CHARS, head
-from scheduler.words import duration, escape, series
+from scheduler.words import code, duration, escape, plural, series
 
 FIRST_LOOK_WAIT = 15
+QUEUED_SOON = 60
 
 
 @handles("schedule", "script", "watch", "remind")
 async def make(context: Context, request: Request) -> Reply:
     kind = COMMANDS[request.command].kind or Kind.AGENT
-    name = request.target or request.options.get("name") or await _reminder_name(context, request.body or "")
+    name = request.target or request.options.get("name") or await _name_for(context, kind, request.body or "")
     definition = await define(context, request, kind, name)
     job = await create(context, definition, await pin_for(context, definition))
+    if context.caller.via_api:
+        await _check_queue(context, job)
     reply = await confirmation(context, job, "is set")
     return await with_first_look(context, job, reply) if kind is Kind.WATCH else reply
 
@@ -46,10 +53,34 @@ async def snooze(context: Context, request: Request) -> Reply:
     return await make(context, again)
 
 
+@handles("rekey")
+async def rekey(context: Context, request: Request) -> Reply:
+    await context.write(wake=False)
+    job = await find_job(context, request)
+    if not isinstance(job.schedule, Webhook):
+        raise Refusal("conflict", f"{code(job.name)} has no secret: it does not fire on a webhook.")
+    check_scope(context, request, job)
+    reply = await about_job(context, job, f"✅ {title(job)} has a new secret. The old one no longer works.")
+    return await with_new_secret(context, job, job.schedule, reply)
+
+
+async def _check_queue(context: Context, job: Job) -> None:
+    """Call once the job is saved: a refusal takes it back."""
+    soon = context.now + QUEUED_SOON
+    if not job.once or job.kind is Kind.REMINDER or (job.next_fire or 0) > soon:
+        return
+    depth = (await read_levers(context.db, context.settings))["queue_depth_max"]
+    if depth and await context.db.jobs.count_submitted(soon) > depth:
+        raise Refusal(
+            "overloaded",
+            f"The queue is full, at {plural(depth, 'one-shot')}. Send it again later, or raise `queue_depth_max`.",
+        )
+
+
 async def confirmation(context: Context, job: Job, happened: str) -> Reply:
-    """The schedule in words, its zone and its next three fires."""
+    """The schedule in words, its zone and its next three fires; for a new webhook, its secret."""
     notices = [duration(lead) for lead in sorted(job.options.before, reverse=True)]
-    return await about_job(
+    reply = await about_job(
         context,
         job,
         f"✅ {title(job)} {happened}: {await in_words(context, job)}",
@@ -57,6 +88,7 @@ async def confirmation(context: Context, job: Job, happened: str) -> Reply:
         f"With a notice {series(notices)} before." if notices else "",
         pin_line(job),
     )
+    return await with_first_secret(context, job, reply)
 
 
 def pin_line(job: Job) -> str:
@@ -86,13 +118,13 @@ async def with_first_look(context: Context, job: Job, reply: Reply) -> Reply:
     return replace(reply, completed=completed)
 
 
-async def _reminder_name(context: Context, text: str) -> str:
+async def _name_for(context: Context, kind: Kind, text: str) -> str:
     """From its first words, so that `remove dentist` needs no look at the list."""
     words = re.findall(r"[^\W_]+", fold(text[:200]))[:3]
     try:
         name = parse_name("-".join(words)[:24].rstrip("-"))
     except Refusal:
-        name = "reminder"
+        name = kind.value
     free = name
     while await context.db.jobs.named(free):
         free = f"{name}-{short_id(3)}"

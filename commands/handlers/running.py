@@ -14,7 +14,7 @@ from runner.spec import Continuation, Data, Kind
 from scheduler import actions
 from scheduler.fires import new_fire
 from scheduler.ledger import Decision
-from scheduler.model import Carry, Job, Run, Trigger
+from scheduler.model import Carry, Job, Lane, Run, Trigger
 from scheduler.refusal import Refusal
 from scheduler.reports import read_report
 from scheduler.settings import LOCAL_USER
@@ -40,7 +40,8 @@ async def run_now(context: Context, request: Request) -> Reply:
         raise Refusal("conflict", f"{code(job.name)} was not started. {outlook(job, ledger.now)}")
     if live := await actions.live_runs(ledger, job):
         raise _in_flight(job, live[0])
-    run = new_fire(job, Trigger.MANUAL, context.settings, ledger.now)
+    lane = Lane.API if context.caller.via_api else Lane.INTERACTIVE
+    run = new_fire(job, Trigger.MANUAL, context.settings, ledger.now, lane=lane)
     await ledger.apply(Decision(job, added=[run]))
     return started(context, job, run, "is starting")
 

@@ -62,6 +62,13 @@ class Jobs(Records[Job]):
             await self._value("SELECT total(n) FROM job_counts WHERE (kind = 'reminder') = ?", [reminders])
         )
 
+    async def count_submitted(self, due_by: float) -> int:
+        """One-shots from the API that wait for their turn, or will by then."""
+        sql = """SELECT count(*) FROM jobs WHERE via_api AND state = 'active' AND removed_at IS NULL
+            AND kind != 'reminder' AND json_valid(schedule) AND json_extract(schedule, '$.instant') <= ?
+            AND id NOT IN (SELECT job_id FROM runs WHERE status = 'running')"""
+        return int(await self._value(sql, [due_by]))
+
     async def due(self, now: float) -> list[Job]:
         return await self._all("WHERE wake_at <= ? ORDER BY wake_at", [now])
 

@@ -123,6 +123,19 @@ class Runs(Records[Run]):
         rows = await self._rows(sql, {"owner": owner, "since": since})
         return [(Status(status), bool(silent), count, tokens) for status, silent, count, tokens in rows]
 
+    async def outcomes(self, since: float, limit: int) -> list[tuple[str, str, str, int]]:
+        """Job, status, reason or summary, and number of the fires that ended so since then, newest first."""
+        sql = f"""SELECT job_id, status, iif(reason = '', summary, reason) AS note, sum(count) FROM runs
+            WHERE finished_at > ? AND {_OWN} GROUP BY job_id, status, note ORDER BY max(seq) DESC LIMIT ?"""
+        return await self._rows(sql, [since, limit])
+
+    async def taken_since(self, job_id: str, since: float, until: float, most: int) -> int:
+        """How many of the job's last `most` fires that were not skipped came in that time."""
+        sql = """SELECT count(*) FROM (SELECT created_at FROM runs
+            WHERE job_id = ? AND +status != 'skipped' AND attempt = 1 ORDER BY seq DESC LIMIT ?
+        ) WHERE created_at BETWEEN ? AND ?"""
+        return int(await self._value(sql, [job_id, most, since, until]))
+
     async def past_keeping(self, job_id: str, ended_before: float, keep: int, limit: int) -> list[Run]:
         """Old runs beyond the job's newest `keep`. A fire that still waits or asks keeps all of its runs."""
         clauses = """WHERE job_id = :job AND finished_at < :before AND NOT asking

@@ -1,5 +1,6 @@
 """Tokens spent."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from scheduler.store.table import Queries
@@ -44,6 +45,12 @@ class Usage(Queries):
             WHERE day >= :day AND (:owner IS NULL OR owner = :owner)
             GROUP BY job_id ORDER BY sum(tokens_in + tokens_out) DESC"""
         return list(map(Spent._make, await self._rows(sql, {"owner": owner, "day": first_day})))
+
+    async def tallies(self) -> dict[str, dict[str, float]]:
+        totals: dict[str, dict[str, float]] = defaultdict(dict)
+        for name, label, total in await self._rows("SELECT name, label, total FROM tallies"):
+            totals[name][label] = total
+        return totals
 
     async def delete_before(self, day: str, instant: float) -> None:
         await self._rows("DELETE FROM usage WHERE day < ?", [day])

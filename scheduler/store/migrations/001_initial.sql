@@ -179,3 +179,23 @@ CREATE TABLE usage (
     tokens_out INTEGER NOT NULL,
     PRIMARY KEY (day, job_id)
 ) WITHOUT ROWID;
+
+-- Totals for the metrics. They only grow, whatever becomes of the runs that they count.
+CREATE TABLE tallies (name TEXT, label TEXT, total REAL NOT NULL DEFAULT 0, PRIMARY KEY (name, label)) WITHOUT ROWID;
+INSERT INTO tallies (name, label) VALUES ('tokens', 'in'), ('tokens', 'out'), ('late', 'seconds');
+INSERT INTO tallies (name, label) SELECT 'late_by_at_most', value
+FROM json_each('["0.01", "0.1", "1", "10", "60", "600", "3600", "1e999"]');
+CREATE TRIGGER tally_skipped_run AFTER INSERT ON runs WHEN new.finished_at IS NOT NULL BEGIN
+    INSERT INTO tallies VALUES ('ended', new.status, 1) ON CONFLICT (name, label) DO UPDATE SET total = total + 1;
+END;
+CREATE TRIGGER tally_ended_run AFTER UPDATE OF finished_at ON runs
+WHEN old.finished_at IS NULL AND new.finished_at IS NOT NULL BEGIN
+    INSERT INTO tallies VALUES ('ended', new.status, 1) ON CONFLICT (name, label) DO UPDATE SET total = total + 1;
+    UPDATE tallies SET total = total + iif(label = 'in', new.tokens_in, new.tokens_out) WHERE name = 'tokens';
+END;
+CREATE TRIGGER tally_lateness AFTER UPDATE OF started_at ON runs
+WHEN old.started_at IS NULL AND new.started_at IS NOT NULL AND new.attempt = 1 BEGIN
+    UPDATE tallies SET total = total + max(0, new.started_at - new.due_at) WHERE name = 'late';
+    UPDATE tallies SET total = total + 1
+    WHERE name = 'late_by_at_most' AND new.started_at - new.due_at <= CAST(label AS REAL);
+END;

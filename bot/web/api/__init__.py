@@ -1,0 +1,44 @@
+"""Everything on the listener that is for programs: the API, webhooks, and what a monitor reads."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from aiohttp import web
+
+import bot.web.api.handlers  # noqa: F401 (registers them)
+from bot.web import monitoring
+from bot.web.api.door import Door, error
+from bot.web.api.openapi import document
+from bot.web.api.operation import OPERATIONS, Operation
+from bot.web.webhooks import hook_route
+from commands.core import Core
+
+
+def routes(core: Core, healthy: Callable[[], bool]) -> list[web.RouteDef]:
+    door, scheduler = Door(core), core.scheduler
+
+    async def openapi(_: web.Request) -> web.Response:
+        return await door.if_off() or web.json_response(document(scheduler.settings.public_url))
+
+    async def unknown(_: web.Request) -> web.Response:
+        return await door.if_off() or error("not_found", "There is no such path. See `/api/openapi.json`")
+
+    async def metrics(request: web.Request) -> web.Response:
+        return await door.if_stranger(request) or await monitoring.metrics(scheduler.store.read, healthy)
+
+    async def health(_: web.Request) -> web.Response:
+        return monitoring.health(healthy)
+
+    paths: dict[str, dict[str, Operation]] = defaultdict(dict)
+    for operation in OPERATIONS:
+        paths[operation.path][operation.method] = operation
+    return [
+        *(web.route("*", path, partial(door.serve, methods)) for path, methods in paths.items()),
+        web.get("/api/openapi.json", openapi),
+        web.route("*", "/api", unknown),
+        web.route("*", r"/api/{rest:[\s\S]*}", unknown),
+        web.get("/metrics", metrics),
+        web.get("/healthz", health),
+        hook_route(scheduler),
+    ]

@@ -1,0 +1,20 @@
+"""The running bot's half of `nightbell token`. Only the private socket leads here."""
+
+import json
+
+from commands.context import Context
+from commands.core import Core
+from commands.reply import Caller, Reply
+from commands.tokens import list_tokens, new_token, revoke_token
+
+
+async def manage_tokens(core: Core, order: str) -> Reply:
+    async def work(context: Context) -> Reply:
+        match json.loads(order):
+            case "new", name, workspaces:
+                return await new_token(context, name, None if workspaces is None else tuple(workspaces))
+            case "revoke", name, _:
+                return await revoke_token(context, name)
+        return await list_tokens(context)
+
+    return await core.answer(Caller(user=core.scheduler.settings.first_operator), work)

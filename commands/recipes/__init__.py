@@ -1,0 +1,1 @@
+"""Ready-made jobs, kept as data files."""

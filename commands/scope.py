@@ -1,0 +1,87 @@
+"""What keeps a token that is limited to workspaces inside them: its jobs get no network and nothing shared."""
+
+from dataclasses import replace
+from typing import NoReturn
+
+from commands.context import Context
+from commands.grammar import Request, option_texts
+from runner.sandbox import bubblewrap
+from runner.spec import Kind
+from scheduler.model import Definition
+from scheduler.refusal import Refusal
+from scheduler.schedule import At, Cron, Every
+from scheduler.words import code, series
+
+# What is allowed is listed, so that a new option or tool starts out closed.
+_OPTIONS = {
+    *(
+        "workspace",
+        "mode",
+        "model",
+        "timeout",
+        "idle",
+        "steps",
+        "retries",
+        "budget",
+        "tools",
+        "cmd",
+        "memory",
+    ),
+    *("notify", "catchup", "overload", "expires", "note", "check"),
+    *("select", "json", "above", "below", "contains", "lacks"),
+}
+_FILE_TOOLS = ("read_file", "list_files", "search_files", "write_file", "edit_file")
+_HARMLESS_TOOLS = ("ask", "remember", "none")
+
+
+def with_defaults(context: Context, definition: Definition) -> Definition:
+    """A limited token's new job is in its workspace, and has the tools that stay there."""
+    if (workspaces := context.caller.workspaces) is None:
+        return definition
+    options = definition.options
+    if not options.workspace and len(workspaces) == 1 and definition.kind is not Kind.REMINDER:
+        options = replace(options, workspace=min(workspaces))
+    if not options.tools and definition.uses_model:
+        options = replace(options, tools=_workspace_tools(context))
+    return replace(definition, options=options)
+
+
+def only_retimes(request: Request, definition: Definition) -> bool:
+    """Such an edit gives no say in what the job does."""
+    unchanged = request.body is None and set(request.options) <= {"tz", "name"}
+    return unchanged and (not request.when or isinstance(definition.schedule, Every | Cron | At))
+
+
+def check_scope(context: Context, request: Request, definition: Definition) -> None:
+    if (workspaces := context.caller.workspaces) is None:
+        return
+    options = definition.options
+    if options.workspace not in workspaces:
+        choices = series([f"`workspace={name}`" for name in sorted(workspaces)], "or")
+        _refuse(f"A job needs {choices}, so it cannot be a reminder" if choices else "It has none")
+    # The config's room is not the token's choice, and is kept.
+    named = option_texts(options, definition.tz).keys() - {"to"} | request.options.keys() & {"to"}
+    if beyond := sorted(named - _OPTIONS):
+        _refuse(f"It cannot make or change a job with {series([f'`{name}=`' for name in beyond])}")
+    tools = _workspace_tools(context)
+    if definition.uses_model and not (options.tools and set(options.tools) <= {*tools, *_HARMLESS_TOOLS}):
+        _refuse(f"A job that it makes or changes has at most {code('tools=' + ','.join(tools))}")
+    if (definition.kind is Kind.SCRIPT or options.cmd or options.check) and "shell" not in tools:
+        _refuse("Without bubblewrap nothing keeps a command there, so it can run none")
+
+
+def require_unlimited(context: Context, what: str) -> None:
+    if context.caller.workspaces is not None:
+        _refuse(f"It cannot use {what}")
+
+
+def _workspace_tools(context: Context) -> tuple[str, ...]:
+    sandboxed = context.settings.runner.sandbox.kind == "bubblewrap" and bubblewrap.program()
+    return (*_FILE_TOOLS, "shell") if sandboxed else _FILE_TOOLS
+
+
+def _refuse(rule: str) -> NoReturn:
+    raise Refusal(
+        "forbidden",
+        f"This token is limited to workspaces. {rule}. For more: `nightbell token new NAME --all`",
+    )

@@ -1,0 +1,139 @@
+"""A webhook job's secret, and what becomes of an event once its signature has been checked."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from commands.context import Context
+from commands.reply import Reply
+from commands.template import for_chat, for_model
+from runner.spec import Data, Kind
+from scheduler import actions
+from scheduler.ledger import Ledger
+from scheduler.model import Carry, Job, Run, Trigger
+from scheduler.schedule import Webhook
+from scheduler.states import FINISHED, JobState
+from scheduler.store.facts import Fact
+from scheduler.words import block, code
+
+SECRET = Fact[str]("webhook_secret", str, "")
+EVENTS_A_MINUTE = 120
+REPEATED = "the same payload has fired it before; a new event needs a time or an id in its body"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    kind: str  # such as `issues`; empty from a sender that names none
+    delivery: str  # the sender's id for it, if any
+    text: str
+    payload: Any  # `text` as JSON, or else itself
+
+    def is_for(self, trigger: Webhook) -> bool:
+        action = self.payload.get("action") if isinstance(self.payload, dict) else None
+        return trigger.event in (None, self.kind, f"{self.kind}.{action}")
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    outcome: Literal["pong", "ignored", "duplicate", "queued", "inactive", "too_fast", "full"]
+    message: str
+    run: str | None = None
+
+
+async def receive(ledger: Ledger, job: Job, trigger: Webhook, event: Event) -> Receipt:
+    if event.kind == "ping":
+        return Receipt("pong", "The signature is right.")
+    if not event.is_for(trigger):
+        return Receipt("ignored", f"This job fires only on {trigger.event}.")
+    # Only the body is signed, so it alone can say which event this is: anyone can change a delivery's id.
+    key = f"webhook:{job.id}:{hashlib.sha256(event.text.encode()).hexdigest()}"
+    if earlier := await ledger.db.receipts.get(key):
+        run_id, _, delivery = earlier.partition(" ")
+        if not delivery or delivery != event.delivery:
+            await actions.skip_event(ledger, job, Trigger.WEBHOOK, REPEATED)
+        return Receipt("duplicate", f"Nothing was done: {REPEATED}.", run_id)
+    if (
+        await ledger.db.runs.taken_since(job.id, ledger.now - 60, ledger.now, EVENTS_A_MINUTE)
+        >= EVENTS_A_MINUTE
+    ):
+        reason = f"over {EVENTS_A_MINUTE} events came in a minute"
+        return _skipped(
+            "too_fast", await actions.skip_event(ledger, job, Trigger.WEBHOOK, reason, alert=True)
+        )
+    run = await actions.submit_event(ledger, job, Trigger.WEBHOOK, _carry(job, event))
+    if not run.live:
+        return _skipped("inactive" if job.state in (JobState.PAUSED, *FINISHED) else "full", run)
+    await ledger.db.receipts.put(key, ledger.now, f"{run.id} {event.delivery}")
+    return Receipt("queued", "The event is stored.", run.id)
+
+
+def _skipped(outcome: Literal["inactive", "too_fast", "full"], run: Run) -> Receipt:
+    return Receipt(outcome, f"The event was not taken: {run.reason}. Send it again later.")
+
+
+def _carry(job: Job, event: Event) -> Carry:
+    match job.kind:
+        case Kind.AGENT:
+            task, data = for_model(job.task, event.payload)
+            return Carry(task=task, data=data)
+        case Kind.SCRIPT:
+            return Carry(data=(Data("The payload", event.text),))
+        case Kind.REMINDER:
+            return Carry(task=for_chat(job.task, event.payload))
+        case Kind.WATCH:
+            return Carry()
+
+
+async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:
+    """A job has a secret for as long as it fires on a webhook."""
+    has_one = await context.db.facts.get(SECRET, job.id)
+    if isinstance(job.schedule, Webhook):
+        return reply if has_one else await with_new_secret(context, job, job.schedule, reply)
+    if has_one:
+        await (await context.write()).db.facts.clear(SECRET, job.id)
+    return reply
+
+
+async def with_new_secret(context: Context, job: Job, trigger: Webhook, reply: Reply) -> Reply:
+    secret, url = secrets.token_hex(32), _url(context, job)
+    await (await context.write()).db.facts.set(SECRET, secret, job.id)
+    local = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
+    parts = [
+        reply.text,
+        f"Its secret, shown only now. For a new one: `rekey {job.name}`\n{block(secret)}",
+        _forge_steps(url, trigger.event) if trigger.event else _sender_steps(url),
+        "Only this machine can reach that address. For others, set `public_url` under `[http]`." * local,
+    ]
+    data = reply.data | {"webhook": {"url": url, "secret": secret}}
+    return replace(reply, text="\n\n".join(filter(None, parts)), data=data)
+
+
+async def hook_line(context: Context, job: Job) -> str:
+    if not isinstance(job.schedule, Webhook):
+        return ""
+    if await context.db.facts.get(SECRET, job.id):
+        return f"It listens at {code(_url(context, job))}"
+    return f"It has no secret yet, so nothing can fire it. To make one: `rekey {job.name}`"
+
+
+def _url(context: Context, job: Job) -> str:
+    return f"{context.settings.public_url}/hooks/{job.id}"
+
+
+def _forge_steps(url: str, event: str) -> str:
+    return (
+        "1. In the repository on GitHub, Gitea or Forgejo, open Settings, Webhooks, Add webhook.\n"
+        f"2. Give it the address {code(url)} and that secret.\n"
+        f"3. Choose the event {code(event.partition('.')[0])}."
+    )
+
+
+def _sender_steps(url: str) -> str:
+    example = (
+        'body="{\\"at\\": $(date +%s)}"\n'
+        'mac=$(printf %s "$body" | openssl dgst -sha256 -hmac "$SECRET" | sed \'s/.* //\')\n'
+        f'curl {url} -H "X-Hub-Signature-256: sha256=$mac" --data-binary "$body"'
+    )
+    return f"Sign each request's body with it. The same body fires only once, so put a time in it:\n{block(example)}"
