@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from commands.context import Context
-from commands.grammar import MAX_TASK, Request, fold, parse
+from commands.grammar import COMMANDS, MAX_TASK, Request, fold, parse
 from commands.handlers.running import started
-from commands.lookup import find_run
+from commands.lookup import find_run, job_called, run_called
 from commands.registry import dispatch
 from commands.reply import Reply
 from runner.spec import Continuation, Kind
@@ -15,6 +15,7 @@ from scheduler.message import Message, Purpose
 from scheduler.model import Carry, Run, Trigger
 from scheduler.refusal import Refusal
 
+SNOOZE_HINT = "That is no command. To have this reminder again, reply `snooze 1h`"
 _YES = frozenset({"👍", "✅", "👌", "yes", "y", "ok", "okay", "yes please", "go", "go ahead", "do it"})
 _NO = frozenset({"👎", "❌", "no", "n", "no thanks", "cancel", "don't"})
 _SKIN_AND_STYLE = dict.fromkeys([0xFE0F, *range(0x1F3FB, 0x1F400)])
@@ -37,11 +38,21 @@ async def answer_question(context: Context, run: Run, text: str) -> Reply:
     approval = run.question is not None and run.question.kind == "approval"
     request = Request("deny" if approval else "answer", body=_within_limit(text))
     with suppress(Refusal):
-        if (typed := parse(text)).command in ("approve", "deny", "answer") or approval:
+        typed = parse(text)
+        answers = typed.command in ("approve", "deny", "answer")
+        # `try again` and `remove less` parse, but name no job. Like a bare `stop`, they are reasons.
+        if (answers or (approval and typed != Request("stop"))) and await _names_what_exists(context, typed):
             request = typed
     if approval and (agrees := agreement(text)) is not None:
         request = Request("approve" if agrees else "deny")
     return await dispatch(context, request)
+
+
+async def _names_what_exists(context: Context, request: Request) -> bool:
+    name = request.target
+    if name in (None, "all") or COMMANDS[request.command].needs("NAME", "ID"):
+        return True
+    return bool(await job_called(context, name or "") or await run_called(context, name))
 
 
 async def follow_up(context: Context, run_id: str, text: str) -> Reply:
@@ -52,13 +63,14 @@ async def follow_up(context: Context, run_id: str, text: str) -> Reply:
     if job.removed_at is not None:
         raise Refusal("conflict", f"That job was removed. To bring it back: `undo {job.name}`")
     if job.kind is Kind.REMINDER:
-        raise Refusal("invalid", "That is no command. To have this reminder again, reply `snooze 1h`")
+        raise Refusal("invalid", SNOOZE_HINT)
     if not context.settings.runner.models:
         raise Refusal("invalid", "That is no command, and the config has no model to ask. See `help`")
-    if earlier.live:
+    # A job has one run at a time, so a second question waits for the first, and goes on from it.
+    if earlier.live and earlier.trigger is not Trigger.REPLY:
         raise Refusal("conflict", "That run has not ended yet. Ask again when its report is here.")
     question = _within_limit(text)
-    if earlier.kind is Kind.AGENT and earlier.tokens_in:
+    if earlier.kind is Kind.AGENT and (earlier.tokens_in or earlier.live):
         carry = Carry(
             continuation=Continuation("follow_up", question, journal=earlier.fire), asked=context.place
         )

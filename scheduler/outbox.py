@@ -43,8 +43,8 @@ class Outbox:
             return due_at
         groups: dict[object, list[Message]] = defaultdict(list)
         for message in await self.db.messages.in_state(Delivery.HELD):
-            # A question needs a message of its own, for the reaction that answers it.
-            alone = message.id if message.purpose is Purpose.QUESTION else None
+            # A question needs a message of its own, for the reaction that answers it. So does a reply.
+            alone = message.id if message.purpose in (Purpose.QUESTION, Purpose.REPLY) else None
             groups[message.user, message.room, message.named_room, message.cause, alone].append(message)
         for group in groups.values():
             if (gathered and group[0].cause) or any((held.hold_until or 0) <= self.now for held in group):

@@ -46,11 +46,15 @@ def parse(text: str) -> Request:
     message = split(text)
     first = fold(message.head[:100]).partition(" ")[0].removesuffix(".")
     if first not in COMMANDS:
-        near = _SYNONYMS.get(first) or nearest(first, COMMANDS)
+        near = nearest_command(first)
         advice = f"Did you mean {code(near)}?" if near else "`help` lists the commands."
         raise Refusal("unknown_command", f"{echo(first)} is not a command. {advice}")
     check_head(message)
     return _Parser(COMMANDS[first], message).request()
+
+
+def nearest_command(word: str) -> str | None:
+    return _SYNONYMS.get(word) or nearest(word, COMMANDS)
 
 
 class _Parser:

@@ -83,7 +83,7 @@ def unquote(value: str) -> str:
 
 def parse_script(text: str) -> str:
     """A shell command, out of its backticks. Only a code block may hold typographic quotes and dashes."""
-    inside = _inside_backticks(text)
+    inside = inside_backticks(text)
     command = text if inside is None else inside
     if not command:
         raise Mistake("The shell command is empty.", "df -h")
@@ -107,7 +107,7 @@ def _closing(line: str, quote: str, start: int) -> int | None:
     return match.end() if match else None
 
 
-def _inside_backticks(text: str) -> str | None:
+def inside_backticks(text: str) -> str | None:
     """The content of a text that is all one code span or one fenced block."""
     ticks = text[: len(text) - len(text.lstrip("`"))]
     inside = text[len(ticks) : -len(ticks)]
@@ -124,4 +124,4 @@ def _unwrap(text: str) -> str:
     if _UNSTORABLE.search(text):
         raise Refusal("invalid", "The message holds a character that is not text. Type it again.")
     text = _REPLY_FALLBACK.sub("", text.lstrip(_INVISIBLE)).strip()
-    return (_inside_backticks(text) or text).removeprefix("!").lstrip()
+    return (inside_backticks(text) or text).removeprefix("!").lstrip()

@@ -10,6 +10,7 @@ from scheduler.refusal import nearest
 from scheduler.words import code, series
 
 MAX_NAME = 64
+_SHORT_NAME = 24
 MAX_DURATION = 3650 * 86400
 RESERVED_NAMES = ("all", "clear")
 
@@ -120,8 +121,7 @@ def parse_name(text: str) -> str:
     name = fold(text).strip(QUOTES)
     if name in RESERVED_NAMES:
         raise Mistake(f"{code(name)} is a keyword, so no job can have that name.", f"{name}-1")
-    words = "".join(char if _spells(char) or char in "-_." else " " for char in name).split()
-    tidy = "-".join(words)[:MAX_NAME].strip("-_.")
+    tidy = _tidy_name(name)
     if not name or name != tidy:
         raise Mistake(
             f"{echo(text)} is not a name: that is one word of up to {MAX_NAME} letters and digits, "
@@ -129,6 +129,19 @@ def parse_name(text: str) -> str:
             tidy or "digest",
         )
     return name
+
+
+def as_name(text: str) -> str:
+    """A short valid name from any text, cut between words."""
+    name = _tidy_name(fold(text[:200]))
+    if len(name) > _SHORT_NAME:
+        name = name[: _SHORT_NAME + 1].rsplit("-", 1)[0].rstrip("-_.")
+    return f"{name}-job" if name in RESERVED_NAMES else name or "job"
+
+
+def _tidy_name(folded: str) -> str:
+    words = "".join(char if _spells(char) or char in "-_." else " " for char in folded).split()
+    return "-".join(words)[:MAX_NAME].strip("-_.")
 
 
 def _spells(char: str) -> bool:

@@ -1,0 +1,80 @@
+"""Carrying out a plan, in one transaction."""
+
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from commands.context import Context
+from commands.definitions import leader_named
+from commands.grammar import Request
+from commands.lookup import job_to_change
+from commands.saving import create, revise
+from commands.transfer.plan import Change, Plan, nothing_imported
+from scheduler.fires import activated
+from scheduler.model import Definition, Job
+from scheduler.refusal import Refusal
+from scheduler.schedule import After, At
+from scheduler.states import JobState
+from scheduler.words import escape
+
+
+async def apply(context: Context, plan: Plan) -> dict[str, Job]:
+    """The jobs that were made or changed, by name."""
+    await context.write()
+    jobs = {}
+    for change in _leaders_first(plan.changes):
+        try:
+            job = await (_revise(context, change, change.job) if change.job else _create(context, change))
+        except Refusal as refusal:
+            raise nothing_imported([f"{change.entry.label}: {refusal.message}"]) from None
+        await context.db.jobs.save(job)
+        jobs[job.name] = job
+    return jobs
+
+
+def _leaders_first(changes: list[Change]) -> list[Change]:
+    by_name = {change.definition.name: change for change in changes}
+    leaders = {
+        name: [schedule.job] if isinstance(schedule := change.definition.schedule, After) else []
+        for name, change in by_name.items()
+    }
+    try:
+        return [by_name[name] for name in TopologicalSorter(leaders).static_order() if name in by_name]
+    except CycleError as error:
+        names = error.args[1][::-1]
+        circle = escape(" after ".join(names[:10]))
+        problem = f"{by_name[names[0]].entry.label}: That is a circle: {circle}. Give one of them a time."
+        raise nothing_imported([problem]) from None
+
+
+async def _create(context: Context, change: Change) -> Job:
+    job = await create(context, await _linked(context, change), change.pin)
+    if job.options.expires and job.options.expires <= context.now:
+        return job.become(JobState.EXPIRED)
+    if isinstance(job.schedule, At) and job.schedule.instant <= context.now and not change.pause:
+        return job.become(JobState.DONE, last_due=job.schedule.instant)
+    return _switched(job, change, context.now)
+
+
+async def _revise(context: Context, change: Change, planned: Job) -> Job:
+    job = await job_to_change(context, Request("edit", target=planned.id))
+    if job.version != planned.version:
+        raise Refusal("conflict", "It was changed at the same moment. Import the file again.")
+    if change.differences:
+        pin = job.pin if change.pin == planned.pin else change.pin
+        job = await revise(context, job, await _linked(context, change), pin, parent=job.version)
+    return _switched(job, change, context.now)
+
+
+async def _linked(context: Context, change: Change) -> Definition:
+    definition, job = change.definition, change.job
+    if not isinstance(definition.schedule, After):
+        return definition
+    if job and "when" not in change.differences:
+        return replace(definition, schedule=job.schedule)
+    return replace(definition, schedule=await leader_named(context, definition.schedule.job, job))
+
+
+def _switched(job: Job, change: Change, now: float) -> Job:
+    if change.pause and job.state in (JobState.ACTIVE, JobState.PAUSED):
+        return job.become(JobState.PAUSED, paused_until=change.pause.until, paused_by_all=change.pause.by_all)
+    return activated(job, now) if job.state is JobState.PAUSED else job

@@ -1,0 +1,97 @@
+"""What an import changes, in words."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from commands.transfer.plan import Change, Plan, place_number
+from runner.spec import Kind
+from scheduler.model import Job
+from scheduler.schedule import describe
+from scheduler.states import JobState
+from scheduler.voice.common import some_names
+from scheduler.words import code, escape, plural, series
+
+_VALUE_SHOWN = 80
+_SANDBOX = (
+    "Commands run in a sandbox, without the network or your files, until `net=on` or `workspace=` says so."
+)
+
+
+def counts(plan: Plan) -> str:
+    new = sum(change.job is None for change in plan.changes)
+    numbers = {
+        "new": new,
+        "changed": len(plan.changes) - new,
+        "unchanged": len(plan.unchanged),
+        "left out": len(plan.left_out),
+    }
+    return ", ".join(f"{number:,} {what}" for what, number in numbers.items() if number) or "no jobs"
+
+
+def details(plan: Plan, jobs: Mapping[str, Job], shown: int | None) -> list[str]:
+    """Paragraphs. `jobs` are as the import leaves them, and each list has at most `shown` lines."""
+    changed = [_changed(change, jobs[change.entry.name]) for change in plan.changes if change.job]
+    new = [_new(change, jobs[change.entry.name]) for change in plan.changes if not change.job]
+    lacking = defaultdict(list)
+    for change in plan.changes:
+        for what in change.entry.lost:
+            lacking[what].append(change.entry.name)
+    lists = {
+        "Changed": changed,
+        "New": new,
+        "Left out": sorted(plan.left_out, key=place_number),
+        "Not carried over": [f"{some_names(names)}: {what}" for what, names in lacking.items()],
+    }
+    paragraphs = [_listed(title, lines, shown) for title, lines in lists.items() if lines]
+    if plan.listing.foreign and plan.changes:
+        commands = any(job.kind is Kind.SCRIPT or job.options.cmd for job in jobs.values())
+        paragraphs += [*([_SANDBOX] if commands else []), *plan.listing.advice]
+    return paragraphs
+
+
+def next_step(plan: Plan) -> str:
+    if plan.listing.foreign:
+        name = plan.changes[0].entry.name
+        return f"Turn each off where it ran before, then: `try {name}` · `resume {name}`"
+    edited = [change.entry.name for change in plan.changes if change.job and change.differences]
+    return f"To take a change back: `undo {edited[0]}`" if edited else "See `list`"
+
+
+def _listed(title: str, lines: list[str], shown: int | None) -> str:
+    more = [f"and {plural(len(lines) - shown, 'other')}"] if shown and len(lines) > shown else []
+    return "\n- ".join([f"**{title}**", *lines[:shown], *more])
+
+
+def _new(change: Change, job: Job) -> str:
+    """A file may be someone else's, so what it runs and what it may reach are shown."""
+    options = {key: text for key, text in change.differences.items() if key in change.entry.options}
+    parts = (
+        f"**{escape(job.name)}**",
+        escape(f"{describe(change.definition.schedule, job.tz)} ({job.tz})"),
+        job.state is not JobState.ACTIVE and job.state,
+        " ".join(_value(key, text) for key, text in options.items() if key not in ("tz", "note")),
+        job.kind is Kind.SCRIPT and _short(job.task),
+    )
+    return " · ".join(part for part in parts if part)
+
+
+def _changed(change: Change, job: Job) -> str:
+    differences = dict(change.differences)
+    if "when" in differences:
+        differences.pop("since", None)
+    parts = [_value(key, text) for key, text in differences.items()]
+    if change.job and (change.switches or job.state is not change.job.state):
+        parts.append(f"now {job.state}")
+    return f"**{escape(job.name)}** · {series(parts)}"
+
+
+def _value(key: str, text: str) -> str:
+    if key == "task":
+        return f"task {_short(text)}"
+    return _short(text if key == "when" else f"{key}={text}")
+
+
+def _short(text: str) -> str:
+    """Both ends, since a command's last line matters as much as its first."""
+    half = _VALUE_SHOWN // 2
+    return code(text if len(text) <= _VALUE_SHOWN else f"{text[:half]}…{text[-half:]}")
