@@ -67,7 +67,9 @@ class _Machine(Olm):  # type: ignore[misc]
         for event in events:
             try:
                 if isinstance(parsed := ToDeviceEvent.parse_event(event), OlmEvent):
-                    self.decrypt_event(parsed)
+                    # It can be opened only once, so that step and the key inside are stored together.
+                    with self.store.database.atomic():
+                        self.decrypt_event(parsed)
             except (OSError, MemoryError):
                 raise
             except Exception as error:  # anyone can send these, and nio raises all sorts
