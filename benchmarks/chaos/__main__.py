@@ -1,0 +1,49 @@
+"""SIGKILLs the real bot, stops its servers, and counts what was lost or doubled: python -m benchmarks.chaos"""
+
+import argparse
+import asyncio
+import os
+import shutil
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.chaos.audit import Fault
+from benchmarks.chaos.sabotage import SABOTAGES
+from benchmarks.chaos.storm import SHORT, Plan, run
+
+DETAILS_SHOWN = 5
+
+
+def _listed(counts):
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--short", action="store_true", help="the form that the tests run")
+    parser.add_argument("--sabotage", choices=SABOTAGES, help="break a safeguard, to see the audit fail")
+    args = parser.parse_args()
+    plan = replace(SHORT if args.short else Plan(), seed=args.seed, sabotage=args.sabotage)
+    folder, began = Path(tempfile.mkdtemp(prefix="nightbell-chaos-")), time.monotonic()
+    print(f"Working in {folder}, which is kept if anything goes wrong", file=sys.stderr)
+    found = asyncio.run(run(plan, folder, lambda line: print(line, end="\r", file=sys.stderr)))
+    print(f"\nSeed {plan.seed}, {time.monotonic() - began:.0f} s, load {os.getloadavg()[2]:.1f}")
+    print(f"{found.kills.total()} kills: {_listed(found.kills)}")
+    print(f"{found.outages.total()} outages: {_listed(found.outages)}")
+    print(f"{found.outcomes.total():,} due fires: {_listed(found.outcomes)}")
+    print(f"{found.started:,} fires started, {found.tool_calls:,} tool calls")
+    print(f"{found.commands:,} commands, {found.messages:,} messages")
+    for fault in Fault:
+        details = found.faults.get(fault, [])
+        print(f"{len(details):5} {fault}", *details[:DETAILS_SHOWN], sep="\n        ")
+    if found.faults:
+        sys.exit(1)
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()
