@@ -11,6 +11,7 @@ from commands.lookup import visible_jobs
 from commands.offers import IMPORT
 from commands.registry import handles
 from commands.reply import Reply
+from commands.scope import require_unlimited
 from commands.transfer import reading, summary, toml_file
 from commands.transfer.applying import apply
 from commands.transfer.exporting import entry_of, own_jobs
@@ -45,6 +46,7 @@ async def export(context: Context, request: Request) -> Reply:
 
 @handles("import")
 async def import_jobs(context: Context, request: Request) -> Reply:
+    require_unlimited(context, "`import`")
     text = await _text(context, request)
     planned = await plan(context, await asyncio.to_thread(reading.read, text))
     if not planned.changes:

@@ -9,10 +9,11 @@ from commands.grammar import Request
 from commands.lookup import job_to_change
 from commands.saving import create, revise
 from commands.transfer.plan import Change, Plan, nothing_imported
+from commands.webhooks import SECRET
 from scheduler.fires import activated
 from scheduler.model import Definition, Job
 from scheduler.refusal import Refusal
-from scheduler.schedule import After, At
+from scheduler.schedule import After, At, Webhook
 from scheduler.states import JobState
 from scheduler.words import escape
 
@@ -62,6 +63,8 @@ async def _revise(context: Context, change: Change, planned: Job) -> Job:
     if change.differences:
         pin = job.pin if change.pin == planned.pin else change.pin
         job = await revise(context, job, await _linked(context, change), pin, parent=job.version)
+        if not isinstance(job.schedule, Webhook):
+            await context.db.facts.clear(SECRET, job.id)
     return _switched(job, change, context.now)
 
 

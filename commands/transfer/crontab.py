@@ -75,6 +75,8 @@ def _entry(place: str, fields: str, command: str, variables: dict[str, str]) -> 
     if fields.startswith("@") and fields.lower() not in NICKNAMES:
         raise Refusal("invalid", f"{echo(fields)} names no time that a job can have.")
     when = f"cron {NICKNAMES.get(fields.lower()) or ' '.join(fields.split())}"
+    if "\u00a0" in command:
+        raise Refusal("invalid", "A shell would misread its no-break spaces. Retype them as plain ones.")
     lost = []
     if as_root := re.fullmatch(r"root\s+(.+)", command):  # the sixth field of /etc/crontab
         command = as_root[1]
@@ -100,7 +102,7 @@ def _entry(place: str, fields: str, command: str, variables: dict[str, str]) -> 
 
 
 def _program(command: str) -> str:
-    words = re.sub(r"\Acd\s+\S+\s*(?:&&|;)", "", command).split()
+    words = re.sub(r"\Acd\s+\S+\s*(?:&&|;)", "", command).partition("%")[0].split()
     programs = (word.rpartition("/")[2].partition(".")[0] for word in words if "=" not in word)
     return as_name(next((each for each in programs if each[:1].isalpha() and each not in _NO_PROGRAM), ""))
 

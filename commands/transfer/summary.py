@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from commands.transfer.plan import Change, Plan, place_number
 from runner.spec import Kind
 from scheduler.model import Job
-from scheduler.schedule import describe
+from scheduler.schedule import Webhook, describe
 from scheduler.states import JobState
 from scheduler.voice.common import some_names
 from scheduler.words import code, escape, plural, series
 
-_VALUE_SHOWN = 80
+_VALUE_SHOWN = 120
+_NO_SECRET = "its webhook's address and secret. For new ones: `rekey JOB`"
 _SANDBOX = (
     "Commands run in a sandbox, without the network or your files, until `net=on` or `workspace=` says so."
 )
@@ -32,15 +33,11 @@ def details(plan: Plan, jobs: Mapping[str, Job], shown: int | None) -> list[str]
     """Paragraphs. `jobs` are as the import leaves them, and each list has at most `shown` lines."""
     changed = [_changed(change, jobs[change.entry.name]) for change in plan.changes if change.job]
     new = [_new(change, jobs[change.entry.name]) for change in plan.changes if not change.job]
-    lacking = defaultdict(list)
-    for change in plan.changes:
-        for what in change.entry.lost:
-            lacking[what].append(change.entry.name)
     lists = {
         "Changed": changed,
         "New": new,
         "Left out": sorted(plan.left_out, key=place_number),
-        "Not carried over": [f"{some_names(names)}: {what}" for what, names in lacking.items()],
+        "Not carried over": _not_carried_over(plan),
     }
     paragraphs = [_listed(title, lines, shown) for title, lines in lists.items() if lines]
     if plan.listing.foreign and plan.changes:
@@ -55,6 +52,18 @@ def next_step(plan: Plan) -> str:
         return f"Turn each off where it ran before, then: `try {name}` · `resume {name}`"
     edited = [change.entry.name for change in plan.changes if change.job and change.differences]
     return f"To take a change back: `undo {edited[0]}`" if edited else "See `list`"
+
+
+def _not_carried_over(plan: Plan) -> list[str]:
+    """One line for each set of jobs that lack the same things."""
+    lacking, lacked = defaultdict(list), defaultdict(list)
+    for change in plan.changes:
+        hook = change.job is None and isinstance(change.definition.schedule, Webhook)
+        for what in (_NO_SECRET,) if hook else change.entry.lost:
+            lacking[what].append(change.entry.name)
+    for what, names in lacking.items():
+        lacked[tuple(names)].append(what)
+    return [f"{some_names(names)}: {series(things)}" for names, things in lacked.items()]
 
 
 def _listed(title: str, lines: list[str], shown: int | None) -> str:
@@ -93,5 +102,5 @@ def _value(key: str, text: str) -> str:
 
 def _short(text: str) -> str:
     """Both ends, since a command's last line matters as much as its first."""
-    half = _VALUE_SHOWN // 2
+    text, half = text.replace("\n", " ↵ "), _VALUE_SHOWN // 2
     return code(text if len(text) <= _VALUE_SHOWN else f"{text[:half]}…{text[-half:]}")

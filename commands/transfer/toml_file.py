@@ -19,6 +19,10 @@ from scheduler.words import code, escape, iso
 LOOKS_LIKE = re.compile(r"^[ \t]*(?:\[{1,2} ?jobs?\b|job = \[)", re.MULTILINE | re.IGNORECASE)
 _TABLE = re.compile(r"[ \t]*\[\[ ?job ?]]")
 _KEYS = ("kind", "when", "since", "task", "paused", "paused_until", "paused_by_all", *OPTIONS)
+_PASTED = {
+    r"= *[“”„‘’]": " TOML needs plain quotes, not “ ”.",
+    r"(?m)^[^\"'#\n]*\u00a0": " Retype the no-break spaces outside its quotes as plain ones.",
+}
 _PREAMBLE = "# Nightbell jobs. To load them, send this file to the bot, or: nightbell say import FILE\n"
 
 
@@ -43,7 +47,7 @@ def read(text: str) -> Listing:
     try:
         document = tomllib.loads(text)
     except ValueError as error:
-        hint = " TOML needs plain quotes, not “ ”." if re.search(r"=\s*[“”„‘’]", text) else ""
+        hint = "".join(hint for pattern, hint in _PASTED.items() if re.search(pattern, text))
         raise Refusal("invalid", f"That file is not valid TOML: {escape(str(error)[:200])}.{hint}") from None
     tables = document.pop("job", [])
     if document or not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):

@@ -218,6 +218,19 @@ async def test_a_guest_gains_nothing(world, keys):
     assert await world.db.jobs.named("a") == []
 
 
+async def test_a_token_that_is_limited_to_a_workspace_cannot_import(world):
+    token = Caller(user=OWNER, via_api=True, workspaces=frozenset({"app"}))
+    assert (await world.core.say("import\n" + job_file(net="on"), token)).data["error"]["code"] == "forbidden"
+
+
+async def test_a_webhooks_secret_stays_behind_and_the_import_says_how_to_get_one(world, other):
+    made = await world.say("schedule hook on webhook: Triage")
+    text = await exported(world)
+    assert made.data["webhook"]["secret"] not in text
+    assert "`rekey JOB`" in (await other.say(f"import\n{text}")).text
+    assert (await other.say("rekey hook")).data["webhook"]["secret"]
+
+
 async def test_a_guests_file_never_touches_anothers_job_of_that_name(world):
     await world.say("schedule a daily 08:00: mine")
     await imported(world, job_file(), GUEST)
@@ -248,6 +261,7 @@ async def test_a_guests_file_never_touches_anothers_job_of_that_name(world):
         (job_file(name="b", workspace="ap"), "workspace=app"),
         (job_file(name="b") + job_file(name="c") + job_file(name="d"), "limit of 3 jobs"),
         ("[[job]]\nname = “b”\n", "line 6"),
+        ('[[job]]\nname\u00a0= "b"\n', "no-break space"),
         ("[[jobs]]\n", "`jobs` is out of place"),
         ("[[job]]\nname = " + "[" * 5000, "nested too deeply"),
     ],

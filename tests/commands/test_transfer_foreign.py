@@ -138,6 +138,7 @@ async def test_a_guest_gets_no_script_from_any_file(world):
         ('{"name": "package"}', "no list `jobs`"),
         ("[" * 2 + "{}]]", "I find no job"),
         ('{"jobs":' + "[" * 100_000, "nested too deeply"),
+        ("0\u00a07 * * * df\u00a0-h", "Line 1: A shell would misread"),
         ('{"jobs": [3]}', "Job 1: It is not a JSON object"),
         ('[{"prompt": "x", "schedule": {"kind": "stream"}}]', "no schedule of the kind `stream`"),
         ('[{"prompt": "x", "schedule": {"kind": "every", "everyMs": NaN}}]', "schedule.everyMs"),
