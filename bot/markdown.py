@@ -11,17 +11,16 @@ from itertools import accumulate
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 # Parsing takes time, and far more of it on some texts. Past these, a text is shown as it was written.
 MAX_PARSED_CHARS = 400_000
-_MAX_MARKS = 30_000
-_MAX_BLOCK_MARKS = 3_000
+_MAX_STEPS = 50_000
 _MAX_HIGHLIGHTED_CHARS = 20_000
 _MAX_HIGHLIGHTED_LINE = 500
-_MAX_CELLS = 20_000
 
-_MARK = re.compile(r"[\[\]*_~`<&|@\\\n]|://")
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 # Clients turn links of these forms into mentions.
 _PILL = re.compile(r"//[^/]*matrix\.to\b|#/(user/|room/)?[@!#]", re.IGNORECASE)
@@ -89,7 +88,8 @@ def to_plain(markdown: str) -> str:
 
 def halves(markdown: str) -> tuple[str, str]:
     """Cuts near the middle: between blocks, else lines, else words. A cut code block is opened again."""
-    blocks = [token for token in _parser().parse(markdown) if token.map] if _affordable(markdown) else []
+    markdown = re.sub(r"\r\n?", "\n", markdown)  # as the parser does, so that its line numbers are ours
+    blocks = _parse(markdown) or []
     starts = [0, *accumulate(len(line) + 1 for line in markdown.split("\n"))]
     spans = [(token, starts[token.map[0]], starts[token.map[1]]) for token in blocks if token.map]
     middle = len(markdown) // 2
@@ -110,11 +110,15 @@ def halves(markdown: str) -> tuple[str, str]:
             and start < cut < end
             and len(token.markup) < middle // 8
         ):
-            return f"{first}\n{token.markup}", f"{token.markup}{_language(token)}\n{second}"
+            return f"{first}\n{token.markup}", f"{token.markup}{token.info}\n{second}"
         if token.type == "tbody_open" and token.level == 1 and start < cut < end:
             head = markdown[starts[starts.index(start) - 2] : start]
             return first, (head if len(head) < middle // 8 else "") + second
     return first, second
+
+
+class _TooCostly(Exception):
+    pass
 
 
 class _Parser(MarkdownIt):
@@ -127,31 +131,32 @@ def _parser() -> MarkdownIt:
     parser = _Parser("commonmark", {"html": False, "breaks": True, "linkify": True, "xhtmlOut": False})
     # Without `reference`, a line such as "[1]: https://…" stays in sight, and cannot multiply the text.
     parser.enable(["table", "strikethrough", "linkify"]).disable("reference")
+    interrupts = ["paragraph", "blockquote", "list"]
+    parser.block.ruler.before("table", "count", _count_step, {"alt": interrupts})
+    parser.inline.ruler.before("text", "count", _count_step)
     assert parser.linkify
     parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # notes.md is no web address
     return parser
 
 
-def _affordable(markdown: str) -> bool:
-    if len(markdown) > MAX_PARSED_CHARS:
-        return False
-    blocks = [block for block in markdown.split("\n\n") if block]
-    # A table's short rows are filled up, so a few characters can stand for very many cells.
-    cells = sum(
-        max(line.count("|") for line in block.split("\n")) * block.count("\n")
-        for block in blocks
-        if "-" in block
-    )
-    marks = [len(_MARK.findall(line)) for line in markdown.split("\n")]
-    return cells <= _MAX_CELLS and sum(marks) + len(marks) <= _MAX_MARKS and max(marks) <= _MAX_BLOCK_MARKS
+def _count_step(state: StateBlock | StateInline, *_: object) -> bool:
+    """A rule that matches nothing. It counts steps and not seconds, so a text always gives the same result."""
+    state.env["steps"] += 1
+    if state.env["steps"] + len(state.tokens) > _MAX_STEPS:
+        raise _TooCostly
+    return False
 
 
 def _parse(markdown: str) -> list[Token] | None:
-    if not _affordable(markdown):
+    if len(markdown) > MAX_PARSED_CHARS:
         return None
-    tokens = _parser().parse(markdown)
-    if any(token.level >= _parser().options["maxNesting"] - 1 for token in tokens):
-        return None  # the parser drops whatever lies deeper
+    try:
+        tokens = _parser().parse(markdown, {"steps": 0})
+    except _TooCostly:
+        return None
+    deepest = _parser().options["maxNesting"] - 1  # the parser drops whatever lies deeper
+    if len(tokens) > _MAX_STEPS or any(token.level >= deepest for token in tokens):
+        return None
     for token in tokens:
         if token.children:
             token.children = list(_images_as_links(token.children))

@@ -70,7 +70,7 @@ async def with_password(api: Api, user: str, password: str, folder: Path) -> str
         raise MatrixError(f"{api.homeserver} refused the login of {user}: {refusal}. {fix}.") from None
     _check_user(answer, user)
     api.token = session.token = answer["access_token"]
-    session.device, session.homeserver = answer["device_id"], api.homeserver
+    session.device, session.homeserver = str(answer["device_id"]), api.homeserver
     await asyncio.to_thread(files.save, session, folder / SESSION_FILE)
     return session.device
 

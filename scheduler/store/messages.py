@@ -26,7 +26,9 @@ class Messages(Records[Message]):
         return {Delivery(state): count for state, count in await self._rows(sql)}
 
     async def newest(self, state: Delivery, purpose: Purpose, limit: int) -> list[Message]:
-        return await self._all("WHERE state = ? AND purpose = ? ORDER BY seq DESC LIMIT ?", [state, purpose, limit])
+        return await self._all(
+            "WHERE state = ? AND purpose = ? ORDER BY seq DESC LIMIT ?", [state, purpose, limit]
+        )
 
     async def first_release(self) -> tuple[float | None, bool]:
         """When the first held message is due, and whether any only waits for others with its cause."""
@@ -35,7 +37,9 @@ class Messages(Records[Message]):
         return instant, bool(gathering)
 
     async def hold_until(self, user: str, instant: float) -> None:
-        await self._rows("UPDATE messages SET hold_until = ? WHERE state = 'held' AND user = ?", [instant, user])
+        await self._rows(
+            "UPDATE messages SET hold_until = ? WHERE state = 'held' AND user = ?", [instant, user]
+        )
 
     async def trying(self, message_id: str, now: float, room: str, device: str) -> None:
         sql = "UPDATE messages SET tried_at = ?, tried_room = ?, tried_device = ? WHERE id = ?"
