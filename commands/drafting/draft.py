@@ -18,6 +18,7 @@ from scheduler.words import block, moment
 MAX_DRAFT = 4_000
 _MAKES = ("schedule", "remind", "watch")
 _CHANGES = ("edit", "pause", "resume")
+_FENCED = re.compile(r"```\w*\n(.*?)```", re.DOTALL)
 # What is approved must be what is seen: no control characters, and none that reorder or hide text.
 _UNSEEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
@@ -28,6 +29,10 @@ def command_in(answer: str) -> str | None:
     """The answer as a command that may be drafted, if it is one."""
     text = re.sub(r"\A\s*command:", "", _UNSEEN.sub("", answer), flags=re.IGNORECASE)
     text = text.partition("\nRequest:")[0].strip()  # a small model may go on making up examples
+    fenced = _FENCED.search(text)
+    text = fenced[1].strip() if fenced and not _starts_as_command(text) else text
+    if not text.lower().startswith("edit"):  # only a task that exists has several lines: the rest is chatter
+        text = text.partition("\n")[0].strip()
     text = inside_backticks(text) or text
     try:
         request = parse(text)
@@ -37,6 +42,10 @@ def command_in(answer: str) -> str | None:
     privileged = any(OPTIONS[key].operators_only for key in request.options if key in OPTIONS)
     allowed = request.command in (*_MAKES, *_CHANGES) and request.target != "all" and not privileged
     return text if allowed and len(text) <= MAX_DRAFT else None
+
+
+def _starts_as_command(text: str) -> bool:
+    return text.partition(" ")[0].lower() in (*_MAKES, *_CHANGES)
 
 
 async def offer(context: Context, command: str) -> Reply:

@@ -16,7 +16,7 @@ JOBS_SHOWN = 15
 TASK_SHOWN = 1_000
 
 INSTRUCTIONS = """\
-Turn the request into one command for a scheduler. Answer with the command alone. If the request \
+Turn the request into one command for a scheduler. Answer with it alone, on one line. If the request \
 neither makes nor changes a job, answer: none
 
 schedule NAME WHEN: TASK (an AI agent does the task and reports)

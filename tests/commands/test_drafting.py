@@ -113,7 +113,18 @@ async def test_a_reply_corrects_a_draft_and_withdraws_it(world):
     assert (await world.job("news")).schedule.expression == "0 7 * * 1-5"
 
 
-@pytest.mark.parametrize("form", ["```\n{}\n```", "`{}`", " Command: {}\n", "{}\nRequest: more", "\u202e{}"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "```\n{}\n```",
+        "`{}`",
+        " Command: {}\n",
+        "{}\nRequest: more",
+        "{}\n\nThis runs at 8.",
+        "Here:\n```text\n{}\n```\nEnjoy",
+        "\u202e{}",
+    ],
+)
 async def test_the_command_is_found_in_what_models_put_around_it(world, form):
     assert (await drafted(world, form.format(NEWS))).offer == NEWS
 
