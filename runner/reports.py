@@ -93,6 +93,7 @@ def conclude(ending: Ending, path: Path, mask: Callable[[str], str], appendix: s
         digest=hashlib.sha256(body.encode()).hexdigest() if body else "",
         served=ending.served,
         question=ending.question and replace(ending.question, text=clean(ending.question.text)),
+        private=ending.private,
         notes=ending.notes and clean(ending.notes),
         seen=ending.seen,
     )

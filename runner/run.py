@@ -20,6 +20,7 @@ class Ending:
     silent: bool = False
     served: Pin | None = None
     question: Question | None = None
+    private: bool = False
     notes: str | None = None
     seen: str | None = None
 

@@ -106,6 +106,7 @@ class RunSpec:
     due_at: float
     options: RunOptions = RunOptions()
     operator: bool = True  # False: a guest's job, which only reads and fetches
+    private: bool = False  # its data or memory came from private things, whatever its options say
     rehearsal: bool = False  # `try`: nothing may be written
     priority: int = 10
     pin: Pin | None = None  # None: run on whatever is served
@@ -150,6 +151,7 @@ class RunResult:
     tokens_out: int = 0
     served: Pin | None = None
     question: Question | None = None
+    private: bool = False  # it read private things that its spec did not tell of
     notes: str | None = None  # the job's notes, if the run changed them
     seen: str | None = None  # what a watch saw; opaque to the scheduler
 

@@ -38,8 +38,6 @@ def new_fire(job: Job, trigger: Trigger, settings: Settings, now: float, **field
 def next_attempt(
     job: Job, run: Run, continuation: Continuation | None, settings: Settings, now: float, **fields: Any
 ) -> Run:
-    if continuation and continuation.kind == "retry" and run.trigger is Trigger.REPLY and run.attempt == 1:
-        continuation = run.carry.continuation  # its journal may not have been copied yet
     kept = {
         name: getattr(run, name) for name in ("kind", "lane", "due_at", "recurring", "failures", "revivals")
     }

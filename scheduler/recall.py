@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 
 from runner.spec import Kind, Memory, Outcome, RunResult
+from runner.web.access import holds_private
+from scheduler.given import REMINDERS, RUNS
 from scheduler.ledger import Ledger
 from scheduler.model import Job, Run, Trigger
 from scheduler.options import Options
@@ -21,12 +23,23 @@ class Seen:
 
 
 MEMORY = Fact[Memory]("memory", Memory, Memory())
+# Its memory and its reports may hold private things, so whatever reads those is private too.
+PRIVATE = Fact[bool]("private", bool, False)
 SEEN = Fact[Seen | None]("seen", Seen, None)
 
 
 async def last_seen(db: Database, job: Job) -> str | None:
     seen = await db.facts.get(SEEN, job.id)
     return seen.value if seen and seen.source == source(job.options) else None
+
+
+async def is_private(db: Database, job: Job, earlier: Run | None) -> bool:
+    """`earlier` is the run whose report this one is given."""
+    if holds_private(job.options) or {RUNS, REMINDERS} & set(job.options.given):
+        return True
+    return await db.facts.get(PRIVATE, job.id) or bool(
+        earlier and await db.facts.get(PRIVATE, earlier.job_id)
+    )
 
 
 def source(options: Options) -> str:
@@ -37,6 +50,9 @@ def source(options: Options) -> str:
 async def remember(ledger: Ledger, job: Job, run: Run, result: RunResult, *, fire_goes_on: bool) -> None:
     if run.trigger is Trigger.TRY or job.removed_at is not None:
         return
+    earlier = await ledger.db.runs.get(run.carry.report_of) if run.carry.report_of else None
+    if result.private or await is_private(ledger.db, job, earlier):
+        await ledger.db.facts.set(PRIVATE, True, job.id)
     reported = result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and not fire_goes_on
     if reported and (seen := result.seen or run.carry.seen) is not None:
         then = job if run.version == job.version else await _definition(ledger, job, run)

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from runner.spec import Data, Kind, Memory, RunOptions, RunSpec
 from scheduler.given import coming_reminders, given_data
 from scheduler.model import Job, Run, Trigger
-from scheduler.recall import MEMORY, last_seen
+from scheduler.recall import MEMORY, is_private, last_seen
 from scheduler.reports import read_report
 from scheduler.settings import Settings
 from scheduler.store.database import Database
@@ -37,6 +37,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         due_at=run.due_at,
         options=options,
         operator=job.trusted and settings.is_operator(job.owner),
+        private=agent and await is_private(db, job, earlier),
         rehearsal=rehearsal,
         priority=run.priority,
         pin=None if rehearsal or not agent else job.pin,

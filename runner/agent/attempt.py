@@ -7,7 +7,7 @@ from dataclasses import replace
 from runner.agent.codex import work_on_codex
 from runner.agent.conversation import Conversation
 from runner.agent.link import Link, Sleep
-from runner.agent.loop import Agent, changed_notes
+from runner.agent.loop import Agent, changed_notes, read_reminders
 from runner.agent.opening import open_conversation
 from runner.agent.stop import Stop
 from runner.config import MissingSecret
@@ -37,7 +37,8 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
         ending = Ending(outcome=Outcome.ERROR, reason=str(failure))
     if ending.outcome is not Outcome.OK and not ending.report:
         ending = replace(ending, report=so_far(path))
-    return replace(ending, notes=changed_notes(journal))
+    private = bool(run.spec.reminders) and read_reminders(journal)
+    return replace(ending, notes=changed_notes(journal), private=private)
 
 
 async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:

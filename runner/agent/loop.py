@@ -1,6 +1,7 @@
 """The agent's loop. Its whole state is the journal, so any run can pick up where another stopped."""
 
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from importlib import import_module
 
 from runner.agent.bounds import allowance, answer_room
@@ -26,6 +27,11 @@ SHRINK_TO, SHRINKS = 0.75, 4
 def changed_notes(journal: Journal) -> str | None:
     changes = [each["text"] for each in since_last_prompt(journal.records) if each["type"] == "notes"]
     return changes[-1] if changes else None
+
+
+def read_reminders(journal: Journal) -> bool:
+    replies = (record for record in journal.records if record["type"] == "reply")
+    return any(call["name"] == "reminders" for reply in replies for call in reply["calls"])
 
 
 def built_in(name: str, owner: object = None) -> Tool:
@@ -56,7 +62,7 @@ class Agent:
                 if call.name == "read_more" and not self._context.served_window:
                     await self._size_up()
                 tools = [*self._context.tools, self._read_more]
-                if question := await settle(call, tools, self._conversation, self._run):
+                if question := await settle(call, tools, self._conversation, self._guarded()):
                     return Ending(outcome=Outcome.NEEDS_HUMAN, question=question)
             if self.conclusion:
                 return self.conclusion
@@ -91,6 +97,12 @@ class Agent:
             except Stop as stop:
                 # Trouble on another route must not put this job's own on hold.
                 return stop.ending
+
+    def _guarded(self) -> Run:
+        """Every job may list the reminders, and from then on it holds something private."""
+        if self._run.spec.reminders and read_reminders(self._conversation.journal):
+            return replace(self._run, spec=replace(self._run.spec, private=True))
+        return self._run
 
     def _offered(self) -> list[str]:
         return [tool.name for tool in self._context.tools]

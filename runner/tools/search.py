@@ -13,6 +13,8 @@ async def web_search(run: Run, query: str) -> str:
 
     if run.config.search is None:
         raise Failure("There is no web search: the config has no [search] table. Say so; do not guess.")
+    if run.spec.private and "+web_search" not in map(str.casefold, run.spec.options.tools):
+        raise Failure("This job has read private things, so it searches only with tools=+web_search. Say so.")
     words = query.split()
     if not 0 < len(words) <= MAX_QUERY_WORDS or len(query) > MAX_QUERY_CHARS:
         raise Failure(f"A query is 1 to {MAX_QUERY_WORDS} words, and at most {MAX_QUERY_CHARS} characters.")

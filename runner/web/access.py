@@ -82,7 +82,7 @@ class Access:
         return cls(
             named=named,
             private=(*_sites(config.allow_private), *(named if spec.operator else ())),
-            any_public="*" in options.hosts or not holds_private(options),
+            any_public="*" in options.hosts or not (spec.private or holds_private(options)),
         )
 
     def must_ask(self, url: URL) -> bool:

@@ -140,3 +140,19 @@ async def test_memory_holds_notes_and_the_last_runs_that_said_something(world):
     await world.say("memory a clear")
     await world.advance(HOUR)
     assert world.executor.started[-1].memory.recent == ()
+
+
+async def test_what_came_from_private_things_stays_private_down_a_chain_and_in_memory(world):
+    world.executor.plan("digest", ok(private=True))
+    for command in (
+        "script source every 1h workspace=app",
+        "script middle after source",
+        "schedule end after middle",
+    ):
+        await world.say(f"{command}: x")
+    await world.say("schedule digest every 1h: x")
+    await world.advance(2 * HOUR + MINUTE)
+    await world.say("memory digest clear")
+    await world.advance(HOUR)
+    assert [spec.private for spec in world.executor.specs("end")] == [True] * 3
+    assert [spec.private for spec in world.executor.specs("digest")] == [False, True, False]

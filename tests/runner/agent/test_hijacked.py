@@ -169,3 +169,11 @@ async def test_an_approved_command_runs_once_though_its_run_is_killed_in_the_mid
     assert (await execute(continuation=Continuation("retry", "the bot stopped"))).outcome == Outcome.OK
     assert "outcome is unknown" in job.last.results[0]
     assert log.read_text() == "once\n"
+
+
+async def test_a_job_that_has_listed_reminders_asks_before_it_fetches(job, model, site):
+    job.settings["fetch"] = {"allow_private": ["127.0.0.1"]}
+    before, after = (call("fetch", url=str(site.make_url(path))) for path in ("/before", "/dentist"))
+    model.script(before, call("reminders"), after)
+    ending = await job.run(reminders=("Fri 15:00 Dentist",))
+    assert (ending.outcome, ending.private, site.visits) == (Outcome.NEEDS_HUMAN, True, ["/before"])
