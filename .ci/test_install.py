@@ -14,6 +14,7 @@ import pytest
 
 import dev
 from bot.demo.stage import FIRST_JOB
+from bot.matrix.user import UserClient
 from tests.support.bot_process import free_port
 from tests.support.homeserver import new_account
 from tests.support.programs import require
@@ -105,7 +106,9 @@ def test_the_wheel_holds_every_file_of_the_packages(stranger):
         ("pipx", "3.11", "git", "[demo]"),
     ],
 )
-async def test_an_installation_works(stranger, homeserver, real_model, tool, version, source, extra):
+async def test_an_installation_works(
+    stranger, homeserver, real_model, tmp_path, tool, version, source, extra
+):
     home = stranger.home
     for earlier in (".local", ".config"):
         shutil.rmtree(home / earlier, ignore_errors=True)
@@ -116,6 +119,8 @@ async def test_an_installation_works(stranger, homeserver, real_model, tool, ver
     assert stranger.run("nightbell", "--version").startswith("nightbell ")
 
     bot, owner = await new_account(homeserver, "bot"), await new_account(homeserver, "owner")
+    async with UserClient(owner.url, owner.user, owner.password, tmp_path):
+        pass  # leaves the owner with a device for which the greeting can be encrypted
     options = ["--homeserver", homeserver.url, "--listen", f"127.0.0.1:{free_port()}"]
     answers = "\n".join([bot.user, owner.user, bot.password, real_model.url, ""])
     assert "Greeted" in stranger.run("nightbell", "init", *options, input=answers)

@@ -22,6 +22,7 @@ _LIKELY_CAUSES = {
     r"(?i)=\s*(true|false|yes|no|on|off)\s*(#.*)?$": "A switch is true or false, in lower case.",
     r"""=\s*\[?\s*[^\s"'\[{]""": 'Text needs quotes: key = "value".',
     r"^\s*[\w.-]+\s*:": 'A setting is written key = "value".',
+    r"^\s*```": "It is a markdown fence, copied along. Remove it.",
     r"^\s*(;|//)": "A comment starts with #.",
 }
 
@@ -76,7 +77,7 @@ def read(path: Path) -> str:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ConfigError(f"{path} is larger than {MAX_BYTES // 1024} KB, the limit for a config.")
-        return content.decode("utf-8-sig")
+        return re.sub("\r\n?", "\n", content.decode("utf-8-sig"))
     except FileNotFoundError:
         raise ConfigError(f"{path} does not exist. To make it: nightbell init --config {path}") from None
     except OSError as error:

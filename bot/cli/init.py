@@ -80,6 +80,6 @@ async def _greet(config: Config, operator: str) -> None:
                 f"{operator} could not be greeted: {refused[0].error}. Check operators in the config."
             )
         if await messages.in_state(Delivery.PENDING, 1):
-            print(f"The greeting for {operator} is waiting, and goes out once the bot runs.")
+            print(f"The greeting waits for the bot's next start. Is {operator} signed in to a Matrix app?")
         else:
             print(f"Greeted {operator}. Accept the invitation in your Matrix app.")

@@ -153,7 +153,7 @@ def test_a_file_saved_on_windows_reads_the_same(load):
     assert load(ALL_SET.replace("\n", "\r\n").encode("utf-8-sig")) == load(ALL_SET)
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("content", "line", "cause"),
     [
@@ -176,6 +176,7 @@ def test_a_file_saved_on_windows_reads_the_same(load):
         ('data_dir = "C:\\Users"', 1, "backslash"),
         ("timezone = UTC", 1, "Text needs quotes"),
         ("[temporal]\ntls = True", 2, "lower case"),
+        ("```toml\n[http]\n```", 1, "markdown fence"),
         ("[http]\n[http]", 2, "given twice"),
         ('timezone: "UTC"', 1, 'key = "value"'),
         ('\ntimezone = "UTC', 2, "Unterminated"),
