@@ -107,7 +107,9 @@ def _pools(config: Config) -> AbstractAsyncContextManager[Mapping[str, Executor]
 async def _open_matrix(bot: Bot, config: MatrixConfig) -> None:
     from bot.matrix.door import MatrixDoor  # a second to import, which a bot without Matrix is spared
 
-    door = MatrixDoor(config, bot.scheduler, Chat(bot.core))
+    chat = Chat(bot.core)
+    bot.stack.push_async_callback(chat.close)
+    door = MatrixDoor(config, bot.scheduler, chat)
     bot.stack.push_async_callback(door.close)
     await door.start()
     bot.start(door.serve())
