@@ -66,6 +66,10 @@ def check_scope(context: Context, request: Request, definition: Definition) -> N
     tools = _workspace_tools(context)
     if definition.uses_model and not (options.tools and set(options.tools) <= {*tools, *_HARMLESS_TOOLS}):
         _refuse(f"A job that it makes or changes has at most {code('tools=' + ','.join(tools))}")
+    config = context.settings.runner
+    route = config.models.get(config.route_name(options.model)) if definition.uses_model else None
+    if route and route.provider == "codex":
+        _refuse("It cannot use a `codex` route, whose commands can read the owner's login")
     if (definition.kind is Kind.SCRIPT or options.cmd or options.check) and "shell" not in tools:
         _refuse("Without bubblewrap nothing keeps a command there, so it can run none")
 

@@ -9,7 +9,7 @@ from scheduler.due import broken, give_up, unfit
 from scheduler.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, Wait, admit, endpoint_name
 from scheduler.ledger import Decision, Ledger
 from scheduler.levers import read_levers
-from scheduler.model import Job, Lane, Run, Trigger
+from scheduler.model import Job, Run
 from scheduler.outages import Outage
 from scheduler.settings import DAY
 from scheduler.states import FINISHED, JobState, Status
@@ -65,7 +65,7 @@ async def _apply(ledger: Ledger, loaded: list[tuple[Decision, Run]]) -> None:
 
 
 def _lapsed(ticket: Ticket, now: float) -> bool:
-    if ticket.status != Status.QUEUED or ticket.lane == Lane.INTERACTIVE or ticket.trigger == Trigger.MANUAL:
+    if ticket.status != Status.QUEUED or ticket.by_hand:
         return False
     if ticket.job_state != JobState.ACTIVE:
         return ticket.recurring or ticket.job_state in FINISHED

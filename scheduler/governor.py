@@ -39,6 +39,11 @@ class Ticket(NamedTuple):
     starved: bool
 
     @property
+    def by_hand(self) -> bool:
+        """Someone asked for this very run, so it goes ahead whatever becomes of the job's schedule."""
+        return self.lane == Lane.INTERACTIVE or self.trigger == Trigger.MANUAL
+
+    @property
     def endpoint(self) -> str:
         return endpoint_name(self.route, self.pool)
 
@@ -127,7 +132,7 @@ def _slots(ticket: Ticket) -> dict[str, Wait]:
 
 
 def _obstacle(ticket: Ticket, conditions: Conditions) -> Wait | None:
-    if ticket.job_state != JobState.ACTIVE and ticket.lane != Lane.INTERACTIVE:
+    if ticket.job_state != JobState.ACTIVE and not ticket.by_hand:
         return Wait.JOB_OFF
     if conditions.disk_full and ticket.kind != Kind.REMINDER:
         return Wait.DISK

@@ -18,11 +18,14 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     options = RunOptions(**{option.name: getattr(job.options, option.name) for option in fields(RunOptions)})
     if run.trigger is Trigger.REPLY:
         options = replace(options, cmd=None, check=None)
+        if job.kind is Kind.SCRIPT:  # these were granted to a typed command, never to a model
+            options = replace(options, secrets=(), net=False)
     elif job.kind is Kind.WATCH:
         # Its `cmd` is what it looks at, and its `check` is for its task.
         options = replace(options, cmd=None) if run.kind is Kind.AGENT else replace(options, check=None)
     earlier = await db.runs.get(run.carry.report_of) if run.carry.report_of else None
-    data = await given_data(db, settings, job, earlier, now) + run.carry.data
+    given = () if run.trigger is Trigger.REPLY else await given_data(db, settings, job, earlier, now)
+    data = given + run.carry.data
     if earlier:
         data += (Data("The earlier report", await read_report(settings, earlier, CHAINED_REPORT_CHARS)),)
     agent = run.kind is Kind.AGENT

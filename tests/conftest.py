@@ -4,10 +4,12 @@ import pytest
 
 pytest_plugins = [
     "tests.support.bot_process",
+    "tests.support.api",
     "tests.support.homeserver",
     "tests.support.real_model",
     "tests.support.temporal",
     "tests.support.world",
+    "tests.support.site",  # after those that it imports
 ]
 
 

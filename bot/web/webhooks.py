@@ -23,7 +23,10 @@ _FORGES = ("GitHub", "Forgejo", "Gitea")
 _SIGNATURES = ("X-Hub-Signature-256", "X-Forgejo-Signature", "X-Gitea-Signature")
 _STATUSES = {
     **dict.fromkeys(["pong", "ignored", "duplicate"], 200),
-    "queued": 202, "inactive": 409, "too_fast": 429, "full": 503,
+    "queued": 202,
+    "inactive": 409,
+    "too_fast": 429,
+    "full": 503,
 }
 
 

@@ -24,10 +24,9 @@ _ERRORS = {
 
 
 def document(public_url: str) -> dict[str, Any]:
-    used = [model for each in OPERATIONS for model in (each.body, each.query, each.answer) if model]
-    _, schemas = models_json_schema(
-        [(model, "validation") for model in [*used, Error]], ref_template=_REFERENCE
-    )
+    used: list[type[BaseModel]] = [Error]
+    used += [model for each in OPERATIONS for model in (each.body, each.query, each.answer) if model]
+    _, schemas = models_json_schema([(model, "validation") for model in used], ref_template=_REFERENCE)
     paths: dict[str, dict[str, Any]] = {}
     for operation in OPERATIONS:
         paths.setdefault(operation.path, {})[operation.method.lower()] = _describe(
