@@ -25,10 +25,11 @@ class Overview(Jobs):
 
     async def firing_before(self, until: float, limit: int) -> tuple[list[Job], int]:
         """The soonest of them, and how many there are."""
-        clauses = """WHERE id IN (SELECT id FROM jobs NOT INDEXED WHERE next_fire < :until AND removed_at IS NULL
-            ORDER BY next_fire LIMIT :limit) ORDER BY next_fire, name"""
-        count = "SELECT count(*) FROM jobs NOT INDEXED WHERE next_fire < ? AND removed_at IS NULL"
-        return await self._all(clauses, {"until": until, "limit": limit}), await self._value(count, [until])
+        # A job wakes at its next fire or before, and only wake_at has an index.
+        firing = "WHERE wake_at < :until AND next_fire < :until"
+        jobs = await self._all(f"{firing} ORDER BY wake_at LIMIT :limit", {"until": until, "limit": limit})
+        count = await self._value(f"SELECT count(*) FROM jobs {firing}", {"until": until})
+        return sorted(jobs, key=lambda job: (job.next_fire, job.name)), count
 
     async def count_jobs(self) -> int:
         return int(await self._value("SELECT count(*) FROM jobs WHERE removed_at IS NULL"))

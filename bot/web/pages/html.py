@@ -1,25 +1,28 @@
 """Fills in a template, and sends it under a policy that allows nothing but our own style and script."""
 
-import asyncio
 import base64
 import hashlib
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from aiohttp import web
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.web.pages import labels
 from scheduler import words
 
-if TYPE_CHECKING:
-    from jinja2 import Environment
+
+def compile_templates() -> None:
+    for name in _environment().list_templates():
+        _environment().get_template(name)
 
 
-async def respond(template: str, values: Mapping[str, Any], status: int = 200) -> web.Response:
+def respond(template: str, values: Mapping[str, Any], status: int = 200) -> web.Response:
     return web.Response(
-        body=await asyncio.to_thread(_render, template, values),
+        # A model's tool call can hold half of a surrogate pair.
+        body=_environment().get_template(template).render(values).encode(errors="replace"),
         status=status,
         content_type="text/html",
         charset="utf-8",
@@ -27,15 +30,8 @@ async def respond(template: str, values: Mapping[str, Any], status: int = 200) -
     )
 
 
-def _render(template: str, values: Mapping[str, Any]) -> bytes:
-    # A model's tool call can hold half of a surrogate pair.
-    return _environment().get_template(template).render(values).encode(errors="replace")
-
-
 @cache
-def _environment() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined  # a bot whose links nobody opens is spared
-
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("bot.web.pages"),
         autoescape=True,

@@ -50,10 +50,10 @@ async def _timeline(visit: Visit, tz: str) -> dict[str, Any]:
     jobs, count = await Overview.over(visit.db.jobs).firing_before(visit.now + DAY, ROWS)
     rows = []
     for job in jobs:
-        if job.next_fire is not None and (places := dots(job, visit.now)):
+        if job.next_fire is not None and (path := dots(job, visit.now)):
             later = count_fires(
                 job.schedule, job.tz, max(job.next_fire, visit.now), day_ends(job, visit.now) - 1e-3
             )
-            rows.append((job, places, 1 + later))
+            rows.append((job, path, 1 + later))
         await asyncio.sleep(0)
     return {"timeline": rows, "more_firing": count - len(jobs), "marks": hour_marks(visit.now, tz)}

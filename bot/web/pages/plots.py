@@ -11,7 +11,7 @@ from scheduler.model import Job, Run
 from scheduler.schedule import next_fire
 from scheduler.settings import DAY
 
-_FEWEST_SLOTS = 12  # so that two runs do not make two huge bars
+_WIDEST_BAR = 8
 _DOT_GAP = 15 * 60  # dots closer than this overlap at any width
 _MARK_HOURS = 6
 
@@ -41,10 +41,10 @@ def plot(title: str, points: Sequence[tuple[Run, float]], in_words: Callable[[fl
     values = [value for _, value in points]
     if len(values) < 2 or not (highest := max(values)):
         return None
-    slot = 100 / max(len(points), _FEWEST_SLOTS)
-    start = 100 - slot * (len(points) - 0.15)
+    width = min(70 / len(points), _WIDEST_BAR)
+    step = (100 - width) / (len(points) - 1)
     bars = [
-        Bar(start + n * slot, slot * 0.7, max(100 * value / highest, 1.5), run, in_words(value))
+        Bar(n * step, width, max(100 * value / highest, 1.5), run, in_words(value))
         for n, (run, value) in enumerate(points)
     ]
     middle = median(values)
@@ -55,20 +55,20 @@ def day_ends(job: Job, now: float) -> float:
     return min(now + DAY, job.options.expires or math.inf)
 
 
-def dots(job: Job, now: float) -> list[float]:
-    """Where the job fires, in percent of the next 24 hours."""
-    places, fire = [], job.next_fire
-    while fire is not None and fire < day_ends(job, now):
-        places.append(100 * max(fire - now, 0) / DAY)
+def dots(job: Job, now: float) -> str:
+    """A path with a dot where the job fires, in percent of the next 24 hours."""
+    path, fire, end = "", job.next_fire, day_ends(job, now)
+    while fire is not None and fire < end:
+        path += f"M{100 * max(fire - now, 0) / DAY:.1f} 1h.001"
         fire = next_fire(job.schedule, job.tz, max(fire, now) + _DOT_GAP - 1)
-    return places
+    return path
 
 
 def hour_marks(now: float, tz: str) -> list[tuple[float, str]]:
     """Every sixth hour of the local clock, in percent of the next 24 hours. Midnight bears its day's name."""
     quarters = range(math.ceil(now / 900) * 900, int(now + DAY), 900)  # some zones are 45 minutes off
     return [
-        (100 * (instant - now) / DAY, f"{local:%H:%M}" if local.hour else f"{local:%a}")
+        (round(100 * (instant - now) / DAY, 2), f"{local:%H:%M}" if local.hour else f"{local:%a}")
         for instant in quarters
         if not (local := datetime.fromtimestamp(instant, ZoneInfo(tz))).minute
         and not local.hour % _MARK_HOURS

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bot.web.pages.contents import Contents, Sources, contents
 
-TIME_LIMIT = 5.0
+TIME_LIMIT = 3.0  # seconds of processor time
 IDLE_LIFE = 300
 _PATIENCE = 15  # with the wait for other pages, and for the process to start
 _ANSWER_BYTES = 2**26

@@ -8,11 +8,11 @@ from bot.web.pages.contents import contents
 
 
 def main(time_limit: float) -> None:
-    # The alarm has no handler, so it ends even a regular expression that is stuck, and even if the bot is gone.
+    # The timer's signal has no handler, so it ends even a stuck regular expression, and even with no bot.
     for line in sys.stdin:
-        signal.setitimer(signal.ITIMER_REAL, time_limit)
+        signal.setitimer(signal.ITIMER_PROF, time_limit)
         answer = json.dumps(contents(json.loads(line)))
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         print(answer, flush=True)
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-from bot.web.pages.html import respond
+from bot.markdown import to_page_html
+from bot.web.pages.html import compile_templates, respond
 from bot.web.pages.job import job_page
 from bot.web.pages.overview import overview_page
 from bot.web.pages.reader import Reader
@@ -25,6 +26,9 @@ class Pages:
         self._scheduler = scheduler
         self._db = scheduler.store.read
         self._reader = Reader()
+        # Now, before the tick runs: at the first visit, these would hold it up.
+        compile_templates()
+        to_page_html("https://example.org")
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -41,7 +45,7 @@ class Pages:
     async def _run(self, request: web.Request) -> web.StreamResponse:
         if not (opened := await self._open_run(request)):
             return await _no_page(request)
-        return await respond("run.html", await run_page(*opened, self._reader))
+        return respond("run.html", await run_page(*opened, self._reader))
 
     async def _markdown(self, request: web.Request) -> web.StreamResponse:
         if not (opened := await self._open_run(request)):
@@ -56,15 +60,13 @@ class Pages:
         visit = await self._admit(request, "job")
         if not visit or not (job := await self._db.jobs.get(request.match_info["subject"])):
             return await _no_page(request)
-        return await respond("job.html", await job_page(visit, job))
+        return respond("job.html", await job_page(visit, job))
 
     async def _overview(self, request: web.Request) -> web.StreamResponse:
         if not (visit := await self._admit(request, "overview")):
             return await _no_page(request)
         page = request.query.get("page", "")[:9]
-        return await respond(
-            "overview.html", await overview_page(visit, int(page) if page.isdecimal() else 1)
-        )
+        return respond("overview.html", await overview_page(visit, int(page) if page.isdecimal() else 1))
 
     async def _open_run(self, request: web.Request) -> tuple[Visit, Job, Run] | None:
         run = await self._db.runs.get(request.match_info["subject"])
@@ -81,4 +83,4 @@ class Pages:
 
 async def _no_page(request: web.Request) -> web.StreamResponse:
     """The same answer for a link that is expired, revoked, cut short or made up."""
-    return await respond("no_page.html", {}, status=404)
+    return respond("no_page.html", {}, status=404)

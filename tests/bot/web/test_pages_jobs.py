@@ -1,0 +1,134 @@
+"""A job's page and the overview."""
+
+import pytest
+
+from bot.web.pages import overview
+from bot.web.pages.plots import hour_marks
+from tests.support.world import HOUR, asks, error, hangs, instant, ok
+
+
+async def test_a_job_shows_its_schedule_and_next_fires_in_its_own_zone(site, world):
+    await world.say("schedule tea daily 18:30 tz=Asia/Tokyo expires=2027-01-07T00:00: Boil water")
+    page = await site.get(await site.job_link("tea"))
+    assert page.texts(".heading p") == ["Active daily at 18:30"]
+    assert page.texts(".next p") == ["Next today 18:30 in 1h 30m", "then tomorrow 18:30, Wed 6 Jan 18:30"]
+    assert "It has not run yet" in page.text
+    assert "Boil water" in page.text
+
+
+async def test_a_jobs_record_is_a_strip_and_two_plots_without_its_rehearsals(site, world):
+    await site.ran(ok(takes=10, tokens=400), ok(takes=20, tokens=100), error(takes=5, retryable=False))
+    await world.say("enable standup")
+    await world.say("try standup")
+    await world.advance(5)
+    page = await site.get(await site.job_link("standup"))
+    assert page.texts(".strip li") == ["OK", "OK", "Error"]
+    duration, tokens = ([bar.get("height") for bar in svg.iter("rect")] for svg in page.find(".plot svg"))
+    assert duration == ["50.0%", "100.0%", "25.0%"]
+    assert tokens[:2] == ["100.0%", "25.0%"]
+    assert page.texts("figcaption")[0] == "Duration median 10s · highest 20s"
+    assert "rehearsal" in page.texts("#runs li")[0]
+
+
+async def test_a_job_in_trouble_names_the_cause_and_the_command(site, world):
+    for name in ("prs", "brief", "garden"):
+        await world.say(f"schedule {name} every 1h: Look")
+    await world.say("pause garden")
+    world.executor.plan("prs", *[error("gh is not logged in")] * 4)
+    await world.advance(1.5 * HOUR)
+    world.executor.serves = "Qwen3-32B"
+    await world.advance(HOUR)
+    for name, cause, command in (
+        ("prs", "gh is not logged in", "enable prs"),
+        ("brief", "now serves Qwen3-32B", "repin brief"),
+        ("garden", "Paused", "resume garden"),
+    ):
+        page = await site.get(await site.job_link(name))
+        assert cause in page.texts(".notice")[0]
+        assert page.texts(".notice code") == [command]
+    assert (await site.get(await site.overview_link())).texts("#troubled b") == ["brief", "prs"]
+
+
+async def test_a_removed_job_says_so_and_leaves_the_overview(site, world):
+    await site.ran(ok())
+    link = await site.job_link("standup")
+    await world.say("remove standup")
+    page = await site.get(link)
+    assert page.texts(".pill") == ["Removed"]
+    assert not page.find(".next")
+    text = (await site.get(await site.overview_link())).text
+    assert "There are no jobs yet" in text
+    assert "standup" not in text
+
+
+async def test_the_overview_shows_what_runs_waits_and_asks(site, world):
+    await site.ran(asks("rm -r build"), name="tidy")
+    world.executor.default = hangs()
+    for name in "abc":
+        await world.say(f"schedule {name} every 1h: Look")
+    await world.say("schedule d after a: File it")
+    await world.advance(HOUR + 42)
+    page = await site.get(await site.overview_link())
+    assert page.texts("#running h2") == ["Now 2 running, 1 queued"]
+    assert page.texts("#running .side") == ["42s", "42s", "waited 42s"]
+    assert "rm -r build" in page.texts("#troubled li")[0]
+    assert page.texts("#jobs b") == ["a", "b", "c", "d", "tidy"]
+    assert "after a" in page.texts("#jobs li")[3]
+
+
+async def test_the_overview_names_an_outage(site, world):
+    await world.say("schedule a every 1h: Look")
+    world.executor.down = "connection refused"
+    await world.advance(HOUR + 5)
+    page = await site.get(await site.overview_link())
+    assert page.texts(".pill") == ["Needs a look"]
+    assert page.texts("#overview .notice") == ["local has not worked since today 09:00: connection refused"]
+
+
+async def test_the_timeline_places_the_fires_of_the_next_24_hours(site, world):
+    for text in (
+        "schedule twice cron 0 2,14 * * *: Look",
+        "schedule often every 1m: Look",
+        "schedule ending every 6h expires=2027-01-04T20:00: Look",
+        "schedule later in 25h: Look",
+        "schedule resting every 1h: Look",
+        "pause resting",
+    ):
+        await world.say(text)
+    page = await site.get(await site.overview_link())
+    assert page.texts("#timeline li") == [
+        "often 1,439 times, from 08:01",
+        "ending today 14:00",
+        "twice 2 times, from 14:00",
+    ]
+    assert [path.get("d") for path in page.find(".fires")[1:]] == ["M25.0 1h.001", "M25.0 1h.001M75.0 1h.001"]
+
+
+@pytest.mark.parametrize(
+    ("now", "tz", "marks"),
+    [
+        ("2027-03-27T20:00Z", "Europe/Berlin", [(3, "Sun"), (8, "06:00"), (14, "12:00"), (20, "18:00")]),
+        (
+            "2027-01-04T00:00Z",
+            "Asia/Kathmandu",
+            [(0.25, "06:00"), (6.25, "12:00"), (12.25, "18:00"), (18.25, "Tue")],
+        ),
+    ],
+)
+def test_the_timelines_hours_follow_the_local_clock(now, tz, marks):
+    assert [(round(place * 0.24, 2), text) for place, text in hour_marks(instant(now), tz)] == marks
+
+
+async def test_every_job_can_be_reached_and_a_cut_list_says_so(site, world, monkeypatch):
+    monkeypatch.setattr(overview, "JOBS_A_PAGE", 2)
+    monkeypatch.setattr(overview, "ROWS", 2)
+    for name in "abcde":
+        await world.say(f"schedule {name} every 1h: Look")
+    link = await site.overview_link()
+    first = await site.get(link)
+    second = await site.get(first.links(".pager a")[-1])
+    third = await site.get(second.links(".pager a")[-1])
+    assert [page.texts("#jobs b") for page in (first, second, third)] == [["a", "b"], ["c", "d"], ["e"]]
+    assert first.texts("#timeline .more") == ["And 3 more."]
+    for typed, shown in (("0", "a"), ("-1", "a"), ("two", "a"), ("²", "a"), ("9" * 5000, "e")):
+        assert (await site.get(f"{link}?page={typed}")).texts("#jobs b")[0] == shown

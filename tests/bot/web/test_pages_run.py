@@ -1,0 +1,173 @@
+import asyncio
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.web.pages import reader
+from bot.web.pages.changes import changes
+from bot.web.pages.contents import CALLS, REPORT_CHARS
+from runner.paths import JobFiles
+from tests.support.site import REPORT
+from tests.support.waiting import until
+from tests.support.world import asks, error, hangs, ok
+
+
+def reader_processes():
+    found = []
+    for child in psutil.Process().children():
+        try:
+            found += [child] if "bot.web.pages.reader_process" in child.cmdline() else []
+        except psutil.Error:
+            continue
+    return found
+
+
+async def test_it_shows_the_report_and_what_the_run_cost(site):
+    page = await site.get(await site.ran(ok(REPORT, takes=12, tokens=3400, tokens_out=412)))
+    assert page.texts(".heading p") == ["OK today 09:00"]
+    assert page.texts(".figures dd") == ["12s", "3.8k", "Qwen3-14B"]
+    assert page.texts(".report td")[:3] == ["a41f9c2", "Retry a declined charge once", "48"]
+    assert page.texts(".report .highlight .k") == ["def", "assert"]
+    assert "Mon 4 Jan 2027, 09:00:12" in page.text
+    assert "Times are in Europe/Berlin" in page.text
+
+
+async def test_headings_go_below_the_pages_own_and_skip_no_level(site):
+    page = await site.get(await site.ran(ok("### a\n\n# b\n\n#### c\n\n#### d\n\n# e")))
+    assert [each.tag for each in page.find(".report > *")] == ["h2", "h2", "h3", "h3", "h2"]
+
+
+async def test_the_task_is_as_it_read_then(site, world):
+    link = await site.ran(ok())
+    await world.say("edit standup: Something else")
+    page = await site.get(link)
+    assert page.texts("#task .prose") == ["Summarise the commits"]
+    assert "Something else" not in page.source
+    assert "has been edited since" in page.text
+
+
+@pytest.mark.parametrize(
+    ("plan", "status", "notice"),
+    [
+        (error("gh is not logged in", retryable=False), "Error", "gh is not logged in"),
+        (ok(""), "OK", "It had nothing to report."),
+        (asks("rm -r build"), "Needs you", "rm -r build"),
+        (hangs(), "Running", "when the run ends"),
+    ],
+)
+async def test_a_run_without_a_report_says_why(site, plan, status, notice):
+    page = await site.get(await site.ran(plan))
+    assert page.texts(".pill") == [status]
+    assert notice in page.texts(".notice")[0]
+
+
+async def test_a_follow_up_shows_its_question_and_only_its_own_calls(site, world):
+    await site.ran(ok("Three commits."))
+    (report,) = await world.delivered()
+    await world.hear("Who wrote them, then?", reply_to=report)
+    await world.advance(5)
+    first, follow_up = await world.runs("standup")
+    site.journal(first, ("shell", {"command": "git log"}, "private"))
+    files = JobFiles(site.config.data_dir, first.job_id)
+    files.journal(follow_up.fire).write_bytes(files.journal(first.fire).read_bytes())
+    site.journal(follow_up, ("shell", {"command": "git shortlog"}, "one author"))
+    page = await site.get(await site.run_link(follow_up.id))
+    assert page.texts(".notice") == ["You askedWho wrote them, then?"]
+    assert page.texts(".call pre") == ["git shortlog", "one author"]
+    assert not page.find("#changes")
+
+
+async def test_each_tool_call_is_shown_with_its_arguments_and_result(site, world):
+    link = await site.ran(hangs())
+    site.journal(
+        (await world.runs("standup"))[0],
+        ("read_file", {"path": "a.md", "lines": [1, 2]}, "half a pair: \ud83d"),
+        ("list_files", {}, ""),
+        ("shell", {"command": "make"}, None),
+    )
+    page = await site.get(link)
+    assert page.texts(".call summary") == ["read_file a.md", "list_files", "shell not finished · make"]
+    assert page.texts(".call dd") == [
+        *("a.md", "[1, 2]", "half a pair: ?"),
+        "It was empty.",
+        *("make", "It has not finished."),
+    ]
+
+
+async def test_it_marks_what_differs_from_the_last_report_that_said_something(site):
+    page = await site.get(await site.ran(ok("Prices\nTea is 4 euros"), ok(""), ok("Prices\nTea is 5 euros")))
+    assert page.texts("del") == ["Tea is 4 euros"]
+    assert page.texts("ins") == ["Tea is 5 euros"]
+    assert page.texts("mark") == ["4", "5"]
+
+
+async def test_a_revoked_report_is_not_quoted_by_the_next(site, world):
+    link = await site.ran(ok("The door code is 7391."), ok("Nothing new."))
+    assert "door code" in (await site.get(link)).text
+    await world.say(f"revoke {(await world.runs('standup'))[0].id}")
+    page = await site.get(link)
+    assert "Nothing new." in page.text
+    assert "door code" not in page.source
+
+
+@settings(derandomize=True, deadline=None)
+@given(*[st.lists(st.text("ab é.", min_size=1).map(str.strip).filter(bool), max_size=8)] * 2)
+def test_a_comparison_accounts_for_every_line_and_alters_none(old, new):
+    found = changes("\n".join(old), "\n".join(new))
+    assert len(old) - found["removed"] + found["added"] == len(new)
+    assert bool(found["lines"]) == (old != new)
+    for kind, *parts in found["lines"]:
+        assert kind == "gap" or "".join(parts) in (old if kind == "removed" else new)
+
+
+async def test_a_huge_run_is_cut_with_notice_and_its_markdown_is_whole(site, world):
+    report = "A paragraph about the café.\n\n" * 350_000
+    link = await site.ran(ok(report))
+    site.journal((await world.runs("standup"))[0], *[("fetch", {"url": "u"}, "x" * 50_000)] * 200)
+    page = await site.get(link)
+    assert len(page.source) < 500_000
+    assert "This is the start of a long report. Read all 10.5 MB" in page.text
+    assert REPORT_CHARS / 2 < len(page.texts(".report")[0]) < REPORT_CHARS
+    assert page.texts("#calls h2") == [f"Tool calls the first {CALLS} of 200"]
+    assert "and 48,000 more characters" in page.text
+    markdown = await site.get(page.links(".notice a")[0])
+    assert markdown.source == report
+    assert markdown.headers["Content-Type"] == "text/plain; charset=utf-8"
+
+
+async def test_a_report_that_takes_too_long_is_shown_as_text_and_the_next_is_laid_out(site, monkeypatch):
+    link = await site.ran(ok(REPORT))
+    with monkeypatch.context() as patch:
+        patch.setattr(reader, "TIME_LIMIT", 0.0001)
+        page = await site.get(link)
+    assert "shown as plain text" in page.text
+    assert page.find(".report pre")[0].text == REPORT
+    assert (await site.get(link)).find(".report table")
+
+
+async def test_a_damaged_journal_leaves_the_report_readable(site, world):
+    link = await site.ran(ok("The fact is 42."))
+    (run,) = await world.runs("standup")
+    site.journal(run)
+    JobFiles(site.config.data_dir, run.job_id).journal(run.fire).write_text("not JSON\n")
+    assert (await site.get(link)).texts(".report") == ["The fact is 42."]
+
+
+async def test_pages_opened_together_each_get_their_own_report(site):
+    links = [await site.ran(ok(f"```python\nx = {n}\n```")) for n in range(5)]
+    pages = await asyncio.gather(*map(site.get, links))
+    assert [page.texts(".report .mi") for page in pages] == [[str(n)] for n in range(5)]
+
+
+async def test_only_a_heavy_report_starts_a_process_and_it_ends_when_idle(site, monkeypatch):
+    await site.get(await site.ran(ok("Short and **plain**.")))
+    assert not reader_processes()
+    link = await site.ran(ok(REPORT))
+    await site.get(link)
+    assert len(reader_processes()) == 1
+    monkeypatch.setattr(reader, "IDLE_LIFE", 0)
+    await site.get(link)
+    await until(lambda: not reader_processes())
+    assert (await site.get(link)).find(".report table")
