@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import os
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -21,6 +22,17 @@ def _listed(counts):
     return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
 
 
+async def _until_terminated(plan, folder):
+    terminated = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, terminated.set)
+
+    def goes_on(progress):
+        print(progress, end="\r", file=sys.stderr)
+        return not terminated.is_set()
+
+    return await run(plan, folder, goes_on)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
@@ -30,7 +42,8 @@ def main():
     plan = replace(SHORT if args.short else Plan(), seed=args.seed, sabotage=args.sabotage)
     folder, began = Path(tempfile.mkdtemp(prefix="nightbell-chaos-")), time.monotonic()
     print(f"Working in {folder}, which is kept if anything goes wrong", file=sys.stderr)
-    found = asyncio.run(run(plan, folder, lambda line: print(line, end="\r", file=sys.stderr)))
+    print(f"To end it early, with an audit: kill {os.getpid()}", file=sys.stderr)
+    found = asyncio.run(_until_terminated(plan, folder))
     print(f"\nSeed {plan.seed}, {time.monotonic() - began:.0f} s, load {os.getloadavg()[2]:.1f}")
     print(f"{found.kills.total()} kills: {_listed(found.kills)}")
     print(f"{found.outages.total()} outages: {_listed(found.outages)}")

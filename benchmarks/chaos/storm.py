@@ -41,21 +41,22 @@ class Plan:
 SHORT = Plan(kills=len(MOMENTS), commands=12, fires=20, outages=1, moments=tuple(MOMENTS))
 
 
-async def run(plan, folder, tell=lambda line: None):
+async def run(plan, folder, goes_on=lambda progress: True):
+    """`goes_on` hears of each kill, and can end the run early. It is audited all the same."""
     async with staged(folder, plan.sabotage) as stage:
-        return audit(await Storm(plan, stage, tell).rage())
+        return audit(await Storm(plan, stage).rage(goes_on))
 
 
 class Storm:
-    def __init__(self, plan, stage, tell):
-        self._plan, self._stage, self._tell = plan, stage, tell
+    def __init__(self, plan, stage):
+        self._plan, self._stage = plan, stage
         self._bot, self._phone = stage.bot, stage.phone
         self._random = random.Random(plan.seed)
         self._commands = Commands(random.Random(plan.seed))
         self._kills, self._outages = Counter(), Counter()
         self._typing = []
 
-    async def rage(self):
+    async def rage(self, goes_on):
         await self._begin()
         plan, moments = self._plan, []
         outages = [self._stop_synapse, self._stop_model] * plan.outages
@@ -68,8 +69,9 @@ class Storm:
             await asyncio.gather(*self._typing)
             while len(self._commands.names) < plan.commands * min((kills + 1) / plan.kills, 1):
                 await self._type()
-            self._tell(f"{kills + 1} kills, {self._fires()} fires, {len(self._commands.names)} commands")
             self._launch()
+            if not goes_on(f"{kills + 1} kills, {self._fires()} fires, {len(self._commands.names)} commands"):
+                break
         return await self._end()
 
     async def _begin(self):
