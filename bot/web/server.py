@@ -43,7 +43,9 @@ async def listening(config: Config, core: Core, healthy: Callable[[], bool]) -> 
         try:
             await web.TCPSite(runner, config.http.host, config.http.port).start()
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror or str(error)
+            cause = (
+                os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or str(error)
+            )
             raise Problem(
                 f"Nightbell cannot listen on {config.http.listen}: {cause.lower()}. "
                 "Set another `listen` under [http] in the config."

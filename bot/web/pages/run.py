@@ -18,7 +18,7 @@ async def run_page(visit: Visit, job: Job, run: Run, reader: Reader) -> dict[str
     settings, files = visit.scheduler.settings, JobFiles(visit.data_dir, job.id)
     report = await read_report(settings, run, REPORT_CHARS + 1)
     previous = await _previous(visit, run) if report else None
-    earlier = previous and await read_report(settings, previous, REPORT_CHARS + 1)
+    earlier = await read_report(settings, previous, REPORT_CHARS + 1) if previous else None
     sources = Sources(run_id=run.id, report=report, previous=earlier, journal=str(files.journal(run.fire)))
     version = await visit.db.versions.get(job.id, run.version)
     return {
