@@ -56,6 +56,9 @@ async def _try(config: Config, route: str) -> Finding:
     name = result.served.name if result.served else route
     if any(code in text for text in (*results, result.excerpt)):  # only a tool could have found it
         return Finding.good(part, f"{name} called a tool")
+    if result.outcome is Outcome.TIMEOUT:
+        fix = "Its server is busy or still loading the model. Try again when it is idle."
+        return Finding.doubtful(part, f"{name} called no tool in {RUN_SECONDS} s", fix)
     if result.outcome is Outcome.OUTAGE:
         fix = f"Start the server, or correct base_url and the key under [models.{route}]."
         return Finding.bad(part, result.reason, fix)
