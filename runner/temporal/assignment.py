@@ -59,8 +59,7 @@ class Assignment:
         except asyncio.CancelledError:
             self._shutting_down = activity.is_worker_shutdown()
             await self._executor.stop(self._spec.run_id)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(working, _LAST_WORD_SECONDS if self._shutting_down else None)
+            await _while_we_may(working)
         finally:
             renewing.cancel()
 
@@ -182,3 +181,12 @@ class Assignment:
         if not await self._log.put(self._entries, pack(message, body)):
             raise _GivenUp
         self._entries += 1
+
+
+async def _while_we_may(working: asyncio.Task[None]) -> None:
+    """A result waits for Temporal however long that is away, but holds up a shutdown only briefly."""
+    shutdown = asyncio.create_task(activity.wait_for_worker_shutdown())
+    await asyncio.wait([working, shutdown], return_when=asyncio.FIRST_COMPLETED)
+    shutdown.cancel()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(working, _LAST_WORD_SECONDS)

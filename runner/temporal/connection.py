@@ -56,7 +56,7 @@ class Connection:
         server = f"Temporal at {self.config.address}"
         request = DescribeNamespaceRequest(namespace=self.config.namespace)
         try:
-            async with asyncio.timeout(self.config.patience_seconds):
+            async with asyncio.timeout(CALL_TIMEOUT.total_seconds()):
                 await self.client.workflow_service.describe_namespace(request)
         except (*AWAY, TimeoutError, ValueError) as error:
             if not_found(error):

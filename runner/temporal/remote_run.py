@@ -24,6 +24,7 @@ STOPPED = "it was stopped"
 _LOOK_SECONDS = 1.0
 _FIRST_LOOK_SECONDS = 0.05
 _Status = WorkflowExecutionStatus
+_Alarms = list[asyncio.Task[object]]  # each ends when there is cause to look at once
 
 
 class RemoteRun:
@@ -71,7 +72,7 @@ class RemoteRun:
 
     async def follow(self, stop: asyncio.Event) -> RunResult:
         """Cancelling this leaves the run going."""
-        alarms = [
+        alarms: _Alarms = [
             asyncio.create_task(stop.wait()),
             asyncio.create_task(self._connection.until_closed(self._workflow)),
         ]
@@ -101,7 +102,7 @@ class RemoteRun:
         order = Order(spec, len(journal), self._config.lease_seconds)
         return pack(order, whole_lines(self._files.journal(earlier)) if earlier else journal)
 
-    async def _until_taken(self, stop: asyncio.Event, alarms: list[asyncio.Task[object]]) -> None:
+    async def _until_taken(self, stop: asyncio.Event, alarms: _Alarms) -> None:
         asked_at = time.monotonic()
         await self._log.catch_up()
         while self._untaken:
@@ -121,7 +122,7 @@ class RemoteRun:
                 asked_at = time.monotonic()
             await self._log.catch_up()
 
-    async def _until_ended(self, stop: asyncio.Event, alarms: list[asyncio.Task[object]]) -> None:
+    async def _until_ended(self, stop: asyncio.Event, alarms: _Alarms) -> None:
         while (taken := self._log.taken) and not self._log.result:
             silent = f"its worker, {taken.worker}, stopped answering"
             state = None if stop.is_set() else await self._describe()
@@ -140,7 +141,7 @@ class RemoteRun:
     async def _describe(self) -> WorkflowExecutionDescription | None:
         return await self._connection.if_found(lambda: self._handle.describe(rpc_timeout=CALL_TIMEOUT))
 
-    async def _absence(self, alarms: list[asyncio.Task[object]]) -> str | None:
+    async def _absence(self, alarms: _Alarms) -> str | None:
         asking = asyncio.create_task(absence(self._connection, self._pool))
         try:
             await asyncio.wait([asking, *alarms], return_when=asyncio.FIRST_COMPLETED)
@@ -178,5 +179,5 @@ class RemoteRun:
                 await self._log.catch_up()
 
 
-async def _nap(alarms: list[asyncio.Task[object]]) -> None:
+async def _nap(alarms: _Alarms) -> None:
     await asyncio.wait(alarms, timeout=_LOOK_SECONDS, return_when=asyncio.FIRST_COMPLETED)

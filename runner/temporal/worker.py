@@ -16,6 +16,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from runner.config import RunnerConfig
 from runner.local import LocalExecutor
 from runner.spec import Kind
+from runner.temporal import Unusable
 from runner.temporal.assignment import Assignment
 from runner.temporal.config import TemporalConfig
 from runner.temporal.connection import AWAY, Connection
@@ -76,6 +77,8 @@ async def work(
             log.info("ready pool=%s worker=%s slots=%d", post.pool, post.name, post.slots)
             await stopping.wait()
             log.info("stopping")
+    except RuntimeError as error:  # the library gives up only when it is refused
+        raise Unusable(f"This worker cannot go on: {await connection.trouble() or error}.") from None
     finally:
         await executor.close()
 

@@ -7,7 +7,8 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, contextmanager
+from types import SimpleNamespace
 
 import pytest
 import tomli_w
@@ -15,6 +16,9 @@ import tomli_w
 from tests.support.bot_process import NIGHTBELL, free_port
 from tests.support.programs import require
 from tests.support.waiting import until
+
+# Leaves one line for each time that it begins, and goes on once the test has made the file `gate`.
+GATED = "echo once >>trace; until [ -e gate ]; do sleep 0.1; done; echo through"
 
 
 class TemporalServer:
@@ -29,7 +33,8 @@ class TemporalServer:
 
     def table(self, **keys):
         """A config's [temporal] table."""
-        return {"address": f"127.0.0.1:{self.port}", "payload_key": self._key, **keys}
+        generous = {"lease_seconds": 120, "patience_seconds": 60}  # a loaded machine is no fault
+        return {"address": f"127.0.0.1:{self.port}", "payload_key": self._key, **generous, **keys}
 
     async def start(self):
         options = [
@@ -49,6 +54,11 @@ class TemporalServer:
                 stderr=log,
             )
         await until(self._answers, timeout=120)
+
+    async def client(self):
+        from temporalio.client import Client
+
+        return await Client.connect(f"127.0.0.1:{self.port}")
 
     def kill(self):
         if self._process:
@@ -131,19 +141,17 @@ class Pool:
     def close(self):
         for worker in self.workers:
             worker.kill()
-            print(worker.log)  # shown if the test failed
 
 
 @asynccontextmanager
 async def relay(port, tls=None):
     """A way to the server that a test can cut, by setting `.cut`. With `tls`, it speaks that in front."""
 
-    class Relay:
-        cut = False
+    way = SimpleNamespace(cut=False, greetings=[])  # the first bytes of each connection
 
     async def pipe(reader, writer):
         try:
-            while (data := await reader.read(2**16)) and not Relay.cut:
+            while (data := await reader.read(2**16)) and not way.cut:
                 writer.write(data)
         except OSError:
             pass
@@ -152,15 +160,24 @@ async def relay(port, tls=None):
 
     async def connect(reader, writer):
         behind_reader, behind_writer = await asyncio.open_connection("127.0.0.1", port)
+        way.greetings.append(await reader.read(2))
+        behind_writer.write(way.greetings[-1])
         await asyncio.gather(pipe(reader, behind_writer), pipe(behind_reader, writer))
 
     server = await asyncio.start_server(connect, "127.0.0.1", 0, ssl=tls)
-    Relay.port = server.sockets[0].getsockname()[1]
+    way.port = server.sockets[0].getsockname()[1]
     try:
-        yield Relay
+        yield way
     finally:
-        Relay.cut = True
+        way.cut = True
         server.close()
+
+
+@contextmanager
+def _shown(pool):
+    with closing(pool):
+        yield pool
+    print(*(worker.log for worker in pool.workers), sep="\n")  # shown if the test failed
 
 
 @pytest.fixture(scope="session")
@@ -178,7 +195,7 @@ def temporal_server(tmp_path_factory):
 
 @pytest.fixture
 def pool(tmp_path, temporal_server):
-    with closing(Pool(tmp_path, temporal_server)) as pool:
+    with _shown(Pool(tmp_path, temporal_server)) as pool:
         yield pool
 
 
@@ -187,7 +204,7 @@ async def own_pool(tmp_path):
     server = TemporalServer(tmp_path / "temporal")
     try:
         await server.start()
-        with closing(Pool(tmp_path, server)) as pool:
+        with _shown(Pool(tmp_path, server)) as pool:
             yield pool
     finally:
         server.kill()
