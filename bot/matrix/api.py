@@ -51,6 +51,9 @@ class Api:
     async def get(self, where: str, **query: str) -> Json:
         return self._object(await self.request("GET", where, query=query))
 
+    async def get_list(self, where: str) -> list[Json]:
+        return list(json.loads(await self.request("GET", where)))
+
     async def post(self, where: str, body: Json) -> Json:
         return self._object(await self.request("POST", where, compact(body).encode()))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from bot.matrix.api import Api, Json, compact, path
 from bot.matrix.cross_signing import cross_sign
 from bot.matrix.devices import Device, Directory
-from bot.matrix.errors import Away, MatrixError
+from bot.matrix.errors import Away, MatrixError, Refused
 from bot.matrix.keys import MEGOLM, Keys
 from bot.matrix.rooms import STATE_TYPES, Room
 
@@ -95,6 +95,7 @@ class Client:
             await self.keys.receive(to_device := answer.get("to_device", {}).get("events", []))
             lists = answer.get("device_lists", {})
             self.directory.forget(moved := [*lists.get("changed", ()), *lists.get("left", ())])
+            await self._settle_state(answer.get("rooms", {}).get("join", {}))
             changed = self._apply(answer.get("rooms", {}))
             await self.keys.remember_encrypted({room.id for room in self.rooms.values() if room.encrypted})
             if "device_one_time_keys_count" in answer:
@@ -114,6 +115,13 @@ class Client:
             self.announce_change()
         return Batch(answer["next_batch"], timelines)
 
+    async def _settle_state(self, joined: Json) -> None:
+        """Where two events were sent at once, a sync can go back to older state. Then we ask what holds now."""
+        for room, news in joined.items():
+            if self._since and room in self.rooms and news.get("state", {}).get("events"):
+                with suppress(Refused):  # we have just been removed, as the next sync will say
+                    news["current"] = await self.api.get_list(path("rooms", room, "state"))
+
     def _apply(self, rooms: Json) -> bool:
         if not self._since:
             self.rooms, self.invites = {}, {}
@@ -129,10 +137,8 @@ class Client:
         for room_id, news in rooms.get("join", {}).items():
             self.invites.pop(room_id, None)
             room = self.rooms.setdefault(room_id, Room(room_id, room_id in self.keys.encrypted_rooms))
-            for event in (
-                *news.get("state", {}).get("events", ()),
-                *news.get("timeline", {}).get("events", ()),
-            ):
+            state, timeline = (news.get(part, {}).get("events", []) for part in ("state", "timeline"))
+            for event in news.get("current") or state + timeline:
                 changed |= room.apply(event)
                 if event.get("type") == "m.room.member":
                     self.directory.forget([event.get("state_key", "")])

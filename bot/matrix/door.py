@@ -95,9 +95,11 @@ class MatrixDoor:
             async with asyncio.TaskGroup() as tasks:
                 for loop in loops:
                     tasks.create_task(loop())
-        except* MatrixError as errors:
-            self._trouble = str(errors.exceptions[0])
-            raise errors.exceptions[0] from None
+        except ExceptionGroup as errors:
+            if not isinstance(first := errors.exceptions[0], MatrixError):
+                raise
+            self._trouble = str(first)
+            raise first from None
 
     async def close(self) -> None:
         await self._client.close()

@@ -18,10 +18,11 @@ from typing import Any, Self, TypeVar
 from nio import OlmEvent, ToDeviceEvent
 from nio.crypto import Olm, OutboundGroupSession
 from nio.store import SqliteStore
+from peewee import OperationalError  # type: ignore[import-untyped]
 
 from bot.matrix.api import Api, Json, compact, path
 from bot.matrix.devices import Device
-from bot.matrix.errors import Refused
+from bot.matrix.errors import Away, Refused
 from bot.matrix.signatures import canonical, is_signed
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,10 @@ _thread = ThreadPoolExecutor(1, "matrix-keys")
 
 
 async def _aside(function: Callable[..., T], *arguments: Any) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_thread, function, *arguments)
+    try:
+        return await asyncio.get_running_loop().run_in_executor(_thread, function, *arguments)
+    except OperationalError as error:
+        raise Away(f"the encryption keys cannot be stored: {error}") from error
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +74,7 @@ class _Machine(Olm):  # type: ignore[misc]
                     # It can be opened only once, so that step and the key inside are stored together.
                     with self.store.database.atomic():
                         self.decrypt_event(parsed)
-            except (OSError, MemoryError):
+            except OperationalError:
                 raise
             except Exception as error:  # anyone can send these, and nio raises all sorts
                 log.warning("Passed over a key from %s: %s", event.get("sender"), type(error).__name__)

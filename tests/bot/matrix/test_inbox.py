@@ -89,20 +89,18 @@ async def test_a_key_that_comes_after_its_message_just_works(bot, phone, dm, mon
         late.extend(events)
 
     monkeypatch.setattr(Keys, "receive", hold_back)
-    await bot.restart()
+    monkeypatch.setattr(listener, "KEY_WAIT_SECONDS", 120)
+    asked, can_open = asyncio.Event(), Keys.can_open
+    monkeypatch.setattr(Keys, "can_open", lambda *arguments: asked.set() or can_open(*arguments))
     room = await phone.open_dm(bot.user)
     await phone.send(room, "remind in 1h: late key")
-    asked = asyncio.Event()
-    can_open = Keys.can_open
-    monkeypatch.setattr(Keys, "can_open", lambda *arguments: asked.set() or can_open(*arguments))
-    monkeypatch.setattr(listener, "KEY_WAIT_SECONDS", 120)
     await phone.send(room, "remind in 1h: and the next")
-    await until(lambda: late)
+    await asked.wait()
+    assert late and await bot.tasks() == []
     monkeypatch.setattr(Keys, "receive", lambda self, events: receive(self, late + events))
     await phone.invite(await phone.create_room(), bot.user)  # any news will do
     await phone.expect(room=room)
     await phone.expect(room=room)
-    assert asked.is_set()
     assert await bot.tasks() == ["and the next", "late key"]
 
 

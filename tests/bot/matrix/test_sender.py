@@ -5,6 +5,7 @@ import pytest
 
 from bot.demo.homeserver import Homeserver
 from bot.matrix import courier
+from bot.matrix.api import Api
 from bot.matrix.user import UserClient
 from scheduler.message import Attachment, Delivery, Purpose
 from scheduler.store.messages import Messages
@@ -88,14 +89,38 @@ async def test_when_a_stranger_joins_the_dm_deliveries_move_and_the_owner_is_tol
     assert len(await said_by(phone, dm, bot.user)) == 1
 
 
+async def test_a_sync_that_repeats_older_state_hides_no_stranger(bot, phone, dm, stranger, monkeypatch):
+    """Synapse does so when a message and a join are sent at the same moment."""
+    gone = {"type": "m.room.member", "state_key": stranger.user, "content": {"membership": "leave"}}
+    get, repeated = Api.get, asyncio.Event()
+
+    async def with_older_state(self, where, **query):
+        answer = await get(self, where, **query)
+        news = answer.get("rooms", {}).get("join", {}).get(dm)
+        if news and any(event["type"] == "m.room.topic" for event in news["timeline"]["events"]):
+            news["state"]["events"].append(gone)
+            repeated.set()
+        return answer
+
+    monkeypatch.setattr(Api, "get", with_older_state)
+    await phone.invite(dm, stranger.user)
+    new = await phone.accept_invite()
+    await phone.expect("can read", new)
+    await phone.request("PUT", f"/rooms/{dm}/state/m.room.topic/", {"topic": "now"})
+    await repeated.wait()
+    await phone.ask(new, "list")
+    await bot.post("private", room=dm)
+    assert (await phone.expect("private")).room == new
+
+
 async def test_a_room_that_refuses_is_reported_and_blocks_no_other(bot, phone, dm):
     closed = await phone.create_room()
     alias = f"ops-{phone.device.lower()}"
     await phone.await_join(group := await phone.create_room([bot.user], alias=alias), bot.user)
     refused = await bot.post("never", room=closed, named_room=True)
     await bot.post("by alias", room=f"#{alias}:localhost", named_room=True)
-    await phone.expect("by alias", group, timeout=15)
-    assert closed in (await phone.expect("was not delivered", dm, timeout=15)).body
+    await phone.expect("by alias", group)
+    assert closed in (await phone.expect("was not delivered", dm)).body
     assert (await bot.world.db.messages.get(refused.id)).state is Delivery.REFUSED
 
 
