@@ -41,8 +41,10 @@ def _fork(control: socket.socket, channel: socket.socket, config: RunnerConfig) 
         os._exit(code)
 
 
-def serve(kind: Kind, control: socket.socket) -> None:
+def serve(kind: Kind, control: socket.socket, bot: int) -> None:
     processes.die_with_parent()
+    if os.getppid() != bot:  # it died before that took hold
+        return
     config: RunnerConfig = pickle.load(sys.stdin.buffer)
     gc.disable()  # imports make little garbage, and go faster without the search for it
     with suppress(Exception):  # a run meets the same error, and can tell its owner
@@ -56,5 +58,5 @@ def serve(kind: Kind, control: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    serve(Kind(sys.argv[1]), socket.socket(fileno=int(sys.argv[2])))
+    serve(Kind(sys.argv[1]), socket.socket(fileno=int(sys.argv[2])), int(sys.argv[3]))
     os._exit(0)

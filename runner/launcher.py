@@ -48,6 +48,7 @@ class _Server:
         with suppress(OSError):  # whoever waits for a child sees its channel close
             process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-I", "-m", "runner.fork_server", kind, str(theirs.fileno())),
+                str(os.getpid()),
                 stdin=PIPE,
                 stdout=DEVNULL,
                 stderr=DEVNULL,
