@@ -80,10 +80,11 @@ async function crossSign() {
   });
 }
 
-const joined = (room, user) => client.getRoom(room)?.getMember(user)?.membership === "join";
+// The library's member list can fall back to "invite" when a message and a join are sent at the same moment.
+const joined = async (room, user) => user in (await client.getJoinedRoomMembers(room)).joined;
 
 async function ready(room) {
-  await until(() => joined(room, client.getUserId()));
+  await until(() => client.getRoom(room)?.getMyMembership() === "join");
   if (client.getRoom(room).hasEncryptionStateEvent()) {
     await until(() => client.getCrypto().isEncryptionEnabledInRoom(room));
     client.getCrypto().prepareToEncrypt(client.getRoom(room));
@@ -120,7 +121,7 @@ const actions = {
     await until(() => invite.every((user) => client.getRoom(room_id)?.getMember(user)));
     return ready(room_id);
   },
-  awaitJoin: ({ room, user }) => until(() => joined(room, user)),
+  awaitJoin: ({ room, user }) => until(() => client.getRoom(room).getMember(user) && joined(room, user)),
   membership: ({ room, user }) => client.getRoom(room)?.getMember(user)?.membership,
   nextInvite: () => until(() => client.getRooms().find((room) => room.getMyMembership() === "invite")?.roomId),
   join: async ({ room }) => ready((await client.joinRoom(room)).roomId),
