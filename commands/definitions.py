@@ -13,7 +13,6 @@ from runner.config import RunnerConfig
 from runner.run import Failure
 from runner.spec import Kind, RunOptions
 from runner.tools import catalogue
-from scheduler.given import RUNS
 from scheduler.model import Definition, Job
 from scheduler.options import Options
 from scheduler.refusal import Refusal, nearest
@@ -80,7 +79,8 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     options = definition.options
     if not context.settings.any_pool:
         _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
-    _check_data(definition)
+    if isinstance(definition.schedule, Webhook) and definition.kind in (Kind.AGENT, Kind.REMINDER):
+        check_template(definition.task)
     try:
         if not options.worker:  # a worker looks the names up in its own config
             _check_names(definition, context.settings.runner, trusted=trusted)
@@ -104,14 +104,6 @@ def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool)
         raise Refusal("invalid", "The config has no model. Add a `[models.NAME]` table and restart the bot.")
     _check_known("model", config.route_name(options.model), config.models, "[models]")
     catalogue.check(options, trusted, config)
-
-
-def _check_data(definition: Definition) -> None:
-    options = definition.options
-    if isinstance(definition.schedule, Webhook) and definition.kind in (Kind.AGENT, Kind.REMINDER):
-        check_template(definition.task)
-    if RUNS in options.given and definition.uses_model and options.tools != (catalogue.NO_TOOLS,):
-        raise Refusal("invalid", "With `given=runs` an agent reads all jobs' results, so add `tools=none`")
 
 
 async def check_no_cycle(context: Context, job: Job, schedule: Schedule) -> None:

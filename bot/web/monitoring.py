@@ -1,4 +1,4 @@
-"""What a monitor reads. The metrics are totals: they name no job, user or workspace."""
+"""Prometheus's metrics. They are totals: they name no job, user or workspace."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -70,8 +70,3 @@ def _gauge(name: str, meaning: str, label: str, values: Mapping[str, int]) -> Me
     for key, value in values.items():
         gauge.add_metric([key], value)
     return gauge
-
-
-def health(healthy: Callable[[], bool]) -> web.Response:
-    well = healthy()
-    return web.json_response({"status": "ok" if well else "unhealthy"}, status=200 if well else 503)

@@ -31,7 +31,7 @@ Values = Mapping[str, tuple[str, ...]]  # each field's items; one that is no lis
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
 
 class RecipeField(_Part):

@@ -1,12 +1,13 @@
 """The catalogue, and enabling from it."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from commands.recipes.catalogue import BUNDLED
 from tests.support.api import workspaces_config
-from tests.support.world import GUEST
+from tests.support.world import DAY, GUEST
 
 OWN = """
 summary = "Greets."
@@ -123,7 +124,6 @@ async def test_a_file_that_fails_is_named_and_spares_the_others(world, folder, o
 
 async def test_what_could_not_run_is_refused(world, folder):
     assert "for operators" in await world.refusal("recipe greet who=Ada", GUEST)
-    assert "tools=none" in await world.refusal("recipe daily-digest tools=fetch")
     (folder / "greet.toml").write_text(f"needs = ['absent']\n{OWN}")
     assert "needs `absent`" in await world.refusal("recipe greet who=Ada")
 
@@ -154,3 +154,19 @@ async def test_jobs_from_recipes_come_through_an_export_whole(world, folder):
     await world.say(f"import:\n{exported}")
     assert await definitions() == before
     assert "rekey issue-triage" in (await world.say("show issue-triage")).text
+
+
+async def test_the_digest_counts_as_private_and_has_only_the_last_day(world, folder):
+    await world.say("script old in 1m: true")
+    await world.advance(DAY)
+    await world.say("script new in 1m: true")
+    await world.say("recipe daily-digest")
+    await world.advance(DAY)
+    (spec,) = world.executor.specs("daily-digest")
+    assert (spec.private, spec.data[0].text) == (True, "new: 1 ok\n  ok: Done.")
+
+
+async def test_the_manuals_example_is_a_recipe(world, folder):
+    manual = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text()
+    (folder / "space.toml").write_text(manual.partition("```toml")[2].partition("```")[0])
+    assert "backups" in (await world.say("recipe space workspace=app")).data["job"]["task"]

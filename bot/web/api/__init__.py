@@ -7,7 +7,6 @@ from functools import partial
 from aiohttp import web
 
 import bot.web.api.handlers  # noqa: F401 (registers them)
-from bot.web import monitoring
 from bot.web.api.door import Door, error
 from bot.web.api.openapi import document
 from bot.web.api.operation import OPERATIONS, Operation
@@ -25,10 +24,15 @@ def routes(core: Core, healthy: Callable[[], bool]) -> list[web.RouteDef]:
         return await door.if_off() or error("not_found", "There is no such path. See `/api/openapi.json`")
 
     async def metrics(request: web.Request) -> web.Response:
-        return await door.if_stranger(request) or await monitoring.metrics(scheduler.store.read, healthy)
+        if refusal := await door.if_stranger(request):
+            return refusal
+        from bot.web import monitoring  # most bots are never scraped, and are spared the import
+
+        return await monitoring.metrics(scheduler.store.read, healthy)
 
     async def health(_: web.Request) -> web.Response:
-        return monitoring.health(healthy)
+        well = healthy()
+        return web.json_response({"status": "ok" if well else "unhealthy"}, status=200 if well else 503)
 
     paths: dict[str, dict[str, Operation]] = defaultdict(dict)
     for operation in OPERATIONS:

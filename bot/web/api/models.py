@@ -19,7 +19,11 @@ Value = Annotated[str, Field(max_length=MAX_VALUE, pattern=_STORABLE)] | bool | 
 Values = Annotated[dict[Word, Value], Field(max_length=100)]
 
 
-class Input(BaseModel):
+class Model(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # until it is used: most bots have no API token
+
+
+class Input(Model):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
@@ -66,42 +70,42 @@ class RunPage(Input):
     before: Word | None = Field(None, description="The `next` of the page before.")
 
 
-class Hook(BaseModel):
+class Hook(Model):
     url: str
     secret: str = Field(description="Shown only in this answer.")
 
 
-class OneJob(BaseModel):
+class OneJob(Model):
     job: JobView
     run: RunView | None = Field(None, description="The run that this call started or stopped, or the latest.")
     webhook: Hook | None = None
     recipe_changed: bool = False
 
 
-class Jobs(BaseModel):
+class Jobs(Model):
     jobs: list[JobView]
 
 
-class Runs(BaseModel):
+class Runs(Model):
     runs: list[RunView]
     next: str | None
 
 
-class Output(BaseModel):
+class Output(Model):
     run: RunView
     report: str = Field(description="Markdown.")
 
 
-class Levers(BaseModel):
+class Levers(Model):
     governor: dict[str, bool | int]
 
 
-class FailedFile(BaseModel):
+class FailedFile(Model):
     file: str
     problem: str
 
 
-class Recipes(BaseModel):
+class Recipes(Model):
     recipes: list[RecipeView]
     failed: list[FailedFile]
 
@@ -110,10 +114,10 @@ class EnabledRecipe(OneJob):
     jobs: list[JobView] = Field(description="`job`, and the script that follows it, if the recipe has one.")
 
 
-class Problem(BaseModel):
+class Problem(Model):
     code: Code | Literal["unauthorized"]
     message: str = Field(description="Markdown. It names the cause and the fix.")
 
 
-class Error(BaseModel):
+class Error(Model):
     error: Problem

@@ -1,6 +1,7 @@
 """The OpenAPI document, from the operations and their models."""
 
 import re
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -23,6 +24,7 @@ _ERRORS = {
 }
 
 
+@cache
 def document(public_url: str) -> dict[str, Any]:
     used: list[type[BaseModel]] = [Error]
     used += [model for each in OPERATIONS for model in (each.body, each.query, each.answer) if model]
@@ -66,7 +68,7 @@ def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
         "summary": operation.handler.__doc__,
         "parameters": parameters,
         "responses": {str(operation.status): {"description": "Done.", **_json(operation.answer)}, **errors},
-        **({"requestBody": {"required": True, **_json(operation.body)}} if operation.body else {}),
+        **({"requestBody": _json(operation.body)} if operation.body else {}),
     }
 
 

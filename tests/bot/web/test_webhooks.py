@@ -97,14 +97,12 @@ async def test_events_that_come_during_a_run_wait_their_turn_through_a_crash(hoo
     world.executor.default = ok(takes=60)
     for number in (1, 2, 3):
         await deliver(hook, issue_opened(number))
+        await world.advance(1)
     await world.advance(70)
     await world.restart()
     await world.advance(300)
-    assert [run.carry.data[0].text for run in await world.runs("triage") if run.status == "ok"] == [
-        "1",
-        "3",
-        "2",
-    ]
+    assert [spec.data[0].text for spec in world.executor.specs("triage")] == ["1", "2", "2", "3"]
+    assert await world.statuses("triage") == ["ok", "lost", "ok", "ok"]
 
 
 @pytest.mark.parametrize(
