@@ -81,10 +81,11 @@ async function crossSign() {
 }
 
 // The library's member list can fall back to "invite" when a message and a join are sent at the same moment.
+const entered = new Set();
 const joined = async (room, user) => user in (await client.getJoinedRoomMembers(room)).joined;
 
 async function ready(room) {
-  await until(() => client.getRoom(room)?.getMyMembership() === "join");
+  await until(() => entered.has(room) && client.getRoom(room));
   if (client.getRoom(room).hasEncryptionStateEvent()) {
     await until(() => client.getCrypto().isEncryptionEnabledInRoom(room));
     client.getCrypto().prepareToEncrypt(client.getRoom(room));
@@ -105,6 +106,12 @@ const actions = {
     await client.initRustCrypto({ useIndexedDB: false });
     if (strict) client.getCrypto().setDeviceIsolationMode(new OnlySignedDevicesIsolationMode());
     client.on("event", (event) => event.getRoomId() && unread.add(event.getRoomId()));
+    client.on("sync", () => {
+      for (const room of client.getRooms()) if (room.getMyMembership() === "join") entered.add(room.roomId);
+    });
+    client.on("Room.myMembership", (room, now) => {
+      if (now !== "invite") entered[now === "join" ? "add" : "delete"](room.roomId);
+    });
     await client.startClient({ pollTimeout: 10000 });
     await until(() => client.isInitialSyncComplete());
     await until(async () => (await client.downloadKeysForUsers([user])).device_keys[user]?.[login.device_id]);
@@ -123,7 +130,8 @@ const actions = {
   },
   awaitJoin: ({ room, user }) => until(() => client.getRoom(room).getMember(user) && joined(room, user)),
   membership: ({ room, user }) => client.getRoom(room)?.getMember(user)?.membership,
-  nextInvite: () => until(() => client.getRooms().find((room) => room.getMyMembership() === "invite")?.roomId),
+  nextInvite: () =>
+    until(() => client.getRooms().find((room) => room.getMyMembership() === "invite" && !entered.has(room.roomId))?.roomId),
   join: async ({ room }) => ready((await client.joinRoom(room)).roomId),
   invite: ({ room, user }) => client.invite(room, user),
   leave: ({ room }) => client.leave(room),
