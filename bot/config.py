@@ -75,6 +75,8 @@ class Http(Section):
     def _fit_to_start_a_link(cls, url: str | None) -> str | None:
         if url and re.search(r"[?#@\s]", url):
             raise ValueError("every link starts with it, so it can hold no ?, #, @ or space")
+        if url and not re.fullmatch(r"[\w/.~-]*", urlsplit(url).path, re.ASCII):
+            raise ValueError("its path can hold only the letters a to z, digits, and - _ . ~")
         return url and url.rstrip("/")
 
     @property

@@ -170,6 +170,7 @@ def test_a_file_saved_on_windows_reads_the_same(load):
         ('timezone = "Europe/Berlim"', 1, 'Try "Europe/Berlin"'),
         ('[http]\nlisten = "8765"', 2, "a host and a port"),
         ('[http]\npublic_url = "bell.example.org"', 2, "https://"),
+        ('[http]\npublic_url = "https://example.org/glöckchen"', 2, "letters a to z"),
         ('[fetch]\nallow_private = "nas"', 2, "must be a list"),
         ("\ntimezone = “UTC”\n", 2, "typographic quotes"),
         ('timezone\u00a0= "UTC"', 1, "special space"),
