@@ -36,11 +36,11 @@ async def begin(bot, command, job):
 async def test_a_run_outlives_its_bot_and_its_server_and_is_reported_once(bot_process, own_pool, app):
     bot, pool = bot_process, own_pool
     # The bot has no workspace, no model and no list of pools: the names mean something on the workers.
-    bot.configure(temporal=pool.server.table(lease_seconds=240))
+    bot.configure(temporal=pool.server.table(lease_seconds=120))
     await pool.add(2, workspaces={"app": app})
     await bot.start()
     await begin(bot, f"script job daily 03:00 worker={pool.name} workspace=app: {GATED}", "job")
-    await until((app / "trace").exists)
+    await until((app / "trace").exists, timeout=180)
 
     assert await bot.stop() == 0
     await bot.start()
@@ -101,7 +101,7 @@ async def test_a_pool_without_a_worker_is_one_alert_and_its_fires_wait(bot_proce
     await pool.add(workspaces={"app": app}, models={"down": {"base_url": f"http://127.0.0.1:{free_port()}"}})
     assert [(await bot.finished_run(job))["status"] for job in ("one", "two")] == ["ok", "ok"]
     assert sorted((app / "trace").read_text().split()) == ["one", "two"]
-    assert (messages(bot, "is not working"), messages(bot, "is back")) == (1, 1)
+    assert (messages(bot, "is not working"), messages(bot, "is back after")) == (1, 1)
     assert f"✅ pool {pool.name}" in (await bot.cli("doctor")).stdout
 
 

@@ -33,7 +33,7 @@ class TemporalServer:
 
     def table(self, **keys):
         """A config's [temporal] table."""
-        generous = {"lease_seconds": 120, "patience_seconds": 60}  # a loaded machine is no fault
+        generous = {"patience_seconds": 60}  # a loaded machine is no fault
         return {"address": f"127.0.0.1:{self.port}", "payload_key": self._key, **generous, **keys}
 
     async def start(self):
