@@ -13,6 +13,7 @@ from runner.config import RunnerConfig
 from runner.run import Failure
 from runner.spec import Kind, RunOptions
 from runner.tools import catalogue
+from scheduler.fires import spent
 from scheduler.model import Definition, Job
 from scheduler.options import Options
 from scheduler.refusal import Refusal, nearest
@@ -48,7 +49,7 @@ async def redefine(context: Context, job: Job, request: Request) -> Definition:
     if request.when:
         schedule = await _schedule(context, request.when, tz, job)
     else:
-        schedule = old.schedule if tz == old.tz else rezone(old.schedule, tz)
+        schedule = old.schedule if tz == old.tz or spent(job) else _rezoned(context, job, old.schedule, tz)
     task = old.task if request.body is None else request.body
     definition = replace(
         old,
@@ -62,6 +63,16 @@ async def redefine(context: Context, job: Job, request: Request) -> Definition:
         check_scope(context, request, definition)
     check(context, definition, trusted=job.trusted)
     return definition
+
+
+def _rezoned(context: Context, job: Job, schedule: Schedule, tz: str) -> Schedule:
+    moved = rezone(schedule, tz)
+    if moved != schedule and next_fire(moved, tz, context.typed_at) is None:
+        raise Refusal(
+            "invalid",
+            f"In {escape(tz)} its time has passed. Give a new one too: `edit {job.name} in 1h tz={tz}`",
+        )
+    return moved
 
 
 async def stored_definition(context: Context, job: Job) -> Definition:

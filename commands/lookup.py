@@ -3,8 +3,10 @@
 from commands.context import Context
 from commands.grammar import Request
 from scheduler.actions import bring_up_to_now
+from scheduler.chores import UNDO_DAYS
 from scheduler.model import Job, Run
 from scheduler.refusal import Refusal, nearest
+from scheduler.settings import DAY
 from scheduler.words import code, series
 
 _NAMES_COMPARED = 500
@@ -23,6 +25,13 @@ async def job_called(context: Context, name: str) -> Job | None:
         raise Refusal("conflict", f"Several people have a job named {code(name)}. Use its id: {choices}")
     job = jobs[0] if jobs else await context.db.jobs.get(name)
     return job if job and job.removed_at is None and context.may_see(job) else None
+
+
+async def removed_job(context: Context, name: str) -> Job | None:
+    """One that can still be brought back. An older one may be half purged."""
+    jobs = [*await context.db.jobs.removed(name), await context.db.jobs.get(name)]
+    since = context.now - UNDO_DAYS * DAY
+    return next((job for job in jobs if job and (job.removed_at or 0) > since and context.may_see(job)), None)
 
 
 async def find_job(context: Context, request: Request) -> Job:
@@ -63,7 +72,7 @@ async def find_run(context: Context, request: Request) -> tuple[Job, Run]:
 
 async def no_such_job(context: Context, command: str, name: str) -> Refusal:
     missing = f"There is no job {code(name)}."
-    if any(map(context.may_see, await context.db.jobs.removed(name))):
+    if await removed_job(context, name):
         return Refusal("not_found", f"{code(name)} was removed. To bring it back: `undo {name}`")
     names = await context.db.jobs.names(context.only_owner) if context.caller.workspaces is None else []
     if len(names) > _NAMES_COMPARED:

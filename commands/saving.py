@@ -86,7 +86,7 @@ async def revise(
     unexpired = job.state is JobState.EXPIRED and (definition.options.expires or float("inf")) > ledger.now
     if unexpired or (job.state is JobState.DONE and retimed):
         await check_room_for(context, definition)
-        new = back_on_schedule(new, ledger.now)
+        new = back_on_schedule(replace(new, failures=0, reason=""), ledger.now)
     elif job.state is JobState.ACTIVE and (retimed or definition.options.before != job.options.before):
         new = activated(new, ledger.now)
     await _save(context, new, parent)

@@ -11,8 +11,10 @@ from scheduler.ledger import Decision, Ledger
 from scheduler.levers import read_levers
 from scheduler.model import Job, Run
 from scheduler.outages import Outage
+from scheduler.policy import finish_fire
 from scheduler.settings import DAY
-from scheduler.states import FINISHED, JobState, Status
+from scheduler.states import DISABLED, FINISHED, JobState, Status
+from scheduler.store.runs import DAMAGED
 from scheduler.voice import alerts
 
 LONG_WAIT = 3600
@@ -86,6 +88,8 @@ async def _without_lapsed(ledger: Ledger, tickets: list[Ticket]) -> list[Ticket]
         decision.changed.append(run.end(Status.SKIPPED, ledger.now, reason))
         if not run.recurring:
             decision.messages.append(alerts.missed(decision.job, run, reason, ledger.now))
+        elif run.failures and decision.job.state not in DISABLED:  # that had an alert of its own
+            decision.messages.append(alerts.retry_dropped(decision.job, run))
     await _apply(ledger, loaded)
     return [ticket for ticket in tickets if not _lapsed(ticket, ledger.now)]
 
@@ -129,6 +133,12 @@ async def _start(ledger: Ledger, tickets: list[Ticket]) -> list[tuple[Job, Run]]
         if fault := unfit(job, ledger.settings):
             decision = broken(job, fault, ledger.settings)
             decision.changed.append(run.end(Status.SKIPPED, ledger.now, fault))
+            await ledger.apply(decision)
+            continue
+        if run.reason == DAMAGED:
+            decision.changed.append(run.end(Status.SKIPPED, ledger.now, DAMAGED))
+            decision.messages.append(alerts.missed(job, run, DAMAGED, ledger.now))
+            finish_fire(decision, run)
             await ledger.apply(decision)
             continue
         if run.attempt > 1 and run.version != job.version:

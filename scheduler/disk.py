@@ -11,7 +11,7 @@ from scheduler.voice import system
 
 RESERVE_FILE = "reserve"
 RESERVE_BYTES = 2**20
-TOLD_DISK_FULL = Fact[bool]("told_disk_full", bool, False)
+TOLD_DISK_FULL = Fact[bool]("told_disk_full", bool, False, if_damaged=False)
 
 
 class Disk:

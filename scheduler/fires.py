@@ -70,6 +70,17 @@ def spent(job: Job) -> bool:
     return isinstance(job.schedule, At) and job.last_due is not None and job.last_due >= job.schedule.instant
 
 
+def is_last_claim(job: Job, run: Run) -> bool:
+    """Whether the run is of the last fire that the clock brought. After an edit, an older one may still be going."""
+    return run.trigger in (Trigger.SCHEDULE, Trigger.API) and run.due_at == job.last_due
+
+
+def done_if_spent(job: Job) -> Job:
+    """For a job whose last fire is over: a one-shot must not look as if it had one to come."""
+    in_service = job.state in (JobState.ACTIVE, JobState.PAUSED)
+    return job.become(JobState.DONE) if in_service and spent(job) else job
+
+
 def activated(job: Job, now: float, **changes: Any) -> Job:
     """The job, active, and aimed at its first fire after now. A one-shot's fire stands however late it is."""
     if isinstance(job.schedule, At):

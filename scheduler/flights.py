@@ -52,6 +52,11 @@ class Flights:
     def results(self) -> dict[str, RunResult]:
         return {run_id: flight.result for run_id, flight in self.by_run.items() if flight.result}
 
+    def discard_result(self, run_id: str) -> None:
+        """Puts a plain failure in its place. The work may be done, so it is not tried again."""
+        reason = "Nightbell could not store its result; the log has more"
+        self.by_run[run_id].result = RunResult(outcome=Outcome.ERROR, reason=reason, retryable=False)
+
     def forget(self, run_id: str) -> None:
         self.by_run.pop(run_id).settled.set()
 

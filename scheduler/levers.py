@@ -4,7 +4,7 @@ from scheduler.settings import Settings
 from scheduler.store.database import Database
 from scheduler.store.facts import Fact
 
-TUNED = Fact[dict[str, int]]("levers", dict[str, int], {})
+TUNED = Fact[dict[str, int]]("levers", dict[str, int], {}, if_damaged={})
 
 DEFAULTS = {
     "max_concurrent": 4,

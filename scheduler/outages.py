@@ -33,7 +33,7 @@ class Outage:
         return self.endpoint if self.route else f"Pool {self.pool}"
 
 
-OUTAGE = Fact[Outage | None]("outage", Outage, None)
+OUTAGE = Fact[Outage | None]("outage", Outage, None, if_damaged=None)
 
 
 async def read_outages(ledger: Ledger) -> list[Outage]:

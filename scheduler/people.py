@@ -24,7 +24,7 @@ class Person:
         return ends if ends < starts else None
 
 
-PERSON = Fact[Person]("person", Person, Person())
+PERSON = Fact[Person]("person", Person, Person(), if_damaged=Person())
 
 
 def next_time_of_day(minute: int, tz: str, after: float) -> float:

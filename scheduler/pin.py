@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from runner.spec import Continuation, Pin, RunResult
+from runner.spec import Continuation, Outcome, Pin, RunResult
 from scheduler.ledger import Decision, Ledger
 from scheduler.model import Job, Run, Trigger
 from scheduler.policy import spending
@@ -13,7 +13,18 @@ from scheduler.voice import routes
 RECHECK_SECONDS = 60
 
 
-async def note_served(ledger: Ledger, job: Job, served: Pin) -> Job:
+async def note_result(ledger: Ledger, job: Job, run: Run, result: RunResult) -> Job:
+    """The job, given the model that this run found."""
+    if (served := result.served) is None or run.trigger is Trigger.TRY:
+        return job
+    if result.outcome is Outcome.DRIFT:
+        return await _note_drift(ledger, job, served) if run.version == job.version else job
+    if result.outcome is Outcome.OUTAGE and not served.resolved:
+        return job  # an endpoint that is down has not shown that the pinned model is back
+    return await _note_served(ledger, job, served)
+
+
+async def _note_served(ledger: Ledger, job: Job, served: Pin) -> Job:
     """The job after a run on `served`, which was no drift."""
     unpinned = job.pin is None or not (job.pin.resolved or job.pin.drifted_to(served))
     if job.uses_model and unpinned and served.resolved:
@@ -27,7 +38,7 @@ async def note_served(ledger: Ledger, job: Job, served: Pin) -> Job:
     return job
 
 
-async def note_drift(ledger: Ledger, job: Job, served: Pin) -> Job:
+async def _note_drift(ledger: Ledger, job: Job, served: Pin) -> Job:
     """Tells each owner once for each change, or follows the change where the route says so."""
     if job.pin is None or job.drift == served or not job.pin.drifted_to(served):
         return job
@@ -52,7 +63,8 @@ def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decisio
     """Puts a drifted run back in the queue, unless the job's next fire makes up for it."""
     if run.stop_requested or job.removed_at is not None or result.served is None:
         return None
-    repinned = job.pin is not None and not job.pin.drifted_to(result.served)
+    # An edit may have given it another model, which only a new start can tell.
+    repinned = run.version != job.version or (job.pin is not None and not job.pin.drifted_to(result.served))
     answered = run.carry.continuation is not None and run.carry.continuation.kind in (
         "approve",
         "deny",

@@ -5,12 +5,12 @@ from typing import Any
 
 from runner.spec import Continuation, Data, Kind, Outcome, RunResult
 from scheduler.due import overdue
-from scheduler.fires import next_attempt, spent
+from scheduler.fires import done_if_spent, is_last_claim, next_attempt
 from scheduler.ledger import Decision
 from scheduler.message import Message
 from scheduler.model import Job, Run, Trigger
 from scheduler.settings import DAY, Settings
-from scheduler.states import JobState, Status
+from scheduler.states import DISABLED, JobState, Status
 from scheduler.voice import alerts, reports
 
 DEFAULT_RETRIES = 3
@@ -59,11 +59,8 @@ def spending(run: Run, result: RunResult) -> dict[str, Any]:
 
 
 def finish_fire(decision: Decision, run: Run) -> None:
-    job = decision.job
-    # After an edit, this may be the end of an older fire than the one that is claimed now.
-    its_fire = run.trigger in (Trigger.SCHEDULE, Trigger.API) and run.due_at == job.last_due
-    if its_fire and spent(job) and job.state in _IN_SERVICE:
-        decision.job = job.become(JobState.DONE)
+    if is_last_claim(decision.job, run):
+        decision.job = done_if_spent(decision.job)
 
 
 def allowed_retries(job: Job, kind: Kind) -> int | None:
@@ -122,7 +119,7 @@ class _Settlement:
             return
         if self._worth_telling(baseline):
             self._tell(reports.report(job, run, result, self.now))
-        if job.state in _IN_SERVICE:
+        if job.state not in DISABLED:
             self.decision.update(failures=0, reason="", digest=job.digest if result.silent else result.digest)
 
     def _worth_telling(self, baseline: bool) -> bool:

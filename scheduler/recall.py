@@ -22,10 +22,10 @@ class Seen:
     value: str
 
 
-MEMORY = Fact[Memory]("memory", Memory, Memory())
+MEMORY = Fact[Memory]("memory", Memory, Memory(), if_damaged=Memory())
 # Its memory and its reports may hold private things, so whatever reads those is private too.
-PRIVATE = Fact[bool]("private", bool, False)
-SEEN = Fact[Seen | None]("seen", Seen, None)
+PRIVATE = Fact[bool]("private", bool, False, if_damaged=True)
+SEEN = Fact[Seen | None]("seen", Seen, None, if_damaged=None)
 
 
 async def last_seen(db: Database, job: Job) -> str | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scheduler.fires import spent
+from scheduler.fires import done_if_spent
 from scheduler.message import Delivery
 from scheduler.states import JobState, Status
 from scheduler.store.database import Database
@@ -12,13 +12,10 @@ _REASON = "it was in flight when the backup was taken"
 
 async def hold_everything(db: Database, now: float) -> None:
     """Pauses every job as `pause all` does, and drops old runs, questions and messages."""
-    for job in await db.jobs.listed(state=JobState.ACTIVE):
-        await db.jobs.save(
-            job.become(JobState.DONE) if spent(job) else job.become(JobState.PAUSED, paused_by_all=True)
-        )
-    for job in await db.jobs.listed(state=JobState.PAUSED):
-        if job.paused_until is not None:
-            await db.jobs.save(replace(job, paused_until=None, paused_by_all=True))
+    for was in (JobState.PAUSED, JobState.ACTIVE):
+        for job in await db.jobs.listed(state=was):
+            by_all = was is JobState.ACTIVE or job.paused_by_all or job.paused_until is not None
+            await db.jobs.save(done_if_spent(job.become(JobState.PAUSED, paused_by_all=by_all)))
     for status in (Status.QUEUED, Status.RUNNING):
         await db.runs.save(
             *(run.end(Status.CANCELLED, now, _REASON) for run in await db.runs.with_status(status))

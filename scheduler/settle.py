@@ -22,13 +22,12 @@ async def settle(ledger: Ledger, run_id: str, result: RunResult, *, disk_full: b
         job = await actions.bring_up_to_now(ledger, job)
     await _count_tokens(ledger, job, run, result)
     await outages.note_result(ledger, job, run, result)
-    if result.outcome is Outcome.DRIFT and result.served:
-        job = await pin.note_drift(ledger, job, result.served)
-        if held := pin.held_for_model(job, run, result, ledger.now):
-            await ledger.apply(held)
-            return
-    elif result.served and run.trigger is not Trigger.TRY:
-        job = await pin.note_served(ledger, job, result.served)
+    if run.stop_requested and run.kind is Kind.WATCH and job.task:
+        result = replace(result, outcome=Outcome.CANCELLED)  # its task must not start; the change stays new
+    job = await pin.note_result(ledger, job, run, result)
+    if result.outcome is Outcome.DRIFT and (held := pin.held_for_model(job, run, result, ledger.now)):
+        await ledger.apply(held)
+        return
     if disk_full and result.outcome is Outcome.ERROR and run.kind is Kind.AGENT:
         result = replace(result, outcome=Outcome.OUTAGE)  # not the job's fault either
 

@@ -82,7 +82,7 @@ class Scheduler:
             try:
                 sleep = await self.step()
             except Exception as error:
-                # Nothing was committed and no result was dropped, so the same step is simply taken again.
+                # Nothing was committed and no run was forgotten, so the same step is simply taken again.
                 log.error("the tick failed: %s", error, exc_info=not isinstance(error, WriteFailed))
                 if self._stopping:
                     return
@@ -100,7 +100,11 @@ class Scheduler:
         async with self.ledger(wake=False) as ledger:
             await self.disk.tell(ledger)
             for run_id, result in results.items():
-                await settle(ledger, run_id, result, disk_full=self.disk.full)
+                try:
+                    await settle(ledger, run_id, result, disk_full=self.disk.full)
+                except (ValueError, OverflowError):
+                    self.flights.discard_result(run_id)  # or it would fail every step to come
+                    raise
             if self._stopping:
                 admission = Admission()
             else:

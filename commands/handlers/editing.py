@@ -7,7 +7,7 @@ from commands.context import Context
 from commands.definitions import check, redefine
 from commands.grammar import Request, option_texts, when_text
 from commands.handlers.making import confirmation, with_first_look
-from commands.lookup import find_job, job_called, job_to_change
+from commands.lookup import find_job, job_called, job_to_change, removed_job
 from commands.registry import handles
 from commands.reply import Reply
 from commands.saving import back_on_schedule, check_name_free, check_room_for, pin_for, revise
@@ -15,6 +15,7 @@ from commands.wording import about_job, with_leader_named
 from runner.spec import Kind
 from scheduler import actions
 from scheduler.chores import UNDO_DAYS
+from scheduler.fires import done_if_spent
 from scheduler.model import Definition, Job
 from scheduler.recall import source
 from scheduler.refusal import Refusal
@@ -91,7 +92,7 @@ async def remove(context: Context, request: Request) -> Reply:
 @handles("undo")
 async def undo(context: Context, request: Request) -> Reply:
     name = request.target or (context.about and context.about.job_id)
-    if name and not await job_called(context, name) and (removed := await _removed(context, name)):
+    if name and not await job_called(context, name) and (removed := await removed_job(context, name)):
         return await _bring_back(context, removed)
     job = await find_job(context, request)
     current = await context.db.versions.get(job.id, job.version)
@@ -105,19 +106,14 @@ async def undo(context: Context, request: Request) -> Reply:
     return await _change(context, job, earlier.definition, "is as it was before", parent=earlier.parent)
 
 
-async def _removed(context: Context, name: str) -> Job | None:
-    jobs = [*await context.db.jobs.removed(name), await context.db.jobs.get(name)]
-    return next((job for job in jobs if job and job.removed_at is not None and context.may_see(job)), None)
-
-
 async def _bring_back(context: Context, removed: Job) -> Reply:
     ledger = await context.write()
-    if (job := await _removed(context, removed.id)) is None:
+    if (job := await removed_job(context, removed.id)) is None:
         raise Refusal("conflict", f"{code(removed.name)} is no longer among the removed jobs. See `list`")
     await check_name_free(context, job.name, job.owner)
     if job.state not in FINISHED:
         await check_room_for(context, job)
-    job = replace(job, removed_at=None)
+    job = done_if_spent(replace(job, removed_at=None))
     if job.state is JobState.ACTIVE:
         job = back_on_schedule(job, ledger.now)
     await ledger.db.jobs.save(job)

@@ -15,11 +15,12 @@ from commands.wording import about_job, outlook
 from runner.spec import Pin
 from scheduler import actions
 from scheduler.due import unfit
-from scheduler.fires import activated, clock_trigger, new_fire, spent
+from scheduler.fires import activated, clock_trigger, is_last_claim, new_fire, spent
 from scheduler.ledger import Decision
 from scheduler.model import Job
 from scheduler.refusal import Refusal
 from scheduler.states import DISABLED, FINISHED, JobState
+from scheduler.store.jobs import UNREADABLE
 from scheduler.voice.common import sentence, some_names, title
 from scheduler.words import code, escape, moment, plural
 
@@ -77,7 +78,8 @@ async def enable(context: Context, request: Request) -> Reply:
         decision.job = activated(replace(decision.job, **definition.parts()), ledger.now)
         if fault := unfit(decision.job, context.settings):
             raise Refusal("conflict", f"{code(job.name)} is still broken: {sentence(fault)}")
-        if spent(decision.job) and not await actions.live_runs(ledger, job):
+        live = await actions.live_runs(ledger, job)
+        if spent(decision.job) and not any(is_last_claim(job, run) for run in live):
             decision.update(last_due=max(ledger.now, decision.job.last_due or 0))
             again = new_fire(
                 decision.job, clock_trigger(job), context.settings, ledger.now, due_at=decision.job.last_due
@@ -93,7 +95,7 @@ async def enable(context: Context, request: Request) -> Reply:
 async def repin(context: Context, request: Request) -> Reply:
     everything = request.target == "all"
     if everything:
-        jobs = [job for job in await visible_jobs(context) if job.uses_model]
+        jobs = [job for job in await visible_jobs(context) if job.uses_model and job.reason != UNREADABLE]
     elif (job := await find_job(context, request)).uses_model:
         jobs = [job]
     else:

@@ -112,6 +112,7 @@ class Jobs(Records[Job]):
         try:
             job = self.table.read(row)
             ZoneInfo(job.tz)
+            float(job.wake_at or 0)  # SQLite lets any column hold text
             return job
         except (ValueError, TypeError, ZoneInfoNotFoundError, Refusal):
             stored = dict(zip(self.table.fields, row, strict=True))

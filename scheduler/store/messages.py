@@ -37,9 +37,10 @@ class Messages(Records[Message]):
         return instant, bool(gathering)
 
     async def hold_until(self, user: str, instant: float) -> None:
-        await self._rows(
-            "UPDATE messages SET hold_until = ? WHERE state = 'held' AND user = ?", [instant, user]
-        )
+        """Moves only what quiet hours hold."""
+        sql = """UPDATE messages SET hold_until = ?
+            WHERE state = 'held' AND user = ? AND cause IS NULL AND purpose != 'reply'"""
+        await self._rows(sql, [instant, user])
 
     async def trying(self, message_id: str, now: float, room: str, device: str) -> None:
         sql = "UPDATE messages SET tried_at = ?, tried_room = ?, tried_device = ? WHERE id = ?"

@@ -1,6 +1,7 @@
 """Queries about runs."""
 
 import json
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -9,6 +10,7 @@ from scheduler.model import Run
 from scheduler.states import Status
 from scheduler.store.table import Records, Table
 
+DAMAGED = "the run cannot be read from the database"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _OWN = "trigger NOT IN ('try', 'reply')"
 
@@ -147,3 +149,11 @@ class Runs(Records[Run]):
 
     async def delete(self, ids: Iterable[str]) -> None:
         await self._rows(f"DELETE FROM runs WHERE id {_AMONG}", [json.dumps(list(ids))])
+
+    def _read(self, row: sqlite3.Row) -> Run:
+        """A run whose JSON is damaged reads without it, and says so, so that it cannot stop the others."""
+        try:
+            return self.table.read(row)
+        except ValueError:
+            stored = dict(zip(self.table.fields, row, strict=True))
+            return self.table.read((stored | {"carry": "{}", "question": None, "reason": DAMAGED}).values())

@@ -29,6 +29,15 @@ def failed(job: Job, run: Run, result: RunResult) -> Message:
     return to_owner(job, text + so_far, run_id=run.id, has_more=cut)
 
 
+def retry_dropped(job: Job, retry: Run) -> Message:
+    cause = retry.carry.continuation.text if retry.carry.continuation else ""
+    text = (
+        f"❌ {title(job)} failed: {sentence(cause)} It is {job.state} now, so it is not tried again. "
+        f"More: `why {job.name}`"
+    )
+    return to_owner(job, text, cause=f"not retried, {job.state}: {cause}")
+
+
 def failing(job: Job, run: Run) -> Message:
     verb = "cannot see its source" if run.kind is Kind.WATCH else "failed"
     stays = f"To try again: `run {job.name}`" if job.once else "It stays on, and I will say when it recovers."
