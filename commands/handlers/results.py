@@ -10,7 +10,7 @@ from commands.wording import run_line
 from runner.spec import Memory
 from scheduler.links import EVERYTHING
 from scheduler.model import Job, Run
-from scheduler.recall import MEMORY, PRIVATE
+from scheduler.recall import MEMORY
 from scheduler.refusal import Refusal
 from scheduler.reports import read_report
 from scheduler.states import Status
@@ -98,9 +98,7 @@ async def memory(context: Context, request: Request) -> Reply:
         return await _memories(context)
     job = await find_job(context, request)
     if request.words:
-        ledger = await context.write()
-        await ledger.db.facts.clear(MEMORY, job.id)
-        await ledger.db.facts.clear(PRIVATE, job.id)
+        await (await context.write()).db.facts.clear(MEMORY, job.id)
         return Reply(
             f"✅ {title(job)} has forgotten its notes and its recent runs.",
             _memory_view(Memory()),

@@ -99,6 +99,8 @@ async def stop(context: Context, request: Request) -> Reply:
 
     def stopped(run: Run) -> Reply:
         text = f"⏹️ {title(job)}: run `{run.id}` is stopped. Its schedule is as it was."
+        if not run.live and run.status is not Status.CANCELLED:
+            text = f"{title(job)} ended as `{run.status}` before it could be stopped. See `report {run.id}`"
         return Reply(text, {"job": job_view(job), "run": run_view(context, job, run)}, job_id=job.id)
 
     async def completed() -> Reply:

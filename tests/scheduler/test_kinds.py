@@ -155,4 +155,6 @@ async def test_what_came_from_private_things_stays_private_down_a_chain_and_in_m
     await world.say("memory digest clear")
     await world.advance(HOUR)
     assert [spec.private for spec in world.executor.specs("end")] == [True] * 3
-    assert [spec.private for spec in world.executor.specs("digest")] == [False, True, False]
+    assert [spec.private for spec in world.executor.specs("digest")] == [False, True, True], (
+        "its reports and files remain"
+    )
