@@ -20,24 +20,39 @@ from scheduler.words import block, code
 
 SECRET = Fact[str]("webhook_secret", str, "")
 EVENTS_A_MINUTE = 120
-REPEATED = "the same payload has fired it before; a new event needs a time or an id in its body"
+MAX_MEGABYTES = 2
+REPEATED = "that event has fired it before"
+_GITHUBS_WORD = {"synchronized": "synchronize"}  # for an action of Gitea's and Forgejo's
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
     kind: str  # such as `issues`; empty from a sender that names none
     delivery: str  # the sender's id for it, if any
+    keeps_id: bool  # its sender repeats that id in a redelivery
     text: str
     payload: Any  # `text` as JSON, or else itself
+    too_large: bool  # and so without its text
 
     def is_for(self, trigger: Webhook) -> bool:
-        action = self.payload.get("action") if isinstance(self.payload, dict) else None
-        return trigger.event in (None, self.kind, f"{self.kind}.{action}")
+        if self.too_large:  # it may have had any action
+            return trigger.event is None or trigger.event.partition(".")[0] == self.kind
+        action = str(self.payload.get("action")) if isinstance(self.payload, dict) else ""
+        actions = (action, _GITHUBS_WORD.get(action, action))
+        return trigger.event in (None, self.kind, *(f"{self.kind}.{word}" for word in actions))
+
+    def identity(self, trigger: Webhook) -> str | None:
+        """What a redelivery has in common with it. None if nothing can tell one from a new event."""
+        body = hashlib.sha256(self.text.encode()).hexdigest()
+        # A forge's payloads hold ids and times, but for a dispatch. The body is signed, and the id is not.
+        if not self.keeps_id or (trigger.event and not self.kind.endswith("_dispatch")):
+            return body
+        return f"{body}:{self.delivery}" if self.delivery else None
 
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
-    outcome: Literal["pong", "ignored", "duplicate", "queued", "inactive", "too_fast", "full"]
+    outcome: Literal["pong", "ignored", "duplicate", "queued", "inactive", "too_large", "too_fast", "full"]
     message: str
     run: str | None = None
 
@@ -47,9 +62,13 @@ async def receive(ledger: Ledger, job: Job, trigger: Webhook, event: Event) -> R
         return Receipt("pong", "The signature is right.")
     if not event.is_for(trigger):
         return Receipt("ignored", f"This job fires only on {trigger.event}.")
-    # Only the body is signed, so it alone can say which event this is: anyone can change a delivery's id.
-    key = f"webhook:{job.id}:{hashlib.sha256(event.text.encode()).hexdigest()}"
-    if earlier := await ledger.db.receipts.get(key):
+    if event.too_large:
+        reason = f"an event came with a body of over {MAX_MEGABYTES} MB"
+        await actions.skip_event(ledger, job, Trigger.WEBHOOK, reason, alert=True)
+        return Receipt("too_large", f"The body is over the limit of {MAX_MEGABYTES} MB. Send less.")
+    identity = event.identity(trigger)
+    key = f"webhook:{job.id}:{identity}"
+    if identity and (earlier := await ledger.db.receipts.get(key)):
         run_id, _, delivery = earlier.partition(" ")
         if not delivery or delivery != event.delivery:
             await actions.skip_event(ledger, job, Trigger.WEBHOOK, REPEATED)
@@ -65,7 +84,8 @@ async def receive(ledger: Ledger, job: Job, trigger: Webhook, event: Event) -> R
     run = await actions.submit_event(ledger, job, Trigger.WEBHOOK, _carry(job, event))
     if not run.live:
         return _skipped("inactive" if job.state in (JobState.PAUSED, *FINISHED) else "full", run)
-    await ledger.db.receipts.put(key, ledger.now, f"{run.id} {event.delivery}")
+    if identity:
+        await ledger.db.receipts.put(key, ledger.now, f"{run.id} {event.delivery}")
     return Receipt("queued", "The event is stored.", run.id)
 
 
@@ -136,4 +156,4 @@ def _sender_steps(url: str) -> str:
         'mac=$(printf %s "$body" | openssl dgst -sha256 -hmac "$SECRET" | sed \'s/.* //\')\n'
         f'curl {url} -H "X-Hub-Signature-256: sha256=$mac" --data-binary "$body"'
     )
-    return f"Sign each request's body with it. The same body fires only once, so put a time in it:\n{block(example)}"
+    return f"Sign each request's body with it:\n{block(example)}"

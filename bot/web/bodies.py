@@ -1,6 +1,7 @@
 """Reading a request's body within limits of size and time."""
 
 import asyncio
+from collections.abc import Callable
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -15,15 +16,21 @@ class Rejected(Exception):
 
 
 async def read_body(request: web.Request, megabytes: int) -> bytes:
-    limit = megabytes << 20
+    body = bytearray()
+    await stream_body(request, megabytes, body.extend)
+    return bytes(body)
+
+
+async def stream_body(request: web.Request, megabytes: int, take: Callable[[bytes], None]) -> None:
+    left = megabytes << 20
     too_large = Rejected(413, f"The body is over the limit of {megabytes} MB.")
-    if (request.content_length or 0) > limit:
+    if (request.content_length or 0) > left:
         raise too_large
     try:
         async with asyncio.timeout(READ_SECONDS):
-            await request.content.readexactly(limit + 1)
-    except asyncio.IncompleteReadError as whole:
-        return whole.partial
+            async for chunk in request.content.iter_any():
+                if (left := left - len(chunk)) < 0:
+                    raise too_large
+                take(chunk)
     except (TimeoutError, ConnectionError, web.RequestPayloadError, HttpProcessingError):
         raise Rejected(400, "The body did not arrive whole. Send it again.") from None
-    raise too_large

@@ -2,6 +2,7 @@
 
 import hmac
 import logging
+from collections import deque
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
@@ -10,46 +11,64 @@ from urllib.parse import unquote_to_bytes
 from aiohttp import web
 from pydantic_core import from_json
 
-from bot.web.bodies import Rejected, read_body
-from commands.webhooks import SECRET, Event, receive
+from bot.web.bodies import Rejected, stream_body
+from commands.webhooks import MAX_MEGABYTES, SECRET, Event, receive
 from scheduler.model import Job
 from scheduler.schedule import Webhook
 from scheduler.store.database import Database, WriteFailed
 from scheduler.tick import Scheduler
 
 log = logging.getLogger(__name__)
-MAX_MEGABYTES = 2
-_FORGES = ("GitHub", "Forgejo", "Gitea")
+# GitHub sends no more. Up to here a body's signature is checked, so that its owner can be told of its size.
+CHECKED_MEGABYTES = 25
+REFUSALS_A_MINUTE = 60
+_RENUMBERING = ("Forgejo", "Gitea")  # they give a redelivery a new id
+_FORGES = ("GitHub", *_RENUMBERING)
 _SIGNATURES = ("X-Hub-Signature-256", "X-Forgejo-Signature", "X-Gitea-Signature")
 _STATUSES = {
     **dict.fromkeys(["pong", "ignored", "duplicate"], 200),
     "queued": 202,
     "inactive": 409,
+    "too_large": 413,
     "too_fast": 429,
     "full": 503,
 }
 
 
 def hook_route(scheduler: Scheduler) -> web.RouteDef:
+    refused_at: deque[float] = deque(maxlen=REFUSALS_A_MINUTE)
+
     async def deliver(request: web.Request) -> web.Response:
-        job_id = request.match_info["job"]
+        job_id, now = request.match_info["job"], scheduler.clock.now()
+        # A flood loses its log lines and its large bodies, but is still read: it must keep no signed event out.
+        flooded = len(refused_at) == REFUSALS_A_MINUTE and 0 <= now - refused_at[0] < 60
         try:
-            status, answer = await _take(scheduler, job_id, request)
+            megabytes = MAX_MEGABYTES if flooded else CHECKED_MEGABYTES
+            status, answer = await _take(scheduler, job_id, request, megabytes)
         except Rejected as error:
             status, answer = error.status, {"outcome": "refused", "message": str(error)}
+            if flooded:
+                return _answer(429, answer)
+            refused_at.append(now)
         except WriteFailed:
             status, answer = 503, {"outcome": "full", "message": "The disk is full. Send it again later."}
         log.info("webhook job=%s status=%d outcome=%s", job_id, status, answer["outcome"])
-        headers = {"Retry-After": "60"} if status in (429, 503) else None
-        return web.json_response(answer, status=status, headers=headers)
+        return _answer(status, answer)
 
     return web.post("/hooks/{job:[a-z0-9]{1,32}}", deliver)
 
 
-async def _take(scheduler: Scheduler, job_id: str, request: web.Request) -> tuple[int, dict[str, Any]]:
+def _answer(status: int, answer: dict[str, Any]) -> web.Response:
+    headers = {"Retry-After": "60"} if status in (429, 503) else None
+    return web.json_response(answer, status=status, headers=headers)
+
+
+async def _take(
+    scheduler: Scheduler, job_id: str, request: web.Request, megabytes: int
+) -> tuple[int, dict[str, Any]]:
     await _hooked(scheduler.store.read, job_id)
-    body = await read_body(request, MAX_MEGABYTES)
-    event = _verified(request, body, await scheduler.store.read.facts.get(SECRET, job_id))
+    content = await _signed_content(request, await scheduler.store.read.facts.get(SECRET, job_id), megabytes)
+    event = _event(request, content)
     async with scheduler.ledger() as ledger:
         receipt = await receive(ledger, *await _hooked(ledger.db, job_id), event)
     return _STATUSES[receipt.outcome], asdict(receipt)
@@ -62,24 +81,43 @@ async def _hooked(db: Database, job_id: str) -> tuple[Job, Webhook]:
     return job, job.schedule
 
 
-def _verified(request: web.Request, body: bytes, secret: str) -> Event:
+async def _signed_content(request: web.Request, secret: str, megabytes: int) -> bytes | None:
+    """None if it is rightly signed, but too large to keep."""
+    body, mac, limit = bytearray(), hmac.new(secret.encode(), digestmod="sha256"), MAX_MEGABYTES << 20
+
+    def take(chunk: bytes) -> None:
+        mac.update(chunk)
+        body.extend(chunk[: limit + 1 - len(body)])
+
+    await stream_body(request, megabytes, take)
+    content = bytes(body) if len(body) <= limit else None
+    digests = [mac.digest()]
+    if content and request.content_type == "application/x-www-form-urlencoded":
+        # Of a form, GitHub signs the body as sent; Gitea and Forgejo sign the JSON inside it.
+        content = _form_payload(content)
+        digests.append(hmac.digest(secret.encode(), content, "sha256"))
     signature = next(filter(None, map(request.headers.get, _SIGNATURES)), "")
-    content = _form_payload(body) if request.content_type == "application/x-www-form-urlencoded" else body
-    # Of a form, GitHub signs the body as sent; Gitea and Forgejo sign the JSON inside it.
-    if not secret or not any(is_signed(signed, secret, signature) for signed in {body, content}):
+    claimed = signature.strip().lower().removeprefix("sha256=").encode(errors="replace")
+    if not secret or not any(hmac.compare_digest(digest.hex().encode(), claimed) for digest in digests):
         raise Rejected(
             401, "X-Hub-Signature-256 must be sha256= and the hex HMAC of the body under the job's secret."
         )
-    payload = text = content.decode(errors="replace")
+    return content
+
+
+def _event(request: web.Request, content: bytes | None) -> Event:
+    payload = text = (content or b"").decode("utf-8-sig", errors="replace")
     with suppress(ValueError):
-        payload = from_json(text.removeprefix("\ufeff"))
-    delivery = _header(request, "Delivery")[:200].encode(errors="replace").decode()
-    return Event(kind=_header(request, "Event"), delivery=delivery, text=text, payload=payload)
-
-
-def is_signed(content: bytes, secret: str, signature: str) -> bool:
-    claimed = signature.strip().lower().removeprefix("sha256=").encode(errors="replace")
-    return hmac.compare_digest(hmac.digest(secret.encode(), content, "sha256").hex().encode(), claimed)
+        payload = from_json(text)
+    delivery = _header(request, "Delivery") or request.headers.get("Idempotency-Key", "")
+    return Event(
+        kind=_header(request, "Event"),
+        delivery=delivery[:200].encode(errors="replace").decode(),
+        keeps_id=not _header(request, "Delivery", _RENUMBERING),
+        text=text,
+        payload=payload,
+        too_large=content is None,
+    )
 
 
 def _form_payload(body: bytes) -> bytes:
@@ -89,5 +127,5 @@ def _form_payload(body: bytes) -> bytes:
     return unquote_to_bytes(body.removeprefix(b"payload=").replace(b"+", b" "))
 
 
-def _header(request: web.Request, name: str) -> str:
-    return next(filter(None, (request.headers.get(f"X-{forge}-{name}") for forge in _FORGES)), "")
+def _header(request: web.Request, name: str, forges: tuple[str, ...] = _FORGES) -> str:
+    return next(filter(None, (request.headers.get(f"X-{forge}-{name}") for forge in forges)), "")

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import logging
 from urllib.parse import urlencode
 
 import pytest
 
-from bot.web.webhooks import is_signed
+from bot.web.webhooks import REFUSALS_A_MINUTE
 from commands import webhooks
 from scheduler import actions
 from scheduler.store.database import WriteFailed
@@ -25,9 +26,13 @@ async def hook(listener, world):
     return made.data["webhook"]
 
 
-def test_the_example_in_githubs_documentation_verifies():
+async def test_the_example_in_githubs_documentation_verifies(hook, world):
+    job = await world.job("triage")
+    async with world.scheduler.ledger() as ledger:
+        await ledger.db.facts.set(webhooks.SECRET, "It's a Secret to Everybody", job.id)
     digest = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
-    assert is_signed(b"Hello, World!", "It's a Secret to Everybody", digest)
+    headers = {"X-Hub-Signature-256": digest, "X-GitHub-Event": "ping"}
+    assert (await deliver(hook, b"Hello, World!", headers=headers))["outcome"] == "pong"
 
 
 async def test_an_event_is_stored_before_the_answer_and_its_fields_are_data(hook, world):
@@ -64,14 +69,63 @@ async def test_each_forge_is_understood(hook, world, forge, header, content_type
     assert world.executor.specs("triage")[0].data[1].text == "Größe & 1+1"
 
 
-async def test_what_is_unsigned_too_large_or_for_no_job_fires_nothing(hook, world):
+async def test_what_is_unsigned_or_for_no_job_fires_nothing(hook, world):
     assert (await deliver(hook | {"secret": "wrong"}, issue_opened())).status == 401
     for headers in ({}, {"X-Hub-Signature-256": "sha256="}, {"X-Hub-Signature-256": "sha256=é"}):
         assert (await deliver(hook, issue_opened(), headers=headers)).status == 401
-    assert (await deliver(hook, issue_opened(body="x" * (2 << 20)))).status == 413
+    assert (await deliver(hook | {"secret": "wrong"}, issue_opened(body="x" * (2 << 20)))).status == 401
     assert await world.runs("triage") == []
     await world.say("remove triage")
     assert (await deliver(hook, issue_opened())).status == 404
+
+
+async def test_the_owner_hears_once_of_signed_events_that_are_too_large(hook, world):
+    large = issue_opened(body="x" * (2 << 20))
+    assert (await deliver(hook, large, "push"))["outcome"] == "ignored"
+    assert [(await deliver(hook, large)).status for _ in range(2)] == [413, 413]
+    await world.advance(10)
+    assert [(run.status, run.count) for run in await world.runs("triage")] == [("skipped", 2)]
+    (alert,) = await world.bodies()
+    assert "over 2 MB" in alert
+
+
+async def test_a_flood_of_wrong_signatures_is_slowed_and_keeps_no_signed_event_out(hook, world, caplog):
+    caplog.set_level(logging.INFO, "bot.web.webhooks")
+    wrong = hook | {"secret": "wrong"}
+    statuses = [(await deliver(wrong, {})).status for _ in range(REFUSALS_A_MINUTE + 2)]
+    assert statuses == [401] * REFUSALS_A_MINUTE + [429] * 2
+    assert caplog.text.count("outcome=refused") == REFUSALS_A_MINUTE
+    assert (await deliver(hook, issue_opened())).status == 202
+    await world.advance(61)
+    assert (await deliver(wrong, {})).status == 401
+
+
+@pytest.mark.parametrize(
+    ("when", "kind", "header", "ids", "fires"),
+    [
+        ("on webhook", "", "Idempotency-Key", ["", "", ""], 3),
+        ("on webhook", "", "Idempotency-Key", ["a", "b", "a"], 2),
+        ("on webhook", "push", "X-GitHub-Delivery", ["a", "b", "a"], 2),
+        ("on github repository_dispatch", "repository_dispatch", "X-GitHub-Delivery", ["a", "b", "a"], 2),
+        ("on webhook", "push", "X-Gitea-Delivery", ["a", "b"], 1),
+        ("on webhook", "push", "X-Forgejo-Delivery", ["a", "b"], 1),
+    ],
+)
+async def test_equal_bodies_are_new_events_unless_they_are_redelivered(
+    listener, world, when, kind, header, ids, fires
+):
+    hook = (await world.say(f"remind {when}: Someone is at the door")).data["webhook"]
+    signed = {"X-Hub-Signature-256": f"sha256={signature(hook['secret'], b'{}')}", "X-GitHub-Event": kind}
+    for one in ids:
+        await deliver(hook, b"{}", headers=signed | {header: one})
+        await world.advance(1)
+    assert await world.bodies() == ["🔔 Someone is at the door"] * fires
+
+
+async def test_a_push_to_a_pull_request_counts_in_giteas_spelling_too(listener, world):
+    hook = (await world.say("remind on github pull_request.synchronize: Look")).data["webhook"]
+    for action in ("synchronize", "synchronized"):
+        assert (await deliver(hook, {"action": action}, "pull_request")).status == 202
 
 
 async def test_a_ping_is_answered_and_other_events_are_ignored(hook, world):
