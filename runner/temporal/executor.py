@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from runner.paths import JobFiles, write_durably
+from runner.run import Failure
 from runner.spec import NO_MODEL, Kind, Outcome, Pin, RunResult, RunSpec
 from runner.temporal.connection import Connection
 from runner.temporal.inquiry import NoAnswer, absence, ask
@@ -65,6 +66,11 @@ class RemoteExecutor:
             return (await ask(self._connection, self._pool, inquiry, extra_seconds=seconds)).trouble
         except NoAnswer as why:
             return str(why)
+
+    async def complete(
+        self, model: str | None, system: str, prompt: str, max_tokens: int
+    ) -> tuple[str, int, int]:
+        raise Failure("A pool only executes runs. This needs a model in the bot's own config.")
 
     async def waiting(self, route: str) -> int | None:
         try:
