@@ -25,10 +25,10 @@ async def control_socket(config: Config, core: Core, actions: Mapping[str, Actio
     """Hold the data folder's lock first: this replaces the socket that a killed bot left."""
     user = config.settings().first_operator
 
-    async def reply_to(verb: str, text: str, folder: str) -> Reply:
+    async def reply_to(verb: str, text: str, folder: str, reads_data: bool) -> Reply:
         verbs: dict[str, Action] = {
             **actions,
-            "say": partial(core.say, caller=Caller(user=user, folder=folder)),
+            "say": partial(core.say, caller=Caller(user=user, folder=folder, reads_data=reads_data)),
         }
         if verb not in verbs:
             raise Refusal("unknown_command", f"The running bot's config gives it nothing to {verb}.")
@@ -59,10 +59,10 @@ async def control_socket(config: Config, core: Core, actions: Mapping[str, Actio
             path.unlink(missing_ok=True)
 
 
-async def _request(reader: asyncio.StreamReader) -> tuple[str, str, str]:
+async def _request(reader: asyncio.StreamReader) -> tuple[str, str, str, bool]:
     try:
         request = json.loads(await reader.readline())
-        return str(request["verb"]), str(request["text"]), str(request["folder"])
+        return str(request["verb"]), str(request["text"]), str(request["folder"]), bool(request["data"])
     except (ValueError, LookupError, TypeError, RecursionError):
         raise Refusal(
             "invalid", "The bot could not read that request. If it was upgraded, restart it."

@@ -81,7 +81,7 @@ class Chat:
             message = _saying(answer, reply)
             await ledger.outbox.post(order.hold(message, ledger.now) if order else message)
 
-        caller = Caller(user=heard.user, room=heard.room, sent_at=heard.sent_at)
+        caller = Caller(user=heard.user, room=heard.room, sent_at=heard.sent_at, reads_data=False)
         await self._core.perform(caller, work, record)
         if order:
             self.drafter.start(order, answer)

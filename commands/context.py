@@ -33,7 +33,7 @@ class Context:
 
     @property
     def db(self) -> Database:
-        return self._ledger.db if self._ledger else self.scheduler.store.read
+        return self._ledger.db if self._ledger else self.scheduler.store.browse
 
     @property
     def now(self) -> float:

@@ -13,6 +13,7 @@ _NAMES_COMPARED = 500
 
 
 async def visible_jobs(context: Context) -> list[Job]:
+    """Thousands take a while: `db.crowd` knows a little about each far sooner."""
     return [job for job in await context.db.jobs.listed(context.only_owner) if context.may_see(job)]
 
 

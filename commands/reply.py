@@ -16,6 +16,7 @@ class Caller:
     folder: str | None = None  # the CLI's working folder. Only the CLI may name a file on this machine.
     via_api: bool = False
     workspaces: frozenset[str] | None = None  # an API token's; None is no limit
+    reads_data: bool = True  # if not, a reply may leave out data that is long: it has a row for each job
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,5 +1,8 @@
 """Jobs, runs and recipes as programs see them. Times are UTC, ISO 8601."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 from typing_extensions import TypedDict
 
 from commands.context import Context
@@ -7,6 +10,8 @@ from commands.grammar import option_texts, when_text
 from commands.recipes.recipe import FieldType, Recipe
 from runner.spec import Kind
 from scheduler.model import Job, Lane, Run, Trigger
+from scheduler.pacing import paced
+from scheduler.schedule import After
 from scheduler.states import JobState, Status
 from scheduler.words import iso
 
@@ -84,6 +89,16 @@ def job_view(job: Job) -> JobView:
         failures=job.failures,
         version=job.version,
     )
+
+
+async def job_views(jobs: Collection[Job]) -> list[JobView]:
+    names = {job.id: job.name for job in jobs}
+    return [
+        job_view(
+            replace(job, schedule=After(names[job.follows])) if job.follows and job.follows in names else job
+        )
+        async for job in paced(jobs)
+    ]
 
 
 def run_view(context: Context, job: Job, run: Run) -> RunView:

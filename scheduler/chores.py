@@ -42,9 +42,9 @@ async def do_chores(scheduler: Scheduler) -> None:
 
 async def warn_of_clock(scheduler: Scheduler) -> None:
     """No fire is repeated after the clock is set back, so after a large step some jobs are silent for long."""
-    ahead = await scheduler.store.read.jobs.last_due_after(scheduler.clock.now() + CLOCK_SLACK)
+    ahead = await scheduler.store.browse.jobs.last_due_after(scheduler.clock.now() + CLOCK_SLACK)
     latest = max((job.last_due or 0 for job in ahead), default=0)
-    if ahead and latest != await scheduler.store.read.facts.get(TOLD_CLOCK_BACK):
+    if ahead and latest != await scheduler.store.browse.facts.get(TOLD_CLOCK_BACK):
         async with scheduler.ledger() as ledger:
             await ledger.db.facts.set(TOLD_CLOCK_BACK, latest)
             await ledger.outbox.post(
@@ -53,7 +53,7 @@ async def warn_of_clock(scheduler: Scheduler) -> None:
 
 
 async def send_daily_lines(scheduler: Scheduler) -> None:
-    settings, db, now = scheduler.settings, scheduler.store.read, scheduler.clock.now()
+    settings, db, now = scheduler.settings, scheduler.store.browse, scheduler.clock.now()
     for user, person in (await db.facts.all(PERSON)).items():
         if person.daily_line is None or not settings.is_listed(user):
             continue
@@ -69,9 +69,9 @@ async def tidy(scheduler: Scheduler) -> None:
     """Lets go of what is past keeping."""
     store, now = scheduler.store, scheduler.clock.now()
     horizon = now - scheduler.settings.history_days * DAY
-    for job_id in await store.read.jobs.removed_before(now - UNDO_DAYS * DAY):
+    for job_id in await store.browse.jobs.removed_before(now - UNDO_DAYS * DAY):
         await _purge(scheduler, job_id)
-    for job_id in await store.read.jobs.ids():
+    for job_id in await store.browse.jobs.ids():
         await _trim_history(scheduler, job_id, horizon)
     deleted = True
     while deleted:
@@ -79,16 +79,15 @@ async def tidy(scheduler: Scheduler) -> None:
             deleted = bool(
                 await db.messages.delete_before(horizon, _BATCH)
                 + await db.receipts.delete_before(horizon, _BATCH)
+                + await db.usage.delete_before(day(horizon, scheduler.settings.timezone), now - DAY, _BATCH)
             )
-    async with store.transaction(wake=False) as db:
-        await db.usage.delete_before(day(horizon, scheduler.settings.timezone), now - DAY)
 
 
 async def _trim_history(scheduler: Scheduler, job_id: str, horizon: float) -> None:
     store, files = scheduler.store, JobFiles(scheduler.settings.runner.data_dir, job_id)
-    while old := await store.read.runs.past_keeping(job_id, horizon, RUNS_ALWAYS_KEPT, _BATCH):
+    while old := await store.browse.runs.past_keeping(job_id, horizon, RUNS_ALWAYS_KEPT, _BATCH):
         # Files first: a crash in between then leaves a row to find next time, not a file that nothing names.
-        ended = [run.fire for run in old if (await store.read.runs.last_of_fire(run)).id == run.id]
+        ended = [run.fire for run in old if (await store.browse.runs.last_of_fire(run)).id == run.id]
         await asyncio.to_thread(_delete, [*(files.report(run.id) for run in old), *map(files.journal, ended)])
         async with store.transaction(wake=False) as db:
             await db.runs.delete(run.id for run in old)
@@ -98,7 +97,7 @@ async def _purge(scheduler: Scheduler, job_id: str) -> None:
     """A removed job's history goes, and its reports stay."""
     store = scheduler.store
     await asyncio.to_thread(_delete, JobFiles(scheduler.settings.runner.data_dir, job_id).leftovers)
-    while runs := await store.read.runs.newest(job_id=job_id, limit=_BATCH):
+    while runs := await store.browse.runs.newest(job_id=job_id, limit=_BATCH):
         async with store.transaction(wake=False) as db:
             await db.runs.delete(run.id for run in runs)
     async with store.transaction(wake=False) as db:

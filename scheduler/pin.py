@@ -8,6 +8,7 @@ from scheduler.ledger import Decision, Ledger
 from scheduler.model import Job, Run, Trigger
 from scheduler.policy import spending
 from scheduler.states import FINISHED, Status
+from scheduler.store.crowd import Alike
 from scheduler.voice import routes
 
 RECHECK_SECONDS = 60
@@ -32,8 +33,8 @@ async def _note_served(ledger: Ledger, job: Job, served: Pin) -> Job:
         return replace(job, pin=served, drift=None)
     if job.drift and job.pin and not job.pin.drifted_to(served):
         # The old model is back, so the next swap is news again, for all of its jobs.
-        back = [other for other in await _sharing_pin(ledger, job) if other.drift]
-        await ledger.db.jobs.save(*(replace(other, drift=None) for other in back))
+        for group in await _sharing_pin(ledger, job):
+            await ledger.db.crowd.set_pins(group, job.pin, None)
         return replace(job, drift=None)
     return job
 
@@ -45,18 +46,18 @@ async def _note_drift(ledger: Ledger, job: Job, served: Pin) -> Job:
     route = ledger.settings.runner.models.get(served.route)
     follow = route is not None and route.on_drift == "follow" and served.listed
     sharing = await _sharing_pin(ledger, job)
-    affected = [other for other in sharing if other.drift != served and other.state not in FINISHED]
-    by_owner: dict[str, list[Job]] = defaultdict(list)
-    for other in affected or [job]:
-        by_owner[other.owner].append(other)
+    affected = [
+        group for group in sharing if group.first.drift != served and group.first.state not in FINISHED
+    ]
+    by_owner: dict[str, list[Alike]] = defaultdict(list)
+    for group in affected or [Alike(job, {job.name: job.id})]:
+        by_owner[group.first.owner].append(group)
     tell = routes.followed if follow else routes.drifted
-    await ledger.outbox.post(*(tell(jobs, job.pin, served) for jobs in by_owner.values()))
-
-    def noted(other: Job) -> Job:
-        return replace(other, pin=served, drift=None) if follow else replace(other, drift=served)
-
-    await ledger.db.jobs.save(*map(noted, affected))
-    return noted(job)
+    await ledger.outbox.post(*(tell(groups, job.pin, served) for groups in by_owner.values()))
+    pin, drift = (served, None) if follow else (job.pin, served)
+    for group in affected:
+        await ledger.db.crowd.set_pins(group, pin, drift)
+    return replace(job, pin=pin, drift=drift)
 
 
 def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decision | None:
@@ -87,14 +88,12 @@ def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decisio
     return Decision(job, changed=[waiting])
 
 
-async def _sharing_pin(ledger: Ledger, job: Job) -> list[Job]:
-    if job.pin is None:
-        return []
+async def _sharing_pin(ledger: Ledger, job: Job) -> list[Alike]:
     route_name = ledger.settings.runner.route_name
     return [
-        other
-        for other in await ledger.db.jobs.pinned_to(job.pin)
-        if other.pin == job.pin
-        and other.options.worker == job.options.worker
-        and route_name(other.options.model) == route_name(job.options.model)
+        group
+        for group in await ledger.db.crowd.alike(None)
+        if group.first.pin == job.pin
+        and group.first.options.worker == job.options.worker
+        and route_name(group.first.options.model) == route_name(job.options.model)
     ]

@@ -18,9 +18,11 @@ class NoBot(Problem):
     pass
 
 
-def ask(data_dir: Path, verb: str, text: str) -> tuple[str, dict[str, Any]]:
-    """The bot's answer, as plain text and as data."""
-    request = json.dumps({"verb": verb, "text": text, "folder": str(Path.cwd())}).encode() + b"\n"
+def ask(data_dir: Path, verb: str, text: str, *, data: bool = True) -> tuple[str, dict[str, Any]]:
+    """The bot's answer, as plain text and as data. Without `data`, that may be only a refusal's."""
+    request = (
+        json.dumps({"verb": verb, "text": text, "folder": str(Path.cwd()), "data": data}).encode() + b"\n"
+    )
     if len(request) > MAX_REQUEST_BYTES:
         raise Problem(f"That is more than {MAX_REQUEST_BYTES >> 20} MB, the limit for a request.")
     with socket.socket(socket.AF_UNIX) as connection:
@@ -55,7 +57,9 @@ def is_running(data_dir: Path) -> bool:
 
 def relay(args: Namespace, verb: str, text: str) -> int:
     try:
-        return show(args, *ask(config_file.data_dir(args.config), verb, text))
+        return show(
+            args, *ask(config_file.data_dir(args.config), verb, text, data=getattr(args, "json", False))
+        )
     except NoBot as error:
         fail(args, "no_bot", str(error))
         return NO_BOT

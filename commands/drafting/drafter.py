@@ -139,8 +139,9 @@ async def _swapped(context: Context) -> bool:
     served = await context.scheduler.executors[""].resolve(None)
     if context.settings.runner.models[served.route].on_drift == "follow":
         return False
-    jobs = await context.db.jobs.pinned_to(served)
+    jobs = [group.first for group in await context.db.crowd.alike(None)]
     pins = {job.pin for job in jobs if job.pin and job.state not in FINISHED and not job.options.worker}
+    pins = {pin for pin in pins if (pin.route, pin.model) == (served.route, served.model)}
     return bool(pins) and all(pin.drifted_to(served) for pin in pins)
 
 

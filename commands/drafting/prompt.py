@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 
 from commands.context import Context
 from commands.grammar import fold, when_text
-from commands.lookup import visible_jobs
 from commands.offers import IMPORT
 from commands.wording import with_leader_named
 from scheduler.model import Job
@@ -44,16 +43,17 @@ Command: none"""
 
 
 async def jobs_meant(context: Context, text: str) -> tuple[list[Job], list[Job]]:
-    """The jobs that the text names or replies to, and the caller's others."""
+    """The jobs that the text names or replies to, and the newest of the caller's others."""
     words = {word.strip(".-_") for word in re.findall(r"[\w.-]+", fold(text))}
     about = context.about and context.about.job_id
-    jobs = await visible_jobs(context)
-    meant = [job for job in jobs if job.id == about] + [
-        job for job in jobs if job.name in words and job.id != about
-    ]
-    meant = meant[:3]
-    others = [job for job in jobs if job.owner == context.caller.user and job.state not in FINISHED]
-    return meant, [job for job in others if job not in meant]
+    named = [job for job in await context.db.jobs.named_any(words) if job.id != about]
+    replied_to = (await context.db.jobs.by_ids([about] if about else [])).values()
+    meant = [job for job in (*replied_to, *named) if job.removed_at is None and context.may_see(job)][:3]
+    own, taken = await context.db.crowd.glances(context.caller.user), {job.id for job in meant}
+    others = [job for job in own if job.state not in FINISHED and job.id not in taken]
+    newest = [job.id for job in sorted(others, key=lambda job: -job.created_at)[:JOBS_SHOWN]]
+    by_id = await context.db.jobs.by_ids(newest)
+    return meant, [by_id[job_id] for job_id in newest]
 
 
 async def request_for(context: Context, text: str, meant: list[Job], others: list[Job]) -> str:
@@ -62,8 +62,7 @@ async def request_for(context: Context, text: str, meant: list[Job], others: lis
     week = ", ".join(f"{now + timedelta(days=ahead):%a %Y-%m-%d}" for ahead in range(2, 8))
     lines = [f"Now: {now:%a %Y-%m-%d %H:%M}. Tomorrow: {now + timedelta(days=1):%a %Y-%m-%d}. Then: {week}"]
     if others:
-        newest = sorted(others, key=lambda job: -job.created_at)[:JOBS_SHOWN]
-        lines.append("Jobs: " + "; ".join([await _outline(context, job) for job in newest]))
+        lines.append("Jobs: " + "; ".join([await _outline(context, job) for job in others]))
     for job in meant:
         label = "The request is about" if context.about and context.about.job_id == job.id else "Job"
         task = f": {job.task}" if 0 < len(job.task) <= TASK_SHOWN else ""

@@ -1,7 +1,9 @@
 """`list`, `show`, `when` and `help`."""
 
-import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
+from heapq import nsmallest
+from math import inf
 
 from commands.context import Context
 from commands.grammar import Request, help_text, option_texts, parse_when
@@ -10,13 +12,14 @@ from commands.lookup import find_job, visible_jobs
 from commands.recipes.catalogue import changed_line
 from commands.registry import handles
 from commands.reply import Reply
-from commands.views import JobView, job_view, run_view
+from commands.views import job_views, run_view
 from commands.webhooks import hook_line
 from commands.wording import about_job, fires_line, in_words, outlook, run_line, run_state
 from runner.spec import Kind
 from scheduler.model import Job, Run
-from scheduler.schedule import After, describe, upcoming
+from scheduler.schedule import describe, upcoming
 from scheduler.states import DISABLED, FINISHED, JobState, Status
+from scheduler.store.crowd import Glance
 from scheduler.voice.common import SYMBOLS, title
 from scheduler.words import block, code, escape, iso, moment, plural
 
@@ -33,8 +36,13 @@ _GROUPS = ("Need you", "Running", "Coming up", "Paused", "Finished")
 @handles("list")
 async def list_jobs(context: Context, request: Request) -> Reply:
     state = JobState(request.words[0]) if request.words else None
-    jobs = [job for job in await visible_jobs(context) if state in (None, job.state)]
-    data = {"jobs": await _views(jobs)}
+    jobs: Sequence[Job | Glance]
+    if context.caller.reads_data:
+        jobs = whole = [job for job in await visible_jobs(context) if state in (None, job.state)]
+        data = {"jobs": await job_views(whole)}
+    else:
+        glances = await context.db.crowd.glances(context.only_owner)
+        jobs, data = [job for job in glances if state in (None, job.state)], {}
     if not jobs:
         example = "Make one: `schedule hello daily 09:00: Write a two-line poem`"
         return Reply(
@@ -43,7 +51,7 @@ async def list_jobs(context: Context, request: Request) -> Reply:
     running = {run.job_id for run in await context.db.runs.with_status(Status.RUNNING)}
     asking = {run.job_id for run in await context.db.runs.asking()}
 
-    def group(job: Job) -> str:
+    def group(job: Job | Glance) -> str:
         needs_owner = job.state in DISABLED or job.id in asking or job.alerted_at or job.drift
         if job.id in running:
             return "Running"
@@ -51,9 +59,11 @@ async def list_jobs(context: Context, request: Request) -> Reply:
             return "Finished"
         return "Paused" if job.state is JobState.PAUSED else "Need you" if needs_owner else "Coming up"
 
-    unfinished = [job for job in jobs if state or group(job) != "Finished"]
-    order = sorted(unfinished, key=lambda job: (_GROUPS.index(group(job)), job.next_fire or float("inf")))
-    shown = order[:JOBS_SHOWN]
+    places = [(_GROUPS.index(group(job)), job.next_fire or inf, job.name, job.id) for job in jobs]
+    unfinished = [place for place in places if state or _GROUPS[place[0]] != "Finished"]
+    ids = [job_id for *_, job_id in nsmallest(JOBS_SHOWN, unfinished)]
+    by_id = await context.db.jobs.by_ids(ids)
+    shown = [by_id[job_id] for job_id in ids]
     live, last = (
         await context.db.runs.live(job.id for job in shown),
         await context.db.runs.last_ended(job.id for job in shown),
@@ -63,21 +73,11 @@ async def list_jobs(context: Context, request: Request) -> Reply:
         run = min(live[job.id], key=lambda each: each.status is not Status.RUNNING, default=last.get(job.id))
         groups[group(job)].append(_job_line(job, run, zone, context.now, asking=job.id in asking))
     blocks = ["\n".join([f"**{name}** · {len(lines)}", *lines]) for name, lines in groups.items() if lines]
-    if len(order) > len(shown):
-        blocks.append(f"And {len(order) - len(shown):,} more. To see one: `show JOB`")
+    if len(unfinished) > len(shown):
+        blocks.append(f"And {len(unfinished) - len(shown):,} more. To see one: `show JOB`")
     if finished := len(jobs) - len(unfinished):
         blocks.append(f"{plural(finished, 'finished job')}: `list done` · `list expired`")
     return Reply("\n\n".join(blocks), data)
-
-
-async def _views(jobs: list[Job]) -> list[JobView]:
-    names, views = {job.id: job.name for job in jobs}, []
-    for number, job in enumerate(jobs, start=1):
-        leader = names.get(job.follows or "")
-        views.append(job_view(replace(job, schedule=After(leader)) if leader else job))
-        if number % 200 == 0:
-            await asyncio.sleep(0)  # thousands of jobs must not hold up the tick
-    return views
 
 
 def _job_line(job: Job, run: Run | None, zone: str, now: float, *, asking: bool) -> str:

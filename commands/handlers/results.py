@@ -2,7 +2,7 @@
 
 from commands.context import Context
 from commands.grammar import Request
-from commands.lookup import find_job, named_run, visible_jobs
+from commands.lookup import find_job, named_run
 from commands.registry import handles
 from commands.reply import Reply
 from commands.views import run_view
@@ -122,9 +122,11 @@ def _memory_view(kept: Memory) -> dict[str, object]:
 
 
 async def _memories(context: Context) -> Reply:
-    memories = await context.db.facts.all(MEMORY)
-    jobs = [job for job in await visible_jobs(context) if job.id in memories]
-    sizes = [(job.name, len(memories[job.id].notes), len(memories[job.id].recent)) for job in jobs]
+    remembering = set(await context.db.facts.subjects(MEMORY))
+    jobs = [job for job in await context.db.crowd.glances(context.only_owner) if job.id in remembering]
+    jobs = jobs if context.caller.reads_data else jobs[:RUNS_IN_DATA]
+    memories = await context.db.facts.about(MEMORY, [job.id for job in jobs])
+    sizes = [(job.name, len(kept.notes), len(kept.recent)) for job in jobs if (kept := memories.get(job.id))]
     data = {
         "memories": [{"job": name, "notes_chars": chars, "recent_runs": runs} for name, chars, runs in sizes]
     }
@@ -141,7 +143,9 @@ async def _memories(context: Context) -> Reply:
 async def revoke(context: Context, request: Request) -> Reply:
     ledger = await context.write()
     if request.target == "all":
-        own = [] if context.operator else [job.id for job in await visible_jobs(context)]
+        own = (
+            [] if context.operator else [job.id for job in await context.db.crowd.glances(context.only_owner)]
+        )
         subjects, what, again = [EVERYTHING] if context.operator else own, "Every link", "`show JOB`"
     elif named := await named_run(context, request):
         subjects, what, again = [named[1].id], f"Every link to run `{named[1].id}`", f"`report {named[1].id}`"

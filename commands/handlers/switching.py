@@ -6,11 +6,11 @@ from commands.context import Context
 from commands.definitions import check, stored_definition
 from commands.grammar import Request, parse_duration
 from commands.handlers.making import confirmation
-from commands.lookup import find_job, job_to_change, visible_jobs
+from commands.lookup import find_job, job_to_change
 from commands.registry import handles
 from commands.reply import Reply
 from commands.saving import served_now
-from commands.views import job_view
+from commands.views import job_views
 from commands.wording import about_job, outlook
 from runner.spec import Pin
 from scheduler import actions
@@ -18,9 +18,10 @@ from scheduler.due import unfit
 from scheduler.fires import activated, clock_trigger, is_last_claim, new_fire, spent
 from scheduler.ledger import Decision
 from scheduler.model import Job
+from scheduler.pacing import paced
 from scheduler.refusal import Refusal
 from scheduler.states import DISABLED, FINISHED, JobState
-from scheduler.store.jobs import UNREADABLE
+from scheduler.store.crowd import Alike, names_in
 from scheduler.voice.common import sentence, some_names, title
 from scheduler.words import code, escape, moment, plural
 
@@ -30,12 +31,10 @@ async def pause(context: Context, request: Request) -> Reply:
     ledger = await context.write()
     until = context.typed_at + parse_duration(request.words[0]) if request.words else None
     if request.target == "all":
-        jobs = await actions.claim(ledger, await visible_jobs(context))
-        held = [job for job in jobs if job.state is JobState.ACTIVE or job.paused_by_all]
-        held = [job.become(JobState.PAUSED, paused_until=until, paused_by_all=True) for job in held]
-        await ledger.db.jobs.save(*held)
+        await actions.claim(ledger, await ledger.db.jobs.due(ledger.now))
+        held = await ledger.db.crowd.pause(context.only_owner, until)
         ends = f" until {moment(until, await context.zone(), ledger.now)}" if until else ""
-        return _about_all(held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
+        return _about_all(context, held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
     job = await job_to_change(context, request)
     if job.state not in (JobState.ACTIVE, JobState.PAUSED):
         raise Refusal("conflict", f"{code(job.name)} is not firing. {outlook(job, ledger.now)}")
@@ -47,14 +46,9 @@ async def pause(context: Context, request: Request) -> Reply:
 
 @handles("resume")
 async def resume(context: Context, request: Request) -> Reply:
-    ledger = await context.write()
     if request.target == "all":
-        jobs = await actions.claim(ledger, await visible_jobs(context))
-        released = [activated(job, ledger.now) for job in jobs if job.paused_by_all]
-        await ledger.db.jobs.save(*released)
-        left = [job.name for job in jobs if job.state is JobState.PAUSED and not job.paused_by_all]
-        rest = f" Paused one by one, and still so: {some_names(left)}" if left else ""
-        return _about_all(released, f"▶️ {plural(len(released), 'job')} resumed.{rest}")
+        return await _resume_all(context)
+    ledger = await context.write()
     job = await job_to_change(context, request)
     if job.state is JobState.ACTIVE:
         return await confirmation(context, job, "was not paused")
@@ -63,6 +57,23 @@ async def resume(context: Context, request: Request) -> Reply:
     job = activated(job, ledger.now)
     await ledger.db.jobs.save(job)
     return await confirmation(context, job, "is resumed")
+
+
+async def _resume_all(context: Context) -> Reply:
+    async def released() -> list[Job]:
+        held = await context.db.crowd.paused_by_all(context.only_owner)
+        return [activated(job, context.now) async for job in paced(held) if job.paused_by_all]
+
+    # The tick waits for the transaction, so the next fires are worked out before it.
+    jobs = await released()
+    ledger = await context.write()
+    await actions.claim(ledger, await ledger.db.jobs.due(ledger.now))
+    await ledger.db.crowd.resume(jobs)
+    await ledger.db.jobs.save(*(changed_since := await released()))
+    ids = list(dict.fromkeys(job.id for job in jobs + changed_since))
+    left = await ledger.db.jobs.names(context.only_owner, JobState.PAUSED)
+    rest = f" Paused one by one, and still so: {some_names(sorted(left))}" if left else ""
+    return _about_all(context, ids, f"▶️ {plural(len(ids), 'job')} resumed.{rest}")
 
 
 @handles("enable")
@@ -93,46 +104,38 @@ async def enable(context: Context, request: Request) -> Reply:
 
 @handles("repin")
 async def repin(context: Context, request: Request) -> Reply:
-    everything = request.target == "all"
-    if everything:
-        jobs = [job for job in await visible_jobs(context) if job.uses_model and job.reason != UNREADABLE]
-    elif (job := await find_job(context, request)).uses_model:
-        jobs = [job]
-    else:
-        raise Refusal("conflict", f"{code(job.name)} uses no model, so it has no pin.")
-    served = await _served(context, jobs)
-    unknown = [job for job in jobs if not _adoptable(served[_model(job)], job)]
-    if unknown and len(unknown) == len(jobs):
-        route = escape(context.settings.runner.route_name(unknown[0].options.model))
+    one = None if request.target == "all" else await find_job(context, request)
+    if one and not one.uses_model:
+        raise Refusal("conflict", f"{code(one.name)} uses no model, so it has no pin.")
+
+    async def meant() -> list[Alike]:
+        if one is None:
+            return await context.db.crowd.alike(context.only_owner)
+        return [Alike(job, {job.name: job.id}) for job in (await context.db.jobs.by_ids([one.id])).values()]
+
+    groups = await meant()
+    served = await _served(context, [group.first for group in groups])
+    unknown = [group for group in groups if not _adoptable(served[_model(group.first)], group.first)]
+    if unknown and len(unknown) == len(groups):
+        route = escape(context.settings.runner.route_name(unknown[0].first.options.model))
         raise Refusal(
             "conflict", f"Nothing was changed: {route} does not name a model to pin just now. See `status`"
         )
-    ledger = await context.write()
-    current = await ledger.db.jobs.by_ids(job.id for job in jobs)
-    adopted = [
-        replace(job, pin=pin, drift=None)
-        for job in current.values()
-        if _adoptable(pin := served.get(_model(job)), job)
-    ]
-    await ledger.db.jobs.save(*adopted)
-    live = await ledger.db.runs.live(job.id for job in adopted)
-    for job in adopted:
-        if job.id in live:
-            await actions.requeue(ledger, job)
-    models = some_names(sorted({job.pin.name for job in adopted if job.pin}))
-    if not everything and adopted:
-        return await about_job(context, adopted[0], f"📌 {title(adopted[0])} is now pinned to {models}.")
-    rest = (
-        f" Unchanged, as their endpoint names no model: {some_names([job.name for job in unknown])}"
-        if unknown
-        else ""
-    )
-    text = (
-        f"📌 {plural(len(adopted), 'job')} now pinned to {models}.{rest}"
-        if adopted
-        else "No job uses a model."
-    )
-    return _about_all(adopted, text)
+    ledger, ids, names = await context.write(), list[str](), set()
+    for group in await meant():
+        if (pin := served.get(_model(group.first))) and _adoptable(pin, group.first):
+            await ledger.db.crowd.set_pins(group, pin, None)
+            ids += group.ids.values()
+            names.add(pin.name)
+    waiting = {ticket.job_id for ticket in await ledger.db.runs.tickets()}.intersection(ids)
+    for job in (await ledger.db.jobs.by_ids(waiting)).values():
+        await actions.requeue(ledger, job)
+    models = some_names(sorted(names))
+    if one and ids and (repinned := await ledger.db.jobs.get(one.id)):
+        return await about_job(context, repinned, f"📌 {title(repinned)} is now pinned to {models}.")
+    rest = f" Unchanged, as their endpoint names no model: {some_names(names_in(unknown))}" if unknown else ""
+    text = f"📌 {plural(len(ids), 'job')} now pinned to {models}.{rest}" if ids else "No job uses a model."
+    return _about_all(context, ids, text)
 
 
 def _model(job: Job) -> tuple[str | None, str | None]:
@@ -152,5 +155,9 @@ def _adoptable(served: Pin | None, job: Job) -> bool:
     return bool(served.resolved) or job.pin is None or not job.pin.resolved or job.pin.drifted_to(served)
 
 
-def _about_all(jobs: list[Job], text: str) -> Reply:
-    return Reply(text, {"jobs": [job_view(job) for job in jobs]})
+def _about_all(context: Context, ids: list[str], text: str) -> Reply:
+    async def completed() -> Reply:
+        jobs = await context.scheduler.store.browse.jobs.by_ids(ids)
+        return Reply(text, {"jobs": await job_views(sorted(jobs.values(), key=lambda job: job.name))})
+
+    return Reply(text, completed=completed if context.caller.reads_data else None)

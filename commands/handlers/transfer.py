@@ -7,7 +7,6 @@ from functools import partial
 from commands.context import Context
 from commands.dry_run import dry_run
 from commands.grammar import Request
-from commands.lookup import visible_jobs
 from commands.offers import IMPORT
 from commands.registry import handles
 from commands.reply import Reply
@@ -19,6 +18,7 @@ from commands.transfer.plan import Plan, plan
 from commands.transfer.secrecy import LEFT_OUT, concealer
 from scheduler.message import Attachment
 from scheduler.model import Job
+from scheduler.pacing import paced
 from scheduler.refusal import Refusal
 from scheduler.words import day, plural
 
@@ -29,16 +29,13 @@ LINES_IN_CHAT = 25
 async def export(context: Context, request: Request) -> Reply:
     jobs = await own_jobs(context)
     conceal = await asyncio.to_thread(concealer, context.settings.runner)
-    entries = []
-    for name in sorted(jobs):
-        await asyncio.sleep(0)  # thousands of jobs must not hold up the tick
-        entries.append(await entry_of(context, jobs[name], conceal))
+    entries = [await entry_of(context, jobs[name], conceal) async for name in paced(sorted(jobs))]
     text = await asyncio.to_thread(toml_file.write, entries)
     name = f"nightbell-jobs-{day(context.now, await context.zone())}.toml"
     lines = [f"✅ Exported {plural(len(entries), 'job')}. To load the file, send it back."]
     if LEFT_OUT in text:
         lines.append(f"Where a job held a secret, the file says `{LEFT_OUT}`.")
-    if others := len(await visible_jobs(context)) - len(jobs):
+    if others := await context.db.crowd.count(context.only_owner) - len(jobs):
         lines.append(f"Not in it: {plural(others, 'job')} of other people. `nightbell backup` copies all.")
     data = {"export": {"name": name, "jobs": len(entries), "toml": text}}
     return Reply("\n".join(lines), data, attachment=Attachment(name, text))

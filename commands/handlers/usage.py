@@ -9,6 +9,7 @@ from commands.registry import handles
 from commands.reply import Reply
 from runner.spec import Kind
 from scheduler.model import Job
+from scheduler.pacing import paced
 from scheduler.schedule import After, Webhook, count_fires
 from scheduler.settings import DAY
 from scheduler.states import JobState
@@ -27,7 +28,9 @@ async def usage(context: Context, request: Request) -> Reply:
     by_day = await context.db.usage.by_day(context.only_owner, first_day)
     by_job = {spent.job_id: spent for spent in await context.db.usage.by_job(context.only_owner, first_day)}
     jobs = [job for job in await visible_jobs(context) if job.uses_model]
-    forecasts = {job.id: _forecast(job, by_job[job.id], context.now) for job in jobs if job.id in by_job}
+    forecasts = {
+        job.id: _forecast(job, by_job[job.id], context.now) async for job in paced(jobs) if job.id in by_job
+    }
     unknown = [job.name for job in jobs if job.id not in by_job and job.state is JobState.ACTIVE]
     total, forecast = sum(by_day.values()), sum(forecasts.values())
     blocks = [

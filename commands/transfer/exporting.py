@@ -1,6 +1,6 @@
 """From stored jobs to entries."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from commands.context import Context
@@ -15,9 +15,10 @@ from scheduler.settings import LOCAL_USER
 from scheduler.states import DISABLED, JobState
 
 
-async def own_jobs(context: Context) -> dict[str, Job]:
+async def own_jobs(context: Context, names: Iterable[str] | None = None) -> dict[str, Job]:
     """By name. Other people's stay out: imported, they would run with the importer's trust."""
-    user, jobs = context.caller.user, await visible_jobs(context)
+    user = context.caller.user
+    jobs = await (visible_jobs(context) if names is None else context.db.jobs.named_any(names))
     owners = (LOCAL_USER, user) if user == context.settings.first_operator else (user,)
     return {job.name: job for owner in owners for job in jobs if job.owner == owner}
 

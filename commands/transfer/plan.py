@@ -17,6 +17,7 @@ from commands.transfer.secrecy import LEFT_OUT, concealer
 from runner.spec import Kind, Pin
 from scheduler.model import Definition, Job
 from scheduler.options import Options
+from scheduler.pacing import paced
 from scheduler.refusal import Refusal
 from scheduler.schedule import At, Every, Schedule
 from scheduler.settings import DAY
@@ -55,9 +56,9 @@ class _LeftAlone(Refusal):
 async def plan(context: Context, listing: Listing) -> Plan:
     conceal = await asyncio.to_thread(concealer, context.settings.runner)
     planner = _Planner(context, listing.foreign, await context.zone(), conceal)
-    jobs, planned, problems = await own_jobs(context), Plan(listing), list(listing.problems)
-    for entry in listing.entries:
-        await asyncio.sleep(0)  # thousands of jobs must not hold up the tick
+    jobs = await own_jobs(context, (entry.name for entry in listing.entries))
+    planned, problems = Plan(listing), list(listing.problems)
+    async for entry in paced(listing.entries):
         try:
             if change := await planner.change(entry, jobs.get(entry.name)):
                 planned.changes.append(change)

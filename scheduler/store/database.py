@@ -9,9 +9,11 @@ from typing import Self
 
 import aiosqlite
 
+from scheduler.store.crowd import Crowd
 from scheduler.store.facts import Facts
 from scheduler.store.jobs import Jobs, Versions
 from scheduler.store.messages import Messages
+from scheduler.store.overview import Overview
 from scheduler.store.receipts import Receipts
 from scheduler.store.runs import Runs
 from scheduler.store.schema import StoreError, migrate
@@ -35,6 +37,8 @@ class Database:
 
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self.jobs = Jobs(connection)
+        self.crowd = Crowd(connection)
+        self.overview = Overview(connection)
         self.versions = Versions(connection)
         self.runs = Runs(connection)
         self.messages = Messages(connection)
@@ -44,11 +48,13 @@ class Database:
 
 
 class Store:
-    def __init__(self, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
-        self._writer, self._reader = writer, reader
+    def __init__(self, writer: aiosqlite.Connection, *readers: aiosqlite.Connection) -> None:
+        self._writer, self._readers = writer, readers
         self._write = Database(writer)
         self._lock = asyncio.Lock()
-        self.read = Database(reader)  # sees what is committed, and never waits for the writer
+        # Both see what is committed, and never wait for the writer. Launches wait for `read`, so commands,
+        # pages and chores, which may go through every job, use `browse`.
+        self.read, self.browse = map(Database, readers)
         self.changed = asyncio.Event()  # wakes the tick
         self.posted = asyncio.Event()  # wakes the sender
 
@@ -59,9 +65,10 @@ class Store:
         writer = await aiosqlite.connect(path, isolation_level=None)
         for pragma in _WRITER_PRAGMAS:
             await writer.execute_fetchall(f"PRAGMA {pragma}")
-        reader = await aiosqlite.connect(path, isolation_level=None)
-        await reader.execute_fetchall("PRAGMA query_only = ON")
-        return cls(writer, reader)
+        readers = [await aiosqlite.connect(path, isolation_level=None) for _ in range(2)]
+        for reader in readers:
+            await reader.execute_fetchall("PRAGMA query_only = ON")
+        return cls(writer, *readers)
 
     @asynccontextmanager
     async def transaction(self, *, wake: bool = True) -> AsyncIterator[Database]:
@@ -87,5 +94,5 @@ class Store:
                 self.posted.set()
 
     async def close(self) -> None:
-        await self._reader.close()
-        await self._writer.close()
+        for connection in (*self._readers, self._writer):
+            await connection.close()

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from scheduler.pacing import paced
 from scheduler.store.table import Queries
 
 T = TypeVar("T")
@@ -44,6 +45,16 @@ class Facts(Queries):
     async def all(self, fact: Fact[T]) -> dict[str, T]:
         rows = await self._rows("SELECT subject, value FROM facts WHERE name = ?", [fact.name])
         return {subject: fact.read(value) for subject, value in rows}
+
+    async def about(self, fact: Fact[T], subjects: Sequence[str]) -> dict[str, T]:
+        sql = (
+            "SELECT subject, value FROM facts WHERE name = ? AND subject IN (SELECT value FROM json_each(?))"
+        )
+        rows = await self._rows(sql, [fact.name, json.dumps(subjects)])
+        return {subject: fact.read(value) async for subject, value in paced(rows)}
+
+    async def subjects(self, fact: Fact[T]) -> list[str]:
+        return [each for (each,) in await self._rows("SELECT subject FROM facts WHERE name = ?", [fact.name])]
 
     async def set(self, fact: Fact[T], value: T, subject: str = "") -> None:
         sql = "INSERT INTO facts VALUES (?, ?, ?) ON CONFLICT (name, subject) DO UPDATE SET value = excluded.value"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from runner.spec import Kind, Pin
+from runner.spec import Kind
 from scheduler.model import Definition, Job
 from scheduler.refusal import Refusal
 from scheduler.schedule import At
@@ -14,6 +14,7 @@ from scheduler.states import JobState
 from scheduler.store.table import Records, Table
 
 UNREADABLE = "unreadable"  # the reason of a damaged job, until the tick has told its owner
+OWNED = "removed_at IS NULL AND (:owner IS NULL OR owner = :owner)"  # an owner of None is everyone
 
 
 class Jobs(Records[Job]):
@@ -32,29 +33,24 @@ class Jobs(Records[Job]):
     async def named(self, name: str) -> list[Job]:
         return await self._all("WHERE name = ? AND removed_at IS NULL", [name])
 
+    async def named_any(self, names: Iterable[str]) -> list[Job]:
+        clauses = "WHERE name IN (SELECT value FROM json_each(?)) AND removed_at IS NULL ORDER BY name, owner"
+        return await self._all(clauses, [json.dumps(list(names))])
+
     async def removed(self, name: str) -> list[Job]:
         return await self._all("WHERE name = ? AND removed_at IS NOT NULL ORDER BY removed_at DESC", [name])
 
-    async def names(self, owner: str | None) -> list[str]:
-        sql = "SELECT name FROM jobs WHERE removed_at IS NULL AND (:owner IS NULL OR owner = :owner)"
-        return [name for (name,) in await self._rows(sql, {"owner": owner})]
+    async def names(self, owner: str | None, state: JobState | None = None) -> list[str]:
+        sql = f"SELECT name FROM jobs WHERE {OWNED} AND (:state IS NULL OR state = :state)"
+        return [name for (name,) in await self._rows(sql, {"owner": owner, "state": state})]
 
     async def listed(self, owner: str | None = None, state: JobState | None = None) -> list[Job]:
         """The jobs of one owner, or of all, by name."""
-        clauses = """WHERE removed_at IS NULL AND (name, owner) > (:name, :last_owner)
-            AND (:owner IS NULL OR owner = :owner) AND (:state IS NULL OR state = :state)
-            ORDER BY name, owner LIMIT 200"""
-        jobs: list[Job] = []
-        wanted = {"owner": owner, "state": state, "name": "", "last_owner": ""}
-        # A page at a time, so that reading thousands never holds up the tick.
-        while page := await self._all(clauses, wanted):
-            jobs += page
-            wanted |= {"name": page[-1].name, "last_owner": page[-1].owner}
-        return jobs
+        clauses = f"WHERE {OWNED} AND (:state IS NULL OR state = :state) ORDER BY name, owner"
+        return await self._all(clauses, {"owner": owner, "state": state})
 
     async def states(self, owner: str | None) -> dict[JobState, int]:
-        sql = """SELECT state, count(*) FROM jobs
-            WHERE removed_at IS NULL AND (:owner IS NULL OR owner = :owner) GROUP BY state"""
+        sql = f"SELECT state, count(*) FROM jobs NOT INDEXED WHERE {OWNED} GROUP BY state"
         return {JobState(state): count for state, count in await self._rows(sql, {"owner": owner})}
 
     async def count_toward_cap(self, *, reminders: bool) -> int:
@@ -82,11 +78,6 @@ class Jobs(Records[Job]):
 
     async def following(self, job_id: str) -> list[Job]:
         return await self._all("WHERE follows = ? AND removed_at IS NULL", [job_id])
-
-    async def pinned_to(self, pin: Pin) -> list[Job]:
-        clauses = """WHERE removed_at IS NULL AND json_valid(pin) AND json_extract(pin, '$.route') = ?
-            AND json_extract(pin, '$.model') = ? ORDER BY name"""
-        return await self._all(clauses, [pin.route, pin.model])
 
     async def coming_reminders(self, owner: str) -> list[Job]:
         clauses = """WHERE kind = 'reminder' AND owner = ? AND next_fire IS NOT NULL AND removed_at IS NULL

@@ -83,6 +83,6 @@ class Messages(Records[Message]):
         """A question stays for as long as it can be answered."""
         sql = """DELETE FROM messages WHERE seq IN (
             SELECT seq FROM messages WHERE created_at < ? AND +state NOT IN ('held', 'pending')
-                AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = run_id AND asking) ORDER BY seq LIMIT ?
+                AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = run_id AND asking) LIMIT ?
         ) RETURNING seq"""
         return len(await self._rows(sql, [instant, limit]))

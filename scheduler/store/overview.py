@@ -5,10 +5,6 @@ from scheduler.store.jobs import Jobs
 
 
 class Overview(Jobs):
-    @classmethod
-    def over(cls, jobs: Jobs) -> "Overview":
-        return cls(jobs._connection)
-
     async def by_name(self, skip: int, limit: int) -> list[Job]:
         return await self._all(
             "WHERE removed_at IS NULL ORDER BY name, owner LIMIT ? OFFSET ?", [limit, skip]
@@ -30,9 +26,6 @@ class Overview(Jobs):
         jobs = await self._all(f"{firing} ORDER BY wake_at LIMIT :limit", {"until": until, "limit": limit})
         count = await self._value(f"SELECT count(*) FROM jobs {firing}", {"until": until})
         return sorted(jobs, key=lambda job: (job.next_fire, job.name)), count
-
-    async def count_jobs(self) -> int:
-        return int(await self._value("SELECT count(*) FROM jobs WHERE removed_at IS NULL"))
 
     async def count_live_runs(self) -> dict[str, int]:
         sql = "SELECT status, count(*) FROM runs WHERE status IN ('queued', 'running') GROUP BY status"

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from scheduler.governor import Ticket
 from scheduler.model import Run
-from scheduler.states import Status
+from scheduler.states import LIVE, Status
 from scheduler.store.table import Records, Table
 
 DAMAGED = "the run cannot be read from the database"
@@ -67,13 +67,19 @@ class Runs(Records[Run]):
         filters = {
             "job_id = ?": job_id,
             "job_id IN (SELECT id FROM jobs WHERE owner = ?)": owner,
-            # One job's history is the shorter list to search, so the plus keeps the status index out.
-            f"{'+' if job_id else ''}status = ?": status,
+            "status = ?": status,
             "seq < (SELECT seq FROM runs WHERE id = ?)": before,
         }
         used = {condition: value for condition, value in filters.items() if value is not None}
-        where = " AND ".join(used) or "TRUE"
-        return await self._all(f"WHERE {where} ORDER BY seq DESC LIMIT ?", [*used.values(), limit])
+        index, where = "", " AND ".join(used) or "TRUE"
+        if status and status not in LIVE and (job_id or owner):
+            index = "INDEXED BY runs_by_outcome"
+            where += " AND silent IN (0, 1) AND finished_at IS NOT NULL"
+        elif status:
+            index = "INDEXED BY runs_by_status"
+        # The index alone finds them, so only the rows that are wanted are read.
+        newest = f"SELECT seq FROM runs {index} WHERE {where} ORDER BY seq DESC LIMIT ?"
+        return await self._all(f"WHERE seq IN ({newest}) ORDER BY seq DESC", [*used.values(), limit])
 
     async def last_ended(self, job_ids: Iterable[str]) -> dict[str, Run]:
         """Each job's last result."""
@@ -84,15 +90,15 @@ class Runs(Records[Run]):
 
     async def last_report(self, job_id: str, before: str | None = None) -> Run | None:
         """The job's last good run that had something to say."""
-        clauses = f"""WHERE job_id = :job AND +status = 'ok' AND NOT silent AND {_OWN}
+        clauses = f"""INDEXED BY runs_by_outcome
+            WHERE job_id = :job AND status = 'ok' AND silent = FALSE AND finished_at IS NOT NULL AND {_OWN}
             AND (:before IS NULL OR seq < (SELECT seq FROM runs WHERE id = :before)) ORDER BY seq DESC"""
         return await self._first(clauses, {"job": job_id, "before": before})
 
     async def last_of_fire(self, run: Run) -> Run:
-        return (
-            await self._first("WHERE job_id = ? AND fire = ? ORDER BY seq DESC", [run.job_id, run.fire])
-            or run
-        )
+        clauses = """WHERE seq = coalesce(
+            (SELECT max(seq) FROM runs WHERE fire = :fire AND attempt > 1), (SELECT seq FROM runs WHERE id = :fire))"""
+        return await self._first(clauses, {"fire": run.fire}) or run
 
     async def asking(self, job_id: str | None = None) -> list[Run]:
         clauses = "INDEXED BY runs_asking WHERE asking AND (:job IS NULL OR job_id = :job)"
@@ -120,15 +126,17 @@ class Runs(Records[Run]):
 
     async def tally(self, owner: str | None, since: float) -> list[tuple[Status, bool, int, int]]:
         """Status, silence, number and tokens of the runs that ended since then."""
-        sql = """SELECT status, silent, count(*), sum(tokens_in + tokens_out) FROM runs JOIN jobs ON jobs.id = job_id
-            WHERE finished_at > :since AND (:owner IS NULL OR owner = :owner) GROUP BY status, silent"""
+        sql = """SELECT status, silent, count(*), sum(tokens_in + tokens_out) FROM runs INDEXED BY runs_by_end
+            WHERE finished_at > :since AND (:owner IS NULL OR job_id IN (SELECT id FROM jobs WHERE owner = :owner))
+            GROUP BY status, silent"""
         rows = await self._rows(sql, {"owner": owner, "since": since})
         return [(Status(status), bool(silent), count, tokens) for status, silent, count, tokens in rows]
 
     async def outcomes(self, since: float, limit: int) -> list[tuple[str, str, str, int]]:
         """Job, status, reason or summary, and number of the fires that ended so since then, newest first."""
-        sql = f"""SELECT job_id, status, iif(reason = '', summary, reason) AS note, sum(count) FROM runs
-            WHERE finished_at > ? AND {_OWN} GROUP BY job_id, status, note ORDER BY max(seq) DESC LIMIT ?"""
+        sql = f"""SELECT job_id, status, iif(reason = '', summary, reason) AS note, sum(count)
+            FROM runs INDEXED BY runs_by_end WHERE finished_at > ? AND {_OWN}
+            GROUP BY job_id, status, note ORDER BY max(seq) DESC LIMIT ?"""
         return await self._rows(sql, [since, limit])
 
     async def taken_since(self, job_id: str, since: float, until: float, most: int) -> int:
@@ -140,11 +148,14 @@ class Runs(Records[Run]):
 
     async def past_keeping(self, job_id: str, ended_before: float, keep: int, limit: int) -> list[Run]:
         """Old runs beyond the job's newest `keep`. A fire that still waits or asks keeps all of its runs."""
-        clauses = """WHERE job_id = :job AND finished_at < :before AND NOT asking
-            AND seq <= coalesce((SELECT seq FROM runs WHERE job_id = :job ORDER BY seq DESC LIMIT 1 OFFSET :keep), 0)
-            AND fire NOT IN (SELECT fire FROM runs WHERE job_id = :job AND finished_at IS NULL
-                UNION SELECT fire FROM runs WHERE job_id = :job AND asking)
-            ORDER BY seq LIMIT :limit"""
+        clauses = """WHERE seq IN (
+                SELECT seq FROM runs WHERE job_id = :job
+                AND seq <= (SELECT seq FROM runs WHERE job_id = :job ORDER BY seq DESC LIMIT 1 OFFSET :keep)
+                ORDER BY seq LIMIT 10 * :limit
+            ) AND +finished_at < :before AND fire NOT IN (
+                SELECT fire FROM runs INDEXED BY one_live_run_a_fire WHERE job_id = :job AND finished_at IS NULL
+                UNION SELECT fire FROM runs INDEXED BY runs_asking WHERE job_id = :job AND asking
+            ) ORDER BY seq LIMIT :limit"""
         return await self._all(clauses, {"job": job_id, "before": ended_before, "keep": keep, "limit": limit})
 
     async def delete(self, ids: Iterable[str]) -> None:

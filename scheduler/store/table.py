@@ -11,6 +11,8 @@ from typing import Any, Generic, TypeVar
 import aiosqlite
 from pydantic import TypeAdapter
 
+from scheduler.pacing import paced
+
 T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
 _PLAIN = (str, int, float, str | None, int | None, float | None)
@@ -55,6 +57,10 @@ class Table(Generic[T]):
                 values[index] = writer(values[index]).decode()
         return values
 
+    def stored(self, column: str, value: Any) -> str | None:
+        """What `row` makes of one JSON field."""
+        return None if value is None else self._writers[self.fields.index(column)](value).decode()
+
 
 def _json_reader(adapter: TypeAdapter[Any]) -> Callable[[str], Any]:
     # The values are frozen, and most rows hold the same few.
@@ -89,7 +95,8 @@ class Records(Queries, Generic[T]):
         await self._each(self.table.upsert, [self.table.row(record) for record in records])
 
     async def _all(self, clauses: str, parameters: Parameters = ()) -> list[T]:
-        return [self._read(row) for row in await self._rows(f"{self.table.select} {clauses}", parameters)]
+        rows = await self._rows(f"{self.table.select} {clauses}", parameters)
+        return [self._read(row) async for row in paced(rows)]
 
     async def _first(self, clauses: str, parameters: Parameters = ()) -> T | None:
         return next(iter(await self._all(f"{clauses} LIMIT 1", parameters)), None)

@@ -52,6 +52,8 @@ class Usage(Queries):
             totals[name][label] = total
         return totals
 
-    async def delete_before(self, day: str, instant: float) -> None:
-        await self._rows("DELETE FROM usage WHERE day < ?", [day])
+    async def delete_before(self, day: str, instant: float, limit: int) -> int:
         await self._rows("DELETE FROM spending WHERE minute < ?", [int(instant // 60)])
+        sql = """DELETE FROM usage WHERE (day, job_id) IN (SELECT day, job_id FROM usage WHERE day < ? LIMIT ?)
+            RETURNING day"""
+        return len(await self._rows(sql, [day, limit]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from runner.spec import Pin
 from scheduler.message import Message, Purpose
 from scheduler.model import Job
+from scheduler.store.crowd import Alike, names_in
 from scheduler.voice.common import sentence, some_names, title, to_owner
 from scheduler.words import duration, escape, plural
 
@@ -22,20 +23,20 @@ def change(old: Pin, new: Pin) -> str:
     return f"{new.route} now serves {new.name}, not {old.name}"
 
 
-def drifted(jobs: Sequence[Job], old: Pin, new: Pin) -> Message:
-    first = jobs[0].name
-    count = f"{plural(len(jobs), 'job')} {'is' if len(jobs) == 1 else 'are'} skipped"
-    steps = f"`try {first}` · `repin {first if len(jobs) == 1 else 'all'}`"
+def drifted(groups: Sequence[Alike], old: Pin, new: Pin) -> Message:
+    first, *others = names = names_in(groups)
+    count = f"{plural(len(names), 'job')} {'are' if others else 'is'} skipped"
+    steps = f"`try {first}` · `repin {'all' if others else first}`"
     if not new.address or not new.listed:
         steps = f"Bring it back, or choose another: `edit {first} model=ROUTE`"
+    return _to_all(groups, f"⚠️ {sentence(change(old, new))} {count}: {some_names(names)}. {steps}")
+
+
+def followed(groups: Sequence[Alike], old: Pin, new: Pin) -> Message:
+    names = some_names(names_in(groups))
     return _to_all(
-        jobs, f"⚠️ {sentence(change(old, new))} {count}: {some_names([job.name for job in jobs])}. {steps}"
+        groups, f"ℹ️ {sentence(change(old, new))} As the config says, these jobs follow it: {names}."
     )
-
-
-def followed(jobs: Sequence[Job], old: Pin, new: Pin) -> Message:
-    names = some_names([job.name for job in jobs])
-    return _to_all(jobs, f"ℹ️ {sentence(change(old, new))} As the config says, these jobs follow it: {names}.")
 
 
 def pinned_late(job: Job, served: Pin) -> Message:
@@ -53,6 +54,6 @@ def back(user: str, name: str, seconds: float) -> Message:
     return Message(purpose=Purpose.ALERT, user=user, body=text)
 
 
-def _to_all(jobs: Sequence[Job], text: str) -> Message:
-    about = jobs[0].id if len(jobs) == 1 else None
-    return to_owner(jobs[0], text, urgent=any(job.options.urgent for job in jobs), job_id=about)
+def _to_all(groups: Sequence[Alike], text: str) -> Message:
+    first, urgent = groups[0].first, any(group.first.options.urgent for group in groups)
+    return to_owner(first, text, urgent=urgent, job_id=first.id if len(names_in(groups)) == 1 else None)

@@ -28,7 +28,7 @@ def routes(core: Core, healthy: Callable[[], bool]) -> list[web.RouteDef]:
             return refusal
         from bot.web import monitoring  # most bots are never scraped, and are spared the import
 
-        return await monitoring.metrics(scheduler.store.read, healthy)
+        return await monitoring.metrics(scheduler.store.browse, healthy)
 
     async def health(_: web.Request) -> web.Response:
         well = healthy()

@@ -1,17 +1,16 @@
 """The overview: what needs the owner, what runs and waits, the next 24 hours, and every job."""
 
-import asyncio
 import math
 from typing import Any
 
 from bot.web.pages.plots import day_ends, dots, hour_marks
 from bot.web.pages.visit import Visit
 from scheduler.outages import OUTAGE
+from scheduler.pacing import paced
 from scheduler.people import PERSON
 from scheduler.schedule import count_fires
 from scheduler.settings import DAY
 from scheduler.states import Status
-from scheduler.store.overview import Overview
 
 JOBS_A_PAGE = 50
 ROWS = 20
@@ -20,12 +19,12 @@ ROWS = 20
 async def overview_page(visit: Visit, page: int) -> dict[str, Any]:
     db, settings = visit.db, visit.scheduler.settings
     tz = (await db.facts.get(PERSON, settings.first_operator)).tz or settings.timezone
-    total = await Overview.over(db.jobs).count_jobs()
+    total = await db.crowd.count(None)
     pages = max(math.ceil(total / JOBS_A_PAGE), 1)
     page = min(max(page, 1), pages)
-    jobs = await Overview.over(db.jobs).by_name((page - 1) * JOBS_A_PAGE, JOBS_A_PAGE)
+    jobs = await db.overview.by_name((page - 1) * JOBS_A_PAGE, JOBS_A_PAGE)
     running, queued = [await db.runs.with_status(status, ROWS) for status in (Status.RUNNING, Status.QUEUED)]
-    troubled = await Overview.over(db.jobs).troubled(ROWS + 1)
+    troubled = await db.overview.troubled(ROWS + 1)
     return {
         "visit": visit,
         "tz": tz,
@@ -41,19 +40,18 @@ async def overview_page(visit: Visit, page: int) -> dict[str, Any]:
         "outages": list(filter(None, (await db.facts.all(OUTAGE)).values())),
         "running": running,
         "queued": queued,
-        "counts": await Overview.over(db.jobs).count_live_runs(),
+        "counts": await db.overview.count_live_runs(),
         "job_of": await db.jobs.by_ids({run.job_id for run in running + queued}),
     } | await _timeline(visit, tz)
 
 
 async def _timeline(visit: Visit, tz: str) -> dict[str, Any]:
-    jobs, count = await Overview.over(visit.db.jobs).firing_before(visit.now + DAY, ROWS)
+    jobs, count = await visit.db.overview.firing_before(visit.now + DAY, ROWS)
     rows = []
-    for job in jobs:
+    async for job in paced(jobs):
         if job.next_fire is not None and (path := dots(job, visit.now)):
             later = count_fires(
                 job.schedule, job.tz, max(job.next_fire, visit.now), day_ends(job, visit.now) - 1e-3
             )
             rows.append((job, path, 1 + later))
-        await asyncio.sleep(0)
     return {"timeline": rows, "more_firing": count - len(jobs), "marks": hour_marks(visit.now, tz)}

@@ -19,7 +19,7 @@ class Visit:
 
     @property
     def db(self) -> Database:
-        return self.scheduler.store.read
+        return self.scheduler.store.browse
 
     @property
     def data_dir(self) -> Path:

@@ -103,6 +103,9 @@ CREATE UNIQUE INDEX one_running_run_a_job ON runs (job_id) WHERE status = 'runni
 CREATE UNIQUE INDEX one_live_run_a_fire ON runs (job_id, fire) WHERE finished_at IS NULL;
 CREATE INDEX runs_by_job ON runs (job_id, seq);
 CREATE INDEX runs_by_status ON runs (status, seq);
+CREATE INDEX runs_by_outcome ON runs (job_id, status, silent, seq) WHERE finished_at IS NOT NULL;
+CREATE INDEX runs_by_end ON runs (finished_at) WHERE finished_at IS NOT NULL;
+CREATE INDEX runs_going_on ON runs (fire, seq) WHERE attempt > 1;
 CREATE INDEX runs_asking ON runs (job_id) WHERE asking;
 CREATE TRIGGER an_ended_run_stays_ended BEFORE UPDATE OF status ON runs
 WHEN old.finished_at IS NOT NULL AND new.status != old.status BEGIN
@@ -136,6 +139,8 @@ CREATE TABLE messages (
     attachment TEXT
 );
 CREATE INDEX messages_by_state ON messages (state, seq);
+CREATE INDEX messages_by_age ON messages (created_at);
+CREATE INDEX messages_alerting ON messages (state, seq) WHERE purpose = 'alert';
 CREATE INDEX messages_showing_progress ON messages (seq) WHERE progress;
 CREATE INDEX messages_offering ON messages (user) WHERE offer IS NOT NULL;
 

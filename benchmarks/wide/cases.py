@@ -1,0 +1,215 @@
+"""What is timed. Each round leaves the bot much as it found it."""
+
+import asyncio
+import hmac
+import json
+import time
+from functools import partial
+
+import bot.web.api.handlers  # noqa: F401 (registers them)
+from bot.web.api.operation import OPERATIONS
+from commands.grammar import COMMANDS
+from tests.support.scripted_model import call, hang
+from tests.support.waiting import until
+
+SIZES = {"1 KB": 1_000, "10 MB": 10_000_000}
+LINE = "- Item {:07}: some **bold** text, `code` and a [link](https://example.org/).\n"
+# In order: later ones need what earlier ones made. ! is to be refused.
+TYPED = """\
+schedule NEW every 1d: Hang
+script NEW-s on webhook: true
+watch NEW-w every 1d url=SITE/1000
+remind in 1d name=NEW-r: Stretch
+recipes
+recipe standup-from-git workspace=app name=NEW-g
+when weekdays 08:45
+list
+list paused
+show busy
+!show bussy
+runs
+runs status=error
+runs busy
+runs busy status=error
+report busy
+why busy
+memory
+memory busy
+status
+usage
+run NEW
+stop NEW
+try NEW
+approve asker
+deny asker
+answer asker: Blue
+snooze 1d
+edit NEW every 2d
+history NEW
+undo NEW
+pause NEW
+resume NEW
+enable NEW
+repin NEW
+rekey NEW-s
+revoke NEW
+remove NEW
+pause all
+resume all
+repin all
+timezone UTC
+quiet off
+checkin off
+export
+import: 0 7 1 1 * echo NEW
+governor max_concurrent=4
+help""".splitlines()
+AS_GUEST = ("list", "runs", "runs status=error", "usage")
+CALLS = {
+    ("GET", "/jobs"): None,
+    ("POST", "/jobs"): {"name": "NEW", "when": "on webhook", "task": "Hang"},
+    ("GET", "/jobs/{job}"): None,
+    ("PUT", "/jobs/{job}"): {"task": "Hang on"},
+    ("POST", "/jobs/{job}/trigger"): None,
+    ("POST", "/jobs/{job}/cancel"): None,
+    ("POST", "/jobs/{job}/rekey"): None,
+    ("GET", "/jobs/{job}/runs"): None,
+    ("GET", "/jobs/{job}/runs/{run}/output"): None,
+    ("DELETE", "/jobs/{job}"): None,
+    ("GET", "/governor"): None,
+    ("PUT", "/governor"): {"governor": {"max_concurrent": 4}},
+    ("GET", "/recipes"): None,
+    ("POST", "/recipes/{recipe}"): {"fields": {"workspace": "app", "name": "NEW-g"}},
+}
+assert {line.lstrip("!").split()[0].rstrip(":") for line in TYPED} == set(COMMANDS)
+assert set(CALLS) == {(operation.method, operation.path.removeprefix("/api")) for operation in OPERATIONS}
+
+
+def markdown(size):
+    return "".join(map(LINE.format, range(size // len(LINE.format(0)))))
+
+
+def play(request):
+    """The model. A task's words say what it does."""
+    if request.results:
+        return "Done."
+    task = request.text
+    if "Hang" in task:
+        return hang()
+    if "Ask me" in task:
+        return call("ask", question="Which colour?")
+    for verb, tool, argument in (("Cat ", "shell", "command"), ("Fetch ", "fetch", "url")):
+        if verb in task:
+            return call(tool, **{argument: task.partition(verb)[2].partition(" |")[0]})
+    return "Three commits, and one branch is unfinished."
+
+
+async def prepare(stage):
+    await stage.ask("schedule asker every 30d memory=off: Ask me")
+    await stage.ask("remind in 0.1s: Stretch")
+    stage.token = (await stage.ask(json.dumps(["new", "wide", None]), "token"))["secret"]
+    for size in SIZES.values():
+        (stage.folder / "app" / f"{size}.md").write_text(markdown(size))
+
+
+async def _at_rest(stage):
+    async def idle():
+        queue = (await stage.ask("status"))["status"]["queue"]
+        return not queue["running"] + queue["queued"]
+
+    await until(idle, 120)
+
+
+async def commands(stage, door, new):
+    for line in TYPED:
+        text, refused = line.lstrip("!").replace("NEW", new).replace("SITE", stage.site), line[0] == "!"
+        if "asker" in line:
+            await stage.to_its_end("asker", "needs_human")
+        if line == "repin all":
+            stage.model.serves = new
+        if door == "chat":
+            await stage.timed(door, line, stage.in_chat(text, refused))
+        elif not line.startswith("snooze"):
+            await stage.timed(door, line, stage.at_shell("say", text, refused=refused))
+        if line == "try NEW":
+            await stage.ask(f"stop {new}")
+        if line != "run NEW":
+            await _at_rest(stage)
+    await stage.ask(f"remove {new}-g")
+
+
+async def guest(stage):
+    for text in AS_GUEST:
+        await stage.timed("chat", f"{text}, as a guest", stage.in_chat(text, guest=True))
+
+
+async def api(stage, new):
+    names = {"job": new, "recipe": "standup-from-git"}
+    for (method, path), body in CALLS.items():
+        if "{run}" in path:
+            names["run"] = (await stage.finished_run(new))["id"]
+        sent = json.loads(json.dumps(body).replace("NEW", new))
+        await stage.timed("HTTP", f"{method} {path}", stage.over_http(method, f"/api{path.format(**names)}", sent))
+    await stage.ask(f"remove {new}-g")
+    for path in ("/api/jobs/busy/runs?status=error", "/api/openapi.json", "/metrics", "/healthz"):
+        await stage.timed("HTTP", f"GET {path.removeprefix('/api')}", stage.over_http("GET", path))
+    hook = (await stage.ask(f"script {new}-h on webhook: true"))["webhook"]
+    signed = {"X-Hub-Signature-256": hmac.digest(hook["secret"].encode(), b"{}", "sha256").hex()}
+    await stage.timed("HTTP", "POST /hooks/{job}", stage.over_http("POST", hook["url"], {}, signed))
+    await _at_rest(stage)
+
+
+async def pages(stage):
+    overview, busy = (await stage.ask("status"))["status"]["url"], await stage.ask("show busy")
+    links = {
+        "overview": overview,
+        "overview, last page": f"{overview}?page=999",
+        "job": busy["url"],
+        "run": busy["run"]["url"],
+    }
+    for name, url in links.items():
+        await stage.timed("page", name, stage.over_http("GET", url))
+
+
+async def contents(stage, new):
+    """A run's time is from `run` until it has ended."""
+    for label, size in SIZES.items():
+        job = f"{new}-{size}"
+        for what, command in {
+            "watched page": f"watch {job}-w every 1d url={stage.site}/{size}",
+            "fetched page": f"schedule {job}-f every 1d: Fetch {stage.site}/{size} |",
+            "tool output": f"schedule {job}-t every 1d workspace=app: Cat cat {size}.md |",
+            "report": f"script {job} every 1d workspace=app: cat {size}.md",
+        }.items():
+            name = (await stage.ask(command))["job"]["name"]
+            await _at_rest(stage)
+            await stage.timed("run", f"{what} of {label}", stage.to_its_end(name))
+            run = await stage.finished_run(name)
+            await stage.timed("page", f"run, {what} of {label}", stage.over_http("GET", run["url"]))
+        timed = partial(stage.timed, label=f"report of {label}")
+        await timed("chat", work=stage.in_chat(f"report {job}"))
+        await timed("CLI", work=stage.at_shell("say", f"report {job}"))
+        await timed("HTTP", work=stage.over_http("GET", f"/api/jobs/{job}/runs/{run['id']}/output"))
+        await timed("page", work=stage.over_http("GET", f"{run['url']}/report.md"))
+
+
+async def once(stage):
+    """What takes long, or can be done only once."""
+
+    async def wait(seconds):
+        await asyncio.sleep(seconds)
+        return 0, None
+
+    await stage.timed("other", "idle, sweeping", wait(3))
+    await stage.timed("CLI", "list --json", stage.at_shell("say", "list", "--json"))
+    await stage.timed("CLI", "backup", stage.at_shell("backup", stage.folder / "backup"))
+    file = stage.folder / "jobs.toml"
+    exported = (await stage.ask("export"))["export"]["toml"]
+    await asyncio.to_thread(file.write_text, exported)
+    await stage.timed("CLI", "import, all unchanged", stage.at_shell("say", f"import {file}"))
+    for count in (100, 1000):
+        table = f'[[job]]\nname = "new-{count}-{{}}"\nwhen = "every 1d"\ntask = "Say hi"\n'
+        await asyncio.to_thread(file.write_text, "".join(map(table.format, range(count))))
+        await stage.timed("CLI", f"import of {count:,} new jobs", stage.at_shell("say", f"import {file}"))
+    stage.model.serves = f"swapped at {time.time()}"
+    await stage.timed("run", "finding the model swapped", stage.to_its_end("busy", "skipped_drift"))

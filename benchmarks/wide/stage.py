@@ -1,0 +1,91 @@
+"""A real bot in its own process, each of its doors, and the figures taken at them."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from typing import NamedTuple
+
+from benchmarks.wide.history import GUEST
+from bot.cli.client import ask
+from scheduler.settings import LOCAL_USER
+from tests.support.bot_process import BotProcess
+from tests.support.waiting import until
+
+
+class Sample(NamedTuple):
+    seconds: float
+    late: float
+    size: int
+
+
+class Stage(BotProcess):
+    def __init__(self, folder, http, model, site):
+        super().__init__(folder)
+        self.folder, self.http, self.model, self.site = folder, http, model, site
+        self.samples = defaultdict(list)  # by door and what was done
+        self.token = None
+        self.configure(
+            models={"local": model.route()},
+            limits={"max_jobs": 100_000},
+            workspaces={"app": folder / "app"},
+            fetch={"allow_private": ["127.0.0.1"]},
+        )
+        (folder / "app").mkdir()
+
+    async def start(self):
+        with self._log_path.open("a") as log:
+            command = [sys.executable, "-m", "benchmarks.wide.probed"]
+            self._process = subprocess.Popen(command, stdout=log, stderr=log, env=self._environment())
+        await until(lambda: asyncio.to_thread(self._answers), timeout=300)
+
+    def _environment(self):
+        return {name: value for name, value in super()._environment().items() if "BYTECODE" not in name}
+
+    async def ask(self, text, verb="say"):
+        """Untimed."""
+        _, data = await asyncio.to_thread(ask, self.data_dir, verb, text)
+        assert "error" not in data, (text, data)
+        return data
+
+    async def lateness(self):
+        return (await self.ask("", "lateness"))["seconds"]
+
+    async def timed(self, door, label, work):
+        """`work` gives the size of its answer, and its time if it knows better."""
+        await self.lateness()
+        began = time.perf_counter()
+        size, seconds = await work
+        seconds = seconds or time.perf_counter() - began
+        self.samples[door, label].append(Sample(seconds, await self.lateness(), size))
+
+    async def in_chat(self, text, refused=False, guest=False):
+        answer = await self.ask(json.dumps([GUEST if guest else LOCAL_USER, text]), "chat")
+        assert answer["done"] != refused, (text[:100], answer)
+        return answer["size"], answer["seconds"]
+
+    async def at_shell(self, *arguments, refused=False):
+        done = await self.cli(*arguments)
+        assert done.returncode == refused, (arguments, done.stderr)
+        return len(done.stdout), None
+
+    async def over_http(self, method, path, body=None, headers=None):
+        url = path if "://" in path else f"{self.url}{path}"
+        headers = {"Authorization": f"Bearer {self.token}", **(headers or {})}
+        async with self.http.request(method, url, json=body, headers=headers) as response:
+            answer = await response.read()
+        assert response.ok, (method, path, answer)
+        return len(answer), None
+
+    async def to_its_end(self, job, status="ok"):
+        await self.ask(f"run {job}")
+        run = await self.finished_run(job)
+        assert run["status"] == status, run
+        return 0, None
+
+
+def load():
+    return f"{os.getloadavg()[0]:.1f}"
