@@ -46,22 +46,37 @@ class Chat:
         now = self._core.scheduler.clock.now()
         await self._once(Heard(event=event, user=user, room=room, sent_at=now, thread=message.thread), work)
 
-    async def decline(self, *, event: str, user: str, room: str, text: str) -> None:
+    async def decline(
+        self, *, event: str, user: str, room: str, text: str, in_the_clear: bool = False
+    ) -> None:
         async def refuse(_: Context) -> Reply:
             raise Refusal("forbidden", text)
 
-        await self._once(Heard(event=event, user=user, room=room, sent_at=0), refuse)
+        await self._once(
+            Heard(event=event, user=user, room=room, sent_at=0), refuse, in_the_clear=in_the_clear
+        )
 
     async def close(self) -> None:
         await self.drafter.close()
 
-    async def _once(self, heard: Heard, understand: Callable[[Context], Awaitable[Reply | Order]]) -> None:
+    async def _once(
+        self,
+        heard: Heard,
+        understand: Callable[[Context], Awaitable[Reply | Order]],
+        *,
+        in_the_clear: bool = False,
+    ) -> None:
         """The event's receipt, its effect and its reply are committed together."""
         if await self._read.receipts.get(heard.event):
             return
         order: Order | None = None
         answer = Message(
-            purpose=Purpose.REPLY, user=heard.user, room=heard.room, thread=heard.thread, body=""
+            purpose=Purpose.REPLY,
+            user=heard.user,
+            room=heard.room,
+            thread=heard.thread,
+            body="",
+            in_the_clear=in_the_clear,
         )
 
         async def work(context: Context) -> Reply:

@@ -4,7 +4,6 @@ import hashlib
 import secrets
 from dataclasses import dataclass, replace
 from typing import Any, Literal
-from urllib.parse import urlsplit
 
 from commands.context import Context
 from commands.reply import Reply
@@ -12,6 +11,7 @@ from commands.template import for_chat, for_model
 from runner.spec import Data, Kind
 from scheduler import actions
 from scheduler.ledger import Ledger
+from scheduler.links import is_loopback
 from scheduler.model import Carry, Job, Run, Trigger
 from scheduler.schedule import Webhook
 from scheduler.states import FINISHED, JobState
@@ -119,7 +119,7 @@ async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:
 async def with_new_secret(context: Context, job: Job, trigger: Webhook, reply: Reply) -> Reply:
     secret, url = secrets.token_hex(32), _url(context, job)
     await (await context.write()).db.facts.set(SECRET, secret, job.id)
-    local = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
+    local = is_loopback(url)
     parts = [
         reply.text,
         f"Its secret, shown only now. For a new one: `rekey {job.name}`\n{block(secret)}",

@@ -4,11 +4,16 @@ import base64
 import hmac
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
 from scheduler.store.database import Database
 
 Page = Literal["run", "job", "overview"]
 EVERYTHING = "all"
+
+
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,9 +14,9 @@ from bot.matrix.devices import Directory, Published
 from bot.matrix.errors import Away, MatrixError
 from bot.matrix.keys import KEYS_FILE
 from bot.matrix.login import log_in
+from scheduler.links import is_loopback
 
 ANSWER_SECONDS = 30
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 async def homeserver(config: Config) -> AsyncIterator[Finding]:
@@ -37,8 +37,7 @@ async def homeserver(config: Config) -> AsyncIterator[Finding]:
     except (MatrixError, OSError) as error:
         yield Finding.bad("homeserver", str(error))
         return
-    address = urlsplit(matrix.homeserver)
-    if address.scheme == "http" and address.hostname not in _LOOPBACK:
+    if urlsplit(matrix.homeserver).scheme == "http" and not is_loopback(matrix.homeserver):
         yield Finding.doubtful("homeserver", "logged in, but over plain HTTP", "Use its https:// address.")
     else:
         yield Finding.good("homeserver", f"logged in as {matrix.user}, device {device}")

@@ -13,6 +13,7 @@ from scheduler.message import Message, Purpose
 from scheduler.settings import LOCAL_USER
 from scheduler.store.facts import Fact
 from scheduler.tick import Scheduler
+from scheduler.words import code
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class Addresses:
         """Where it would go now, if we are in that room already."""
         user, named = self.user_of(message), message.room or ""
         room = self._client.rooms.get(self._aliases.get(named, named))
-        if (named and message.named_room) or (room and self.is_private(room, user)):
+        if (named and message.named_room) or (room and not room.successor and self.is_private(room, user)):
             return room
         return self._dm(user)
 
@@ -53,7 +54,7 @@ class Addresses:
     async def reach(self, message: Message) -> Room:
         """Joins or opens the room if need be."""
         if message.room and message.named_room:
-            return await self._named(message.room)
+            return await self._latest(await self._named(message.room))
         user = self.user_of(message)
         if asked := self._client.rooms.get(message.room or ""):
             await self._tell_if_overheard(asked, user)
@@ -86,6 +87,7 @@ class Addresses:
             for room in self._client.rooms.values()
             if (room.id == last or room.is_between(self._client.user, user))
             and self.is_private(room, user)
+            and not room.successor
             and (room.encrypted or self._trust.allows_plain(user))
         ]
         return max(
@@ -117,6 +119,14 @@ class Addresses:
                 raise Away("the room has not shown up yet")
         return client.rooms[room]
 
+    async def _latest(self, room: Room) -> Room:
+        """A job keeps the id that it was given, through every upgrade of that room."""
+        passed = set()
+        while room.successor and room.id not in passed:
+            passed.add(room.id)
+            room = await self._named(room.successor)
+        return room
+
     async def _review_dm(self, user: str) -> None:
         if room := self._client.rooms.get(self._last_dms.get(user, "")):
             await self._tell_if_overheard(room, user)
@@ -127,7 +137,7 @@ class Addresses:
         if room.id in await self._store.read.facts.get(AVOIDED, user):
             return
         outsiders = self._outsiders(room, user)
-        who = f"`{outsiders[0].replace('`', '')}`" if outsiders else "Anyone"
+        who = code(outsiders[0]) if outsiders else "Anyone"
         who += f" and {len(outsiders) - 1} more" if len(outsiders) > 1 else ""
         body = (
             f"⚠️ {who} can read the other room that we share, so your reports and replies come here instead."

@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 import aiohttp
 
 from bot.matrix.errors import Away, LoggedOut, MatrixError, Refused
+from scheduler.links import is_loopback
 
 Json = dict[str, Any]
 
@@ -36,8 +37,7 @@ class Api:
         self.token = ""
         timeout = aiohttp.ClientTimeout(connect=15, sock_read=_SILENCE_SECONDS)
         # A proxy from the environment is for other machines.
-        local = urlsplit(homeserver).hostname in ("127.0.0.1", "localhost", "::1")
-        self._http = aiohttp.ClientSession(timeout=timeout, trust_env=not local)
+        self._http = aiohttp.ClientSession(timeout=timeout, trust_env=not is_loopback(homeserver))
 
     async def __aenter__(self) -> Self:
         return self

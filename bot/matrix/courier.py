@@ -5,7 +5,6 @@ import hashlib
 import logging
 import time
 from contextlib import suppress
-from dataclasses import replace
 
 from bot.matrix import content, media
 from bot.matrix.addresses import Addresses
@@ -14,8 +13,8 @@ from bot.matrix.client import MARK, SENT_AT, Client
 from bot.matrix.devices import Device
 from bot.matrix.errors import Away, Refused
 from bot.matrix.rooms import Room
-from bot.matrix.trust import Standing, Trust, goes_in_the_clear
-from scheduler.message import Attachment, Message
+from bot.matrix.trust import Standing, Trust
+from scheduler.message import Attachment, Message, Purpose
 from scheduler.reports import read_report
 from scheduler.tick import Scheduler
 
@@ -50,16 +49,18 @@ class Courier:
             there = {}
             async with self._store.transaction(wake=False) as db:
                 await db.messages.trying(message.id, time.time(), room.id, self._login)
+        report = await self._whole_report(message)
+        notice = await self._as_notice(message, room, report) if report else None
         events: list[str] = []
         for number, part in enumerate(parts):
-            events.append(
-                there.get(number) or await self._send(message, room, part, content.txn_id(message, number))
-            )
-        if message.has_more:
+            txn, file = content.txn_id(message, number), None if notice or number else report
+            events.append(there.get(number) or await self._send(message, room, part, txn, file))
+        if notice:
+            # Threads do not nest.
+            thread = (message.thread if message.room == room.id else None) or events[0]
+            rest, txn = notice | content.relation(events[0], thread), content.txn_id(message, len(parts))
             try:
-                events += (
-                    [there[len(parts)]] if len(parts) in there else await self._rest(message, room, events)
-                )
+                events.append(there.get(len(parts)) or await self._send(message, room, rest, txn))
             except Refused as refusal:  # the head, with its link, has arrived
                 log.warning("The whole report of message %s was refused: %s", message.id, refusal)
         return await self._mark_sent(message, events)
@@ -107,24 +108,32 @@ class Courier:
                 text |= content.relation(None, message.thread)
         return [*texts, message.attachment] if message.attachment else [*texts]
 
-    async def _rest(self, message: Message, room: Room, events: list[str]) -> list[str]:
-        """The whole report, under its head. Any event but an edit pushes in an encrypted room, so it is one."""
-        run = await self._store.read.runs.get(message.run_id or "")
+    async def _whole_report(self, message: Message) -> Attachment | None:
+        run = await self._store.read.runs.get(message.run_id or "") if message.has_more else None
         if not run or not (report := await read_report(self._settings, run)):
-            return []
+            return None
         job = await self._store.read.jobs.get(run.job_id)
-        whole = await asyncio.to_thread(content.in_one_event, report, "m.notice")
-        file = Attachment(f"{job.name if job else 'report'}-{run.id}.md", report)
-        # Threads do not nest.
-        thread = (message.thread if message.room == room.id else None) or events[0]
-        threaded = replace(message, room=room.id, thread=thread)
-        part = whole | content.relation(events[0], thread) if whole else file
-        return [await self._send(threaded, room, part, content.txn_id(message, len(events)))]
+        return Attachment(f"{job.name if job else 'report'}-{run.id}.md", report)
 
-    async def _send(self, message: Message, room: Room, part: Json | Attachment, txn: str) -> str:
+    async def _as_notice(self, message: Message, room: Room, report: Attachment) -> Json | None:
+        """In an encrypted room a notice pushes too, so there it is only for someone who has just asked."""
+        if room.encrypted and message.purpose is not Purpose.REPLY:
+            return None
+        return await asyncio.to_thread(content.in_one_event, report.text, "m.notice")
+
+    async def _send(
+        self, message: Message, room: Room, part: Json | Attachment, txn: str, file: Attachment | None = None
+    ) -> str:
+        """With `file`, the text is its caption: one event, and so one push."""
         if isinstance(part, Attachment):
             part = await media.upload(self._client.api, part, encrypted=room.encrypted) | {"m.mentions": {}}
             part |= content.relation(None, message.thread if message.room == room.id else None)
+        elif file:
+            try:
+                shown = await media.upload(self._client.api, file, encrypted=room.encrypted)
+                part = shown | part | {"msgtype": "m.file"}
+            except (Refused, Away) as error:  # a proxy may just hang up on a large file, every time
+                log.warning("Message %s goes without its whole report: %s", message.id, error)
         readers = await self._readers(message, room)
         if not self._may_go(message, room):
             raise Away("someone has just entered the room")
@@ -135,9 +144,9 @@ class Courier:
         return named or self._addresses.is_private(room, self._addresses.user_of(message))
 
     async def _readers(self, message: Message, room: Room) -> frozenset[Device] | None:
-        user = self._addresses.user_of(message)
-        if not room.encrypted or goes_in_the_clear(message.body, user):
+        if not room.encrypted or message.in_the_clear:
             return None
+        user = self._addresses.user_of(message)
         readers = await self._trust.readers(room)
         shared = message.named_room and not room.is_between(self._client.user, user)
         if not shared and not any(device.user_id == user for device in readers):

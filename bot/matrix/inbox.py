@@ -12,6 +12,7 @@ from bot.matrix.client import SENT_AT, Batch, Client
 from bot.matrix.config import MatrixConfig
 from bot.matrix.errors import Away, Refused
 from bot.matrix.listener import Listener
+from bot.matrix.trust import Objection
 from scheduler.store.database import Database, Store, WriteFailed
 from scheduler.store.facts import Fact
 
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 
 # Tries of one event while our own homeserver answers, so that a file on a dead one holds nobody up for long.
 _PATIENCE = 7
-_FAILED = "⚠️ I could not act on that message, and nothing was done. Send it again."
+_FAILED = Objection("⚠️ I could not act on that message, and nothing was done. Send it again.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,14 +11,14 @@ from bot.matrix.content import message_part
 from bot.matrix.errors import Refused
 from bot.matrix.keys import Opened
 from bot.matrix.rooms import Room
-from bot.matrix.trust import NOT_ENCRYPTED, PLAIN_ROOM, Trust
+from bot.matrix.trust import NOT_ENCRYPTED, PLAIN_ROOM, Objection, Trust
 from commands.chat import Chat
 from commands.reply import Heard
 from scheduler.store.database import Database
 from scheduler.tick import Scheduler
 
 KEY_WAIT_SECONDS = 10.0
-UNDECRYPTABLE = (
+UNDECRYPTABLE = Objection(
     "⚠️ I could not decrypt that message, so nothing was done. Send it again. "
     "If this repeats, first send `/discardsession`."
 )
@@ -53,8 +53,14 @@ class Listener:
             await self._message(room, event, content, opened)
         return None
 
-    async def decline(self, room: Room, event: Json, text: str) -> None:
-        await self._chat.decline(event=event["event_id"], user=event["sender"], room=room.id, text=text)
+    async def decline(self, room: Room, event: Json, objection: Objection) -> None:
+        await self._chat.decline(
+            event=event["event_id"],
+            user=event["sender"],
+            room=room.id,
+            text=objection.text,
+            in_the_clear=objection.in_the_clear,
+        )
 
     def is_dm(self, room: Room, event: Json) -> bool:
         return room.is_between(self._client.user, event["sender"])
@@ -82,7 +88,7 @@ class Listener:
                 await media.download(self._client.api, words.file_name, content) if words.file_name else None
             )
         except media.Unreadable as error:
-            await self.decline(room, event, f"⚠️ {error}")
+            await self.decline(room, event, Objection(f"⚠️ {error}"))
             return
         heard = Heard(
             event=event["event_id"],
@@ -110,7 +116,7 @@ class Listener:
                 event=event["event_id"], user=user, room=room.id, target=target, key=relation.key
             )
 
-    async def _objection(self, room: Room, user: str, opened: Opened | None) -> str | None:
+    async def _objection(self, room: Room, user: str, opened: Opened | None) -> Objection | None:
         standing = await self._trust.standing(user)
         if opened:
             if not standing.vouches_for(opened.curve25519, opened.ed25519):

@@ -8,9 +8,9 @@ from nio.crypto.attachments import decrypt_attachment, encrypt_attachment
 
 from bot.matrix.api import Api, Json
 from bot.matrix.errors import Refused
+from commands.transfer.reading import MAX_FILE
 from scheduler.message import Attachment
 
-MAX_FILE_BYTES = 5_000_000
 _TYPE = "text/plain"  # phones open it, as they may not text/markdown or application/toml
 _ADDRESS = re.compile(r"mxc://([\w\[][\w.:\[\]-]*/[\w-]+)", re.ASCII)
 
@@ -35,11 +35,9 @@ async def download(api: Api, name: str, content: Json) -> Attachment:
         file = content.get("file")
         if not (address := _ADDRESS.fullmatch((file or content)["url"])):
             raise ValueError
-        data = await api.request(
-            "GET", f"/_matrix/client/v1/media/download/{address[1]}", limit=MAX_FILE_BYTES
-        )
-        if len(data) > MAX_FILE_BYTES:
-            raise Unreadable(f"That file is larger than {MAX_FILE_BYTES // 1_000_000} MB. Send it in parts.")
+        data = await api.request("GET", f"/_matrix/client/v1/media/download/{address[1]}", limit=MAX_FILE)
+        if len(data) > MAX_FILE:
+            raise Unreadable(f"That file is larger than {MAX_FILE // 1_000_000} MB. Send it in parts.")
         if file:
             keys = file["key"]["k"], file["hashes"]["sha256"], file["iv"]
             data = await asyncio.to_thread(decrypt_attachment, data, *keys)

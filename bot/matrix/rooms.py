@@ -4,7 +4,13 @@ from dataclasses import dataclass, field
 
 from bot.matrix.api import Json
 
-STATE_TYPES = ["m.room.member", "m.room.encryption", "m.room.join_rules", "m.room.history_visibility"]
+STATE_TYPES = [
+    "m.room.member",
+    "m.room.encryption",
+    "m.room.join_rules",
+    "m.room.history_visibility",
+    "m.room.tombstone",
+]
 
 
 @dataclass(slots=True)
@@ -14,9 +20,10 @@ class Room:
     members: dict[str, Json] = field(default_factory=dict)  # the member events of the joined and the invited
     by_invitation: bool = True
     world_readable: bool = False
+    successor: str | None = None  # it was upgraded to that room, and apps hide it
 
     def apply(self, event: Json) -> bool:
-        """Whether the event was one of those that bear on who can read."""
+        """Whether the event was one of those that bear on who reads there."""
         subject, content = event.get("state_key"), event.get("content", {})
         match event.get("type"), subject:
             case "m.room.member", str(user) if content.get("membership") in ("join", "invite"):
@@ -29,6 +36,9 @@ class Room:
                 self.by_invitation = content.get("join_rule") in ("invite", "knock", "private")
             case "m.room.history_visibility", "":
                 self.world_readable = content.get("history_visibility") == "world_readable"
+            case "m.room.tombstone", "":
+                successor = content.get("replacement_room")
+                self.successor = successor if isinstance(successor, str) else None
             case _:
                 return False
         return True

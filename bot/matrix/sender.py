@@ -10,17 +10,16 @@ from bot.matrix.client import Client
 from bot.matrix.courier import Courier, NoReader
 from bot.matrix.errors import Away, Refused
 from bot.matrix.progress import Progress
-from bot.matrix.trust import Standing, goes_in_the_clear
+from bot.matrix.trust import Standing
 from scheduler.message import Delivery, Message, Purpose
 from scheduler.store.database import WriteFailed
 from scheduler.store.facts import Fact
 from scheduler.tick import Scheduler
+from scheduler.words import code
 
 log = logging.getLogger(__name__)
 
-ADVISED = Fact[str](
-    "matrix_advised", str, ""
-)  # the identity about which the user was told that messages wait
+ADVISED = Fact[str]("matrix_advised", str, "")  # the identity for which the user was told that messages wait
 ADVICE_AFTER_SECONDS = 5.0  # an app that is being set up signs its device within this
 
 
@@ -51,8 +50,7 @@ class Sender:
         lanes: dict[tuple[str, bool], list[Message]] = defaultdict(list)
         for message in await self._store.read.messages.in_state(Delivery.PENDING):
             # A refusal must pass the messages that wait for the very thing that it asks for.
-            clear = goes_in_the_clear(message.body, self._addresses.user_of(message))
-            lanes[self._addresses.lane(message), clear].append(message)
+            lanes[self._addresses.lane(message), message.in_the_clear].append(message)
         return [messages for messages in lanes.values() if not any(one.id in claimed for one in messages)]
 
     async def _send_in_order(self, messages: deque[Message]) -> None:
@@ -99,7 +97,9 @@ class Sender:
             if await ledger.db.facts.get(ADVISED, user) != about:
                 await ledger.db.facts.set(ADVISED, about, user)
                 # As a reply, since quiet hours would bundle it, and a bundle is encrypted.
-                await ledger.outbox.post(Message(purpose=Purpose.REPLY, user=user, body=standing.advice))
+                await ledger.outbox.post(
+                    Message(purpose=Purpose.REPLY, user=user, body=standing.advice.text, in_the_clear=True)
+                )
 
     async def _give_up(self, message: Message, reason: str) -> None:
         log.warning("Message %s was refused: %s", message.id, reason)
@@ -107,12 +107,8 @@ class Sender:
         place = message.room if message.room and message.named_room else user
         step = f"Read it with: `report {message.run_id}`" if message.run_id else "See: `status`"
         kind = f"{'An' if message.purpose is Purpose.ALERT else 'A'} {message.purpose}"
-        body = f"⚠️ {kind} for {_literal(place)} was not delivered: {_literal(reason)}. {step}"
+        body = f"⚠️ {kind} for {code(place)} was not delivered: {code(reason)}. {step}"
         async with self._scheduler.ledger() as ledger:
             await ledger.db.messages.refuse(message.id, reason)
             if (user, message.room) != (operator, None):  # else the alert would be refused in its turn
                 await ledger.outbox.post(Message(purpose=Purpose.ALERT, user=operator, body=body))
-
-
-def _literal(text: str) -> str:
-    return f"`{text.replace('`', '')}`"

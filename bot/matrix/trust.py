@@ -16,27 +16,34 @@ log = logging.getLogger(__name__)
 
 PINNED = Fact[str | None]("matrix_identity", str | None, None)
 
-UNSIGNED = (
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    text: str
+    in_the_clear: bool = False  # only for fixed texts: nothing else is unencrypted in an encrypted room
+
+
+UNSIGNED = Objection(
     "⛔ I only obey and write to devices that you have verified. "
-    "Verify this one in your Matrix app's settings, then send any command again."
+    "Verify this one in your Matrix app's settings, then send any command again.",
+    in_the_clear=True,
 )
-PLAIN_ROOM = (
+PLAIN_ROOM = Objection(
     "⛔ Nothing was done: this room is not encrypted. Turn on encryption in its settings, "
     "or set `allow_plain_rooms = true` in my config."
 )
-NOT_ENCRYPTED = "⛔ Nothing was done: that message was not encrypted. Send it from an app that encrypts."
+NOT_ENCRYPTED = Objection(
+    "⛔ Nothing was done: that message was not encrypted. Send it from an app that encrypts.",
+    in_the_clear=True,
+)
 
 
-def identity_changed(user: str) -> str:
-    return (
+def identity_changed(user: str) -> Objection:
+    return Objection(
         "⛔ Your encryption identity has changed, so I obey nothing from you and your messages wait. "
-        f"If you reset it yourself, run this on my machine: `nightbell trust {user}`"
+        f"If you reset it yourself, run this on my machine: `nightbell trust {user}`",
+        in_the_clear=True,
     )
-
-
-def goes_in_the_clear(text: str, user: str) -> bool:
-    """These fixed texts are for devices that get no keys. Nothing else is unencrypted in an encrypted room."""
-    return text in (UNSIGNED, NOT_ENCRYPTED, identity_changed(user))
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +63,7 @@ class Standing:
         return frozenset() if self.changed else self.published.signed
 
     @property
-    def advice(self) -> str:
+    def advice(self) -> Objection:
         return identity_changed(self.user) if self.changed else UNSIGNED
 
     def vouches_for(self, curve25519: str, ed25519: str | None = None) -> bool:

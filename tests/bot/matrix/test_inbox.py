@@ -122,7 +122,7 @@ async def test_replies_threads_edits_and_files_are_understood(bot, phone, dm, mo
     ]
     await until(lambda: any(one.thread == answer.event for one in phone.seen))
     assert await bot.tasks() == ["mended"]
-    monkeypatch.setattr(media, "MAX_FILE_BYTES", 1_000_000)
+    monkeypatch.setattr(media, "MAX_FILE", 1_000_000)
     await phone.upload(dm, "big.toml", "#" * 1_000_001)
     await phone.expect("larger than 1 MB")
 

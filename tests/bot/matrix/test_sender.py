@@ -6,6 +6,8 @@ import pytest
 from bot.demo.homeserver import Homeserver
 from bot.matrix import courier
 from bot.matrix.api import Api
+from bot.matrix.errors import Away, Refused
+from bot.matrix.trust import UNSIGNED
 from bot.matrix.user import UserClient
 from scheduler.message import Attachment, Delivery, Purpose
 from scheduler.store.messages import Messages
@@ -155,17 +157,53 @@ async def test_long_texts_and_files_arrive_whole(bot, phone, dm):
     assert await phone.download(file) == "name = 'Grüße'"
 
 
-async def test_a_long_report_follows_its_head_in_one_event(bot, phone, dm):
-    medium, huge = ("A line of the report.\n" * count + "The end." for count in (200, 20_000))
-    bot.world.executor.plan("digest", ok(medium), ok(huge))
+LONG_REPORT = "A line of the report.\n" * 400 + "The end."
+
+
+async def test_a_long_report_comes_whole_and_pushes_once(bot, phone, dm, push_gateway):
+    await phone.push_to(push_gateway.url)
+    bot.world.executor.plan("digest", ok(LONG_REPORT))
     await bot.world.say("schedule digest every 1h: Read", phone.user)
     await bot.world.advance(3605)
-    head, rest = await phone.expect("digest"), await phone.expect("The end.")
-    assert (rest.thread, rest.body, rest.content["msgtype"]) == (head.event, medium, "m.notice")
-    await bot.world.advance(3600)
-    head, file = await phone.expect("digest"), await phone.expect(".md")
-    assert file.thread == head.event
-    assert await phone.download(file) == huge
+    head = await phone.expect("digest")
+    assert head.body.startswith("✅ digest") and "The end." not in head.body
+    assert head.content["filename"].endswith(".md")
+    assert await phone.download(head) == LONG_REPORT
+    await bot.post("last")
+    last = await phone.expect("last")
+    await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
+    assert [push["event_id"] for push in push_gateway.pushes][-2:] == [head.event, last.event]
+
+    asked = await phone.ask(dm, "report digest")
+    rest = await phone.expect("The end.")
+    assert (rest.thread, rest.body, rest.content["msgtype"]) == (asked.event, LONG_REPORT, "m.notice")
+
+
+@pytest.mark.parametrize("error", [Refused(413, {}), Away("no connection")])
+async def test_a_report_whose_file_is_refused_still_sends_its_head(bot, phone, dm, monkeypatch, error):
+    async def too_large(*_):
+        raise error
+
+    monkeypatch.setattr(Api, "upload", too_large)
+    bot.world.executor.plan("digest", ok(LONG_REPORT))
+    await bot.world.say("schedule digest every 1h: Read", phone.user)
+    await bot.world.advance(3605)
+    assert (await phone.expect("digest")).content["msgtype"] == "m.text"
+
+
+@pytest.mark.parametrize("named_room", [False, True])
+async def test_messages_leave_a_room_that_was_upgraded(bot, phone, dm, named_room):
+    new = (await phone.request("POST", f"/rooms/{dm}/upgrade", {"new_version": "10"}))["replacement_room"]
+    await phone.invite(new, bot.user)
+    await phone.await_join(new, bot.user)
+    await phone.ask(new, "list")
+    await bot.post("after the upgrade", room=dm, named_room=named_room)
+    assert (await phone.expect("after the upgrade")).room == new
+
+
+async def test_a_text_that_only_reads_like_a_refusal_is_encrypted(bot, phone, dm):
+    await bot.post(UNSIGNED.text)
+    assert (await phone.expect("only obey")).encrypted
 
 
 async def test_a_run_started_by_hand_shows_its_progress_by_silent_edits(bot, phone, dm, push_gateway):
