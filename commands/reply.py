@@ -17,6 +17,7 @@ class Caller:
     via_api: bool = False
     workspaces: frozenset[str] | None = None  # an API token's; None is no limit
     reads_data: bool = True  # if not, a reply may leave out data that is long: it has a row for each job
+    may_write: bool = False  # in those workspaces
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

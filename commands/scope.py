@@ -30,7 +30,8 @@ _OPTIONS = {
     *("notify", "catchup", "overload", "expires", "note", "check"),
     *("select", "json", "above", "below", "contains", "lacks"),
 }
-_FILE_TOOLS = ("read_file", "list_files", "search_files", "write_file", "edit_file")
+_READING_TOOLS = ("read_file", "list_files", "search_files")
+_FILE_TOOLS = (*_READING_TOOLS, "write_file", "edit_file")
 _HARMLESS_TOOLS = ("ask", "remember", "none")
 
 
@@ -71,6 +72,8 @@ def check_scope(context: Context, request: Request, definition: Definition) -> N
     if route and route.provider == "codex":
         _refuse("It cannot use a `codex` route, whose commands can read the owner's login")
     if (definition.kind is Kind.SCRIPT or options.cmd or options.check) and "shell" not in tools:
+        if not context.caller.may_write:
+            _refuse("It was made without `--write`, so it can run no command")
         _refuse("Without bubblewrap nothing keeps a command there, so it can run none")
 
 
@@ -80,6 +83,9 @@ def require_unlimited(context: Context, what: str) -> None:
 
 
 def _workspace_tools(context: Context) -> tuple[str, ...]:
+    # What is written there, another job may run with its secrets, or the owner by hand.
+    if not context.caller.may_write:
+        return _READING_TOOLS
     sandboxed = context.settings.runner.sandbox.kind == "bubblewrap" and bubblewrap.program()
     return (*_FILE_TOOLS, "shell") if sandboxed else _FILE_TOOLS
 

@@ -18,19 +18,25 @@ class Token:
     name: str
     workspaces: tuple[str, ...] | None  # None: whatever an operator may do. Empty: only the metrics.
     made_at: float
+    writes: bool = False  # in its workspaces
 
     def caller(self, settings: Settings) -> Caller:
         """The config may have changed since the token was made, so its workspaces are checked each time."""
         fit = frozenset(name for name in self.workspaces or () if not _unfit(name, settings))
         return Caller(
-            user=settings.first_operator, via_api=True, workspaces=None if self.workspaces is None else fit
+            user=settings.first_operator,
+            via_api=True,
+            workspaces=None if self.workspaces is None else fit,
+            may_write=self.writes,
         )
 
     @property
     def reach(self) -> str:
         if self.workspaces is None:
             return "everything"
-        return series([code(name) for name in self.workspaces]) or "the metrics only"
+        if not self.workspaces:
+            return "the metrics only"
+        return f"{series([code(name) for name in self.workspaces])}, {'with writing' if self.writes else 'read-only'}"
 
 
 TOKENS = Fact[Token | None]("api_token", Token | None, None)  # by hash
@@ -41,9 +47,11 @@ def token_hash(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-async def new_token(context: Context, name: str, workspaces: tuple[str, ...] | None) -> Reply:
+async def new_token(
+    context: Context, name: str, workspaces: tuple[str, ...] | None, *, writes: bool
+) -> Reply:
     ledger = await context.write(wake=False)
-    token = Token(parse_name(name), workspaces, ledger.now)
+    token = Token(parse_name(name), workspaces, ledger.now, writes)
     for workspace in workspaces or ():
         if why := _unfit(workspace, context.settings):
             raise Refusal("invalid", why)
@@ -89,7 +97,12 @@ async def _by_name(context: Context) -> dict[str, tuple[str, Token]]:
 
 
 def _view(token: Token) -> dict[str, object]:
-    return {"name": token.name, "workspaces": token.workspaces, "made_at": iso(token.made_at)}
+    return {
+        "name": token.name,
+        "workspaces": token.workspaces,
+        "writes": token.writes or token.workspaces is None,
+        "made_at": iso(token.made_at),
+    }
 
 
 def _unfit(workspace: str, settings: Settings) -> str | None:

@@ -98,6 +98,7 @@ SUBCOMMANDS = {
             argument(
                 "--workspace", "it reaches this workspace; repeat for more", action="append", metavar="NAME"
             ),
+            switch("--write", "its jobs may change files and run commands there"),
             switch("--all", "it may do whatever an operator may"),
             switch("--metrics", "it only reads /metrics"),
             CONFIG,

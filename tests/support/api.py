@@ -70,8 +70,8 @@ class Api:
     token: str = ""
     healthy: bool = True
 
-    async def with_token(self, name, workspaces=None):
-        reply = await manage_tokens(self.world.core, json.dumps(["new", name, workspaces]))
+    async def with_token(self, name, workspaces=None, *flags):
+        reply = await manage_tokens(self.world.core, json.dumps(["new", name, workspaces, *flags]))
         assert not reply.refused, reply.text
         return replace(self, token=reply.data["secret"])
 

@@ -11,8 +11,10 @@ from commands.tokens import list_tokens, new_token, revoke_token
 async def manage_tokens(core: Core, order: str) -> Reply:
     async def work(context: Context) -> Reply:
         match json.loads(order):
-            case "new", name, workspaces:
-                return await new_token(context, name, None if workspaces is None else tuple(workspaces))
+            case "new", name, workspaces, *flags:
+                return await new_token(
+                    context, name, None if workspaces is None else tuple(workspaces), writes="write" in flags
+                )
             case "revoke", name, _:
                 return await revoke_token(context, name)
         return await list_tokens(context)

@@ -13,7 +13,7 @@ from tests.support.programs import require
 
 @pytest.fixture
 async def limited(listener):
-    return await listener.with_token("ci", ["app"])
+    return await listener.with_token("ci", ["app"], "write")
 
 
 async def test_the_api_is_off_without_a_token_and_a_revoked_one_is_refused(listener, world):
@@ -54,6 +54,14 @@ async def test_its_jobs_are_in_its_workspace_with_tools_that_stay_there(limited)
         "tools": "read_file,list_files,search_files,write_file,edit_file,shell",
     }
     assert (await limited.make(kind="script", task="make test")).status == 201
+
+
+async def test_by_default_it_cannot_change_the_files_that_other_jobs_run(listener):
+    reader = await listener.with_token("reader", ["app"])
+    assert (await reader.make())["job"]["options"]["tools"] == "read_file,list_files,search_files"
+    for options in ({"tools": "write_file"}, {"tools": "shell"}, {"cmd": "ls"}, {"check": "ls"}):
+        assert (await reader.make(options=options)).status == 403
+    assert "`--write`" in (await reader.make(kind="script")).message
 
 
 async def test_it_sees_nothing_of_other_jobs(limited, api, world):
@@ -142,7 +150,7 @@ async def test_the_command_line_makes_lists_and_revokes_tokens(bot_process, tmp_
     await bot_process.start()
     unsaid = await bot_process.cli("token", "new", "ci")
     assert (unsaid.returncode, "--workspace" in unsaid.stderr) == (1, True)
-    made = await bot_process.cli("token", "new", "ci", "--workspace", "app")
+    made = await bot_process.cli("token", "new", "ci", "--workspace", "app", "--write")
     (secret,) = (word for word in made.stdout.split() if word.startswith("nb_"))
 
     async def status():
@@ -151,7 +159,7 @@ async def test_the_command_line_makes_lists_and_revokes_tokens(bot_process, tmp_
         ).status
 
     assert await status() == 200
-    assert (await bot_process.cli("token", "list")).stdout.startswith("ci · app · made")
+    assert (await bot_process.cli("token", "list")).stdout.startswith("ci · app, with writing · made")
     assert (await bot_process.cli("token", "revoke", "ci")).returncode == 0
     assert await status() == 404
     assert secret not in bot_process.log
