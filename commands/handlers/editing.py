@@ -10,7 +10,8 @@ from commands.handlers.making import confirmation, with_first_look
 from commands.lookup import find_job, job_called, job_to_change, removed_job
 from commands.registry import handles
 from commands.reply import Reply
-from commands.saving import back_on_schedule, check_name_free, check_room_for, pin_for, revise
+from commands.saving import back_on_schedule, check_names_free, check_room_for, pin_for, revise
+from commands.transfer.pauses import Switch, standing_switch, take_back
 from commands.wording import about_job, with_leader_named
 from runner.spec import Kind
 from scheduler import actions
@@ -49,6 +50,7 @@ async def _change(
     *,
     parent: int | None,
     retimed: bool = False,
+    switch: Switch | None = None,
 ) -> Reply:
     pin = await pin_for(context, definition, read)
     old = await job_to_change(context, Request("edit", target=read.id))
@@ -60,6 +62,8 @@ async def _change(
     job = await revise(
         context, old, definition, old.pin if pin == read.pin else pin, parent=parent, retimed=retimed
     )
+    if switch:
+        job = await take_back(context, job, switch)
     reply = await confirmation(context, job, happened)
     if parent == old.version:
         reply = replace(reply, text=f"{reply.text}\nTo take it back: `undo {job.name}`")
@@ -95,6 +99,10 @@ async def undo(context: Context, request: Request) -> Reply:
     if name and not await job_called(context, name) and (removed := await removed_job(context, name)):
         return await _bring_back(context, removed)
     job = await find_job(context, request)
+    switch = await standing_switch(context, job)
+    if switch and not switch.edited:
+        job = await take_back(context, await job_to_change(context, Request("undo", target=job.id)), switch)
+        return await confirmation(context, job, "is as it was before")
     current = await context.db.versions.get(job.id, job.version)
     earlier = current and current.parent and await context.db.versions.get(job.id, current.parent)
     if not earlier:
@@ -103,14 +111,16 @@ async def undo(context: Context, request: Request) -> Reply:
     if isinstance(schedule, At) and schedule != job.schedule and schedule.instant <= context.now:
         raise Refusal("conflict", f"Its earlier time has passed. Give it a new one: `edit {job.name} in 1h`")
     check(context, earlier.definition, trusted=job.trusted)
-    return await _change(context, job, earlier.definition, "is as it was before", parent=earlier.parent)
+    return await _change(
+        context, job, earlier.definition, "is as it was before", parent=earlier.parent, switch=switch
+    )
 
 
 async def _bring_back(context: Context, removed: Job) -> Reply:
     ledger = await context.write()
     if (job := await removed_job(context, removed.id)) is None:
         raise Refusal("conflict", f"{code(removed.name)} is no longer among the removed jobs. See `list`")
-    await check_name_free(context, job.name, job.owner)
+    await check_names_free(context, job.owner, job.name)
     if job.state not in FINISHED:
         await check_room_for(context, job)
     job = done_if_spent(replace(job, removed_at=None))

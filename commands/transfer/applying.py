@@ -7,10 +7,11 @@ from commands.context import Context
 from commands.definitions import leader_named
 from commands.grammar import Request
 from commands.lookup import job_to_change
-from commands.saving import create, revise
+from commands.saving import create, create_all, revise
+from commands.transfer.exporting import pause_of
+from commands.transfer.pauses import SWITCH, Switch, switched
 from commands.transfer.plan import Change, Plan, nothing_imported
 from commands.webhooks import SECRET
-from scheduler.fires import activated
 from scheduler.model import Definition, Job
 from scheduler.refusal import Refusal
 from scheduler.schedule import After, At, Webhook
@@ -20,9 +21,10 @@ from scheduler.words import escape
 
 async def apply(context: Context, plan: Plan) -> dict[str, Job]:
     """The jobs that were made or changed, by name."""
+    changes = _leaders_first(plan.changes)
     await context.write()
-    jobs = {}
-    for change in _leaders_first(plan.changes):
+    jobs = await _create_together(context, changes)
+    for change in [change for change in changes if change.definition.name not in jobs]:
         try:
             job = await (_revise(context, change, change.job) if change.job else _create(context, change))
         except Refusal as refusal:
@@ -47,13 +49,30 @@ def _leaders_first(changes: list[Change]) -> list[Change]:
         raise nothing_imported([problem]) from None
 
 
+async def _create_together(context: Context, changes: list[Change]) -> dict[str, Job]:
+    """The new jobs that follow no other. The tick waits meanwhile, and one by one takes far longer."""
+    new = [
+        change for change in changes if not change.job and not isinstance(change.definition.schedule, After)
+    ]
+    try:
+        made = await create_all(context, [(change.definition, change.pin) for change in new])
+    except Refusal:
+        return {}  # one by one, it will show which entry is refused
+    jobs = [_as_imported(context, job, change) for job, change in zip(made, new, strict=True)]
+    await context.db.jobs.save(*(job for job, before in zip(jobs, made, strict=True) if job != before))
+    return {job.name: job for job in jobs}
+
+
 async def _create(context: Context, change: Change) -> Job:
-    job = await create(context, await _linked(context, change), change.pin)
+    return _as_imported(context, await create(context, await _linked(context, change), change.pin), change)
+
+
+def _as_imported(context: Context, job: Job, change: Change) -> Job:
     if job.options.expires and job.options.expires <= context.now:
         return job.become(JobState.EXPIRED)
     if isinstance(job.schedule, At) and job.schedule.instant <= context.now and not change.pause:
         return job.become(JobState.DONE, last_due=job.schedule.instant)
-    return _switched(job, change, context.now)
+    return switched(job, change.pause, context.now)
 
 
 async def _revise(context: Context, change: Change, planned: Job) -> Job:
@@ -65,7 +84,11 @@ async def _revise(context: Context, change: Change, planned: Job) -> Job:
         job = await revise(context, job, await _linked(context, change), pin, parent=job.version)
         if not isinstance(job.schedule, Webhook):
             await context.db.facts.clear(SECRET, job.id)
-    return _switched(job, change, context.now)
+    before, job = pause_of(job), switched(job, change.pause, context.now)
+    if change.switches:
+        switch = Switch(job.version, bool(change.differences), before, pause_of(job))
+        await context.db.facts.set(SWITCH, switch, job.id)
+    return job
 
 
 async def _linked(context: Context, change: Change) -> Definition:
@@ -75,9 +98,3 @@ async def _linked(context: Context, change: Change) -> Definition:
     if job and "when" not in change.differences:
         return replace(definition, schedule=job.schedule)
     return replace(definition, schedule=await leader_named(context, definition.schedule.job, job))
-
-
-def _switched(job: Job, change: Change, now: float) -> Job:
-    if change.pause and job.state in (JobState.ACTIVE, JobState.PAUSED):
-        return job.become(JobState.PAUSED, paused_until=change.pause.until, paused_by_all=change.pause.by_all)
-    return activated(job, now) if job.state is JobState.PAUSED else job

@@ -50,7 +50,7 @@ def next_step(plan: Plan) -> str:
     if plan.listing.foreign:
         name = plan.changes[0].entry.name
         return f"Turn each off where it ran before, then: `try {name}` · `resume {name}`"
-    edited = [change.entry.name for change in plan.changes if change.job and change.differences]
+    edited = [change.entry.name for change in plan.changes if change.job]
     return f"To take a change back: `undo {edited[0]}`" if edited else "See `list`"
 
 

@@ -143,6 +143,43 @@ async def test_pauses_follow_the_file_and_resume_all_still_knows_its_own(world, 
     assert all(job.next_fire for job in await world.db.jobs.listed())
 
 
+@pytest.mark.parametrize("task", ["second", "third"])
+async def test_undo_takes_back_an_imported_pause_and_no_earlier_edit(world, task):
+    await imported(world, job_file(task="first"))
+    await imported(world, job_file(task="second"))
+    await imported(world, job_file(task=task) + "paused = true\n")
+    assert (await world.job("a")).state == "paused"
+    await world.say("undo a")
+    job = await world.job("a")
+    assert (job.state, job.task, job.next_fire is not None) == ("active", "second", True)
+    await world.say("undo a")
+    assert (await world.job("a")).task == "first"
+
+
+async def test_undo_pauses_a_job_again_that_a_file_resumed(world):
+    await imported(world, job_file())
+    await world.say("pause a")
+    await imported(world, job_file())
+    await world.say("undo a")
+    assert (await world.job("a")).state == "paused"
+
+
+@pytest.mark.parametrize(
+    ("typed", "hidden"),
+    [
+        ('curl -H "Authorization: Bearer hunter2" example.org', True),
+        ("API_TOKEN='hunter2' ./sync", True),
+        ("PGPASSWORD=hunter2 psql", True),
+        ('API_TOKEN="$hunter2" curl -H "Authorization: Bearer $hunter2" example.org', False),
+    ],
+)
+async def test_a_secret_in_a_header_or_a_variable_is_not_exported(world, typed, hidden):
+    await world.say(f"script a daily 09:00: {typed}")
+    text = await exported(world)
+    assert ("hunter2" not in text, "secret-left-out" in text) == (hidden, hidden)
+    assert (await imported(world, text))["unchanged"] == ["a"]
+
+
 async def test_a_disabled_job_stays_disabled_here_and_arrives_paused_elsewhere(world, other):
     world.executor.default = error()
     await world.say("schedule a every 1h retries=0: x")

@@ -1,0 +1,43 @@
+"""A pause that a file sets or ends. It is no part of a job's versions, so it is kept here for `undo`."""
+
+from dataclasses import dataclass
+
+from commands.context import Context
+from commands.transfer.entry import Pause
+from commands.transfer.exporting import pause_of
+from scheduler.fires import activated
+from scheduler.model import Job
+from scheduler.states import JobState
+from scheduler.store.facts import Fact
+
+
+@dataclass(frozen=True, slots=True)
+class Switch:
+    version: int  # the job's, as the import left it
+    edited: bool  # the import made that version
+    before: Pause | None
+    after: Pause | None
+
+
+SWITCH = Fact[Switch | None]("imported_pause", Switch | None, None)
+
+
+def switched(job: Job, pause: Pause | None, now: float) -> Job:
+    if pause and job.state in (JobState.ACTIVE, JobState.PAUSED):
+        return job.become(JobState.PAUSED, paused_until=pause.until, paused_by_all=pause.by_all)
+    return activated(job, now) if job.state is JobState.PAUSED else job
+
+
+async def standing_switch(context: Context, job: Job) -> Switch | None:
+    """What an import did to the job's pause, unless the job was edited, paused or resumed since."""
+    switch = await context.db.facts.get(SWITCH, job.id)
+    return switch if switch and (switch.version, switch.after) == (job.version, pause_of(job)) else None
+
+
+async def take_back(context: Context, job: Job, switch: Switch) -> Job:
+    ledger = await context.write()
+    over = switch.before and switch.before.until and switch.before.until <= ledger.now
+    job = switched(job, None if over else switch.before, ledger.now)
+    await ledger.db.facts.clear(SWITCH, job.id)
+    await ledger.db.jobs.save(job)
+    return job
