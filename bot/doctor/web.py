@@ -13,7 +13,7 @@ from bot.config import Config, Http
 from bot.doctor.finding import Finding
 
 PART = "links"
-HEALTH_PATH = "/healthz"
+PROBED_PATH = "/run/none"  # a proxy may pass on nothing but the pages
 ANSWER_SECONDS = 10
 
 
@@ -27,8 +27,8 @@ async def public_link(config: Config) -> AsyncIterator[Finding]:
             cause = "another program listens there" if error.errno == errno.EADDRINUSE else error.strerror
             yield Finding.bad(PART, f"cannot listen on {http.listen}: {cause}", "Change listen under [http].")
             return
-        own = await _health(http.local_url)
-        public = await _health(http.url)
+        own = await _probe(http.local_url)
+        public = await _probe(http.url)
     if own is None:
         yield Finding.bad(PART, f"the bot does not answer at {http.local_url}", "Restart it.")
     elif public != own:
@@ -54,12 +54,12 @@ async def _stand_in(http: Http, stack: AsyncExitStack) -> None:
     await web.TCPSite(runner, http.host, http.port).start()
 
 
-async def _health(url: str) -> tuple[int, bytes] | None:
+async def _probe(url: str) -> tuple[int, bytes] | None:
     timeout = aiohttp.ClientTimeout(total=ANSWER_SECONDS)
     try:
         async with aiohttp.request(
-            "GET", url + HEALTH_PATH, timeout=timeout, allow_redirects=False
+            "GET", url + PROBED_PATH, timeout=timeout, allow_redirects=False
         ) as response:
-            return response.status, await response.content.read(1024)
+            return response.status, await response.read()
     except (aiohttp.ClientError, TimeoutError):
         return None

@@ -6,6 +6,7 @@ from aiohttp.test_utils import TestServer
 
 from bot.config import load_config
 from bot.doctor import examine
+from tests.support.api import send
 from tests.support.homeserver import new_account
 from tests.support.programs import require
 from tests.support.scripted_model import ScriptedModel, call, fail
@@ -43,13 +44,25 @@ async def test_a_public_link_must_lead_to_this_bot(bot_process):
         return web.Response(text="ok")
 
     site = web.Application()
-    site.router.add_get("/healthz", another_site)
+    site.router.add_get("/{path:.*}", another_site)
     async with TestServer(site) as server:
         for url, status in ((bot_process.url, "ok"), (server.make_url("/"), "error")):
             bot_process.configure(http={"public_url": url})
             assert [finding.status for finding in await findings(bot_process, "links")] == [status]
         bot_process.configure(http={"listen": f"127.0.0.1:{server.port}"})
         assert "another program listens there" in (await findings(bot_process, "links"))[0].detail
+
+
+async def test_a_proxy_that_passes_on_only_the_pages_is_sound(bot_process):
+    async def pass_on(request):
+        answer = await send("GET", bot_process.url + request.path)
+        return web.Response(status=answer.status, text=answer.text)
+
+    proxy = web.Application()
+    proxy.router.add_get("/run/{rest:.*}", pass_on)
+    async with TestServer(proxy) as server:
+        bot_process.configure(http={"public_url": server.make_url("/")})
+        assert [finding.status for finding in await findings(bot_process, "links")] == ["ok"]
 
 
 @pytest.mark.slow
