@@ -5,11 +5,9 @@
 
 from collections.abc import Iterable
 
-from commands.grammar.option_types import MAX_ITEMS, MAX_VALUE
 from commands.grammar.options import ALL, OPTIONS, Option
 from commands.grammar.table import COMMANDS, GROUPS, JOB_STATES, RUN_STATUSES, Command
-from commands.grammar.text import MAX_HEAD, MAX_MESSAGE, MAX_TASK
-from commands.grammar.values import MAX_NAME, RESERVED_NAMES
+from commands.grammar.values import RESERVED_NAMES
 from commands.grammar.when_forms import FORMS
 from scheduler.refusal import Refusal
 from scheduler.words import block, code, series
@@ -162,12 +160,6 @@ _TYPING = f"""\
   `timeout=`.
 - A shell command with typographic quotes or dashes is refused, unless it is between triple backticks.
 - Nothing is guessed. A command that does not fit changes nothing, and the reply shows one that does.
-
-| Limit | At most |
-| --- | --- |
-| Name | {MAX_NAME} letters, digits, `-`, `_` and `.`, in any script; not {_either(RESERVED_NAMES)} |
-| Task | {MAX_TASK:,} characters |
-| All before the task | {MAX_HEAD:,} characters |
-| One value | {MAX_VALUE:,} characters; {MAX_ITEMS} items in a list |
-| Message, with the text of an import | {MAX_MESSAGE:,} characters |
+- A name has letters, digits, `-`, `_` and `.`, in any script, and is not {_either(RESERVED_NAMES)}.
+- [Limits](limits.md) has the greatest length of each part.
 """
