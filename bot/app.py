@@ -1,8 +1,10 @@
 """Wires the layers together, and takes them apart again in the right order."""
 
 import asyncio
+import gc
 import logging
 import signal
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -57,6 +59,7 @@ async def serve(config: Config, clock: Clock | None = None) -> None:
         asyncio.get_running_loop().add_signal_handler(number, signalled.set)
     try:
         async with running(config, clock) as bot:
+            _favour_the_tick()
             log.info("ready")
             signalling = asyncio.create_task(signalled.wait())
             ended, _ = await asyncio.wait([signalling, *bot.tasks], return_when=asyncio.FIRST_COMPLETED)
@@ -94,6 +97,14 @@ async def running(
             bot.start(beat(str(config.heartbeat_url), bot.healthy, scheduler.clock))
         await stack.enter_async_context(control_socket(config, bot.core, bot.actions))
         yield bot
+
+
+def _favour_the_tick() -> None:
+    # While a thread computes, each query of a step waits this long for the interpreter, several times over.
+    sys.setswitchinterval(0.0002)
+    # A full collection stops everything. It need not look at what was imported.
+    gc.collect()
+    gc.freeze()
 
 
 def _pools(config: Config) -> AbstractAsyncContextManager[Mapping[str, Executor]]:

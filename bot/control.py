@@ -8,6 +8,7 @@ import json
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import replace
 from functools import partial
 
 from bot.config import Config
@@ -33,7 +34,8 @@ async def control_socket(config: Config, core: Core, actions: Mapping[str, Actio
         if verb not in verbs:
             raise Refusal("unknown_command", f"The running bot's config gives it nothing to {verb}.")
         answer = await verbs[verb](text)
-        return Reply(answer, {"message": to_plain(answer)}) if isinstance(answer, str) else answer
+        reply = Reply(answer, {"message": to_plain(answer)}) if isinstance(answer, str) else answer
+        return reply if reads_data or reply.refused else replace(reply, data={})
 
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(ConnectionError):

@@ -1,5 +1,7 @@
 """Storing a definition: as a new job, or as the next version of one."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from commands.context import Context
@@ -41,22 +43,34 @@ async def served_now(context: Context, definition: Definition) -> Pin | None:
 
 
 async def create(context: Context, definition: Definition, pin: Pin | None) -> Job:
-    ledger = await context.write()
-    await check_name_free(context, definition.name, context.caller.user)
-    await check_room_for(context, definition)
-    while await ledger.db.jobs.get(job_id := short_id(JOB_ID_LENGTH)):
-        pass
-    job = Job(
-        **definition.parts(),
-        id=job_id,
-        owner=context.caller.user,
-        trusted=context.operator,
-        room=context.caller.room,
-        via_api=context.caller.via_api,
-        created_at=ledger.now,
-        pin=pin,
-    )
-    return await _save(context, activated(job, context.typed_at), parent=None)
+    return (await create_all(context, [(definition, pin)]))[0]
+
+
+async def create_all(context: Context, wanted: Sequence[tuple[Definition, Pin | None]]) -> list[Job]:
+    """Their names must differ. If it refuses, it has written nothing."""
+    ledger, definitions = await context.write(), [definition for definition, _ in wanted]
+    await check_names_free(context, context.caller.user, *(each.name for each in definitions))
+    await check_room_for(context, *definitions)
+    ids: set[str] = set()
+    while missing := len(wanted) - len(ids):
+        drawn = {short_id(JOB_ID_LENGTH) for _ in range(missing)}
+        ids |= drawn - (await ledger.db.jobs.by_ids(drawn)).keys()
+    jobs = [
+        Job(
+            **definition.parts(),
+            id=ids.pop(),
+            owner=context.caller.user,
+            trusted=context.operator,
+            room=context.caller.room,
+            via_api=context.caller.via_api,
+            created_at=ledger.now,
+            pin=pin,
+        )
+        for definition, pin in wanted
+    ]
+    jobs = [activated(job, context.typed_at) for job in jobs]
+    await _save(context, jobs, parent=None)
+    return jobs
 
 
 async def revise(
@@ -71,7 +85,7 @@ async def revise(
     """`job` must have been read in this transaction. `retimed` restarts a schedule that reads the same."""
     ledger = await context.write()
     if definition.name != job.name:
-        await check_name_free(context, definition.name, job.owner)
+        await check_names_free(context, job.owner, definition.name)
     await check_no_cycle(context, job, definition.schedule)
     retimed = retimed or (definition.schedule, definition.tz) != (job.schedule, job.tz)
     new = replace(
@@ -89,7 +103,7 @@ async def revise(
         new = back_on_schedule(replace(new, failures=0, reason=""), ledger.now)
     elif job.state is JobState.ACTIVE and (retimed or definition.options.before != job.options.before):
         new = activated(new, ledger.now)
-    await _save(context, new, parent)
+    await _save(context, [new], parent)
     await requeue(ledger, new)
     return new
 
@@ -100,9 +114,10 @@ def back_on_schedule(job: Job, now: float) -> Job:
     return job.become(JobState.DONE) if job.once and job.next_fire is None else job
 
 
-async def check_name_free(context: Context, name: str, owner: str) -> None:
-    for other in await context.db.jobs.named(name):
+async def check_names_free(context: Context, owner: str, *names: str) -> None:
+    for other in await context.db.jobs.named_any(names):
         if other.owner == owner:
+            name = other.name
             change = f"`edit {name} in 1h: …`" if other.state in FINISHED | DISABLED else f"`edit {name}: …`"
             raise Refusal(
                 "conflict",
@@ -111,20 +126,20 @@ async def check_name_free(context: Context, name: str, owner: str) -> None:
             )
 
 
-async def check_room_for(context: Context, definition: Definition) -> None:
-    reminders = definition.kind is Kind.REMINDER
-    cap = context.settings.max_jobs * (REMINDERS_PER_JOB if reminders else 1)
-    if await context.db.jobs.count_toward_cap(reminders=reminders) >= cap:
-        raise Refusal(
-            "limit",
-            f"The limit of {cap:,} {'reminders' if reminders else 'jobs'} is reached. "
-            "Make room with `remove JOB`, or raise `max_jobs` in the config.",
-        )
+async def check_room_for(context: Context, *definitions: Definition) -> None:
+    for reminders, more in Counter(each.kind is Kind.REMINDER for each in definitions).items():
+        cap = context.settings.max_jobs * (REMINDERS_PER_JOB if reminders else 1)
+        if await context.db.jobs.count_toward_cap(reminders=reminders) + more > cap:
+            raise Refusal(
+                "limit",
+                f"The limit of {cap:,} {'reminders' if reminders else 'jobs'} is reached. "
+                "Make room with `remove JOB`, or raise `max_jobs` in the config.",
+            )
 
 
-async def _save(context: Context, job: Job, parent: int | None) -> Job:
-    await context.db.jobs.save(job)
-    await context.db.versions.save(
+async def _save(context: Context, jobs: Sequence[Job], parent: int | None) -> None:
+    await context.db.jobs.save(*jobs)
+    versions = (
         Version(
             job_id=job.id,
             number=job.version,
@@ -133,5 +148,6 @@ async def _save(context: Context, job: Job, parent: int | None) -> Job:
             parent=parent,
             definition=Definition(**job.parts()),
         )
+        for job in jobs
     )
-    return job
+    await context.db.versions.save(*versions)

@@ -68,9 +68,9 @@ async def _resume_all(context: Context) -> Reply:
     jobs = await released()
     ledger = await context.write()
     await actions.claim(ledger, await ledger.db.jobs.due(ledger.now))
+    ids = await ledger.db.crowd.ids_paused_by_all(context.only_owner)
     await ledger.db.crowd.resume(jobs)
-    await ledger.db.jobs.save(*(changed_since := await released()))
-    ids = list(dict.fromkeys(job.id for job in jobs + changed_since))
+    await ledger.db.jobs.save(*await released())  # those that have changed since
     left = await ledger.db.jobs.names(context.only_owner, JobState.PAUSED)
     rest = f" Paused one by one, and still so: {some_names(sorted(left))}" if left else ""
     return _about_all(context, ids, f"▶️ {plural(len(ids), 'job')} resumed.{rest}")

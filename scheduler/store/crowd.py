@@ -8,6 +8,8 @@ from runner.spec import Pin
 from scheduler.model import Job
 from scheduler.store.jobs import OWNED, UNREADABLE, Jobs
 
+_PAUSED_BY_ALL = f"NOT INDEXED WHERE {OWNED} AND paused_by_all"
+
 
 class Glance(NamedTuple):
     """What it takes to choose among jobs. Each field is named as a job's is."""
@@ -60,7 +62,11 @@ class Crowd(Jobs):
         await self._each(sql, rows)
 
     async def paused_by_all(self, owner: str | None) -> list[Job]:
-        return await self._all(f"NOT INDEXED WHERE {OWNED} AND paused_by_all", {"owner": owner})
+        return await self._all(_PAUSED_BY_ALL, {"owner": owner})
+
+    async def ids_paused_by_all(self, owner: str | None) -> list[str]:
+        rows = await self._rows(f"SELECT id FROM jobs {_PAUSED_BY_ALL}", {"owner": owner})
+        return [job_id for (job_id,) in rows]
 
     async def alike(self, owner: str | None) -> list[Alike]:
         """The jobs that use a model."""

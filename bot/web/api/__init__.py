@@ -1,8 +1,10 @@
 """Everything on the listener that is for programs: the API, webhooks, and what a monitor reads."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 
 from aiohttp import web
 
@@ -26,9 +28,10 @@ def routes(core: Core, healthy: Callable[[], bool]) -> list[web.RouteDef]:
     async def metrics(request: web.Request) -> web.Response:
         if refusal := await door.if_stranger(request):
             return refusal
-        from bot.web import monitoring  # most bots are never scraped, and are spared the import
-
-        return await monitoring.metrics(scheduler.store.browse, healthy)
+        # Most bots are never scraped, and are spared the import. On the loop it would hold up the tick.
+        monitoring = await asyncio.to_thread(import_module, "bot.web.monitoring")
+        response: web.Response = await monitoring.metrics(scheduler.store.browse, healthy)
+        return response
 
     async def health(_: web.Request) -> web.Response:
         well = healthy()
