@@ -18,11 +18,12 @@ from runner.config import RunnerConfig
 from runner.lease import Lease
 from runner.masking import masker
 from runner.paths import JobFiles
-from runner.reports import code_block, conclude, explain
+from runner.reports import conclude, explain
 from runner.run import Ending, Run
 from runner.sandbox import run_command
 from runner.script import run_script
 from runner.spec import Kind, Outcome, Pin, RunResult, RunSpec
+from runner.words import code_block
 from runner.workspaces import open_workspace
 
 EXIT_CODES = {Outcome.OK: 0, Outcome.NEEDS_HUMAN: 2}

@@ -87,6 +87,8 @@ class Route(Keyed):
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
+        if not self.model.strip():
+            raise ValueError("model is empty. Name one, or remove the key for the server's only model.")
         if self.send_priority and self.provider in ("anthropic", "codex"):
             raise ValueError(f"send_priority has no effect with provider {self.provider}. Remove it.")
         if self.provider == "codex":

@@ -10,6 +10,7 @@ Every attempt at a fire continues from it. Each record has a `type`, the `run` t
     asked       the next call waits for the owner
     decided     the owner approved, denied or answered
     result      the next call is over
+    spent       what a coding agent's own requests cost
     notes       the job's notes, as the run changed them
     compacted   how much of the conversation is no longer sent
 
@@ -24,6 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from runner.paths import make_private_folder, sync_folder, write_durably
+from runner.words import one_line
 
 Record = dict[str, Any]
 
@@ -82,7 +84,7 @@ def so_far(path: Path) -> str:
             "Tool calls so far" if shown == calls else f"The last {len(shown)} of {len(calls)} tool calls"
         )
         # An indented block stays text whatever the arguments hold.
-        sections.append(f"{heading}:\n\n" + "\n".join(f"    {_one_line(call)}" for call in shown))
+        sections.append(f"{heading}:\n\n" + "\n".join(f"    {_listed(call)}" for call in shown))
     return "\n\n".join(sections)
 
 
@@ -92,9 +94,8 @@ def since_last_prompt(records: list[Record]) -> list[Record]:
     return records[prompts[-1] :] if prompts else []
 
 
-def _one_line(call: ToolCall) -> str:
-    line = f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}"
-    line = line if len(line) <= SO_FAR_CALL_CHARS else line[:SO_FAR_CALL_CHARS] + "…"
+def _listed(call: ToolCall) -> str:
+    line = one_line(f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}", SO_FAR_CALL_CHARS)
     return line if call.result is not None else f"{line} (not finished)"
 
 

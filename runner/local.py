@@ -21,6 +21,7 @@ from runner.processes import kill_run
 from runner.record import Record
 from runner.reports import conclude, explain
 from runner.run import Ending, Failure, Run
+from runner.sandbox import repositories
 from runner.script import output_so_far
 from runner.spec import Kind, Outcome, Pin, RunOptions, RunResult, RunSpec
 from runner.workspaces import real
@@ -157,6 +158,8 @@ class LocalExecutor:
         appendix = ""
         with suppress(Failure, OSError):  # the outcome stands without them
             run = order.as_run(self._config, lambda *_: None)
+            for git in repositories.find_all(run):  # it had no chance to
+                repositories.undo_redirection(git)
             ending = replace(ending, report=_so_far(run))
             files.output.unlink(missing_ok=True)
             appendix = snapshot.changes(run)

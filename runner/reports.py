@@ -2,7 +2,6 @@
 
 import errno
 import hashlib
-import re
 import string
 import traceback
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from runner.config import MissingSecret
 from runner.paths import write_durably
 from runner.run import Ending, Failure
 from runner.spec import EXCERPT_CHARS, Outcome, RunResult
+from runner.words import one_line
 
 MAX_REPORT_CHARS = 20_000_000
 SUMMARY_CHARS = 140
@@ -22,18 +22,6 @@ REASON_CHARS = 500
 _SUMMARY_SOURCE_CHARS = 2_000
 _RULES = string.punctuation + string.whitespace + "─━═—–"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-
-
-def code_block(text: str) -> str:
-    """Fenced with more backticks than the text has in a row."""
-    fence = "`" * (max(map(len, re.findall("```+", text)), default=2) + 1)
-    body = text.strip("\n")
-    return f"{fence}\n{body}\n{fence}"
-
-
-def one_line(text: str, limit: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def explain(error: BaseException) -> str:

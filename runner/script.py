@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from runner.reports import code_block
 from runner.run import Ending, Run
 from runner.sandbox import run_command
 from runner.sandbox.command import Needs, as_text
 from runner.spec import Outcome
+from runner.words import code_block
 
 
 async def run_script(run: Run) -> Ending:
@@ -33,4 +33,4 @@ def output_so_far(run: Run) -> str:
 
 
 def _as_report(output: str) -> str:
-    return code_block(output) if output.strip() else ""
+    return code_block(output.lstrip("\n")) if output.strip() else ""

@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from runner.reports import code_block
 from runner.run import Failure, Run
 from runner.spec import Kind
+from runner.words import code_block
 from runner.workspaces import out_of_sight, settings_of
 
 KEPT = 10

@@ -107,6 +107,7 @@ class RunSpec:
     options: RunOptions = RunOptions()
     operator: bool = True  # False: a guest's job, which only reads and fetches
     private: bool = False  # its data or memory came from private things, whatever its options say
+    has_command: bool = False  # the job is a script, or has `cmd` or `check`, even if this run does not
     rehearsal: bool = False  # `try`: nothing may be written
     priority: int = 10
     pin: Pin | None = None  # None: run on whatever is served

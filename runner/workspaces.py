@@ -8,8 +8,10 @@ from pathlib import Path
 from runner.config import RunnerConfig, Workspace
 from runner.paths import JobFiles, make_private_folder
 from runner.run import Failure, Run
-from runner.spec import RunSpec
+from runner.spec import Kind, RunSpec
 
+# Folders that programs fill, and that a walk through the workspace does not enter.
+BULK = {".git", "node_modules", "__pycache__", ".venv", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".tox"}
 _PACKAGES = ("bot", "commands", "scheduler", "runner")
 
 
@@ -45,7 +47,17 @@ def open_workspace(spec: RunSpec, config: RunnerConfig, hidden: Iterable[Path]) 
         raise Failure(f"workspace {name} is {folder}, which is no folder. Create it, or mend [workspaces]")
     elif within(folder, hidden):
         raise Failure(f"workspace {name} is inside the bot's own data. Move it, and mend [workspaces]")
+    elif spec.kind == Kind.AGENT:
+        check_fit_for_a_model(name, config)
     return folder
+
+
+def check_fit_for_a_model(name: str | None, config: RunnerConfig) -> None:
+    if name in config.workspaces and real(config.workspaces[name].path) == real(Path.home()):
+        raise Failure(
+            f"workspace {name} is the home folder, where a model would reach your keys and start-up files. "
+            "Make it a folder inside, and add others with read or write under [workspaces]"
+        )
 
 
 def out_of_sight(run: Run) -> set[Path]:

@@ -31,6 +31,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     agent = run.kind is Kind.AGENT
     return RunSpec(
         run_id=run.id,
+        has_command=job.kind is Kind.SCRIPT or bool(job.options.cmd or job.options.check),
         fire_id=run.fire,
         job_id=job.id,
         job_name=job.name,

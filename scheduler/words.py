@@ -4,6 +4,10 @@ import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+from runner import words
+
+block, plural = words.code_block, words.plural
+
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 # Control characters, lone surrogates, and the marks that reverse the text around them.
@@ -55,14 +59,6 @@ def tokens(n: int) -> str:
     return str(n)
 
 
-def plural(n: int, noun: str) -> str:
-    if n == 1:
-        return f"1 {noun}"
-    if re.search(r"[^aeiou]y$", noun):
-        return f"{n:,} {noun[:-1]}ies"
-    return f"{n:,} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"
-
-
 def series(items: list[str], last: str = "and") -> str:
     """`a, b and c`."""
     return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
@@ -86,12 +82,6 @@ def code(text: str) -> str:
     ticks = "`" * (_longest_ticks(line) + 1)
     padding = " " if "`" in (line[0], line[-1]) else ""
     return f"{ticks}{padding}{line}{padding}{ticks}"
-
-
-def block(text: str) -> str:
-    """Untrusted text as a fenced block. It must start on a line of its own."""
-    fence = "`" * max(3, _longest_ticks(text) + 1)
-    return "\n".join([fence, text.rstrip("\n"), fence])
 
 
 def _longest_ticks(text: str) -> int:

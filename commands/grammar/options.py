@@ -9,7 +9,9 @@ from commands.grammar.mistake import Mistake, echo
 from commands.grammar.option_types import MAX_VALUE, ValueType
 from commands.grammar.values import parse_name
 from commands.grammar.zones import parse_zone
+from runner.run import Failure
 from runner.spec import Kind
+from runner.watch.options import check_source
 from scheduler.options import Options
 from scheduler.refusal import Refusal, nearest
 from scheduler.words import code, moment, series
@@ -166,19 +168,11 @@ def apply_options(base: Options, raw: Mapping[str, str], kind: Kind, tz: str, no
             raise Mistake(f"`expires` has passed: it was {moment(end, tz, now)} in {tz}.", "expires=30d")
     options = replace(base, **changes)
     if kind is Kind.WATCH:
-        _check_watch(options)
+        try:
+            check_source(options)
+        except Failure as failure:
+            raise Refusal("invalid", str(failure)) from None
     return options
-
-
-def _check_watch(options: Options) -> None:
-    if options.url and options.cmd:
-        raise Refusal("invalid", "A watch reads `url` or `cmd`, not both. Leave one out, or clear it: `cmd=`")
-    if not options.url and not options.cmd:
-        raise Refusal("invalid", "A watch needs something to read. Add `url=https://example.org/news`")
-    if options.select and options.json:
-        raise Refusal(
-            "invalid", "A watch takes `select` or `json`, not both. Leave one out, or clear it: `json=`"
-        )
 
 
 def option_texts(options: Options, tz: str) -> dict[str, str]:

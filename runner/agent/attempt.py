@@ -33,6 +33,8 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
             ending = await work_on_codex(run, conversation)
         else:
             ending = await _work(run, conversation, sleep)
+    except Stop as stop:
+        ending = stop.ending
     except (Failure, MissingSecret) as failure:
         ending = Ending(outcome=Outcome.ERROR, reason=str(failure))
     if ending.outcome is not Outcome.OK and not ending.report:

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from runner.agent.bounds import answer_room, charging
 from runner.agent.conversation import Call, Conversation
 from runner.agent.stop import Stop
 from runner.run import Failure, NeedsApproval, Run
 from runner.spec import Question
 from runner.tools.ask import NeedsAnswer
+from runner.tools.catalogue import entry
 from runner.tools.tool import Tool
 
 # The owner must be able to read all that they approve, and a chat message holds only so much.
@@ -61,6 +63,9 @@ def _without_executing(call: Call) -> str | None:
 
 
 async def _execute(call: Call, tool: Tool, conversation: Conversation, run: Run) -> str | Question:
+    if entry(call.name).module == "coding":
+        answer_room(run, conversation.journal, 0)
+        run = charging(run, conversation)
     conversation.record("started")
     run.progress(0, 0)
     try:

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from pydantic_ai.messages import ModelResponse, TextPart
 
+from runner.agent import tokens
+from runner.agent.bounds import answer_room, charging
 from runner.agent.context import Context
 from runner.agent.conversation import Conversation
 from runner.agent.prompt import system_prompt
@@ -25,9 +27,15 @@ async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
         else:
             sections += [str(getattr(part, "content", "")) for part in message.parts]
     if conversation.turns[-1].notes:
-        sections.append("What that attempt did is unknown, and may have taken effect. Check before you act.")
+        sections.append("Anything else that it began may have taken effect. Check before you act.")
+    prompt = "\n\n".join(sections)
+    answer_room(run, conversation.journal, tokens.count(prompt))
+
+    def keep(step: str) -> None:
+        conversation.record("note", text=f"[Done already: {step}]")
+
     run.progress(0, 0)
-    ending = await run_on_codex(run, "\n\n".join(sections))
+    ending = await run_on_codex(charging(run, conversation), prompt, keep)
     if ending.outcome is not Outcome.OK:
         return ending
     fields = reply_fields(ModelResponse([TextPart(ending.report)]), 0, run.mask)

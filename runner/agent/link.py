@@ -1,6 +1,7 @@
 """Requests to one model: only while it is the pinned one, and patiently through a short outage."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from runner.agent.providers import build_model, settings_for, tls_context
+from runner.agent.providers import LONGEST_ANSWER, build_model, settings_for, tls_context
 from runner.agent.stop import Stop
 from runner.config import MissingSecret
 from runner.endpoint import Endpoints, Served
@@ -22,6 +23,11 @@ from runner.spec import Outcome, Pin
 from runner.tools.tool import Tool
 
 PATIENCE_SECONDS = 60
+# Ollama cuts a long prompt in silence, so this much of its window is kept for our estimate's error.
+OLLAMA_RESERVE = 0.1
+# A refusal that names the answer's limit is met by halving that, down to here.
+LOWEST_LIMIT = 1000
+_ABOUT_THE_LIMIT = re.compile(r"max_\w*tokens")
 
 Sleep = Callable[[float], Awaitable[None]]
 
@@ -48,6 +54,8 @@ class Link:
         self.sleep = sleep
         self._run, self._model, self._pin = run, model, pin
         self._answering = False
+        self._cuts_at: int | None = None  # the length at which the server cuts a prompt in silence
+        self._longest: int | None = None  # of an answer, once the server has refused a higher limit
         self._fault: Fault | None = None
         self._endpoints = Endpoints(run.config)
         self._http = httpx2.AsyncClient(
@@ -72,7 +80,7 @@ class Link:
         waits = list(self._run.config.agent.outage_waits)
         patience = max(PATIENCE_SECONDS, sum(waits))
         window = self.window
-        answer = await self.send(messages, tools, room)
+        answer = await self._send_within_cap(messages, tools, room)
         while isinstance(answer, Fault):
             if answer.cause is Cause.TOO_LONG:
                 raise TooLong(answer.reason)
@@ -88,8 +96,24 @@ class Link:
             # A server that is still starting may come up with another model, a moment after it was asked.
             starting = self.served and self.served.pin.resolved and not self._answering
             if not (starting and waits):
-                answer = await self.send(messages, tools, room)
+                answer = await self._send_within_cap(messages, tools, room)
+        if self._cuts_at and answer.usage.input_tokens >= self._cuts_at - 1:
+            self._run.progress(answer.usage.input_tokens, answer.usage.output_tokens)
+            raise TooLong("the prompt filled the window, so it was cut")
         return answer
+
+    async def _send_within_cap(
+        self, messages: list[ModelMessage], tools: list[Tool], room: int | None
+    ) -> ModelResponse | Fault:
+        """No API tells a model's longest answer, other than by refusing a limit above it."""
+        while True:
+            limit = min(filter(None, (room, self._longest)), default=None)
+            answer = await self.send(messages, tools, limit)
+            refused = isinstance(answer, Fault) and answer.cause is Cause.REJECTED and answer.reason
+            lower = LONGEST_ANSWER if limit and limit > LONGEST_ANSWER else (limit or LONGEST_ANSWER) // 2
+            if not (refused and _ABOUT_THE_LIMIT.search(refused)) or lower < LOWEST_LIMIT:
+                return answer
+            self._longest = lower
 
     async def send(
         self, messages: list[ModelMessage], tools: list[Tool], room: int | None
@@ -137,5 +161,7 @@ class Link:
         if self._answering or not self.served:
             self.served = served
             self.window = await self._endpoints.window(served)
+            if served.identity.ollama:
+                self._cuts_at, self.window = self.window, int(self.window * (1 - OLLAMA_RESERVE))
         if self._answering:
             self._pin = served.pin

@@ -5,7 +5,7 @@ from runner.agent.prompt import dated, given_data, retry_note
 from runner.journal import Journal
 from runner.run import Failure, Run
 from runner.sandbox import run_command
-from runner.spec import Continuation, Kind
+from runner.spec import Continuation
 
 
 async def open_conversation(run: Run, journal: Journal) -> Conversation | None:
@@ -24,8 +24,7 @@ async def open_conversation(run: Run, journal: Journal) -> Conversation | None:
         conversation.prompt(dated(f"{task}The owner now asks: {why.text}", spec), data, fire=spec.fire_id)
     else:
         data = given_data(spec)
-        # A watch's command is what it watches, and has run already.
-        if spec.options.cmd and spec.kind == Kind.AGENT:
+        if spec.options.cmd:
             if not (facts := await _gather(run, spec.options.cmd)):
                 return None
             data.append(("Output of the job's command", facts))

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from runner.reports import one_line
 from runner.run import Failure, NeedsApproval, Run
-from runner.sandbox import bubblewrap
+from runner.sandbox import bubblewrap, repositories
 from runner.sandbox.environment import command_environment
 from runner.sandbox.hints import hint
 from runner.sandbox.limits import Execution
 from runner.sandbox.view import View
+from runner.words import one_line
 from runner.workspaces import settings_of
 
 MAX_COMMAND_BYTES = 130_000  # Linux takes no longer argument
@@ -68,6 +68,11 @@ def is_sandboxed(run: Run) -> bool:
     return run.config.sandbox.kind == "bubblewrap" and bool(bubblewrap.program())
 
 
+def is_unguarded(run: Run) -> bool:
+    """Whether a command would run with all that the bot's user has, on a machine that is not the bot's alone."""
+    return not is_sandboxed(run) and run.config.sandbox.kind != "container"
+
+
 async def run_command(
     run: Run,
     command: str,
@@ -93,7 +98,8 @@ async def run_command(
             try:
                 await execution.run([*before, *words], run.workspace, environment, descriptors, limits)
             finally:
-                view.undo_redirections()
+                for git in view.repositories:
+                    repositories.undo_redirection(git)
     else:
         await execution.run(words, run.workspace, environment, (), limits)
 
@@ -120,5 +126,5 @@ def _permit(run: Run, command: str, typed_by_operator: bool) -> None:
         return
     if run.spec.rehearsal:
         raise Failure("a rehearsal runs commands only under bubblewrap, which keeps them from writing")
-    if not (typed_by_operator or run.approved or run.config.sandbox.kind == "container"):
+    if is_unguarded(run) and not (typed_by_operator or run.approved):
         raise NeedsApproval(command)

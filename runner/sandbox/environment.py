@@ -1,6 +1,7 @@
 """The variables that a command gets. Nothing is inherited unless it is named here or in the config."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from runner.masking import keyed_sections
@@ -31,11 +32,10 @@ def base_environment(run: Run) -> dict[str, str]:
 def command_environment(run: Run) -> dict[str, str]:
     keys = {section.api_key_env for section in keyed_sections(run.config)}
     granted = [name for name in settings_of(run.spec, run.config).env if name not in keys]
-    secrets = {name: _secret(run, name) for name in run.spec.options.secrets}
-    return base_environment(run) | inherited(*granted) | secrets
+    return base_environment(run) | inherited(*granted) | secret_values(run, run.spec.options.secrets)
 
 
-def _secret(run: Run, name: str) -> str:
-    if name not in run.config.secrets:
-        raise Failure(f"the config has no secret {name}. Add it under [secrets]")
-    return run.config.secrets[name].secret("value") or ""
+def secret_values(run: Run, names: Collection[str]) -> dict[str, str]:
+    if unknown := set(names) - run.config.secrets.keys():
+        raise Failure(f"the config has no secret {min(unknown)}. Add it under [secrets]")
+    return {name: run.config.secrets[name].secret("value") or "" for name in names}

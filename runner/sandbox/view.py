@@ -1,13 +1,13 @@
 """What a sandboxed command sees of the file system."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from pathlib import Path
 
 from runner.run import Failure, Run
+from runner.sandbox import repositories
 from runner.workspaces import own_code, real, settings_of, within
 
-MAX_REPOSITORIES = 200
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # /etc also holds passwords and host keys, so only what programs need in order to work is shown.
 _ETC = """
@@ -55,7 +55,7 @@ class View:
             for path in (Path.home(), settings.path, *granted)
             if ".." not in path.parts and path != real(path)
         }
-        self.repositories = self._find_repositories()
+        self.repositories = repositories.find(run)
         self._protect(run.hidden)
 
     def access(self, path: Path) -> Access | None:
@@ -67,37 +67,18 @@ class View:
     def shows(self, path: Path) -> bool:
         return self.access(path) in (Access.READ, Access.WRITE)
 
-    def undo_redirections(self) -> None:
-        """A new `commondir` file, which no mount can forbid, makes git take its config from elsewhere."""
-        for git in self.repositories:
-            if self.access(git) == Access.WRITE and (git / "commondir").is_file():
-                (git / "commondir").unlink()
-
-    def _find_repositories(self) -> list[Path]:
-        writable = [path for path, access in self.mounts.items() if access == Access.WRITE]
-        found = {
-            git
-            for folder in writable
-            for pattern in (".git", "*/.git", "*/*/.git")
-            for git in folder.glob(pattern)
-            if git == real(git)
-        }
-        if len(found) > MAX_REPOSITORIES:
-            raise Failure(
-                f"the workspace holds over {MAX_REPOSITORIES} git repositories. Use a smaller folder"
-            )
-        return sorted(found)
-
     def _protect(self, hidden: Sequence[Path]) -> None:
         for path in hidden:
             if path.exists() and self.shows(path):
                 self._restrict(path, Access.HIDDEN)
-        for path in (*own_code(), *(path for git in self.repositories for path in _git_controls(git))):
+        controls = [each for git in self.repositories for each in repositories.controls(git)]
+        for path, holds_hooks in dict.fromkeys([*((path, False) for path in own_code()), *controls]):
             if self.access(path) != Access.WRITE:
                 continue
             if path.exists():
                 self._restrict(path, Access.READ)
-            elif path.name == "hooks":
+            elif holds_hooks:
+                path.parent.mkdir(parents=True, exist_ok=True)
                 self._restrict(path, Access.HIDDEN)
 
     def _restrict(self, path: Path, access: Access) -> None:
@@ -106,12 +87,3 @@ class View:
             if self.access(folder) == Access.WRITE:
                 self.mounts[folder] = Access.WRITE
         self.mounts[path] = access
-
-
-def _git_controls(git: Path) -> Iterator[Path]:
-    """What would make the owner's next git command run a program."""
-    controls = [git / "hooks", git / "config", git / "config.worktree", git / "modules", git / "worktrees"]
-    # A link cannot be held in place, so a repository with one among these is read-only as a whole.
-    if not (git / "config").is_file() or any(path.is_symlink() for path in controls):
-        yield git
-    yield from map(real, controls)

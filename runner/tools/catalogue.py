@@ -8,6 +8,7 @@ from runner.run import Failure
 from runner.skills import load_skills
 from runner.spec import RunOptions
 from runner.web.access import holds_private
+from runner.workspaces import check_fit_for_a_model
 
 NO_TOOLS = "none"
 
@@ -78,7 +79,8 @@ def granted(options: RunOptions, operator: bool, rehearsal: bool, config: Runner
 
 
 def check(options: RunOptions, operator: bool, config: RunnerConfig) -> None:
-    """Refuses a job that names a tool or skill which it could never use."""
+    """Refuses a job that names a tool or skill which it could never use, or too wide a workspace."""
+    check_fit_for_a_model(options.workspace, config)
     for name in _named(options, config):
         if obstacle := _obstacle(name, options, operator, config):
             raise Failure(obstacle)

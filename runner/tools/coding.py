@@ -9,7 +9,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,10 +18,11 @@ from typing import Any
 from runner.masking import MASK
 from runner.run import Ending, Failure, NeedsApproval, Run
 from runner.sandbox import Completed, run_command
-from runner.sandbox.command import Needs, is_sandboxed
+from runner.sandbox.command import Needs, as_text, is_unguarded
 from runner.sandbox.environment import inherited
 from runner.spec import Outcome
 from runner.tools.catalogue import granted
+from runner.words import one_line
 from runner.workspaces import real
 
 # For each program: the variable that moves its folder, that folder in the home, and its login file.
@@ -30,6 +31,16 @@ _LOGINS = {
     "claude": ("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"),
 }
 _TOKEN = re.compile(r'"([\w.-]{40,})"')
+# Codex gives no code with an error, only these sentences.
+_OUTAGE = re.compile(
+    r"status:? (401|402|403|429|502|503|529)\b|usage limit|quota exceeded|out of credits|spend cap"
+    r"|at capacity|high demand|stream disconnected|error sending request|connection failed|not logged in"
+    r"|sign in again",
+    re.IGNORECASE,
+)
+_STEP_CHARS = 300
+
+Listener = Callable[[dict[str, Any]], None]
 
 
 async def codex_run(run: Run, task: str) -> str:
@@ -61,8 +72,13 @@ async def claude_code_run(run: Run, task: str) -> str:
     return f"{answer}\n\n[It was refused some calls of: {', '.join(denied)}]" if denied else str(answer)
 
 
-async def run_on_codex(run: Run, prompt: str) -> Ending:
+async def run_on_codex(run: Run, prompt: str, on_step: Callable[[str], None] = lambda _: None) -> Ending:
     """A whole run on a `codex` route. Codex cannot ask the owner, so in strict mode it only reads."""
+
+    def listen(event: dict[str, Any]) -> None:
+        if step := _step(event):
+            on_step(one_line(run.mask(step), _STEP_CHARS))
+
     spec = run.spec
     route = run.config.models[run.config.route_name(spec.options.model)]
     model = run.served.model if run.served else route.model
@@ -72,26 +88,43 @@ async def run_on_codex(run: Run, prompt: str) -> Ending:
     try:
         if not spec.operator:
             raise Failure("Codex runs commands, so only an operator's job may use it. Choose another model")
+        if is_unguarded(run):
+            raise Failure(
+                "without bubblewrap, Codex could read the bot's keys and could not ask first. "
+                "Choose another model, and give it tools=+codex_run"
+            )
         tools = granted(spec.options, spec.operator, spec.rehearsal, run.config)
         may_write = not run.must_ask and not {"shell", "write_file", "edit_file"}.isdisjoint(tools)
-        answer = await _codex(run, prompt, *arguments, may_write=may_write)
+        answer = await _codex(run, prompt, *arguments, may_write=may_write, listen=listen)
     except Failure as failure:
-        return Ending(outcome=Outcome.ERROR, reason=str(failure))
+        outcome = Outcome.OUTAGE if _OUTAGE.search(str(failure)) else Outcome.ERROR
+        return Ending(outcome=outcome, reason=str(failure))
     return Ending(outcome=Outcome.OK, report=answer)
 
 
+def _step(event: dict[str, Any]) -> str:
+    """What Codex has just done, if it is something that should not be done twice."""
+    match event.get("item") if event.get("type") == "item.completed" else None:
+        case {"type": "command_execution", "command": command, "exit_code": code}:
+            return f"ran {command} (exit {code})"
+        case {"type": "file_change", "status": "completed", "changes": changes}:
+            return f"changed {', '.join(change['path'] for change in changes)}"
+    return ""
+
+
 def _ask_first(run: Run, action: str) -> None:
-    unguarded = not is_sandboxed(run) and run.config.sandbox.kind != "container"
-    if run.must_ask or (unguarded and not run.approved):
+    if run.must_ask or (is_unguarded(run) and not run.approved):
         raise NeedsApproval(action)
 
 
-async def _codex(run: Run, task: str, *arguments: str, may_write: bool) -> str:
+async def _codex(
+    run: Run, task: str, *arguments: str, may_write: bool, listen: Listener | None = None
+) -> str:
     words = ["exec", "--json", "--skip-git-repo-check", "--ephemeral", *arguments]
     words += ["--sandbox", "workspace-write" if may_write else "read-only"]
     if run.spec.options.net:
         words += ["--config", "sandbox_workspace_write.network_access=true"]
-    done = await _launch(run, "codex", [*words, "-"], task)
+    done = await _launch(run, "codex", [*words, "-"], task, listen)
     answer, error, completed = "", "", False
     for event in _events(done.stdout):
         match event:
@@ -118,7 +151,9 @@ def _events(output: str) -> Iterator[dict[str, Any]]:
                 yield event
 
 
-async def _launch(run: Run, name: str, arguments: list[str], task: str) -> Completed:
+async def _launch(
+    run: Run, name: str, arguments: list[str], task: str, listen: Listener | None = None
+) -> Completed:
     if not (found := shutil.which(name)):
         raise Failure(f"{name} is not on the bot's PATH. Install it, log in, and restart the bot")
     if not task.strip():
@@ -135,13 +170,22 @@ async def _launch(run: Run, name: str, arguments: list[str], task: str) -> Compl
         environment=inherited(variable),
         stdin=task.encode(errors="replace"),
     )
+    unread = bytearray()
+
+    def hear(chunk: bytes) -> None:
+        if listen:
+            lines, _, unread[:] = (unread + chunk).rpartition(b"\n")
+            for event in _events(as_text(lines)):
+                listen(event)
+        run.progress(0, 0)
+
     done = await run_command(
         run,
         shlex.join(["exec", str(program), *arguments]),
         typed_by_operator=True,  # the command is ours, and whether to ask has been settled
         confined=True,
         needs=needs,
-        on_output=lambda _: run.progress(0, 0),
+        on_output=hear,
     )
     for token in (token for path in logins for token in _TOKEN.findall(path.read_text())):
         done = replace(done, stdout=done.stdout.replace(token, MASK))

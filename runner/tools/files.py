@@ -14,7 +14,9 @@ from pathlib import Path
 import regex
 
 from runner.run import Failure, NeedsApproval, Run
+from runner.sandbox.command import is_unguarded
 from runner.tools.places import Places, folder_of, read_bytes, require_regular
+from runner.workspaces import BULK
 
 MAX_FILE_BYTES = 10 * 2**20
 MAX_LISTED = 200
@@ -24,17 +26,6 @@ _LINE_CHARS = 300
 _PATTERN_CHARS = 1000
 # The regex library unrolls counted repeats when it compiles, so nested ones can fill the memory.
 _REPEATS = 100_000
-# Listed, but entered only when asked for by name.
-_BULK = {
-    ".git",
-    "node_modules",
-    "__pycache__",
-    ".venv",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".pytest_cache",
-    ".tox",
-}
 
 
 async def read_file(run: Run, path: str) -> str:
@@ -86,7 +77,7 @@ async def write_file(run: Run, path: str, content: str) -> str:
     """Create or replace a file."""
     with _explained(path):
         target = Places(run).writable(path)
-        if run.must_ask:
+        if _must_ask(run):
             raise NeedsApproval(f"write_file {path}\n{content}")
         _replace(target, content.encode(errors="replace"))
     return f"Wrote {path}."
@@ -107,10 +98,15 @@ async def edit_file(run: Run, path: str, old: str, new: str) -> str:
             raise Failure(f"`old` is not in {path}. Read the file, and copy the text exactly.")
         if (count := data.count(before)) > 1:
             raise Failure(f"`old` is in {path} {count} times. Add some of the text around it.")
-        if run.must_ask:
+        if _must_ask(run):
             raise NeedsApproval(f"edit_file {path}\nreplace:\n{old}\nwith:\n{new}")
         _replace(target, data.replace(before, after))
     return f"Edited {path}."
+
+
+def _must_ask(run: Run) -> bool:
+    """Without a sandbox, to write a file that the job's own command may run is to run a command."""
+    return run.must_ask or (run.spec.has_command and is_unguarded(run) and not run.approved)
 
 
 @contextmanager
@@ -145,7 +141,7 @@ def _walk(places: Places, top: Path) -> Iterator[tuple[Path, bool]]:
         for name, is_folder in entries:
             if not places.is_unseen(folder / name):
                 yield folder / name, is_folder
-                if is_folder and name not in _BULK:
+                if is_folder and name not in BULK:
                     folders.append(folder / name)
 
 

@@ -13,7 +13,7 @@ from fastmcp.client.transports import StdioTransport, StreamableHttpTransport
 
 from runner.config import McpServer
 from runner.run import Failure, NeedsApproval, Run
-from runner.sandbox.environment import base_environment
+from runner.sandbox.environment import base_environment, secret_values
 from runner.tools.tool import Tool
 
 START_SECONDS = 120  # a launcher such as npx may download the server first
@@ -62,10 +62,7 @@ def _transport(settings: McpServer, run: Run, log: TextIO) -> Any:
         return StreamableHttpTransport(
             settings.url, headers={"Authorization": f"Bearer {key}"} if key else {}
         )
-    if unknown := set(settings.secrets) - run.config.secrets.keys():
-        raise Failure(f"An MCP server needs the secret {min(unknown)}. Add it to [secrets] in the config.")
-    secrets = {name: run.config.secrets[name].secret("value") or "" for name in settings.secrets}
-    environment = base_environment(run) | secrets
+    environment = base_environment(run) | secret_values(run, settings.secrets)
     program, *arguments = settings.command
     # It runs outside the sandbox, so never in the workspace, where the agent could plant a module for it.
     return StdioTransport(program, arguments, environment, "/", keep_alive=False, log_file=log)

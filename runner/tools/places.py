@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from runner.run import Failure, Run
+from runner.sandbox import repositories
 from runner.workspaces import out_of_sight, own_code, real, settings_of, within
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -35,7 +36,7 @@ class Places:
         path, root = self._locate(name)
         if not self._writable[root] or within(path, own_code()):
             raise Failure(f"{name} is read-only.")
-        if ".git" in _folded(path).parts or _is_linked_from_git(path, root):
+        if ".git" in _folded(path).parts or _steers_git(path, root):
             raise Failure(f"{name} is git's own, and cannot be written.")
         return path
 
@@ -65,9 +66,10 @@ def _folded(path: Path) -> Path:
     return Path(str(path).casefold())
 
 
-def _is_linked_from_git(path: Path, root: Path) -> bool:
-    folders = [folder for folder in path.parents if folder.is_relative_to(root)]
-    return within(path, (real(folder / ".git" / name) for folder in folders for name in ("hooks", "config")))
+def _steers_git(path: Path, root: Path) -> bool:
+    gits = [folder / ".git" for folder in path.parents if folder.is_relative_to(root)]
+    controls = (_folded(control) for git in gits for control, _ in repositories.controls(git))
+    return within(_folded(path), controls)
 
 
 @contextmanager

@@ -2,12 +2,12 @@
 
 from decimal import Decimal
 
-from runner.reports import one_line
 from runner.run import Failure
 from runner.spec import RunOptions
 from runner.watch.options import folded
 from runner.watch.reading import Reading
 from runner.watch.wording import figure, inline
+from runner.words import one_line
 
 
 def described(options: RunOptions, adverb: str = "") -> str:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from os.path import commonprefix
 from zlib import crc32
 
-from runner.reports import code_block, one_line
 from runner.watch.seen import Seen, digest_of, fits
-from runner.watch.wording import LINE_CHARS, counted, inline, paragraphs
+from runner.watch.wording import LINE_CHARS, inline, paragraphs
+from runner.words import code_block, one_line, plural
 
 SHOWN_LINES = 10  # each of removed and added
 
@@ -28,7 +28,7 @@ class Diff:
             return f"Changed: {inline(old, _HEADLINE_CHARS)} → {inline(new, _HEADLINE_CHARS)}"
         if lines := self.added or self.removed:
             verb = "Added" if self.complete and not self.removed else "Changed" if self.added else "Removed"
-            more = f" (and {counted(len(lines) - 1, 'more line')})" if len(lines) > 1 else ""
+            more = f" (and {plural(len(lines) - 1, 'more line')})" if len(lines) > 1 else ""
             return f"{verb}: {inline(lines[0])}{more}"
         return "Changed: the same lines in another order" if self.complete else "Changed"
 
@@ -52,7 +52,7 @@ class Diff:
 
 
 def _shown(sign: str, lines: list[str], total: int) -> list[str]:
-    more = [f"{sign} … and {counted(total - len(lines), 'more line')}"] if total > len(lines) else []
+    more = [f"{sign} … and {plural(total - len(lines), 'more line')}"] if total > len(lines) else []
     return [f"{sign} {one_line(line, LINE_CHARS)}" for line in lines] + more
 
 

@@ -44,7 +44,8 @@ async def look(run: Run) -> tuple[str, Seen]:
 
 
 async def _output(run: Run, command: str) -> str:
-    done = await run_command(run, command, typed_by_operator=True)
+    # A watch's task is a model's, which may have written what the command runs.
+    done = await run_command(run, command, typed_by_operator=True, confined=bool(run.spec.task))
     if not done.ok:
         # grep and diff exit with 1, and no complaint, to give an answer.
         advice = "" if done.stderr.strip() else " If that is a normal answer, end cmd= with || true"

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from urllib.parse import quote
 
-from runner.reports import code_block, one_line
 from runner.run import Failure
 from runner.spec import RunOptions
 from runner.watch.conditions import described, holds, meanings, phrases_hold
 from runner.watch.diff import compare, keeping
 from runner.watch.reading import Reading, has_threshold
 from runner.watch.seen import Seen, digest_of
-from runner.watch.wording import LINE_CHARS, counted, inline, paragraphs
+from runner.watch.wording import LINE_CHARS, inline, paragraphs
 from runner.web.addresses import parse_url
 from runner.web.feed import Item
+from runner.words import code_block, one_line, plural
 
 MAX_FEED_ITEMS = 5_000
 SHOWN_ITEMS = 20
@@ -37,7 +37,7 @@ def text_news(options: RunOptions, reading: Reading, last: Seen | None, seen: Se
 
 def _first_look(options: RunOptions, reading: Reading, *, held: bool) -> str:
     lines = (reading.price or reading.text).splitlines() or ["nothing"]
-    sight = inline(lines[0], 60) + (f" (and {counted(len(lines) - 1, 'more line')})" if lines[1:] else "")
+    sight = inline(lines[0], 60) + (f" (and {plural(len(lines) - 1, 'more line')})" if lines[1:] else "")
     if held:
         return paragraphs(
             f"It {described(options, 'already')}: {sight}",
@@ -70,11 +70,11 @@ def feed_news(options: RunOptions, items: list[Item], last: Seen | None, seen: S
         condition = described(options)
         matching = f", {len(new):,} matching" if condition else ""
         promise = f"You will hear of each new item{condition and f' that {condition}'}."
-        headline = f"Sees now: a feed of {counted(len(items), 'item')}{matching}"
+        headline = f"Sees now: a feed of {plural(len(items), 'item')}{matching}"
         return paragraphs(headline, _bullets(new[:3]), promise), seen
     if not new:
         return "", seen
-    headline = f"{counted(len(new), 'new item')}: {inline(new[0].title)}{', …' if new[1:] else ''}"
+    headline = f"{plural(len(new), 'new item')}: {inline(new[0].title)}{', …' if new[1:] else ''}"
     more = f"And {len(new) - SHOWN_ITEMS:,} more." if len(new) > SHOWN_ITEMS else ""
     return paragraphs(headline, _bullets(new[:SHOWN_ITEMS]), more), seen
 

@@ -19,12 +19,7 @@ _STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 
 def check(options: RunOptions) -> None:
     """Raises `Failure`, with cause and fix, for a watch that could never work."""
-    if not options.url and not options.cmd:
-        raise Failure('A watch needs something to read. Add url=https://example.org/page or cmd="df -h"')
-    if options.url and options.cmd:
-        raise Failure("A watch reads url= or cmd=, not both. Drop one.")
-    if options.select and options.json:
-        raise Failure("select= is for a page and json= is for JSON. Drop one.")
+    check_source(options)
     if options.url:
         parse_url(options.url)
     if max(len(options.select or ""), len(options.json or "")) > MAX_PATH_CHARS:
@@ -34,6 +29,15 @@ def check(options: RunOptions) -> None:
     if options.json:
         json_query(options.json)
     _check_conditions(options)
+
+
+def check_source(options: RunOptions) -> None:
+    if options.url and options.cmd:
+        raise Failure("A watch reads `url` or `cmd`, not both. Leave one out, or clear it: `cmd=`")
+    if not options.url and not options.cmd:
+        raise Failure("A watch needs something to read. Add `url=https://example.org/news`")
+    if options.select and options.json:
+        raise Failure("A watch takes `select` or `json`, not both. Leave one out, or clear it: `json=`")
 
 
 def _check_conditions(options: RunOptions) -> None:

@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from lxml import etree
 
-from runner.reports import one_line
 from runner.run import Failure
 from runner.spec import RunOptions
 from runner.watch.offers import stated_price
@@ -14,6 +13,7 @@ from runner.watch.options import bad_selector, json_query, xpath_of
 from runner.watch.price import machine_number, readings
 from runner.web.document import Document, Form, json_text
 from runner.web.page import Element, Page, text_of
+from runner.words import one_line
 
 MAX_PRICE_CHARS = 2_000
 MAX_MATCHES = 50_000

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from runner.reports import one_line
+from runner.words import one_line
 
 LINE_CHARS = 160
 
@@ -13,10 +13,6 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>~|]|&(?=#?\w+;)")
 def inline(text: str, limit: int = 80) -> str:
     """For the middle of a line of markdown."""
     return _MARKUP.sub(r"\\\g<0>", one_line(text, limit))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def figure(number: float | Decimal) -> str:

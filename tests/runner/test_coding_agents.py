@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from runner.run import Failure, NeedsApproval
-from runner.sandbox import run_command
+from runner.sandbox import bubblewrap, run_command
 from runner.sandbox.command import Needs
 from runner.spec import Outcome
 from runner.tools.coding import claude_code_run, codex_run, run_on_codex
@@ -128,3 +128,10 @@ async def test_a_codex_route_writes_only_if_the_job_may(config, install, options
 async def test_a_guest_cannot_use_a_codex_route(config):
     ending = await run_on_codex(make_run(config, operator=False, workspace=None), "prompt")
     assert (ending.outcome, "only an operator's job" in ending.reason) == (Outcome.ERROR, True)
+
+
+async def test_a_codex_route_needs_a_sandbox(config, install, monkeypatch):
+    install("codex", codex_says("Done."), CODEX_DONE)
+    monkeypatch.setattr(bubblewrap, "program", lambda: None)
+    ending = await run_on_codex(make_run(config), "prompt")
+    assert (ending.outcome, "without bubblewrap" in ending.reason) == (Outcome.ERROR, True)

@@ -10,9 +10,10 @@ from runner import reports
 from runner.masking import masker
 from runner.processes import Identity
 from runner.record import Record, append, result_line, tokens_line
-from runner.reports import code_block, conclude, explain, summarise
+from runner.reports import conclude, explain, summarise
 from runner.run import Ending
 from runner.spec import Outcome, Pin, Question, RunResult
+from runner.words import code_block
 from tests.runner.runs import make_config
 
 

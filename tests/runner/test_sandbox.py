@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from runner.run import Failure, NeedsApproval
-from runner.sandbox import bubblewrap, check, limits, run_command, view
+from runner.sandbox import bubblewrap, check, limits, repositories, run_command
 from runner.tools.shell import shell
 from tests.runner.runs import Sleepers, make_config, make_run
 from tests.support.programs import require
@@ -133,7 +133,7 @@ async def test_a_link_planted_as_git_hooks_shows_nothing(config, app, home):
 
 
 async def test_too_many_repositories_are_refused(config, app, monkeypatch):
-    monkeypatch.setattr(view, "MAX_REPOSITORIES", 1)
+    monkeypatch.setattr(repositories, "MAX_REPOSITORIES", 1)
     for name in "ab":
         (app / name / ".git").mkdir(parents=True)
     with pytest.raises(Failure, match="over 1 git repositories"):

@@ -145,3 +145,20 @@ def test_a_cut_text_is_a_start_that_fits(text, room):
     assert text.startswith(start)
     assert tokens.count(start) <= room
     assert start == text or tokens.count(text) > room
+
+
+async def test_a_limit_above_the_models_longest_answer_is_lowered(job, model):
+    job.options["budget"] = 30_000
+    too_large = fail(400, "max_tokens is too large. This model supports at most 4096 completion tokens")
+    model.script(*[lambda request: too_large if request.body["max_tokens"] > 4096 else READ] * 4)
+    assert (await job.run()).outcome == Outcome.OK
+    assert [request.body["max_tokens"] for request in model.requests[1:]] == [16_000, 8000, 4000, 4000]
+
+
+async def test_an_answer_to_a_prompt_that_filled_ollamas_window_is_not_used(job, model):
+    job.route["provider"] = "ollama"
+    model.flavour, model.context_window = "ollama", 8192
+    (job.workspace / "log").write_text(LINES)
+    model.script(READ, READ, say("Half read.", tokens=(8192, 5)), "All read.")
+    assert (await job.run()).report == "All read."
+    assert size(model.requests[3]) < size(model.requests[2])

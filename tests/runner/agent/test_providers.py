@@ -11,6 +11,7 @@ from runner.agent.context import Context
 from runner.agent.conversation import Conversation
 from runner.agent.link import Link
 from runner.agent.replies import reply_fields
+from runner.config import Route
 from runner.journal import Journal
 from runner.spec import Outcome
 from tests.support.programs import require
@@ -92,3 +93,9 @@ print(threading.active_count(), sockets, {{"openai", "anthropic"}} & sys.modules
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 [] {'openai'}\n"
     assert model.requests == []
+
+
+@pytest.mark.parametrize("name", ["", " "])
+def test_an_empty_model_name_is_refused(name):
+    with pytest.raises(ValueError, match="model is empty"):
+        Route(base_url="http://127.0.0.1:8000", model=name)

@@ -18,7 +18,7 @@ URL = {"url": "https://shop.example/"}
         (URL | {"select": ".price::text"}, "not a CSS selector"),
         (URL | {"select": "a" * 501}, "at most 500"),
         (URL | {"json": "a[["}, "not a JSON path"),
-        (URL | {"json": "a", "select": "b"}, "Drop one"),
+        (URL | {"json": "a", "select": "b"}, "`select` or `json`, not both"),
         (URL | {"above": 700, "below": 600.0}, "both above 700 and below 600"),
         (URL | {"below": float("nan")}, "take a number"),
         (URL | {"contains": " "}, "take some text"),
