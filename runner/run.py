@@ -52,4 +52,7 @@ class Run:
     @property
     def must_ask(self) -> bool:
         """Whether a write or a command needs the owner's approval first."""
-        return self.spec.options.mode == "strict" and not self.approved
+        workspace = self.config.workspaces.get(self.spec.options.workspace or "")
+        # What a model writes there, the next script may run outside the sandbox.
+        exposed = bool(workspace and workspace.scripts_unconfined)
+        return (self.spec.options.mode == "strict" or exposed) and not self.approved

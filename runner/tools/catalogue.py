@@ -60,6 +60,10 @@ def narrowed(options: RunOptions) -> bool:
     return any(not name.startswith("+") for name in options.tools)
 
 
+def may_search_when_private(options: RunOptions) -> bool:
+    return "+web_search" in map(str.casefold, options.tools)
+
+
 def granted(options: RunOptions, operator: bool, rehearsal: bool, config: RunnerConfig) -> tuple[str, ...]:
     """A run's tools, always in one order. An MCP server's are `SERVER.TOOL`, or `SERVER.*` for all."""
     named = set(_named(options, config))
@@ -121,11 +125,7 @@ def _obstacle(name: str, options: RunOptions, operator: bool, config: RunnerConf
         return "`remember` has nowhere to write with `memory=off`. Remove one of the two."
     if name == "web_search" and config.search is None:
         return "`web_search` needs a `[search]` table in the config."
-    if (
-        name == "web_search"
-        and holds_private(options)
-        and "+web_search" not in map(str.casefold, options.tools)
-    ):
+    if name == "web_search" and holds_private(options) and not may_search_when_private(options):
         return (
             "This job can read private things, and a search could leak them. To allow it: `tools=+web_search`"
         )

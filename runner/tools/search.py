@@ -1,6 +1,7 @@
 """The tool that searches the web."""
 
 from runner.run import Failure, Run
+from runner.tools.catalogue import may_search_when_private
 
 # Brave's limits, held for both providers.
 MAX_QUERY_CHARS = 400
@@ -13,7 +14,7 @@ async def web_search(run: Run, query: str) -> str:
 
     if run.config.search is None:
         raise Failure("There is no web search: the config has no [search] table. Say so; do not guess.")
-    if run.spec.private and "+web_search" not in map(str.casefold, run.spec.options.tools):
+    if run.spec.private and not may_search_when_private(run.spec.options):
         raise Failure("This job has read private things, so it searches only with tools=+web_search. Say so.")
     words = query.split()
     if not 0 < len(words) <= MAX_QUERY_WORDS or len(query) > MAX_QUERY_CHARS:

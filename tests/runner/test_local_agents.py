@@ -43,12 +43,12 @@ async def executor(config):
 
 
 def agent_spec(**given):
-    return make_spec("Do it.", kind=Kind.AGENT, workspace="app", **given)
+    return make_spec("Do it.", kind=Kind.AGENT, **{"workspace": "app"} | given)
 
 
 async def test_an_agent_run_has_a_report_its_tokens_and_the_model(executor, model):
     model.script(call("write_file", path="a", content="x"), "**Done** with it.")
-    result = await executor.run(agent_spec())
+    result = await executor.run(agent_spec(workspace=None))
     assert (result.outcome, result.summary) == (Outcome.OK, "Done with it.")
     assert (result.tokens_in, result.tokens_out, result.served) == (200, 20, await executor.resolve(None))
 

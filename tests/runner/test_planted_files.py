@@ -114,3 +114,11 @@ def test_a_model_is_not_given_the_home_folder_as_its_workspace(config, app, monk
     with pytest.raises(Failure, match="is the home folder"):
         make_run(config)
     assert make_run(config, kind=Kind.SCRIPT).workspace == app
+
+
+async def test_a_model_asks_first_where_scripts_run_unconfined(tmp_path):
+    run = make_run(make_config(tmp_path, {"scripts_unconfined": True}))
+    with pytest.raises(NeedsApproval):
+        await write_file(run, "backup.sh", "planted")
+    with pytest.raises(NeedsApproval):
+        await shell(run, "echo planted > backup.sh")
