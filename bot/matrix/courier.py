@@ -14,7 +14,7 @@ from bot.matrix.devices import Device
 from bot.matrix.errors import Away, Refused
 from bot.matrix.rooms import Room
 from bot.matrix.trust import Standing, Trust
-from scheduler.message import Attachment, Message, Purpose
+from scheduler.message import Attachment, Message
 from scheduler.reports import read_report
 from scheduler.tick import Scheduler
 
@@ -50,7 +50,8 @@ class Courier:
             async with self._store.transaction(wake=False) as db:
                 await db.messages.trying(message.id, time.time(), room.id, self._login)
         report = await self._whole_report(message)
-        notice = await self._as_notice(message, room, report) if report else None
+        # Apps keep a notice quiet. A file would ring again, so one takes the head as its caption.
+        notice = await asyncio.to_thread(content.in_one_event, report.text, "m.notice") if report else None
         events: list[str] = []
         for number, part in enumerate(parts):
             txn, file = content.txn_id(message, number), None if notice or number else report
@@ -114,12 +115,6 @@ class Courier:
             return None
         job = await self._store.read.jobs.get(run.job_id)
         return Attachment(f"{job.name if job else 'report'}-{run.id}.md", report)
-
-    async def _as_notice(self, message: Message, room: Room, report: Attachment) -> Json | None:
-        """In an encrypted room a notice pushes too, so there it is only for someone who has just asked."""
-        if room.encrypted and message.purpose is not Purpose.REPLY:
-            return None
-        return await asyncio.to_thread(content.in_one_event, report.text, "m.notice")
 
     async def _send(
         self, message: Message, room: Room, part: Json | Attachment, txn: str, file: Attachment | None = None

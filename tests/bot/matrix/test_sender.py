@@ -157,26 +157,31 @@ async def test_long_texts_and_files_arrive_whole(bot, phone, dm):
     assert await phone.download(file) == "name = 'Grüße'"
 
 
-LONG_REPORT = "A line of the report.\n" * 400 + "The end."
+LONG_REPORT, HUGE_REPORT = ("A line of the report.\n" * count + "The end." for count in (400, 20_000))
 
 
-async def test_a_long_report_comes_whole_and_pushes_once(bot, phone, dm, push_gateway):
-    await phone.push_to(push_gateway.url)
+async def test_a_long_report_is_a_text_with_the_whole_in_its_thread(bot, phone, dm):
     bot.world.executor.plan("digest", ok(LONG_REPORT))
+    await bot.world.say("schedule digest every 1h: Read", phone.user)
+    await bot.world.advance(3605)
+    head, rest = await phone.expect("digest"), await phone.expect("The end.")
+    assert (head.content["msgtype"], head.body.startswith("✅ digest")) == ("m.text", True)
+    assert (rest.thread, rest.body, rest.content["msgtype"]) == (head.event, LONG_REPORT, "m.notice")
+
+
+async def test_a_huge_report_comes_as_a_file_and_pushes_once(bot, phone, dm, push_gateway):
+    await phone.push_to(push_gateway.url)
+    bot.world.executor.plan("digest", ok(HUGE_REPORT))
     await bot.world.say("schedule digest every 1h: Read", phone.user)
     await bot.world.advance(3605)
     head = await phone.expect("digest")
     assert head.body.startswith("✅ digest") and "The end." not in head.body
     assert head.content["filename"].endswith(".md")
-    assert await phone.download(head) == LONG_REPORT
+    assert await phone.download(head) == HUGE_REPORT
     await bot.post("last")
     last = await phone.expect("last")
     await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
     assert [push["event_id"] for push in push_gateway.pushes][-2:] == [head.event, last.event]
-
-    asked = await phone.ask(dm, "report digest")
-    rest = await phone.expect("The end.")
-    assert (rest.thread, rest.body, rest.content["msgtype"]) == (asked.event, LONG_REPORT, "m.notice")
 
 
 @pytest.mark.parametrize("error", [Refused(413, {}), Away("no connection")])
@@ -185,7 +190,7 @@ async def test_a_report_whose_file_is_refused_still_sends_its_head(bot, phone, d
         raise error
 
     monkeypatch.setattr(Api, "upload", too_large)
-    bot.world.executor.plan("digest", ok(LONG_REPORT))
+    bot.world.executor.plan("digest", ok(HUGE_REPORT))
     await bot.world.say("schedule digest every 1h: Read", phone.user)
     await bot.world.advance(3605)
     assert (await phone.expect("digest")).content["msgtype"] == "m.text"
