@@ -8,7 +8,7 @@ from scheduler.message import Delivery
 from scheduler.states import JobState
 from scheduler.store.database import Store
 
-UNSENT = (Delivery.PENDING, Delivery.HELD)
+UNSENT = (Delivery.HELD, Delivery.PENDING)  # as a message moves, so that none slips between two looks
 
 
 @dataclass(frozen=True)

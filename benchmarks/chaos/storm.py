@@ -180,6 +180,9 @@ class Storm:
         await bot.stop()
         with suppress(TimeoutError):
             await until(lambda: not self._stage.processes(), 20)
+        books = await read_books(bot.data_dir)
+        with suppress(TimeoutError):  # the phone may still be waiting for the last keys
+            await until(lambda: set(books.sent.values()) <= {one.event for one in self._phone.seen})
         return Evidence(
             kills=self._kills,
             outages=self._outages,
@@ -193,7 +196,7 @@ class Storm:
             requests=self._stage.model.requests,
             processes=[" ".join(process.cmdline()) for process in self._stage.processes()],
             log=bot.log,
-            books=await read_books(bot.data_dir),
+            books=books,
         )
 
     async def _drain(self):

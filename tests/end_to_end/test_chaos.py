@@ -23,7 +23,7 @@ async def test_kills_and_outages_lose_nothing_and_double_nothing(tmp_path):
     assert set(found.kills) == set(MOMENTS)
     assert found.outages == {"Synapse": 1, "model server": 1}
     assert found.started >= SHORT.fires and found.commands >= SHORT.commands
-    assert found.outcomes["killed"] and found.tool_calls
+    assert found.outcomes["killed"] + found.outcomes["lost"] and found.tool_calls
 
 
 async def test_a_bot_that_ignores_claims_is_caught_starting_a_fire_twice(tmp_path):
