@@ -143,12 +143,13 @@ def _commands(findings, evidence):
 
 
 def _reports(findings, evidence):
-    """Each good run is in the room once, in its job's order, with the stamps that its file holds."""
+    """Each good run is in the room once, in the order of their ends, with the stamps that its file holds."""
     heard = defaultdict(list)
     for found, body in _matches(_REPORT, evidence) + _matches(_REMINDER, evidence):
         heard[found[1]].append((found[1], *STAMP.findall(body.partition("\n")[0])))
     for name in {*evidence.books.runs, *heard}:
         good = [run for run in evidence.books.runs.get(name, []) if run.status == "ok"]
+        good.sort(key=lambda run: run.finished_at)  # a late fire can be claimed before an earlier one's retry
         expected = [(name, *STAMP.findall(run.summary)) for run in good]
         findings.compare(Counter(expected), Counter(heard[name]), Fault.MESSAGE_LOST, Fault.MESSAGE_DOUBLED)
         if expected != heard[name] and sorted(expected) == sorted(heard[name]):
