@@ -14,21 +14,23 @@ from contextlib import suppress
 
 from runner import child, processes
 from runner.config import RunnerConfig
+from runner.launcher import AHEAD
 from runner.reports import summarise
 from runner.spec import Kind
 
 
 def _warm(kind: Kind, config: RunnerConfig) -> None:
-    summarise("# Compiles\n\n- the *parser's* patterns")
-    if kind == Kind.AGENT:
-        from runner.agent import warm
+    with suppress(Exception):  # a run meets the same error, and can tell its owner
+        summarise("# Compiles\n\n- the *parser's* patterns")
+        if kind == Kind.AGENT:
+            from runner.agent import warm
 
-        warm(config)
-    elif kind == Kind.WATCH:
-        importlib.import_module("runner.watch.look")
+            warm(config)
+        elif kind == Kind.WATCH:
+            importlib.import_module("runner.watch.look")
 
 
-def _fork(control: socket.socket, channel: socket.socket, config: RunnerConfig) -> None:
+def _fork(control: socket.socket, channel: socket.socket, config: RunnerConfig, warm: Kind | None) -> None:
     if os.fork():
         return
     code = child.EXIT_ERROR
@@ -36,6 +38,8 @@ def _fork(control: socket.socket, channel: socket.socket, config: RunnerConfig) 
         control.close()
         channel.set_inheritable(False)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        if warm:  # again, so that the pages which a run writes to are copied before it is due
+            _warm(warm, config)
         code = child.main(channel, config)
     finally:
         os._exit(code)
@@ -47,14 +51,16 @@ def serve(kind: Kind, control: socket.socket, bot: int) -> None:
         return
     config: RunnerConfig = pickle.load(sys.stdin.buffer)
     gc.disable()  # imports make little garbage, and go faster without the search for it
-    with suppress(Exception):  # a run meets the same error, and can tell its owner
-        _warm(kind, config)
+    _warm(kind, config)
     gc.freeze()  # or a child's first collection would copy every page
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+    while True:
+        when, descriptors, *_ = socket.recv_fds(control, 1, 1)
+        if not descriptors:
+            return
         with socket.socket(fileno=descriptors[0]) as channel:
-            _fork(control, channel, config)
+            _fork(control, channel, config, kind if when == AHEAD else None)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from runner.run import Failure
 from runner.spec import Kind
 
 IDLE_SECONDS = 180.0
+NOW, AHEAD = b"n", b"a"  # when the process that is asked for will get its run
 _START_SECONDS = 120
 _ATTEMPTS = 3
 _LONGEST_LINE = 256 * 2**20
@@ -78,7 +79,7 @@ class _Server:
                 child.writer.close()
 
     def fork_ahead(self) -> None:
-        self._spare = self._spare or asyncio.create_task(self._fork())
+        self._spare = self._spare or asyncio.create_task(self._fork(AHEAD))
 
     async def child(self) -> Child | None:
         """None if the server or the child died."""
@@ -87,15 +88,15 @@ class _Server:
             if child.identity.alive:
                 return child
             child.writer.close()
-        return await self._fork()
+        return await self._fork(NOW)
 
-    async def _fork(self) -> Child | None:
+    async def _fork(self, when: bytes) -> Child | None:
         ours, theirs = socket.socketpair()
         with theirs:
             reader, writer = await asyncio.open_connection(sock=ours, limit=_LONGEST_LINE)
             child = None
             try:
-                await self._hand_over(theirs)
+                await self._hand_over(theirs, when)
                 theirs.close()
                 if (pid := await reader.readline()) and (identity := Identity.of(int(pid))):
                     child = Child(identity, reader, writer)
@@ -106,10 +107,10 @@ class _Server:
                     writer.close()
         return child
 
-    async def _hand_over(self, channel: socket.socket) -> None:
+    async def _hand_over(self, channel: socket.socket, when: bytes) -> None:
         while True:
             with suppress(BlockingIOError):  # hundreds of runs wait already
-                socket.send_fds(self._control, [b"."], [channel.fileno()])
+                socket.send_fds(self._control, [when], [channel.fileno()])
                 return
             await asyncio.sleep(0.01)
 

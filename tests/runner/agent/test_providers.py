@@ -11,9 +11,11 @@ from runner.agent.context import Context
 from runner.agent.conversation import Conversation
 from runner.agent.link import Link
 from runner.agent.replies import reply_fields
-from runner.config import Route
+from runner.config import Route, RunnerConfig
 from runner.journal import Journal
-from runner.spec import Outcome
+from runner.local import LocalExecutor
+from runner.spec import Kind, Outcome
+from tests.runner.runs import make_spec
 from tests.support.programs import require
 
 SIGNED = "signed-reasoning"
@@ -93,6 +95,19 @@ print(threading.active_count(), sockets, {{"openai", "anthropic"}} & sys.modules
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 [] {'openai'}\n"
     assert model.requests == []
+
+
+@pytest.mark.slow
+async def test_a_process_that_was_warmed_ahead_asks_only_for_its_own_run(model, tmp_path):
+    executor = LocalExecutor(RunnerConfig(data_dir=tmp_path / "data", models={"local": model.route()}))
+    try:
+        executor.prepare(Kind.AGENT)
+        result = await executor.run(make_spec("Say hi.", kind=Kind.AGENT))
+    finally:
+        await executor.close()
+    assert (result.outcome, result.summary) == (Outcome.OK, "Done.")
+    [request] = model.requests
+    assert "Say hi." in request.text
 
 
 @pytest.mark.parametrize("name", ["", " "])
