@@ -1,0 +1,1 @@
+"""Nightbell beside APScheduler, nanobot and Hermes, on the same work."""

@@ -1,0 +1,117 @@
+"""The three agent schedulers, set up for one model server. `fire` returns when a job was due, and its report ready."""
+
+import asyncio
+import json
+import sqlite3
+import time
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import tomli_w
+
+from benchmarks.peers.environments import program
+from benchmarks.peers.model import CONTEXT_TOKENS, MODEL
+from benchmarks.peers.processes import Process, driver, started
+from bot.cli.client import ask, is_running
+from scheduler.store.database import DATABASE_FILE
+from tests.support.bot_process import free_port
+from tests.support.waiting import until
+
+PATIENCE = 900
+# Hermes would otherwise look for packages, a scanner and cloud credentials on the network.
+HERMES_OFFLINE = {"HERMES_DISABLE_LAZY_INSTALLS": "1", "AWS_EC2_METADATA_DISABLED": "true"}
+
+
+@dataclass
+class Peer:
+    process: Process
+
+    async def fire(self, task, lead, *more):
+        return await self.process.ask("fire", task, lead, *more)
+
+
+@dataclass
+class Nightbell:
+    process: Process
+    made: bool = False
+
+    @property
+    def data_dir(self):
+        return self.process.home / "data"
+
+    async def say(self, text):
+        answer, data = await asyncio.to_thread(ask, self.data_dir, "say", text)
+        assert "error" not in data, answer
+        return data
+
+    async def fire(self, task, lead):
+        due = round(time.time() + lead, 3)
+        instant = datetime.fromtimestamp(due, UTC).isoformat(timespec="milliseconds")
+        await self.say(f"{'edit' if self.made else 'schedule'} job at {instant}: {task}")
+        self.made = True
+        await asyncio.sleep(due - time.time() + 0.1)
+        return await self.at_rest(due)
+
+    async def at_rest(self, since):
+        """Waits until a run has been made since then, and none is left. Gives the newest one's times."""
+        sql = """SELECT due_at, finished_at, status, reason FROM runs WHERE created_at >= ?
+            AND NOT EXISTS (SELECT 1 FROM runs WHERE finished_at IS NULL) ORDER BY seq DESC LIMIT 1"""
+        with closing(sqlite3.connect(self.data_dir / DATABASE_FILE)) as db:
+            [(due, ready, status, reason)] = await until(
+                lambda: db.execute(sql, [since]).fetchall(), PATIENCE
+            )
+        assert status == "ok", reason
+        return due, ready
+
+
+@asynccontextmanager
+async def nightbell(home, model_url, **more):
+    config = {
+        "timezone": "UTC",
+        "data_dir": str(home / "data"),
+        "http": {"listen": f"127.0.0.1:{free_port()}"},
+        "models": {"local": {"base_url": model_url, "model": MODEL}},
+        **more,
+    }
+    path = home / "bot.toml"
+    path.touch(mode=0o600)
+    path.write_text(tomli_w.dumps(config))
+    async with started(
+        home, program("Nightbell", "nightbell"), "serve", NIGHTBELL_CONFIG=str(path)
+    ) as process:
+        bot = Nightbell(process)
+        await until(lambda: process.check_running() or asyncio.to_thread(is_running, bot.data_dir), PATIENCE)
+        yield bot
+
+
+@asynccontextmanager
+async def nanobot(home, model_url, **channels):
+    defaults = {"workspace": str(home / "workspace"), "model": MODEL, "provider": "custom"}
+    config = {
+        "agents": {"defaults": defaults | {"dream": {"enabled": False}}},
+        "providers": {"custom": {"apiBase": model_url, "apiKey": "none"}},
+        "gateway": {"host": "127.0.0.1", "port": free_port(), "heartbeat": {"enabled": False}},
+        "channels": {"websocket": {"enabled": False}, **channels},
+    }
+    (home / "config.json").write_text(json.dumps(config))
+    async with driver("nanobot", home, "gateway") as process:
+        await process.ask("fill", 0, "")
+        yield Peer(process)
+
+
+@asynccontextmanager
+async def hermes(home, model_url):
+    model = {"provider": "custom", "default": MODEL, "base_url": model_url, "api_key": "none"}
+    config = {
+        "model": model | {"context_length": CONTEXT_TOKENS},
+        "security": {"tirith_enabled": False},
+        "model_catalog": {"enabled": False},
+    }
+    (home / ".hermes").mkdir(exist_ok=True)
+    (home / ".hermes/config.yaml").write_text(json.dumps(config))
+    async with driver("Hermes", home, "agent", **HERMES_OFFLINE) as process:
+        yield Peer(process)
+
+
+AGENTS = {"Nightbell": nightbell, "nanobot": nanobot, "Hermes": hermes}

@@ -1,0 +1,73 @@
+"""Nightbell's store, tick and commands, with an executor that does nothing in place of a process."""
+
+import asyncio
+import sys
+from dataclasses import replace
+from itertools import count as counting
+from pathlib import Path
+
+from driving import DAY, Alone, obey, take_standard_output
+
+from bot import logs
+from bot.config import Config
+from commands.core import Core
+from commands.reply import Caller
+from runner.local import LocalExecutor
+from runner.spec import Outcome, RunResult
+from scheduler.schedule import Every
+from scheduler.settings import LOCAL_USER
+from scheduler.store.database import Store
+from scheduler.tick import Scheduler
+
+
+class DoingNothing(LocalExecutor):
+    def prepare(self, kind):
+        pass
+
+    async def run(self, spec):
+        driver.job_started()
+        return RunResult(outcome=Outcome.OK, silent=True)
+
+
+class Nightbell(Alone):
+    async def _open(self, model_url):
+        config = Config(
+            data_dir=Path.cwd(),
+            timezone="UTC",
+            models={"local": {"base_url": model_url}},
+            limits={"max_jobs": 100_000},
+        )
+        self._store = await Store.open(config.data_dir)
+        self._scheduler = await Scheduler.open(config.settings(), self._store, DoingNothing(config))
+        self._core, self._numbers = Core(self._scheduler), counting()
+        self._ticking = asyncio.create_task(self._scheduler.serve())
+        await self._say("governor max_concurrent=1000 scheduled.max_concurrent=1000")
+
+    async def fill(self, count):
+        await self._open(sys.argv[1])
+        await self.add()
+        [first] = await self._store.read.jobs.listed()
+        self._ids = [first.id, *(f"{n:06}" for n in range(1, count))]
+        async with self._store.transaction() as db:
+            await db.jobs.save(*(replace(first, id=each, name=f"filler-{each}") for each in self._ids[1:]))
+
+    async def add(self, command="script"):
+        await self._say(f"{command} job-{next(self._numbers)} every 1d: true")
+
+    async def aim(self, count, due):
+        schedule = Every(DAY, due - DAY)
+        async with self._store.transaction() as db:
+            jobs = await db.jobs.by_ids(self._ids[:count])
+            await db.jobs.save(*(replace(job, schedule=schedule, next_fire=due) for job in jobs.values()))
+
+    async def at_rest(self):
+        return not self._scheduler.flights.by_run
+
+    async def _say(self, text):
+        reply = await self._core.say(text, Caller(user=LOCAL_USER))
+        assert "error" not in reply.data, reply.text
+
+
+logs.to_stderr()
+driver = Nightbell()
+asyncio.run(obey(driver, take_standard_output()))
