@@ -77,7 +77,9 @@ def show(by_bot):
             waited_for = door not in ("run", "other") and max(sizes) < LARGE_ANSWER
             slow = "!" if waited_for and median(seconds) > WAIT_ALLOWED else " "
             held = "!" if max(late) > LATE_ALLOWED else " "
-            cells.append(f"{median(seconds) * 1e3:8.0f}{slow}{max(seconds) * 1e3:7.0f}{max(late) * 1e3:7.0f}{held}")
+            cells.append(
+                f"{median(seconds) * 1e3:8.0f}{slow}{max(seconds) * 1e3:7.0f}{max(late) * 1e3:7.0f}{held}"
+            )
         print(f"{door:6}{label.lstrip('!')[:47]:48}", *cells, f"{max(sizes) / 1e3:7.0f} KB")
 
 

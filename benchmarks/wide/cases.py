@@ -14,6 +14,7 @@ from tests.support.waiting import until
 
 SIZES = {"1 KB": 1_000, "10 MB": 10_000_000}
 LINE = "- Item {:07}: some **bold** text, `code` and a [link](https://example.org/).\n"
+CODE = "Found this:\n\n```python\n" + "print(1 + 1)\n" * 40 + "```\n"
 # In order: later ones need what earlier ones made. ! is to be refused.
 TYPED = """\
 schedule NEW every 1d: Hang
@@ -96,6 +97,8 @@ def play(request):
     task = request.text
     if "Hang" in task:
         return hang()
+    if "Show code" in task:
+        return CODE
     if "Ask me" in task:
         return call("ask", question="Which colour?")
     for verb, tool, argument in (("Cat ", "shell", "command"), ("Fetch ", "fetch", "url")):
@@ -107,6 +110,8 @@ def play(request):
 async def prepare(stage):
     await stage.ask("schedule asker every 30d memory=off: Ask me")
     await stage.ask("remind in 0.1s: Stretch")
+    await stage.ask("schedule code every 30d: Show code")
+    await stage.to_its_end("code")
     stage.token = (await stage.ask(json.dumps(["new", "wide", None]), "token"))["secret"]
     for size in SIZES.values():
         (stage.folder / "app" / f"{size}.md").write_text(markdown(size))
@@ -149,7 +154,9 @@ async def api(stage, new):
         if "{run}" in path:
             names["run"] = (await stage.finished_run(new))["id"]
         sent = json.loads(json.dumps(body).replace("NEW", new))
-        await stage.timed("HTTP", f"{method} {path}", stage.over_http(method, f"/api{path.format(**names)}", sent))
+        await stage.timed(
+            "HTTP", f"{method} {path}", stage.over_http(method, f"/api{path.format(**names)}", sent)
+        )
     await stage.ask(f"remove {new}-g")
     for path in ("/api/jobs/busy/runs?status=error", "/api/openapi.json", "/metrics", "/healthz"):
         await stage.timed("HTTP", f"GET {path.removeprefix('/api')}", stage.over_http("GET", path))
@@ -166,6 +173,7 @@ async def pages(stage):
         "overview, last page": f"{overview}?page=999",
         "job": busy["url"],
         "run": busy["run"]["url"],
+        "run, highlighted code": (await stage.finished_run("code"))["url"],
     }
     for name, url in links.items():
         await stage.timed("page", name, stage.over_http("GET", url))

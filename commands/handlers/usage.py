@@ -1,6 +1,8 @@
 """`usage`: tokens by job and by day, and what the schedules will cost."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import cache
 
 from commands.context import Context
 from commands.grammar import Request
@@ -28,8 +30,9 @@ async def usage(context: Context, request: Request) -> Reply:
     by_day = await context.db.usage.by_day(context.only_owner, first_day)
     by_job = {spent.job_id: spent for spent in await context.db.usage.by_job(context.only_owner, first_day)}
     jobs = [job for job in await visible_jobs(context) if job.uses_model]
+    now, fires = context.now, cache(count_fires)  # many jobs share a schedule
     forecasts = {
-        job.id: _forecast(job, by_job[job.id], context.now) async for job in paced(jobs) if job.id in by_job
+        job.id: _forecast(job, by_job[job.id], now, fires) async for job in paced(jobs) if job.id in by_job
     }
     unknown = [job.name for job in jobs if job.id not in by_job and job.state is JobState.ACTIVE]
     total, forecast = sum(by_day.values()), sum(forecasts.values())
@@ -65,7 +68,7 @@ async def usage(context: Context, request: Request) -> Reply:
     )
 
 
-def _forecast(job: Job, spent: Spent, now: float) -> int:
+def _forecast(job: Job, spent: Spent, now: float, fires: Callable[..., int]) -> int:
     """Its fires to come at its mean cost so far. Where no schedule says how often the model runs, its pace so far."""
     if job.state is not JobState.ACTIVE and job.paused_until is None:
         return 0
@@ -73,8 +76,4 @@ def _forecast(job: Job, spent: Spent, now: float) -> int:
     total = spent.tokens_in + spent.tokens_out
     if job.kind is Kind.WATCH or job.options.cmd or isinstance(job.schedule, After | Webhook):
         return round(total * max(0, end - start) / min(WINDOW, max(DAY, now - job.created_at)))
-    return (
-        round(total / max(1, spent.fires) * count_fires(job.schedule, job.tz, start, end))
-        if start < end
-        else 0
-    )
+    return round(total / max(1, spent.fires) * fires(job.schedule, job.tz, start, end)) if start < end else 0

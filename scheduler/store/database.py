@@ -24,6 +24,7 @@ _WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",
     "foreign_keys = ON",
+    "cache_spill = OFF",  # a transaction on every job writes each page once
     "journal_size_limit = 8388608",
 )
 

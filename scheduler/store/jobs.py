@@ -18,7 +18,7 @@ OWNED = "removed_at IS NULL AND (:owner IS NULL OR owner = :owner)"  # an owner 
 
 
 class Jobs(Records[Job]):
-    table = Table("jobs", Job, key="id", derived=("wake_at", "follows"))
+    table = Table("jobs", Job, key="id", derived=("wake_at", "follows"), sparse=("options",))
 
     async def get(self, job_id: str) -> Job | None:
         """Finds a removed job too."""

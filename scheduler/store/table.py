@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from enum import StrEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
@@ -20,8 +20,13 @@ _CACHED_JSON_CHARS = 1_000
 
 
 class Table(Generic[T]):
-    def __init__(self, name: str, record: type[T], *, key: str, derived: Sequence[str] = ()) -> None:
-        """`derived` names properties that get a column too, so that queries can use them."""
+    def __init__(
+        self, name: str, record: type[T], *, key: str, derived: Sequence[str] = (), sparse: Sequence[str] = ()
+    ) -> None:
+        """`derived` names properties that get a column too, so that queries can use them.
+
+        A `sparse` column leaves out defaults. To change one of those then changes the rows that have it.
+        """
         self._record = record
         types: dict[str, Any] = {field.name: field.type for field in fields(record)}  # type: ignore[arg-type]
         self.fields = list(types)
@@ -33,7 +38,7 @@ class Table(Generic[T]):
             elif kind not in _PLAIN:
                 adapter: TypeAdapter[Any] = TypeAdapter(kind)
                 self._readers[column] = _json_reader(adapter)
-                self._writers[index] = adapter.serializer.to_json
+                self._writers[index] = partial(adapter.serializer.to_json, exclude_defaults=column in sparse)
         columns = [*types, *derived]
         self._values = attrgetter(*columns)
         self.select = f"SELECT {', '.join(f'{name}.{column}' for column in types)} FROM {name}"
