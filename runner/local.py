@@ -124,7 +124,11 @@ class LocalExecutor:
     async def _supervise(self, child: Child, order: Order, stop: asyncio.Event) -> RunResult:
         files = self._files(order.spec)
         known = Record(order.spec.run_id, child.identity)
-        await asyncio.to_thread(known.begin, files.process)
+        # A fresh agent's first request need not wait for the disk: its journal guards all that it does.
+        fresh_agent = order.spec.kind == Kind.AGENT and not (
+            order.spec.continuation or order.spec.options.cmd
+        )
+        await asyncio.to_thread(known.begin, files.process, not fresh_agent)
         if stop.is_set():
             raise _Stopped
         child.writer.write(pickle.dumps(order))
@@ -142,7 +146,7 @@ class LocalExecutor:
         survived = known and kill_run(known.process)
         ending = _STOPPED if stop.is_set() else _KILLED if survived else _LOST
         if not known:
-            return RunResult(outcome=ending.outcome, reason=ending.reason)
+            return RunResult(outcome=ending.outcome, reason=ending.reason, begun=False)
         return self._settle(self._order(spec, None), known, ending)
 
     def _cut_short(self, order: Order, known: Record, ending: Ending) -> RunResult:

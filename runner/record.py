@@ -51,11 +51,15 @@ class Record:
     tokens_out: int = 0
     result: RunResult | None = None
 
-    def begin(self, path: Path) -> None:
-        """Needs no fsync, as the power cut that loses it ends the process too."""
+    def begin(self, path: Path, durably: bool) -> None:
+        """A run with no record is taken never to have begun. `durably` keeps that true through a power cut."""
         make_private_folder(path.parent)
         with open(path, "wb", opener=private) as file:
             file.write(_line(run=self.run_id, process=asdict(self.process)))
+            if durably:
+                file.flush()
+                os.fsync(file.fileno())
+                sync_folder(path.parent)
 
     def take(self, line: bytes) -> None:
         with suppress(ValueError):  # a torn line

@@ -142,6 +142,7 @@ class RunResult:
 
     outcome: Outcome
     reason: str = ""  # one plain line for the owner; empty when ok
+    begun: bool = True  # False: certain never to have had a process, so it may simply run
     retryable: bool = True  # False for a spent budget or step limit
     silent: bool = False  # it had nothing to say
     summary: str = ""  # one line of plain text for a lock screen

@@ -87,7 +87,7 @@ class Flights:
         if (delay := flight.starts_at - self._clock.now()) > 0:
             await self._clock.wait(flight.stopping, min(delay, STAGGER_MAX))
         if flight.stopping.is_set() and not flight.orphan:
-            return RunResult(outcome=Outcome.CANCELLED)
+            return RunResult(outcome=Outcome.CANCELLED, begun=False)
         stopper = asyncio.create_task(_stop_when(flight.stopping, executor, spec.run_id))
         try:
             return await (executor.recover(spec) if flight.orphan else executor.run(spec))

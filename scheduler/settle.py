@@ -10,6 +10,7 @@ from scheduler.policy import after_run
 from scheduler.states import JobState, Status
 from scheduler.store.jobs import UNREADABLE
 from scheduler.store.usage import Spent
+from scheduler.voice.routes import change
 from scheduler.words import day
 
 
@@ -20,6 +21,11 @@ async def settle(ledger: Ledger, run_id: str, result: RunResult, *, disk_full: b
         return
     if job.reason == UNREADABLE:
         job = await actions.bring_up_to_now(ledger, job)
+    if not (result.begun or run.stop_requested):
+        await db.runs.save(run.become(Status.QUEUED, started_at=None))
+        return
+    if result.outcome is Outcome.DRIFT and job.pin and result.served:
+        result = replace(result, reason=change(job.pin, result.served))
     await _count_tokens(ledger, job, run, result)
     await outages.note_result(ledger, job, run, result)
     if run.stop_requested and run.kind is Kind.WATCH and job.task:
@@ -35,18 +41,16 @@ async def settle(ledger: Ledger, run_id: str, result: RunResult, *, disk_full: b
     decision = after_run(job, run, result, ledger.settings, ledger.now, baseline=baseline)
     await ledger.apply(decision)
     await recall.remember(ledger, job, run, result, fire_goes_on=bool(decision.added))
-    if run.aside or decision.added or job.removed_at is not None:
-        return
+    if not (run.aside or decision.added or baseline) and job.removed_at is None:
+        await _after_fire(ledger, job, run, result)
+
+
+async def _after_fire(ledger: Ledger, job: Job, run: Run, result: RunResult) -> None:
     # Each event is work of its own, so only a run of the same task replaces a question.
     if result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and _repeats_task(run):
-        await db.runs.close_questions(job.id, except_fire=run.fire)
-    if (
-        result.outcome is Outcome.OK
-        and not result.silent
-        and not baseline
-        and run.trigger is not Trigger.NOTICE
-    ):
-        for follower in await db.jobs.following(job.id):
+        await ledger.db.runs.close_questions(job.id, except_fire=run.fire)
+    if result.outcome is Outcome.OK and not result.silent and run.trigger is not Trigger.NOTICE:
+        for follower in await ledger.db.jobs.following(job.id):
             if follower.state is JobState.ACTIVE:
                 await actions.submit_event(ledger, follower, Trigger.AFTER, Carry(report_of=run.id))
 

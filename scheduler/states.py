@@ -3,7 +3,7 @@
 The rules behind the tables:
 - Only an active job is fired.
 - A run that has ended never changes its status: what follows it is another run.
-- A running run goes back to the queue only to wait for its pinned model.
+- A running run goes back to the queue only to wait for its pinned model, or if it never began.
 """
 
 from enum import StrEnum

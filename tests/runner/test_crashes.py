@@ -95,11 +95,13 @@ async def test_a_workers_runs_die_with_it(config, successor):
     await crash(config, spec, sleepers.count, die_with_parent=True)
     await until(lambda: not record_of(config, spec).process.alive)
     assert sleepers.count() == 0
-    assert (await successor.recover(spec)).outcome == Outcome.LOST
+    result = await successor.recover(spec)
+    assert (result.outcome, result.begun) == (Outcome.LOST, True)
 
 
 async def test_a_run_that_never_had_a_process_is_lost_or_stopped(successor):
-    assert (await successor.recover(make_spec())).outcome == Outcome.LOST
+    result = await successor.recover(make_spec())
+    assert (result.outcome, result.begun) == (Outcome.LOST, False)
     spec = make_spec()
     await successor.stop(spec.run_id)
     assert (await successor.recover(spec)).outcome == Outcome.CANCELLED

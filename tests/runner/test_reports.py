@@ -87,7 +87,7 @@ def test_a_record_survives_a_torn_line(tmp_path):
     result = RunResult(
         outcome=Outcome.NEEDS_HUMAN, served=Pin("a", "b", "c"), question=Question("question", "?")
     )
-    Record("r1", Identity(1, "x")).begin(path)
+    Record("r1", Identity(1, "x")).begin(path, durably=False)
     for line in (tokens_line(5, 1), tokens_line(7, 2), result_line(result)[:20]):
         append(path, line)
     assert Record.read(path, "r1") == Record("r1", Identity(1, "x"), 12, 3)

@@ -218,3 +218,13 @@ async def test_a_guests_job_gains_nothing_when_the_guest_is_promoted(world):
     await world.restart(operators=(OWNER, GUEST), guests=())
     await world.advance(2 * MINUTE)
     assert not world.executor.started[0].operator
+
+
+async def test_a_script_that_was_admitted_and_never_began_simply_runs_after_a_crash(world):
+    await world.say("script a in 1m: x")
+    world.executor.run = lambda spec: world.clock.sleep(DAY)  # the bot dies before there is a process
+    await world.advance(61)
+    del world.executor.run
+    await world.restart()
+    await world.advance(MINUTE)
+    assert (await world.statuses("a"), len(await world.bodies())) == (["ok"], 1)

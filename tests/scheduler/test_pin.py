@@ -8,6 +8,7 @@ async def test_a_swap_skips_fires_with_one_alert_for_all_jobs_until_they_are_rep
     world.executor.serves = "Qwen3-32B"
     await world.advance(3 * HOUR + MINUTE)
     assert [(run.status, run.count) for run in await world.runs("brief")] == [("skipped_drift", 3)]
+    assert (await world.runs("brief"))[0].reason == "local now serves Qwen3-32B, not Qwen3-14B"
     assert await world.bodies() == [
         "⚠️ local now serves Qwen3-32B, not Qwen3-14B. 2 jobs are skipped: brief, prs. `try brief` · `repin all`"
     ]

@@ -128,7 +128,7 @@ class PlannedExecutor:
     async def run(self, spec):
         served = await self.resolve(spec.options.model) if spec.kind is Kind.AGENT else None
         if served and spec.pin and spec.pin.drifted_to(served):
-            return RunResult(outcome=Outcome.DRIFT, reason=f"it now serves {served.name}", served=served)
+            return RunResult(outcome=Outcome.DRIFT, served=served)
         if served and self.down:
             return RunResult(outcome=Outcome.OUTAGE, reason=self.down, served=served)
         plan = self.plans[spec.job_name].popleft() if self.plans[spec.job_name] else self.default
@@ -156,7 +156,8 @@ class PlannedExecutor:
     async def recover(self, spec):
         if spec.run_id in self.survivors:
             return RunResult(outcome=Outcome.KILLED, reason="it outlived the bot")
-        return RunResult(outcome=Outcome.LOST, reason="its process is gone")
+        begun = any(earlier.run_id == spec.run_id for earlier in self.started)
+        return RunResult(outcome=Outcome.LOST, reason="its process is gone", begun=begun)
 
     async def stop(self, run_id):
         if run_id in self.running:
