@@ -9,9 +9,7 @@ from commands.grammar.mistake import Mistake, echo
 from commands.grammar.option_types import MAX_VALUE, ValueType
 from commands.grammar.values import parse_name
 from commands.grammar.zones import parse_zone
-from runner.run import Failure
 from runner.spec import Kind
-from runner.watch.options import check_source
 from scheduler.options import Options
 from scheduler.refusal import Refusal, nearest
 from scheduler.words import code, moment, series
@@ -166,13 +164,7 @@ def apply_options(base: Options, raw: Mapping[str, str], kind: Kind, tz: str, no
         changes["expires"] = end = changes["expires"](tz, now)
         if end <= now:
             raise Mistake(f"`expires` has passed: it was {moment(end, tz, now)} in {tz}.", "expires=30d")
-    options = replace(base, **changes)
-    if kind is Kind.WATCH:
-        try:
-            check_source(options)
-        except Failure as failure:
-            raise Refusal("invalid", str(failure)) from None
-    return options
+    return replace(base, **changes)
 
 
 def option_texts(options: Options, tz: str) -> dict[str, str]:

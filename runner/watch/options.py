@@ -19,7 +19,7 @@ _STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 
 def check(options: RunOptions) -> None:
     """Raises `Failure`, with cause and fix, for a watch that could never work."""
-    check_source(options)
+    _check_source(options)
     if options.url:
         parse_url(options.url)
     if max(len(options.select or ""), len(options.json or "")) > MAX_PATH_CHARS:
@@ -31,7 +31,7 @@ def check(options: RunOptions) -> None:
     _check_conditions(options)
 
 
-def check_source(options: RunOptions) -> None:
+def _check_source(options: RunOptions) -> None:
     if options.url and options.cmd:
         raise Failure("A watch reads `url` or `cmd`, not both. Leave one out, or clear it: `cmd=`")
     if not options.url and not options.cmd:

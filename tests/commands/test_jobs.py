@@ -221,3 +221,9 @@ async def test_links_open_one_page_expire_and_can_be_revoked(world):
     assert (await opens(url), await opens(fresh)) == (False, True)
     await world.restart(away=31 * DAY)
     assert not await opens(fresh)
+
+
+async def test_a_watch_reads_exactly_one_thing(world):
+    assert "something to read" in await world.refusal("watch a every 1h below=5")
+    await world.say("watch a every 1h url=https://a.example")
+    assert "not both" in await world.refusal("edit a cmd=ls")

@@ -63,8 +63,6 @@ def test_expires_takes_a_date_a_time_or_a_duration(text, end, written):
         (Kind.AGENT, {"expires": "2026-01-01"}, "has passed"),
         (Kind.AGENT, {"hosts": "https://a.example/b"}, "not a host"),
         (Kind.REMINDER, {"model": "local"}, "not reminders"),
-        (Kind.WATCH, {}, "something to read"),
-        (Kind.WATCH, {"url": "https://a.example", "cmd": "ls"}, "not both"),
         (Kind.WATCH, {"url": "file:///etc/passwd"}, "not a web address"),
         (Kind.WATCH, {"cmd": "ls", "below": "nan"}, "not a plain number"),
     ],
