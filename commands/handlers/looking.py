@@ -1,6 +1,6 @@
 """`list`, `show`, `when` and `help`."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from heapq import nsmallest
 from math import inf
@@ -17,6 +17,7 @@ from commands.webhooks import hook_line
 from commands.wording import about_job, fires_line, in_words, outlook, run_line, run_state
 from runner.spec import Kind
 from scheduler.model import Job, Run
+from scheduler.pacing import paced
 from scheduler.schedule import describe, upcoming
 from scheduler.states import DISABLED, FINISHED, JobState, Status
 from scheduler.store.crowd import Glance
@@ -59,7 +60,8 @@ async def list_jobs(context: Context, request: Request) -> Reply:
             return "Finished"
         return "Paused" if job.state is JobState.PAUSED else "Need you" if needs_owner else "Coming up"
 
-    places = [(_GROUPS.index(group(job)), job.next_fire or inf, job.name, job.id) for job in jobs]
+    in_turn: AsyncIterator[Job | Glance] = paced(jobs)
+    places = [(_GROUPS.index(group(job)), job.next_fire or inf, job.name, job.id) async for job in in_turn]
     unfinished = [place for place in places if state or _GROUPS[place[0]] != "Finished"]
     ids = [job_id for *_, job_id in nsmallest(JOBS_SHOWN, unfinished)]
     by_id = await context.db.jobs.by_ids(ids)
