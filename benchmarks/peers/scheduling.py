@@ -5,21 +5,24 @@ from functools import partial
 
 from benchmarks.peers.figures import OURS, in_turn, note, ratio, show
 from benchmarks.peers.processes import driver
+from tests.support.bot_process import free_port
 
-SCHEDULERS = (OURS, "APScheduler", "nanobot", "Hermes")
+CLAIMING_FIRST = "APScheduler asyncio"
+SCHEDULERS = (OURS, "APScheduler threads", CLAIMING_FIRST, "nanobot", "Hermes")
 HERMES_BURST_SECONDS = 10
 
 
 async def _filled(stage, name, jobs):
-    mode = stage.model.url(name) if name == OURS else "alone"
-    process = await stage.enter(driver(name, stage.home(name), mode))
+    contender, _, mode = name.partition(" ")
+    arguments = (stage.model.url(name), str(free_port())) if name == OURS else (mode or "alone",)
+    process = await stage.enter(driver(contender, stage.home(contender), *arguments))
     await process.ask("fill", jobs)
     return process
 
 
 async def burst(stage):
     for count, names in ((100, SCHEDULERS), (1000, SCHEDULERS[:-1])):
-        names = names[:2] if stage.quick else names
+        names = names[:3] if stage.quick else names
         measures = {
             name: partial((await _filled(stage, name, count)).ask, "time_firing", count) for name in names
         }
@@ -40,7 +43,7 @@ async def _hermes_burst(stage, count):
 
 
 async def lateness(stage):
-    sizes, names = (100, 10_000), SCHEDULERS[:2] if stage.quick else SCHEDULERS
+    sizes, names = (100, 10_000), SCHEDULERS[:3] if stage.quick else SCHEDULERS
     processes = {(name, size): await _filled(stage, name, size) for name in names for size in sizes}
     for title, call, who in (
         ("Lateness", ("time_firing", 1), names),
@@ -60,3 +63,9 @@ async def lateness(stage):
                 compared=who == names,
             )
         note(f"{OURS}, large / small", ratio(samples[OURS, sizes[1]], samples[OURS, sizes[0]]))
+        if who == names:
+            for size in sizes:
+                note(
+                    f"{OURS} / {CLAIMING_FIRST} at {size:,}",
+                    ratio(samples[OURS, size], samples[CLAIMING_FIRST, size]),
+                )

@@ -1,10 +1,15 @@
-"""APScheduler, with its jobs in SQLite. Its thread pool starts a job before the claim is stored."""
+"""APScheduler, with its jobs in SQLite. `with_apscheduler.py threads|asyncio`
+
+With threads a job starts before its claim is stored, and on asyncio after that.
+"""
 
 import asyncio
+import sys
 import time
 from datetime import UTC, datetime
 
 from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.schedulers.background import BackgroundScheduler
 from driving import DAY, Alone, obey, take_standard_output
 from sqlalchemy import create_engine, event
@@ -14,6 +19,15 @@ def nothing():
     driver.job_started()
 
 
+async def nothing_async():
+    nothing()
+
+
+SCHEDULER, JOB = {"threads": (BackgroundScheduler, nothing), "asyncio": (AsyncIOScheduler, nothing_async)}[
+    sys.argv[1]
+]
+
+
 class APScheduler(Alone):
     def __init__(self):
         super().__init__()
@@ -21,10 +35,9 @@ class APScheduler(Alone):
         self._durability = "FULL"
         event.listen(engine, "checkout", self._set_pragmas)
         self._store = SQLAlchemyJobStore(engine=engine)
-        self._scheduler = BackgroundScheduler(
+        self._scheduler = SCHEDULER(
             jobstores={"default": self._store}, timezone=UTC, job_defaults={"misfire_grace_time": None}
         )
-        self._scheduler.start()
         self._jobs = []
 
     def _set_pragmas(self, connection, record, _):
@@ -35,14 +48,14 @@ class APScheduler(Alone):
 
     async def fill(self, count):
         self._durability = "OFF"  # only to be done sooner
-        self._scheduler.pause()
+        self._scheduler.start(paused=True)
         for _ in range(count):
             await self.add()
         self._scheduler.resume()
         self._durability = "FULL"
 
     async def add(self):
-        self._jobs.append(self._scheduler.add_job(nothing, "interval", seconds=DAY))
+        self._jobs.append(self._scheduler.add_job(JOB, "interval", seconds=DAY))
 
     async def aim(self, count, due):
         self._scheduler.pause()

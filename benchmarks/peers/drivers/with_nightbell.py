@@ -1,4 +1,4 @@
-"""Nightbell's store, tick and commands, with an executor that does nothing in place of a process."""
+"""The whole of Nightbell, with an executor that does nothing in place of a process."""
 
 import asyncio
 import sys
@@ -8,16 +8,13 @@ from pathlib import Path
 
 from driving import DAY, Alone, obey, take_standard_output
 
-from bot import logs
+from bot import app, logs
 from bot.config import Config
-from commands.core import Core
 from commands.reply import Caller
 from runner.local import LocalExecutor
 from runner.spec import Outcome, RunResult
 from scheduler.schedule import Every
 from scheduler.settings import LOCAL_USER
-from scheduler.store.database import Store
-from scheduler.tick import Scheduler
 
 
 class DoingNothing(LocalExecutor):
@@ -30,21 +27,23 @@ class DoingNothing(LocalExecutor):
 
 
 class Nightbell(Alone):
-    async def _open(self, model_url):
+    async def _open(self, model_url, port):
         config = Config(
             data_dir=Path.cwd(),
             timezone="UTC",
             models={"local": {"base_url": model_url}},
+            http={"listen": f"127.0.0.1:{port}"},
             limits={"max_jobs": 100_000},
         )
-        self._store = await Store.open(config.data_dir)
-        self._scheduler = await Scheduler.open(config.settings(), self._store, DoingNothing(config))
-        self._core, self._numbers = Core(self._scheduler), counting()
-        self._ticking = asyncio.create_task(self._scheduler.serve())
+        self._running = app.running(config)
+        bot = await self._running.__aenter__()
+        app._favour_the_tick()
+        self._core, self._scheduler, self._store = bot.core, bot.scheduler, bot.scheduler.store
+        self._numbers = counting()
         await self._say("governor max_concurrent=1000 scheduled.max_concurrent=1000")
 
     async def fill(self, count):
-        await self._open(sys.argv[1])
+        await self._open(*sys.argv[1:])
         await self.add()
         [first] = await self._store.read.jobs.listed()
         self._ids = [first.id, *(f"{n:06}" for n in range(1, count))]
@@ -69,5 +68,6 @@ class Nightbell(Alone):
 
 
 logs.to_stderr()
+app.LocalExecutor = DoingNothing
 driver = Nightbell()
 asyncio.run(obey(driver, take_standard_output()))
