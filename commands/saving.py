@@ -12,7 +12,7 @@ from scheduler.chores import CLOCK_SLACK
 from scheduler.fires import activated
 from scheduler.model import JOB_ID_LENGTH, Definition, Job, short_id
 from scheduler.refusal import Refusal
-from scheduler.states import DISABLED, FINISHED, JobState
+from scheduler.states import JobState
 from scheduler.store.jobs import Version
 from scheduler.words import code
 
@@ -118,11 +118,10 @@ async def check_names_free(context: Context, owner: str, *names: str) -> None:
     for other in await context.db.jobs.named_any(names):
         if other.owner == owner:
             name = other.name
-            change = f"`edit {name} in 1h: …`" if other.state in FINISHED | DISABLED else f"`edit {name}: …`"
             raise Refusal(
                 "conflict",
-                f"There is a job {code(name)} already, and it is unchanged. To change it: {change} "
-                "Or choose another name.",
+                f"There is a job {code(name)} already, and it is unchanged. Choose another name, or change it "
+                f"by sending the same with `edit {name}` in front of the schedule.",
             )
 
 

@@ -12,6 +12,17 @@ from scheduler.states import JobState, Status
 from scheduler.voice.common import SYMBOLS, lateness, sentence
 from scheduler.words import code, duration, escape, moment
 
+NOTE_CHARS = 70
+_PLAIN_WORDS = {
+    JobState.DEAD_LETTER: "disabled",
+    Status.SKIPPED_DRIFT: "skipped (model changed)",
+    Status.NEEDS_HUMAN: "asked you",
+}
+
+
+def plainly(state: JobState | Status) -> str:
+    return _PLAIN_WORDS.get(state, state)
+
 
 async def with_leader_named(context: Context, schedule: Schedule) -> Schedule:
     """`after` is stored with the other job's id, and shown with its name."""
@@ -32,6 +43,8 @@ def fires_line(fires: list[float], tz: str, now: float) -> str:
 def outlook(job: Job, now: float) -> str:
     """The next three fires, or why there are none."""
     match job.state:
+        case JobState.ACTIVE if job.once and job.next_fire is not None and job.next_fire > now:
+            return f"Next: {moment(job.next_fire, job.tz, now)}, in {duration(job.next_fire - now)}"
         case JobState.ACTIVE if job.next_fire is not None:
             fires = [job.next_fire, *upcoming(job.schedule, job.tz, job.next_fire, 2)]
             return fires_line(
@@ -41,8 +54,7 @@ def outlook(job: Job, now: float) -> str:
             until = f" until {moment(job.paused_until, job.tz, now)}" if job.paused_until else ""
             return f"It is paused{until}. To go on: `resume {job.name}`"
         case JobState.DEAD_LETTER | JobState.BROKEN:
-            state = "disabled" if job.state is JobState.DEAD_LETTER else "broken"
-            return f"It is {state}: {sentence(job.reason)} When it is fixed: `enable {job.name}`"
+            return f"It is {plainly(job.state)}: {sentence(job.reason)} When it is fixed: `enable {job.name}`"
         case JobState.EXPIRED:
             return f"It has expired. To go on: `edit {job.name} expires=`"
         case JobState.DONE:
@@ -58,15 +70,12 @@ async def about_job(context: Context, job: Job, *lines: str) -> Reply:
 def run_state(run: Run, now: float) -> str:
     if run.status is Status.RUNNING:
         return f"running · {duration(now - (run.started_at or now))}"
-    return (
-        f"{run.status} ×{run.count:,}"
-        if run.count > 1 and run.started_at is None and not run.live
-        else run.status
-    )
+    folded = run.count > 1 and run.started_at is None and not run.live
+    return f"{plainly(run.status)} ×{run.count:,}" if folded else plainly(run.status)
 
 
 def run_line(run: Run, tz: str, now: float, name: str = "") -> str:
-    """`✅ standup · today 08:45 · ok · 3 commits · k3f9x2ab`"""
+    """`✅ standup · today 08:45 · ok · k3f9x2ab`, and under it what it said."""
     note = run.reason or ("nothing to report" if run.silent else run.summary)
     parts = (
         name and f"**{escape(name)}**",
@@ -74,10 +83,10 @@ def run_line(run: Run, tz: str, now: float, name: str = "") -> str:
         run_state(run, now),
         run.aside and run.trigger,
         run.started_at is not None and lateness(run),
-        escape(note if len(note) <= 120 else f"{note[:119]}…"),
         code(run.id),
     )
-    return f"{SYMBOLS[run.status]} {' · '.join(part for part in parts if part)}"
+    said = escape(note if len(note) <= NOTE_CHARS else f"{note[: NOTE_CHARS - 1]}…")
+    return f"{SYMBOLS[run.status]} {' · '.join(part for part in parts if part)}\n{said}".rstrip()
 
 
 def outage_line(outage: Outage, tz: str, now: float) -> str:

@@ -63,12 +63,12 @@ class Wait(StrEnum):
     NO_WORKER = "its pool has no worker"
     DISK = "the disk is full"
     GAUGE = "the model server's queue is being read"
-    ALL_SLOTS = "max_concurrent runs are going"
-    CLASS_SLOTS = "its class has max_concurrent runs going"
-    POOL_SLOTS = "its pool has max_concurrent runs going"
+    ALL_SLOTS = "all slots are taken by other runs"
+    CLASS_SLOTS = "other runs take all the slots of its class"
+    POOL_SLOTS = "other runs take all the slots of its pool"
     WATCH_SLOTS = "other watches are being read"
-    HOUR_TOKENS = "its class has spent its tokens_per_hour"
-    DAY_TOKENS = "tokens_per_day is spent"
+    HOUR_TOKENS = "the token budget for the hour is spent"
+    DAY_TOKENS = "the token budget for the day is spent"
     SERVER_BUSY = "the model server is busy with other people's requests"
 
 

@@ -11,7 +11,7 @@ INTERRUPTED = ("killed", "lost")
 _REPLY = re.compile(r"✅ (\S+) is (?:set|changed)")
 _REPORT = re.compile(r"✅ (\S+) · ")
 _REMINDER = re.compile(r"🔔 (\S+)")
-_INTERRUPTION = re.compile(r"⚠️ (?:The same for \d+ jobs: (.*)\s+)?(\S+) was (?:killed|lost)")
+_INTERRUPTION = re.compile(r"⚠️ (\S+)(?: \(and \d+ more\))? was (?:killed|lost)(?:(?s:.*)All \d+ jobs: (.*))?")
 _OUTAGE = re.compile(r"\S+ local is (not working|back)")
 _OTHER = re.compile(r"Nightbell is ready|.* is now pinned to |.* was skipped: ", re.DOTALL)
 
@@ -159,7 +159,7 @@ def _reports(findings, evidence):
 def _alerts(findings, evidence):
     """Alerts with one cause are sent as one, so a job may be named less often than it was interrupted."""
     named = Counter(
-        name for found, _ in _matches(_INTERRUPTION, evidence) for name in (found[1] or found[2]).split(", ")
+        name for found, _ in _matches(_INTERRUPTION, evidence) for name in (found[2] or found[1]).split(", ")
     )
     for name, runs in evidence.books.runs.items():
         interrupted = sum(run.status in INTERRUPTED for run in runs)

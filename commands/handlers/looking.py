@@ -1,5 +1,6 @@
 """`list`, `show`, `when` and `help`."""
 
+import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from heapq import nsmallest
@@ -14,7 +15,7 @@ from commands.registry import handles
 from commands.reply import Reply
 from commands.views import job_views, run_view
 from commands.webhooks import hook_line
-from commands.wording import about_job, fires_line, in_words, outlook, run_line, run_state
+from commands.wording import about_job, fires_line, in_words, outlook, plainly, run_line, run_state
 from runner.spec import Kind
 from scheduler.model import Job, Run
 from scheduler.pacing import paced
@@ -63,7 +64,10 @@ async def list_jobs(context: Context, request: Request) -> Reply:
     in_turn: AsyncIterator[Job | Glance] = paced(jobs)
     places = [(_GROUPS.index(group(job)), job.next_fire or inf, job.name, job.id) async for job in in_turn]
     unfinished = [place for place in places if state or _GROUPS[place[0]] != "Finished"]
-    ids = [job_id for *_, job_id in nsmallest(JOBS_SHOWN, unfinished)]
+    first = sorted(
+        nsmallest(JOBS_SHOWN, unfinished), key=lambda place: (*place[:2], _numbers_in_order(place[2]))
+    )
+    ids = [job_id for *_, job_id in first]
     by_id = await context.db.jobs.by_ids(ids)
     shown = [by_id[job_id] for job_id in ids]
     live, last = (
@@ -82,12 +86,17 @@ async def list_jobs(context: Context, request: Request) -> Reply:
     return Reply("\n\n".join(blocks), data)
 
 
+def _numbers_in_order(name: str) -> str:
+    """So that check-8 comes before check-79."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(9), name)
+
+
 def _job_line(job: Job, run: Run | None, zone: str, now: float, *, asking: bool) -> str:
-    symbol = _STATE_SYMBOLS.get(job.state) or (SYMBOLS[run.status] if run else "▫️")
+    symbol = _STATE_SYMBOLS.get(job.state) or (SYMBOLS[run.status] if run else "🕒")
     if asking:
         symbol, notes = "✋", [f"`why {job.name}`"]
     elif job.state in DISABLED:
-        notes = [job.state, f"`enable {job.name}`"]
+        notes = [plainly(job.state), f"`enable {job.name}`"]
     elif job.state is JobState.PAUSED:
         notes = [f"paused until {moment(job.paused_until, zone, now)}" if job.paused_until else "paused"]
     else:
@@ -114,7 +123,7 @@ async def show(context: Context, request: Request) -> Reply:
     reply = await about_job(
         context,
         job,
-        f"{title(job)} · {job.kind} · {job.state} · `{job.id}`{owner}",
+        f"{title(job)} · {job.kind} · {plainly(job.state)} · `{job.id}`{owner}",
         await in_words(context, job),
         outlook(job, context.now),
         pin_line(job),

@@ -19,7 +19,7 @@ from scheduler.voice.common import SYMBOLS, facts, sentence, title
 from scheduler.voice.head import head
 from scheduler.words import block, code, escape, moment, plural
 
-RUNS_IN_TEXT = 15
+RUNS_IN_TEXT = 10
 RUNS_IN_DATA = 100
 REPORT_IN_CHAT = 6_000
 TASK_IN_CHAT = 1_000
@@ -50,7 +50,7 @@ async def list_runs(context: Context, request: Request) -> Reply:
         run_line(run, zone, context.now, "" if job else jobs[run.job_id].name) for run in runs[:RUNS_IN_TEXT]
     ]
     heading = f"{title(job)}, newest first" if job else "Runs, newest first"
-    text = "\n".join([heading, *lines, f"One in full: `report {runs[0].id}`"])
+    text = "\n\n".join([heading, *lines, f"One in full: `report {runs[0].id}`"])
     return Reply(text, data, job_id=job.id if job else None)
 
 

@@ -8,19 +8,20 @@ from commands.context import Context
 from commands.grammar import Request
 from commands.registry import handles
 from commands.reply import Reply
-from commands.wording import outage_line
+from commands.wording import outage_line, plainly
 from runner.spec import NO_MODEL, Pin
 from scheduler.governor import endpoint_name
 from scheduler.links import EVERYTHING
 from scheduler.message import Delivery, Purpose
 from scheduler.outages import OUTAGE
 from scheduler.states import DISABLED, Status
-from scheduler.voice.common import sentence
+from scheduler.voice.common import sentence, some_names
 from scheduler.words import escape, moment, plural
 
 ROUTE_WAIT = 2
 POOL_WAIT = 3
 ALERTS_SHOWN = 3
+TROUBLED_READ = 200
 Section = tuple[list[str], dict[str, Any]]
 
 
@@ -51,12 +52,22 @@ async def status(context: Context, request: Request) -> Reply:
 
 async def _jobs(context: Context) -> Section:
     states = await context.db.jobs.states(context.only_owner)
-    lines = ["Jobs: " + (", ".join(f"{count:,} {state}" for state, count in states.items()) or "none")]
+    lines = [
+        "Jobs: " + (", ".join(f"{count:,} {plainly(state)}" for state, count in states.items()) or "none")
+    ]
     lines += [
         f"⛔ {plural(states[state], 'job')} disabled: `list {state}`"
         for state in sorted(DISABLED)
         if state in states
     ]
+    troubled = [job for job in await context.db.overview.troubled(TROUBLED_READ) if context.may_see(job)]
+    on = [job for job in troubled if job.state not in DISABLED]
+    for what, names in (
+        ("Failing", [job.name for job in on if job.alerted_at]),
+        ("Skipped, as the model has changed", [job.name for job in on if job.drift]),
+    ):
+        if names:
+            lines.append(f"⚠️ {what}: {some_names(names)}. More: `why {names[0]}`")
     return lines, {"jobs": states}
 
 
@@ -146,4 +157,8 @@ async def _served(context: Context, route: str) -> Pin | None:
 
 def _doors(context: Context) -> Section:
     doors = {name: check() for name, check in context.checks.items()}
-    return [f"{name}: {line}" for name, line in doors.items()], {"doors": doors}
+    lines = [
+        f"⚠️ {name}: {line.removeprefix('⚠️ ')}" if line.startswith("⚠️") else f"{name}: {line}"
+        for name, line in doors.items()
+    ]
+    return lines, {"doors": doors}

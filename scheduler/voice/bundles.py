@@ -1,32 +1,38 @@
 """One message in place of many."""
 
+import re
 from collections.abc import Sequence
 
 from scheduler.message import Message, Purpose
 from scheduler.voice.common import some_names
-from scheduler.words import plural
+from scheduler.words import plural, series
 
 WHOLE_BUNDLE_CHARS = 6_000
 LINES_SHOWN = 60
+_TITLE = re.compile(r"\*\*.+?\*\*")
 
 
 def one_cause(alerts: Sequence[Message], names: Sequence[str]) -> str:
-    symbol, _, first = alerts[0].body.partition(" ")
+    """The first alert speaks for all, so that the lock screen still says what happened."""
+    first = alerts[0].body
     if len(names) == 1:
-        return f"{symbol} {first}\n\nThat happened {len(alerts)} times."
-    return f"{symbol} The same for {plural(len(names), 'job')}: {some_names(sorted(names))}\n\n{first}"
+        return f"{first}\n\nThat happened {len(alerts)} times."
+    first = _TITLE.sub(rf"\g<0> (and {len(names) - 1:,} more)", first, count=1)
+    return f"{first}\n\nAll {plural(len(names), 'job')}: {some_names(sorted(names))}"
 
 
 def after_quiet(messages: Sequence[Message], names: Sequence[str]) -> str:
     alerts = [message for message in messages if message.purpose is Purpose.ALERT]
     reports = [message for message in messages if message.purpose is not Purpose.ALERT]
-    counts = [plural(len(group), noun) for group, noun in ((alerts, "alert"), (reports, "report")) if group]
-    heading = f"🌅 From your quiet hours: {' and '.join(counts)}"
+    mended = sum(message.body.startswith("✅") for message in alerts)
+    numbers = {"alert": len(alerts) - mended, "recovery": mended, "report": len(reports)}
+    counts = [plural(number, noun) for noun, number in numbers.items() if number]
+    heading = f"🌅 From your quiet hours: {series(counts)}"
     if names:
         heading += f" · {some_names(sorted(names))}"
     ordered = alerts + reports
     if sum(len(message.body) for message in ordered) <= WHOLE_BUNDLE_CHARS:
-        return "\n\n---\n\n".join([heading, *map(_whole, ordered)])
+        return "\n\n".join([heading, *map(_whole, ordered)])
     lines = [_first_line(message) for message in ordered[:LINES_SHOWN]]
     if len(ordered) > LINES_SHOWN:
         lines.append(f"And {len(ordered) - LINES_SHOWN:,} more: `runs`")

@@ -227,3 +227,23 @@ async def test_a_watch_reads_exactly_one_thing(world):
     assert "something to read" in await world.refusal("watch a every 1h below=5")
     await world.say("watch a every 1h url=https://a.example")
     assert "not both" in await world.refusal("edit a cmd=ls")
+
+
+async def test_status_is_not_well_while_a_monitor_fails_a_model_is_swapped_or_a_door_is_shut(world):
+    assert (await world.say("status")).text.startswith("✅ All is well.")
+    world.executor.plan("up", error())
+    await world.say("script up every 1h: x")
+    await world.say("schedule news every 1h: x")
+    world.executor.serves = "other"
+    world.core.checks["Matrix"] = lambda: "⚠️ not connected"
+    await world.advance(HOUR + MINUTE)
+    text = (await world.say("status")).text
+    assert text.startswith("⚠️ Running, with 3 things to look at.")
+    assert "Failing: up." in text and "has changed: news." in text and "⚠️ Matrix: not connected" in text
+
+
+async def test_list_puts_numbered_names_in_the_order_of_their_numbers(world):
+    for name in ("check-79", "check-8"):
+        await world.say(f"script {name} daily 09:00: x")
+    text = (await world.say("list")).text
+    assert text.index("check-8") < text.index("check-79")

@@ -100,7 +100,8 @@ async def test_monitors_that_fail_for_one_cause_make_one_alert(world):
         await world.say(f"script {name} daily 09:00: x")
     await world.advance(2 * HOUR)
     (alert,) = await world.bodies()
-    assert alert.startswith("❌ The same for 4 jobs: a, b, c, d")
+    assert "** (and 3 more) failed: exit 6: no network." in alert.splitlines()[0]
+    assert alert.endswith("All 4 jobs: a, b, c, d")
 
 
 async def test_only_three_failed_events_in_a_row_disable_a_webhook_job(world):

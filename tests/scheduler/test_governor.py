@@ -13,7 +13,7 @@ async def test_ten_jobs_at_nine_all_run_two_at_a_time(world):
     await make(world, [f"job{n}" for n in range(10)])
     await world.advance(HOUR + 30)
     assert len(world.executor.running) == 2
-    assert "its class has max_concurrent runs going" in (await world.runs("job9"))[0].reason
+    assert "all the slots of its class" in (await world.runs("job9"))[0].reason
     await world.advance(6 * MINUTE)
     assert len(await world.bodies()) == 10
 
@@ -94,7 +94,7 @@ async def test_a_spent_day_holds_agents_and_neither_scripts_nor_manual_runs(worl
     await world.say("script s in 5m: x")
     await world.advance(2 * HOUR)
     assert (await world.statuses("b"), await world.statuses("s")) == (["queued"], ["ok"])
-    assert sum("tokens_per_day is spent" in body for body in await world.bodies()) == 1
+    assert sum("the token budget for the day is spent" in body for body in await world.bodies()) == 1
     await world.say("run a")
     assert (await world.statuses("a"))[-1] == "running"
     await world.advance(DAY + HOUR)
