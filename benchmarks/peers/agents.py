@@ -21,6 +21,10 @@ from tests.support.waiting import until
 PATIENCE = 900
 # Hermes would otherwise look for packages, a scanner and cloud credentials on the network.
 HERMES_OFFLINE = {"HERMES_DISABLE_LAZY_INSTALLS": "1", "AWS_EC2_METADATA_DISABLED": "true"}
+# Or it would give up while the real model reads its prompt.
+NANOBOT_PATIENT = dict.fromkeys(
+    ("NANOBOT_OPENAI_COMPAT_TIMEOUT_S", "NANOBOT_STREAM_IDLE_TIMEOUT_S"), str(PATIENCE)
+)
 
 
 @dataclass
@@ -95,7 +99,7 @@ async def nanobot(home, model_url, **channels):
         "channels": {"websocket": {"enabled": False}, **channels},
     }
     (home / "config.json").write_text(json.dumps(config))
-    async with driver("nanobot", home, "gateway") as process:
+    async with driver("nanobot", home, "gateway", **NANOBOT_PATIENT) as process:
         await process.ask("fill", 0, "")
         yield Peer(process)
 

@@ -27,7 +27,7 @@ def _part(samples, index):
 
 async def request(stage):
     fires = {name: partial(fire, stage, name, agent) for name, agent in (await stage.agents()).items()}
-    samples = await in_turn(fires, 10 if stage.quick else 100, seconds_each=45)
+    samples = await in_turn(fires, 10 if stage.quick else 100, seconds_each=40)
     prompts = {name: [each.prompt for each in stage.model.requests[name]] for name in fires}
     whole = {name: [await stage.real.count(sent[0])] for name, sent in prompts.items()}
     show("The first request of a default job (tokens)", whole, scale=1)

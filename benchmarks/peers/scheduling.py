@@ -55,7 +55,7 @@ async def lateness(stage):
         ),
     ):
         measures = {key: partial(process.ask, *call) for key, process in processes.items() if key[0] in who}
-        samples = await in_turn(measures, 15 if stage.quick else 40, seconds_each=6)
+        samples = await in_turn(measures, 15 if stage.quick else 40, seconds_each=5)
         for size in sizes:
             show(
                 f"{title} at {size:,} jobs (ms)",
