@@ -148,7 +148,7 @@ async def _start(ledger: Ledger, tickets: list[Ticket]) -> list[tuple[Job, Run]]
         )
         if job.starved:
             recovered.append(replace(job, starved=False))
-    await ledger.db.runs.save(*(run for _, run in started))
+    await ledger.db.runs.start(*(run for _, run in started))
     await ledger.db.jobs.save(*recovered)
     return started
 

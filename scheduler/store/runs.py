@@ -22,6 +22,22 @@ class Runs(Records[Run]):
         """Unlike `save`, this fails on an id that is taken; the next try draws another."""
         await self._each(self.table.insert, [self.table.row(run) for run in runs])
 
+    async def start(self, *runs: Run) -> None:
+        """Writes only what a start changes, and so spares the other indexes: a thousand may start at once."""
+        sql = "UPDATE runs SET status = ?, started_at = ?, reason = ?, version = ?, carry = ? WHERE id = ?"
+        rows = [
+            (
+                run.status,
+                run.started_at,
+                run.reason,
+                run.version,
+                self.table.stored("carry", run.carry),
+                run.id,
+            )
+            for run in runs
+        ]
+        await self._each(sql, rows)
+
     async def get(self, run_id: str) -> Run | None:
         return await self._first("WHERE id = ?", [run_id])
 
