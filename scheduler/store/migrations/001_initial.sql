@@ -119,6 +119,7 @@ CREATE TABLE messages (
     user TEXT NOT NULL,
     room TEXT,
     named_room INTEGER NOT NULL,
+    in_the_clear INTEGER NOT NULL,
     job_id TEXT,
     run_id TEXT,
     has_more INTEGER NOT NULL,

@@ -1,1 +1,0 @@
-ALTER TABLE messages ADD COLUMN in_the_clear INTEGER NOT NULL DEFAULT 0;
