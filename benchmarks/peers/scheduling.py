@@ -9,6 +9,7 @@ from tests.support.bot_process import free_port
 
 CLAIMING_FIRST = "APScheduler asyncio"
 SCHEDULERS = (OURS, "APScheduler threads", CLAIMING_FIRST, "nanobot", "Hermes")
+CLAIMED = "claimed"
 HERMES_BURST_SECONDS = 10
 
 
@@ -23,11 +24,14 @@ async def _filled(stage, name, jobs):
 async def burst(stage):
     for count, names in ((100, SCHEDULERS), (1000, SCHEDULERS[:-1])):
         names = names[:3] if stage.quick else names
-        measures = {
-            name: partial((await _filled(stage, name, count)).ask, "time_firing", count) for name in names
-        }
-        samples = await in_turn(measures, 5 if stage.quick else 15, seconds_each=10)
+        processes = {name: await _filled(stage, name, count) for name in names}
+        measures = {name: partial(process.ask, "time_firing", count) for name, process in processes.items()}
+        measures[CLAIMED] = partial(processes[OURS].ask, "time_claiming", count)
+        samples = await in_turn(measures, 5 if stage.quick else 15, seconds_each=12)
+        claimed = samples.pop(CLAIMED)
         show(f"{count:,} fires due at once, until the last has started (ms)", samples)
+        # On asyncio APScheduler starts its jobs right after it has stored the last claim.
+        show("Until all are durably claimed (ms)", {OURS: claimed, CLAIMING_FIRST: samples[CLAIMING_FIRST]})
     if not stage.quick:
         await _hermes_burst(stage, count)
 

@@ -53,7 +53,7 @@ class Alone:
         while True:
             self.starts.clear()
             began = time.time()
-            due = round(began + self._lead, 3)
+            self.due = due = round(began + self._lead, 3)
             await self.aim(count, due)
             aimed = time.time()
             self._lead = SHORTEST_LEAD + 1.5 * (aimed - began)

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import time
 from dataclasses import replace
 from itertools import count as counting
 from pathlib import Path
@@ -58,6 +59,14 @@ class Nightbell(Alone):
         async with self._store.transaction() as db:
             jobs = await db.jobs.by_ids(self._ids[:count])
             await db.jobs.save(*(replace(job, schedule=schedule, next_fire=due) for job in jobs.values()))
+
+    async def time_claiming(self, count):
+        """Until the transaction that claims them all is committed, which is when the first is launched."""
+        launches, launch = [], self._scheduler.flights.launch
+        self._scheduler.flights.launch = lambda *both: (launches.append(time.time()), launch(*both))
+        await self.time_firing(count)
+        self._scheduler.flights.launch = launch
+        return launches[-count] - self.due
 
     async def at_rest(self):
         return not self._scheduler.flights.by_run
