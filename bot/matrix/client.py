@@ -98,9 +98,9 @@ class Client:
             await self._settle_state(answer.get("rooms", {}).get("join", {}))
             changed = self._apply(answer.get("rooms", {}))
             await self.keys.remember_encrypted({room.id for room in self.rooms.values() if room.encrypted})
-            if "device_one_time_keys_count" in answer:
-                with suppress(Away):  # the next sync tries again
-                    await self.keys.replenish(answer["device_one_time_keys_count"])
+            left = answer.get("device_one_time_keys_count", {})  # a homeserver may leave out a count of 0
+            with suppress(Away):  # the next sync tries again
+                await self.keys.replenish(left)
         except BaseException:
             self.online = False
             raise

@@ -64,7 +64,9 @@ async def with_password(api: Api, user: str, password: str, folder: Path) -> str
             return session.device
     device = {"device_id": session.device, "initial_device_display_name": "Nightbell"}
     try:
-        answer = await api.post(path("login"), password_proof(user, password) | device)
+        # Conduit and its forks refuse any request that carries a dead token, even a login.
+        async with Api(api.homeserver) as anonymous:
+            answer = await anonymous.post(path("login"), password_proof(user, password) | device)
     except Refused as refusal:
         fix = "Check the user and the password" if refusal.status == 403 else "Try an access_token instead"
         raise MatrixError(f"{api.homeserver} refused the login of {user}: {refusal}. {fix}.") from None

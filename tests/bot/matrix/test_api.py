@@ -5,7 +5,12 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 
 from bot.matrix.api import Api, discover
+from bot.matrix.client import Client
 from bot.matrix.errors import Away, LoggedOut, MatrixError, Refused
+from bot.matrix.keys import Keys
+from bot.matrix.login import with_password
+
+BOT = "@bell:example.org"
 
 
 def serving(answer):
@@ -13,7 +18,7 @@ def serving(answer):
         return answer(request)
 
     app = web.Application()
-    app.router.add_get("/{path:.*}", handle)
+    app.router.add_route("*", "/{path:.*}", handle)
     return Server(app)
 
 
@@ -59,3 +64,35 @@ async def test_discovery_says_when_there_is_no_homeserver():
         for typed in (address(site), "@me"):
             with pytest.raises(MatrixError, match="No homeserver found"):
                 await discover(typed)
+
+
+async def test_a_login_after_a_logout_leaves_the_dead_token_out(tmp_path):
+    tokens = iter(["first", "second"])
+
+    def conduit(request):
+        if "Authorization" in request.headers:
+            return web.json_response({"errcode": "M_UNKNOWN_TOKEN"}, status=401)
+        return web.json_response({"user_id": BOT, "device_id": "BELL", "access_token": next(tokens)})
+
+    async with serving(conduit) as server, Api(address(server)) as api:
+        for token in ("first", "second"):
+            await with_password(api, BOT, "password", tmp_path / "matrix")
+            assert api.token == token
+
+
+@pytest.mark.parametrize(
+    ("count", "uploads"), [({}, 1), ({"device_one_time_keys_count": {"signed_curve25519": 50}}, 0)]
+)
+async def test_a_sync_without_a_count_of_one_time_keys_means_that_none_is_left(tmp_path, count, uploads):
+    asked = []
+
+    def homeserver(request):
+        asked.append(request.path)
+        return web.json_response({"next_batch": "1", **count})
+
+    async with serving(homeserver) as server:
+        client = Client(address(server), BOT, tmp_path)
+        client.keys = await Keys.open(client.api, BOT, "BELL", tmp_path)
+        await client.sync()
+        await client.close()
+    assert asked.count("/_matrix/client/v3/keys/upload") == uploads
