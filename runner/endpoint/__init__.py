@@ -151,9 +151,11 @@ class Endpoints:
 def _completion(route: Route, answer: dict[str, Any]) -> tuple[str, int, int]:
     usage = answer.get("usage") or {}
     if route.provider == "anthropic":
-        text = "".join(block["text"] for block in answer["content"] if block["type"] == "text")
+        text = answer["content"]
         read, written = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
     else:
         text = answer["choices"][0]["message"]["content"]
         read, written = usage.get("prompt_tokens", 0), usage.get("completion_tokens", 0)
+    if isinstance(text, list):  # Anthropic's, and that of Mistral's reasoning models
+        text = "".join(block["text"] for block in text if block["type"] == "text")
     return without_reasoning(text), read, written

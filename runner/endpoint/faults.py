@@ -7,7 +7,11 @@ from enum import Enum, auto
 
 DETAIL_CHARS = 200
 
-_EMPTY_ACCOUNT = re.compile(r"insufficient.(quota|credits|balance)|credit balance|(any|no) credits", re.I)
+_EMPTY_ACCOUNT = re.compile(
+    r"insufficient.(quota|credits|balance)|credit balance|(any|no) credits"
+    r"|specified (workspace )?API usage limit|spend(ing)?.limit|key limit exceeded",
+    re.I,
+)
 _BAD_KEY = re.compile(r"(incorrect|invalid).api.key", re.I)
 _MODERATED = re.compile(r"moderation|flagged", re.I)
 _TOO_LONG = re.compile(
@@ -62,13 +66,20 @@ def fault_in(address: str, status: int, body: object, key: str | None) -> Fault 
         return fault_of(address, status, body, key)
     if not isinstance(body, dict):
         return Fault(Cause.REJECTED, f"{address} does not answer like a model server. Check its base_url")
-    if error := body.get("error"):
+    error = body.get("error")
+    match body:
+        case {"choices": [{"error": late}]} if late:  # OpenRouter's, once the answer had begun
+            error = late
+    if error:
         code = error.get("code") if isinstance(error, dict) else None
-        return fault_of(address, code if isinstance(code, int) else status, body, key)
+        return fault_of(address, code if isinstance(code, int) else status, {"error": error}, key)
     return None
 
 
 def _message(body: object) -> str:
-    if isinstance(body, dict):
-        return _message(body.get("error") or body.get("message") or body.get("detail"))
+    match body:
+        case {"metadata": {"raw": str(cause)}}:  # OpenRouter's own message says only that a provider failed
+            return _message(cause)
+        case dict():
+            return _message(body.get("error") or body.get("message") or body.get("detail"))
     return "" if body is None or str(body).lstrip().startswith("<") else str(body)

@@ -148,6 +148,14 @@ async def test_one_plain_completion(provider):
                 await endpoints.complete(None, "", "again", 50)
 
 
+async def test_a_completion_in_chunks_is_read_without_its_reasoning():
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
+    message = {"content": [thought, {"type": "text", "text": "list"}]}
+    async with serving(provider="mistral") as (model, endpoints):
+        model.script(Reply(body={"choices": [{"message": message}]}))
+        assert await endpoints.complete(None, "", "my jobs", 50) == ("list", 0, 0)
+
+
 @pytest.mark.parametrize(
     ("route", "address"),
     [

@@ -103,3 +103,20 @@ async def test_no_answer_is_streamed_where_an_outage_would_go_unseen(job, model)
     model.name = "claude-sonnet-4-6"
     assert (await job.run()).outcome == Outcome.OK
     assert not job.last.body.get("stream")
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        fail(400, "You have reached your specified API usage limits."),
+        fail(400, "You have reached your specified workspace API usage limits."),
+        fail(429, details={"error_code": "enforced_spend_limit_reached"}),
+        fail(429, "Your team has either used all available credits or reached its monthly spending limit."),
+        fail(403, "Key limit exceeded"),
+    ],
+)
+async def test_a_spending_limit_is_an_empty_account(job, model, refusal):
+    model.outage = refusal
+    ending = await job.run()
+    assert (ending.outcome, len(model.requests)) == (Outcome.OUTAGE, 1)
+    assert "out of credit" in ending.reason

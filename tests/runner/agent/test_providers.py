@@ -17,6 +17,7 @@ from runner.local import LocalExecutor
 from runner.spec import Kind, Outcome
 from tests.runner.runs import make_spec
 from tests.support.programs import require
+from tests.support.scripted_model import Reply, fail
 
 SIGNED = "signed-reasoning"
 OPENAI = {
@@ -61,6 +62,39 @@ async def test_signed_reasoning_comes_back_from_the_journal(job, provider, name,
             conversation.finish_call("a.txt")
     assert effort in bodies[0]
     assert SIGNED in json.dumps(bodies[1])
+
+
+def completion(content, finish="stop", **more):
+    choice = {
+        "index": 0,
+        "finish_reason": finish,
+        "message": {"role": "assistant", "content": content},
+        **more,
+    }
+    return Reply(
+        body={"id": "1", "object": "chat.completion", "model": "m", "provider": "p", "choices": [choice]}
+    )
+
+
+async def test_mistrals_answer_in_chunks_is_read_without_its_reasoning(job, model):
+    job.route["provider"] = "mistral"
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
+    model.script(completion([thought, {"type": "text", "text": "Hi."}]))
+    ending = await job.run()
+    assert (ending.outcome, ending.report) == (Outcome.OK, "Hi."), ending.reason
+
+
+async def test_a_provider_behind_openrouter_that_fails_in_mid_answer_is_tried_again(job, model):
+    job.route["provider"], model.name = "openrouter", "qwen/qwen3"
+    model.script(completion("Half of", "error", error={"code": 502, "message": "The provider hung up"}))
+    ending = await job.run()
+    assert (ending.outcome, ending.report, job.slept) == (Outcome.OK, "Done.", [5]), ending.reason
+
+
+async def test_the_cause_that_openrouter_passes_on_is_the_one_shown(job, model):
+    job.route["provider"], model.name = "openrouter", "qwen/qwen3"
+    model.outage = fail(400, "Provider returned error", code=400, metadata={"raw": "Tools are not supported"})
+    assert "Tools are not supported" in (await job.run()).reason
 
 
 async def test_a_codex_route_gets_the_task_and_its_answer_is_judged_like_any(job, monkeypatch):
