@@ -2,11 +2,45 @@
 
 import re
 
+# Control characters, lone surrogates, and the marks that reverse the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_MARKUP = re.compile(
+    r"""
+      [`\[\]]
+    | \\(?![^\W_]| \s)              # only before punctuation is a backslash an escape
+    | (?<!\s)[*~] | [*~](?!\s)      # between two spaces these are plain
+    | (?<![^\W_])_ | _(?![^\W_])    # and so is an underscore inside a word
+    | <(?!\s)
+    | &(?=\#?\w{1,32};)
+    | ^[>=] | ^\#(?=\#*(?:\s|$)) | ^[-+](?=[-\s]|$)
+    """,
+    re.VERBOSE,
+)
+_LIST_NUMBER = re.compile(r"^(\d{1,9})([.)](?: |$))")
+
 
 def code_block(text: str) -> str:
     """Untrusted text, fenced with more backticks than it has in a row. It must start on a line of its own."""
     fence = "`" * (max(map(len, re.findall("```+", text)), default=2) + 1)
     return "\n".join([fence, text.rstrip("\n"), fence])
+
+
+def escape(text: str) -> str:
+    """Untrusted text as one line in which nothing is markdown."""
+    line = " ".join(_UNPRINTABLE.sub(" ", text).split())
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line))
+
+
+def code(text: str) -> str:
+    """Untrusted text as an inline code span."""
+    line = _UNPRINTABLE.sub(" ", text).strip() or " "
+    ticks = "`" * (_longest_ticks(line) + 1)
+    padding = " " if "`" in (line[0], line[-1]) else ""
+    return f"{ticks}{padding}{line}{padding}{ticks}"
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def one_line(text: str, limit: int) -> str:

@@ -1,30 +1,14 @@
 """How times, numbers and other people's text are written in a message."""
 
-import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from runner import words
 
-block, plural = words.code_block, words.plural
+block, code, escape, plural = words.code_block, words.code, words.escape, words.plural
 
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
-# Control characters, lone surrogates, and the marks that reverse the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-_MARKUP = re.compile(
-    r"""
-      [`\[\]]
-    | \\(?![^\W_]| \s)              # only before punctuation is a backslash an escape
-    | (?<!\s)[*~] | [*~](?!\s)      # between two spaces these are plain
-    | (?<![^\W_])_ | _(?![^\W_])    # and so is an underscore inside a word
-    | <(?!\s)
-    | &(?=\#?\w{1,32};)
-    | ^[>=] | ^\#(?=\#*(?:\s|$)) | ^[-+](?=[-\s]|$)
-    """,
-    re.VERBOSE,
-)
-_LIST_NUMBER = re.compile(r"^(\d{1,9})([.)](?: |$))")
 
 
 def duration(seconds: float) -> str:
@@ -68,24 +52,6 @@ def iso(instant: float) -> str:
     millis = round(instant * 1000)
     fraction = f".{millis % 1000:03}" if millis % 1000 else ""
     return f"{datetime.fromtimestamp(millis // 1000, UTC):%Y-%m-%dT%H:%M:%S}{fraction}Z"
-
-
-def escape(text: str) -> str:
-    """Untrusted text as one line in which nothing is markdown."""
-    line = " ".join(_UNPRINTABLE.sub(" ", text).split())
-    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line))
-
-
-def code(text: str) -> str:
-    """Untrusted text as an inline code span."""
-    line = _UNPRINTABLE.sub(" ", text).strip() or " "
-    ticks = "`" * (_longest_ticks(line) + 1)
-    padding = " " if "`" in (line[0], line[-1]) else ""
-    return f"{ticks}{padding}{line}{padding}{ticks}"
-
-
-def _longest_ticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def day(instant: float, tz: str) -> str:
