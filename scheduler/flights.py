@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from runner.spec import Executor, Kind, Outcome, RunResult, RunSpec
@@ -79,10 +80,17 @@ class Flights:
             flight.result = RunResult(outcome=Outcome.ERROR, reason=reason)
         self._store.changed.set()
 
+    def _executor_of(self, flight: Flight) -> Executor | None:
+        """A run that may be going is seen to its end, even in a pool that the config no longer lists."""
+        with suppress(KeyError):
+            if flight.orphan or flight.run.pool in self._executors:
+                return self._executors[flight.run.pool]
+        return None
+
     async def _execute(self, spec: RunSpec, flight: Flight) -> RunResult:
         if spec.kind is Kind.REMINDER:
             return RunResult(outcome=Outcome.OK, summary=spec.task, excerpt=spec.task)
-        if (executor := self._executors.get(flight.run.pool)) is None:
+        if (executor := self._executor_of(flight)) is None:
             return RunResult(outcome=Outcome.ERROR, reason=f"the config has no pool named {flight.run.pool}")
         if (delay := flight.starts_at - self._clock.now()) > 0:
             await self._clock.wait(flight.stopping, min(delay, STAGGER_MAX))

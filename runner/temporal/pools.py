@@ -11,22 +11,28 @@ from runner.temporal.config import TemporalConfig
 
 
 class _Pools(Mapping[str, Executor]):
-    """Those that the config lists. If it lists none, every name is a pool."""
+    """Holds those that the config lists, or every name if it lists none.
+
+    As with a defaultdict, indexing gives others too: a run may outlast its pool's place in the config.
+    """
 
     def __init__(self, listed: Mapping[str, int], make: Callable[[str], Executor]) -> None:
-        self._made = {name: make(name) for name in listed}
-        self._make = None if listed else make
+        self._listed, self._make = listed, make
+        self.made = {name: make(name) for name in listed}
 
     def __getitem__(self, name: str) -> Executor:
-        if self._make and name not in self._made:
-            self._made[name] = self._make(name)
-        return self._made[name]
+        if name not in self.made:
+            self.made[name] = self._make(name)
+        return self.made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return not self._listed or name in self._listed
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._made)
+        return iter(self._listed or self.made)
 
     def __len__(self) -> int:
-        return len(self._made)
+        return len(self._listed or self.made)
 
 
 @asynccontextmanager
@@ -43,4 +49,4 @@ async def remote_pools(
     try:
         yield pools
     finally:
-        await asyncio.gather(*(pool.close() for pool in pools.values()))
+        await asyncio.gather(*(pool.close() for pool in pools.made.values()))

@@ -62,6 +62,24 @@ async def test_a_run_outlives_its_bot_and_its_server_and_is_reported_once(bot_pr
     await until(lambda: (app / "trace").read_text() == "once\nonce\n", timeout=120)
 
 
+async def test_a_run_is_adopted_though_its_pool_has_left_the_config(bot_process, pool, app):
+    bot = bot_process
+    bot.configure(temporal=pool.server.table(pools={pool.name: 1}))
+    await pool.add(workspaces={"app": app})
+    await bot.start()
+    await begin(bot, f"script job daily 03:00 worker={pool.name} workspace=app: {GATED}", "job")
+    await until((app / "trace").exists, timeout=180)
+    assert await bot.stop() == 0
+    bot.configure(temporal=pool.server.table(pools={"renamed": 1}))
+    await bot.start()
+    (app / "gate").touch()
+    assert (await bot.finished_run("job"))["summary"] == "through"
+
+    await bot.say("run job")
+    await until(lambda: messages(bot, "no pool named"))
+    assert (app / "trace").read_text() == "once\n"
+
+
 async def test_an_agent_goes_on_on_the_other_worker_when_one_is_killed(bot_process, pool, app):
     bot, sleepers = bot_process, Sleepers()
     calls = [call("shell", command=command) for command in ("echo once >>trace", sleepers.command)]
