@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -23,13 +24,21 @@ T = TypeVar("T")
 
 CALL_TIMEOUT = timedelta(seconds=10)
 AGAIN_SECONDS = 0.5
-# The library raises RuntimeError when it cannot make its first connection.
-AWAY = (RPCError, RuntimeError)
+# The library raises RuntimeError when it cannot make its first connection, and ValueError for an odd address.
+AWAY = (RPCError, RuntimeError, ValueError)
 _REFUSALS = (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED)
 
 
 def not_found(error: BaseException) -> bool:
     return isinstance(error, RPCError) and error.status == RPCStatusCode.NOT_FOUND
+
+
+def _refused(error: BaseException) -> bool:
+    if isinstance(error, RPCError):
+        return error.status in _REFUSALS
+    return bool(
+        re.search("code: (Unauthenticated|PermissionDenied)", str(error))
+    )  # all that a first connection says
 
 
 class Connection:
@@ -40,11 +49,11 @@ class Connection:
     @classmethod
     async def open(cls, config: TemporalConfig, *, lazy: bool = True) -> Self:
         """If `lazy`, it checks the config and leaves the server alone until the first call."""
-        cipher = Cipher(config)
+        cipher, api_key = Cipher(config), config.secret("api_key")
         client = await Client.connect(
             config.address,
             namespace=config.namespace,
-            api_key=config.secret("api_key"),
+            api_key=api_key and api_key.strip(),  # with a line break, the library would send none
             tls=_tls(config),
             lazy=lazy,
             runtime=_quiet_runtime(),
@@ -58,12 +67,14 @@ class Connection:
         try:
             async with asyncio.timeout(CALL_TIMEOUT.total_seconds()):
                 await self.client.workflow_service.describe_namespace(request)
-        except (*AWAY, TimeoutError, ValueError) as error:
+        except (*AWAY, TimeoutError) as error:
             if not_found(error):
                 return f"{server} has no namespace {self.config.namespace}"
-            if isinstance(error, RPCError) and error.status in _REFUSALS:
+            if _refused(error):
                 return f"{server} refuses our API key or certificate"
-            if "certificate" in str(error).lower():
+            if "InvalidContentType" in str(error):
+                return f"{server} does not speak TLS. Turn that on there, or set tls = false in [temporal]"
+            if re.search("certificate|privatekey", str(error), re.IGNORECASE):
                 return f"a TLS certificate for {server} is not accepted. Check the tls keys in [temporal]"
             return f"{server} does not answer"
         return None

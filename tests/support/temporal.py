@@ -2,16 +2,20 @@
 
 import asyncio
 import json
+import math
 import secrets
 import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from types import SimpleNamespace
 
 import pytest
 import tomli_w
+from h2.config import H2Configuration
+from h2.connection import H2Connection
+from h2.events import RequestReceived
 
 from tests.support.bot_process import NIGHTBELL, free_port
 from tests.support.programs import require
@@ -144,7 +148,7 @@ class Pool:
 
 
 @asynccontextmanager
-async def relay(port, tls=None):
+async def relay(port, tls=None, bytes_a_second=math.inf):
     """A way to the server that a test can cut, by setting `.cut`. With `tls`, it speaks that in front."""
 
     way = SimpleNamespace(cut=False, greetings=[])  # the first bytes of each connection
@@ -153,6 +157,7 @@ async def relay(port, tls=None):
         try:
             while (data := await reader.read(2**16)) and not way.cut:
                 writer.write(data)
+                await asyncio.sleep(len(data) / bytes_a_second)
         except OSError:
             pass
         finally:
@@ -171,6 +176,28 @@ async def relay(port, tls=None):
     finally:
         way.cut = True
         server.close()
+
+
+@asynccontextmanager
+async def doorkeeper(status, tls):
+    """Refuses every call, as a server with a login refuses a wrong key. `.heard` has each call's headers."""
+    door = SimpleNamespace(heard=[])
+    refusal = [(":status", "200"), ("content-type", "application/grpc"), ("grpc-status", str(status))]
+
+    async def refuse(reader, writer):
+        http = H2Connection(H2Configuration(client_side=False, header_encoding="utf-8"))
+        http.initiate_connection()
+        with closing(writer), suppress(OSError):
+            while data := await reader.read(2**16):
+                for event in http.receive_data(data):
+                    if isinstance(event, RequestReceived):
+                        door.heard.append(dict(event.headers))
+                        http.send_headers(event.stream_id, refusal, end_stream=True)
+                writer.write(http.data_to_send())
+
+    with closing(await asyncio.start_server(refuse, "127.0.0.1", 0, ssl=tls)) as server:
+        door.address = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        yield door
 
 
 @contextmanager

@@ -4,10 +4,11 @@ import json
 import secrets
 import ssl
 import subprocess
+from dataclasses import fields, replace
 
 import pytest
 
-from runner.spec import NO_MODEL, Outcome
+from runner.spec import NO_MODEL, Continuation, Data, Kind, Memory, Outcome, Pin
 from runner.temporal import Unusable
 from runner.temporal.cipher import Cipher
 from runner.temporal.config import TemporalConfig
@@ -15,7 +16,7 @@ from runner.temporal.connection import Connection
 from runner.temporal.messages import Order, Unreadable, pack, unpack
 from tests.runner.runs import make_spec
 from tests.support.programs import require
-from tests.support.temporal import relay
+from tests.support.temporal import doorkeeper, relay
 from tests.support.waiting import until
 
 KEY = secrets.token_hex(32)
@@ -37,6 +38,27 @@ def test_an_order_keeps_odd_text_and_is_refused_with_an_option_of_another_versio
     newer["message"]["spec"]["options"]["read_only"] = True
     with pytest.raises(Unreadable, match="different versions"):
         unpack(json.dumps(newer).encode())
+
+
+def test_every_field_of_a_spec_reaches_the_worker():
+    texts = ("workspace", "model", "cmd", "check", "url", "select", "json", "contains", "lacks", "seen")
+    spec = make_spec(
+        **{name: name for name in texts},
+        **{name: (name,) for name in ("tools", "skill", "hosts", "secrets", "reminders")},
+        **dict.fromkeys(("timeout", "idle", "steps", "budget", "above", "below", "priority"), 7),
+        **dict.fromkeys(("net", "private", "has_command", "rehearsal"), True),
+        kind=Kind.WATCH,
+        mode="strict",
+        memory=False,
+        operator=False,
+        pin=Pin("route", "address", "model", "resolved", "label", listed=False),
+        continuation=Continuation("follow_up", "Why?", "fire"),
+        data=(Data("label", "text"),),
+    )
+    spec = replace(spec, memory=Memory("notes", ("recent",)))
+    for part in (spec, spec.options):
+        assert [each.name for each in fields(part) if getattr(part, each.name) == each.default] == []
+    assert unpack(pack(Order(spec, 0, 30)))[0].spec == spec
 
 
 @pytest.mark.parametrize(
@@ -118,3 +140,26 @@ async def test_an_api_key_is_sent_and_in_the_clear_only_on_request(pool, connect
         assert all(each.startswith(b"\x16\x03") for each in way.greetings)  # a TLS handshake
     plain = await Connection.open(TemporalConfig(**pool.server.table(api_key="key-of-the-team", tls=False)))
     assert (plain.client.api_key, await plain.trouble()) == ("key-of-the-team", None)
+
+
+@pytest.mark.parametrize(("ending", "status"), [("", 16), ("\n", 7)])  # unauthenticated, permission denied
+async def test_the_server_gets_the_api_key_and_its_refusal_is_named(ending, status, tmp_path, monkeypatch):
+    ca, ca_key = certificate(tmp_path, "ca")
+    signed = ["-CA", ca, "-CAkey", ca_key, "-addext", "basicConstraints=CA:false"]
+    front = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    front.load_cert_chain(*certificate(tmp_path, "server", *signed, "-addext", "subjectAltName=IP:127.0.0.1"))
+    front.set_alpn_protocols(["h2"])
+    monkeypatch.setenv("TEAM_KEY", f"key-of-the-team{ending}")
+    async with doorkeeper(status, front) as door:
+        config = TemporalConfig(address=door.address, payload_key=KEY, api_key_env="TEAM_KEY", tls_ca_file=ca)
+        trouble = await (await Connection.open(config)).trouble()
+    assert {headers.get("authorization") for headers in door.heard} == {"Bearer key-of-the-team"}
+    assert "refuses our API key" in trouble
+
+
+@pytest.mark.slow
+async def test_a_mistake_about_tls_is_not_taken_for_a_server_that_is_away(pool, connect, tmp_path):
+    assert "does not speak TLS" in await (await connect(pool, tls=True)).trouble(NO_MODEL, None)
+    pem, _ = certificate(tmp_path, "client")
+    swapped = await connect(pool, tls_cert_file=pem, tls_key_file=pem)
+    assert "Check the tls keys" in await swapped.trouble(NO_MODEL, None)
