@@ -21,6 +21,8 @@ from runner.temporal.shelf import KEPT, log_shelf, order_shelf
 from runner.temporal.workflows import TASK_TIMEOUT, RunWorkflow, Terms, queue_of
 
 STOPPED = "it was stopped"
+# The workflow's input goes to a worker and back within TASK_TIMEOUT, or the run never starts.
+_FIRST_PIECE_BYTES = 16_000
 _LOOK_SECONDS = 1.0
 _FIRST_LOOK_SECONDS = 0.05
 _Status = WorkflowExecutionStatus
@@ -45,7 +47,8 @@ class RemoteRun:
     async def offer(self) -> bool:
         """False if Temporal has this run already."""
         connection = self._connection
-        first, *more = pieces(await asyncio.to_thread(self._order))
+        order = await asyncio.to_thread(self._order)
+        first, more = order[:_FIRST_PIECE_BYTES], pieces(order[_FIRST_PIECE_BYTES:])
         for number, piece in enumerate(more):
             await self._order_shelf.put(number, piece)
         self._more_pieces = len(more)

@@ -108,7 +108,9 @@ class _Activities:
         shelf = order_shelf(self._connection, workflow)
         with _refusing():
             packed = [self._connection.cipher.open(workflow, first_piece)]
-            packed += [await shelf.get(number) or b"" for number in range(terms.more_pieces)]
+            for number in range(terms.more_pieces):
+                activity.heartbeat()  # keeps the offer ours; without details, it does not count as begun
+                packed.append(await shelf.get(number) or b"")
             order, journal = await asyncio.to_thread(unpack, b"".join(packed))
         assert isinstance(order, Order)
         # After a freeze, a run that the bot has given up may still be clearing away this job's files.

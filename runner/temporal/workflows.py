@@ -46,7 +46,7 @@ class RunWorkflow:
 
 
 def _never_begun(cause: BaseException | None) -> bool:
-    """Whether a frozen worker or an overloaded server swallowed the offer. No run begins without a heartbeat."""
+    """Whether a frozen worker or an overloaded server swallowed the offer. A run's lease leaves details."""
     return (
         isinstance(cause, TimeoutError)
         and cause.type is TimeoutType.HEARTBEAT

@@ -8,7 +8,7 @@ import pytest
 
 from runner.journal import tool_calls
 from runner.paths import JobFiles
-from runner.spec import NO_MODEL, Continuation, Kind, Outcome
+from runner.spec import NO_MODEL, Continuation, Data, Kind, Outcome
 from tests.runner.runs import Sleepers, make_spec
 from tests.support.bot_process import free_port
 from tests.support.programs import require
@@ -160,3 +160,17 @@ async def test_a_tool_that_the_worker_lacks_fails_the_run_by_name(pool, connect,
     result = await (await connect(pool)).run(make_spec("Do it.", kind=Kind.AGENT, tools=("shel",)))
     assert (result.outcome, model.requests) == (Outcome.ERROR, [])
     assert "no tool `shel`" in result.reason
+
+
+async def test_an_order_may_take_longer_than_the_lease_to_reach_its_worker(pool, connect, machine):
+    async with relay(pool.server.port, bytes_a_second=300_000) as way:
+        worker = await pool.add(temporal={"address": f"127.0.0.1:{way.port}"}, **machine)
+        spec = make_spec("wc -c", data=(Data("payload", "x" * 4_500_000),))
+        result = await asyncio.wait_for((await connect(pool, lease_seconds=8)).run(spec), 60)
+    assert (result.summary, worker.runs) == ("4500000", 1)
+
+
+async def test_a_mistyped_address_does_not_end_a_run_that_may_be_going(pool, connect):
+    executor = await connect(pool, address="127.0.0.1:72333")
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(executor.recover(make_spec("true")), 1)
