@@ -130,8 +130,8 @@ def _kill_all(find: Callable[[], list[psutil.Process]]) -> bool:
 
 def _kill(process: psutil.Process) -> bool:
     try:
-        # Even one that shows as a zombie, whose other threads may still run.
-        process.kill()
-        return process.status() != psutil.STATUS_ZOMBIE
+        was_alive = process.status() != psutil.STATUS_ZOMBIE
+        process.kill()  # even one that shows as a zombie, whose other threads may still run
     except psutil.Error:
         return False
+    return was_alive

@@ -319,7 +319,9 @@ async def test_the_bots_process_and_scripts_do_without_the_agent_library():
 async def test_a_process_that_merely_has_the_pid_is_left_alone(executor, config):
     with subprocess.Popen(["sleep", "100"]) as stranger:
         spec = make_spec()
-        Record(spec.run_id, Identity(stranger.pid, "earlier")).begin(JobFiles(config.data_dir, "j1").process)
+        Record(spec.run_id, Identity(stranger.pid, "earlier")).begin(
+            JobFiles(config.data_dir, "j1").process, durably=False
+        )
         outcome, status = (await executor.recover(spec)).outcome, stranger.poll()
         stranger.kill()
     assert (outcome, status) == (Outcome.LOST, None)

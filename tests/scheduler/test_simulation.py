@@ -3,7 +3,6 @@ import pytest
 from scheduler import due
 from tests.support.simulation import Simulation
 
-
 pytestmark = pytest.mark.slow
 
 
