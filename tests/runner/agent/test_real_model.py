@@ -33,7 +33,7 @@ async def test_it_uses_a_real_mcp_server(job):
         "shop": {"command": [sys.executable, str(Path(__file__).with_name("mcp_server.py"))]}
     }
     job.options["tools"] = ("shop.price",)
-    ending = await job.run(task="Get the price of tea.")
+    ending = await job.run(task="Call the price tool with the item tea.")
     assert tool_calls(job.journal)[0].result == "tea costs 42 euros"
     assert "42" in ending.report
 
