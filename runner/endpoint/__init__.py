@@ -17,6 +17,7 @@ from runner.spec import Pin
 PROBE_SECONDS = 30
 COMPLETE_SECONDS = 120
 LOAD_SECONDS = 300
+LEAST_RESPONSE_TOKENS = 16  # the Responses API refuses a lower limit
 
 # For when neither the server nor the config says. Only Ollama cuts in silence; the others refuse.
 OLLAMA_WINDOW, HOSTED_WINDOW, UNKNOWN_WINDOW = 4096, 128_000, 32_768
@@ -28,11 +29,6 @@ WAITING_METRICS = ("vllm:num_requests_waiting", "llamacpp:requests_deferred")
 class Served:
     pin: Pin
     identity: Identity
-
-
-def limit_field(route: Route) -> str:
-    """OpenAI has retired the name that every other server knows."""
-    return "max_completion_tokens" if route.provider == "openai" else "max_tokens"
 
 
 class Endpoints:
@@ -133,25 +129,44 @@ class Endpoints:
     async def _ask(
         self, route: Route, name: str, system: str, prompt: str, max_tokens: int, seconds: float
     ) -> dict[str, Any] | Fault:
-        messages = [{"role": "user", "content": prompt}]
-        body: dict[str, Any] = {"model": name, "messages": messages, limit_field(route): max_tokens}
-        anthropic = route.provider == "anthropic"
-        if system and anthropic:
-            body["system"] = system
-        elif system:
-            messages.insert(0, {"role": "system", "content": system})
-        path = "messages" if anthropic else "chat/completions"
+        path, body = _request(route, system, prompt, max_tokens)
         try:
-            status, answer = await self._server(route).send(f"{route.url}/{path}", body, seconds)
+            status, answer = await self._server(route).send(
+                f"{route.url}/{path}", {"model": name, **body}, seconds
+            )
         except NoAnswer:
             return unreachable(route.address)
         return fault_in(route.address, status, answer, route.secret("api_key")) or dict(answer)
+
+
+def _uses_responses(route: Route) -> bool:
+    """As its jobs do. Some of OpenAI's models are not served through Chat Completions."""
+    return route.provider == "openai" and route.hosted
+
+
+def _request(route: Route, system: str, prompt: str, max_tokens: int) -> tuple[str, dict[str, Any]]:
+    messages = [{"role": "user", "content": prompt}]
+    if route.provider == "anthropic":
+        body = {"messages": messages, "max_tokens": max_tokens}
+        return "messages", body | {"system": system} if system else body
+    if system:
+        messages.insert(0, {"role": "system", "content": system})
+    if _uses_responses(route):
+        limit = max(max_tokens, LEAST_RESPONSE_TOKENS)
+        return "responses", {"input": messages, "max_output_tokens": limit, "store": False}
+    # OpenAI has retired the name that every other server knows.
+    limit_field = "max_completion_tokens" if route.provider == "openai" else "max_tokens"
+    return "chat/completions", {"messages": messages, limit_field: max_tokens}
 
 
 def _completion(route: Route, answer: dict[str, Any]) -> tuple[str, int, int]:
     usage = answer.get("usage") or {}
     if route.provider == "anthropic":
         text = answer["content"]
+        read, written = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
+    elif _uses_responses(route):
+        parts = [part for item in answer["output"] if item["type"] == "message" for part in item["content"]]
+        text = "".join(part["text"] for part in parts if part["type"] == "output_text")
         read, written = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
     else:
         text = answer["choices"][0]["message"]["content"]

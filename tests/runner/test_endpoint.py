@@ -1,9 +1,11 @@
 from contextlib import asynccontextmanager
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer as Server
 from pydantic import ValidationError
 
-from runner.config import Route, RunnerConfig
+from runner.config import HOSTED_URLS, Route, RunnerConfig
 from runner.endpoint import Endpoints
 from runner.run import Failure
 from tests.support.scripted_model import Reply, ScriptedModel, fail
@@ -18,6 +20,27 @@ async def serving(flavour="vllm", **route):
         endpoints = Endpoints(RunnerConfig(data_dir="unused", models={"local": model.route(**route)}))
         try:
             yield model, endpoints
+        finally:
+            await endpoints.close()
+
+
+@asynccontextmanager
+async def answering(pages, **route):
+    """A server with only these paths. Each is JSON, a status, or a function from the request's body to either."""
+
+    async def handle(request):
+        page = pages.get(request.path, 404)
+        if callable(page):
+            page = page(await request.json())
+        return web.Response(status=page) if isinstance(page, int) else web.json_response(page)
+
+    app = web.Application()
+    app.router.add_route("*", "/{path:.*}", handle)
+    async with Server(app) as server:
+        url = f"http://127.0.0.1:{server.port}/v1"
+        endpoints = Endpoints(RunnerConfig(data_dir="unused", models={"local": {"base_url": url, **route}}))
+        try:
+            yield url, endpoints
         finally:
             await endpoints.close()
 
@@ -146,6 +169,27 @@ async def test_one_plain_completion(provider):
         for reason in ("503", "no text"):
             with pytest.raises(Failure, match=reason):
                 await endpoints.complete(None, "", "again", 50)
+
+
+async def test_hosted_openai_is_asked_on_the_wire_of_its_jobs(monkeypatch):
+    asked, pages = [], {}
+
+    def respond(body):
+        asked.append(body)
+        message = {"type": "message", "content": [{"type": "output_text", "text": "list"}]}
+        usage = {"input_tokens": 100, "output_tokens": 10}
+        return {"error": None, "output": [{"type": "reasoning", "summary": []}, message], "usage": usage}
+
+    monkeypatch.setenv("https_proxy", "")
+    async with answering(pages, provider="openai", model="pro") as (url, endpoints):
+        monkeypatch.setitem(HOSTED_URLS, "openai", url)
+        pages["/v1/responses"] = 503
+        assert "503" in await endpoints.trouble(None, None)
+        pages["/v1/responses"] = respond
+        assert await endpoints.trouble(None, None) is None
+        assert await endpoints.complete(None, "Draft.", "my jobs", 50) == ("list", 100, 10)
+    assert [(body["max_output_tokens"], body["store"]) for body in asked] == [(16, False), (50, False)]
+    assert [each["content"] for each in asked[1]["input"]] == ["Draft.", "my jobs"]
 
 
 async def test_a_completion_in_chunks_is_read_without_its_reasoning():
