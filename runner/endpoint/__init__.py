@@ -64,8 +64,10 @@ class Endpoints:
         route = self._config.models.get(served.pin.route)
         if not route or route.provider == "codex" or (pin and pin.drifted_to(served.pin)):
             return None
+        # A server that lists the model may have to load it, and Ollama gives that up if we hang up.
+        seconds = LOAD_SECONDS if served.pin.resolved else PROBE_SECONDS
         try:
-            answer = await self._ask(route, served.identity.name, "", "Hi", 1, PROBE_SECONDS)
+            answer = await self._ask(route, served.identity.name, "", "Hi", 1, seconds)
         except MissingSecret as error:
             return str(error)
         return answer.reason if isinstance(answer, Fault) and answer.outage else None

@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
@@ -126,6 +127,13 @@ async def test_not_ready_while_completions_fail_though_the_list_answers(provider
         model.outage = None
         assert await endpoints.trouble(None, pin) is None
         assert (len(model.probes), model.requests) == (2, [])
+
+
+async def test_a_probe_waits_for_a_listed_model_to_load(monkeypatch):
+    monkeypatch.setattr("runner.endpoint.PROBE_SECONDS", 0.01)
+    async with serving("ollama") as (model, endpoints):
+        model.outage = lambda _: asyncio.sleep(0.1, ".")
+        assert await endpoints.trouble(None, None) is None
 
 
 async def test_a_drifted_model_is_sent_nothing_and_counts_as_ready():
