@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 from contextlib import suppress
 from typing import Any, Self
 from urllib.parse import quote, urlsplit
@@ -120,7 +121,9 @@ async def discover(server_or_user: str) -> str:
     try:
         if not urlsplit(address).hostname:
             raise ValueError
-        async with Api(address) as api:
+        # A port in a server name is for federation. The delegation is on the host's own website.
+        site = address if "://" in server else re.sub(r":\d+$", "", address)
+        async with Api(site) as api:
             with suppress(MatrixError, KeyError, TypeError):
                 delegated = (await api.get("/.well-known/matrix/client"))["m.homeserver"]["base_url"]
                 address = str(delegated).rstrip("/")

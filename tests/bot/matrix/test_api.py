@@ -59,6 +59,19 @@ async def test_discovery_follows_a_delegation_and_does_without_one():
             assert await discover(address(site)) == await discover(address(real) + "/") == address(real)
 
 
+@pytest.mark.parametrize("host", ["example.org", "[::1]"])
+async def test_discovery_leaves_out_the_port_of_a_server_name(monkeypatch, host):
+    asked = []
+
+    async def get(api, where):
+        asked.append(api.homeserver + where)
+        return {"versions": []}
+
+    monkeypatch.setattr(Api, "get", get)
+    assert await discover(f"@me:{host}:8448") == f"https://{host}:8448"
+    assert asked[0] == f"https://{host}/.well-known/matrix/client"
+
+
 async def test_discovery_says_when_there_is_no_homeserver():
     async with serving(lambda _: web.Response(text="A blog")) as site:
         for typed in (address(site), "@me"):
