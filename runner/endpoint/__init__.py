@@ -56,6 +56,8 @@ class Endpoints:
         loaded, assumed = served.identity.window, HOSTED_WINDOW if route.hosted else UNKNOWN_WINDOW
         if served.identity.ollama:
             loaded, assumed = await self._ollama_window(route, served.identity.name), OLLAMA_WINDOW
+        elif served.identity.ollama_cloud:
+            loaded, assumed = await self._ollama_cloud_window(route, served.identity.name), HOSTED_WINDOW
         return min(filter(None, (loaded, route.context_window)), default=assumed)
 
     async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
@@ -126,6 +128,15 @@ class Endpoints:
             for entry in listed(await server.page(f"{server.root}/api/ps"), "models", "name"):
                 if entry["name"] == name:
                     return entry.get("context_length")
+        return None
+
+    async def _ollama_cloud_window(self, route: Route, name: str) -> int | None:
+        """A cloud model is never loaded here, and always has its whole window."""
+        server = self._server(route)
+        with suppress(NoAnswer, LookupError, TypeError):
+            _, shown = await server.send(f"{server.root}/api/show", {"model": name}, PROBE_SECONDS)
+            info = shown["model_info"]
+            return int(info[f"{info['general.architecture']}.context_length"])
         return None
 
     async def _ask(

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from runner.endpoint.server import NoAnswer, Server
 
 Entry = dict[str, Any]
 
+OLLAMA_CLOUD = "ollama.com"
 _WINDOW_KEYS = ("max_model_len", "context_length", "max_context_length", "context_window", "max_input_tokens")
 
 
@@ -19,7 +20,8 @@ class Identity:
     label: str | None = None
     listed: bool = True
     window: int | None = None
-    ollama: bool = False
+    ollama: bool = False  # Ollama runs it itself
+    ollama_cloud: bool = False
 
 
 async def identify(server: Server, name: str) -> Identity:
@@ -64,7 +66,9 @@ async def _on_ollama(server: Server, name: str) -> Identity:
         named = tag["name"].lower() in (name.lower(), f"{name.lower()}:latest")
         if named or (name == "default" and len(tags) == 1):
             digest = str(tag.get("digest"))
-            return Identity(tag["name"], digest, f"{tag['name']} ({digest[:12]})", ollama=True)
+            cloud = bool(tag.get("remote_host")) or urlsplit(server.root).hostname == OLLAMA_CLOUD
+            label = f"{tag['name']} ({digest[:12]})"
+            return Identity(tag["name"], digest, label, ollama=not cloud, ollama_cloud=cloud)
     return Identity(name, listed=False, ollama=True)
 
 

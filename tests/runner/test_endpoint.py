@@ -110,6 +110,26 @@ async def test_an_ollama_that_does_not_say_is_taken_to_have_its_small_default_wi
         assert await endpoints.window(await endpoints.look_up(None)) == 4096
 
 
+@pytest.mark.parametrize("direct", [False, True])
+async def test_an_ollama_cloud_model_has_its_whole_window(monkeypatch, direct):
+    tag = {"name": "big:cloud", "digest": "abc"}
+    if direct:
+        monkeypatch.setattr("runner.endpoint.identity.OLLAMA_CLOUD", "127.0.0.1")
+    else:
+        tag["remote_host"] = "https://cloud.example"
+    pages = {
+        "/v1/models": {"data": [{"id": "big:cloud"}]},
+        "/api/tags": {"models": [tag]},
+        "/api/ps": {"models": []},
+        "/api/show": {"model_info": {"general.architecture": "big", "big.context_length": 262_144}},
+    }
+    async with answering(pages, provider="ollama") as (_, endpoints):
+        served = await endpoints.look_up(None)
+        assert await endpoints.window(served) == 262_144
+        pages["/api/show"] = 502
+        assert await endpoints.window(served) == 128_000
+
+
 @pytest.mark.parametrize("provider", ["openai-compatible", "openai", "anthropic"])
 @pytest.mark.parametrize(
     "outage",
