@@ -10,6 +10,7 @@ import aiohttp
 from runner.config import Route
 
 LOOKUP_SECONDS = 3
+ANTHROPIC_VERSION = "2026-10-21"
 
 
 class NoAnswer(Exception):
@@ -60,7 +61,7 @@ class Server:
 
     def _headers(self) -> dict[str, str]:
         key = self.route.secret("api_key")
-        if self.route.provider == "anthropic":
-            return {"anthropic-version": "2023-06-01", "x-api-key": key or "none"}
-        # A password in the URL takes the same header.
-        return {"Authorization": f"Bearer {key}"} if key and self.route.url == self.route.address else {}
+        headers = {"anthropic-version": ANTHROPIC_VERSION} if self.route.provider == "anthropic" else {}
+        if key and self.route.url == self.route.address:  # a password in the URL takes the same header
+            headers["Authorization"] = f"Bearer {key}"
+        return headers

@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
+from anthropic import Anthropic
 from pydantic import ValidationError
 
 from runner.config import HOSTED_URLS, Route, RunnerConfig
@@ -154,6 +155,14 @@ async def test_a_probe_waits_for_a_listed_model_to_load(monkeypatch):
     async with serving("ollama") as (model, endpoints):
         model.outage = lambda _: asyncio.sleep(0.1, ".")
         assert await endpoints.trouble(None, None) is None
+
+
+async def test_a_probe_of_anthropic_has_the_headers_of_a_job():
+    async with serving(provider="anthropic", api_key="key") as (model, endpoints):
+        await endpoints.trouble(None, None)
+    with Anthropic(api_key="key", base_url=model.url) as sdk:
+        expected = {**sdk.auth_headers, "anthropic-version": sdk.default_headers["anthropic-version"]}
+    assert expected.items() <= model.probes[0].headers.items()
 
 
 async def test_a_drifted_model_is_sent_nothing_and_counts_as_ready():
