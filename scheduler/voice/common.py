@@ -86,6 +86,7 @@ def answering(run: Run) -> dict[str, Any]:
     return {
         "user": asked.user,
         "room": asked.room,
+        "named_room": False,  # `to=` vouches for its own room, not for this one
         "reply_to": asked.event,
         "thread": asked.thread,
         "urgent": True,

@@ -76,6 +76,13 @@ async def test_the_default_room_is_fixed_when_the_job_is_made_and_alerts_stay_pr
     assert places == [("!guests-dm", False), ("!team", True), (ROOM, False)]
 
 
+async def test_a_first_look_is_private_even_if_the_watch_reports_to_a_named_room(world):
+    await world.hear("watch a every 1h url=https://example.org to=!team:test", room="!crowd")
+    await world.advance(MINUTE)
+    *_, look = await world.delivered()
+    assert (look.purpose, look.room, look.named_room) == ("report", "!crowd", False)
+
+
 async def test_quiet_hours_hold_reports_and_alerts_as_one_bundle_while_others_ring_through(world):
     await world.say("timezone Europe/Berlin")
     await world.say("quiet 22:00-07:00")
