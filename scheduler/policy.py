@@ -162,7 +162,7 @@ class _Settlement:
 
     def _monitor_failed(self) -> None:
         job = self.job
-        if job.alerted_at is None:
+        if job.alerted_at is None or job.once:  # each fire of a one-shot was asked for by itself
             self._tell(alerts.failing(job, self.run))
         elif self.run.kind is Kind.SCRIPT and self.now - job.alerted_at >= DAY:
             self._tell(alerts.still_failing(job, self.run))

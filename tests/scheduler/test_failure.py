@@ -87,6 +87,14 @@ async def test_a_monitor_that_keeps_failing_says_so_daily(world):
     assert ["still failing" in body for body in await world.bodies()] == [False, True, True]
 
 
+async def test_a_one_shot_script_that_is_set_again_and_fails_again_says_so_again(world):
+    world.executor.default = error()
+    for command in ("script a in 1h: x", "edit a in 1h"):
+        await world.say(command)
+        await world.advance(2 * HOUR)
+        assert ["failed" in body for body in await world.bodies()] == [True]
+
+
 async def test_a_script_that_sets_retries_is_retried_and_disabled(world):
     world.executor.default = error()
     await world.say("script a daily 09:00 retries=1: x")
