@@ -42,10 +42,9 @@ def _value(name: str, typed: str) -> int:
         if typed not in _ON + _OFF:
             raise Refusal("invalid", f"`{name}` is on or off: `governor {name}=on`")
         return int(typed in _ON)
-    if typed not in _OFF:
-        return parse_count(typed)
-    if "tokens_per" in name or name == "queue_depth_max":
-        return 0
+    value = 0 if typed in _OFF else parse_count(typed)
+    if value or "tokens_per" in name or name == "queue_depth_max":
+        return value
     raise Refusal("invalid", f"`{name}` is at least 1. To hold all jobs: `pause all`")
 
 

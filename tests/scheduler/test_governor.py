@@ -129,6 +129,7 @@ async def test_levers_persist_and_a_bad_one_changes_nothing(world):
     await world.say("governor max_concurrent=7")
     assert "`governor max_concurrent=1`" in await world.refusal("governor tokens_per_day=5k max_concurent=1")
     assert "at least 1" in await world.refusal("governor max_concurrent=0")
+    assert "at least 1" in await world.refusal("governor max_concurrent=0k")
     assert "for operators" in await world.refusal("governor", user=GUEST)
     await world.restart()
     levers = (await world.say("governor")).data["governor"]
