@@ -64,7 +64,7 @@ async def follow_up(context: Context, run_id: str, text: str) -> Reply:
         raise Refusal("conflict", f"That job was removed. To bring it back: `undo {job.name}`")
     if job.kind is Kind.REMINDER:
         raise Refusal("invalid", SNOOZE_HINT)
-    if not context.settings.runner.models:
+    if not (context.settings.runner.models or job.options.worker):
         raise Refusal("invalid", "That is no command, and the config has no model to ask. See `help`")
     # A job has one run at a time, so a second question waits for the first, and goes on from it.
     if earlier.live and earlier.trigger is not Trigger.REPLY:

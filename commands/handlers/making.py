@@ -6,7 +6,7 @@ from dataclasses import replace
 from commands.context import Context
 from commands.definitions import define
 from commands.grammar import COMMANDS, Request, fold, parse_name
-from commands.lookup import find_job
+from commands.lookup import find_job, named_run
 from commands.registry import handles
 from commands.reply import Reply
 from commands.saving import create, pin_for
@@ -49,7 +49,9 @@ async def snooze(context: Context, request: Request) -> Reply:
         raise Refusal(
             "invalid", "Send `snooze 1h` as a reply to a reminder. For a new one: `remind in 1h: TEXT`"
         )
-    again = Request("remind", when=f"in {request.words[0]}", options={"tz": job.tz}, body=job.task)
+    _, run = await named_run(context, request) or (job, None)
+    text = run.carry.task if run and run.trigger is Trigger.WEBHOOK else None  # its fields are filled in
+    again = Request("remind", when=f"in {request.words[0]}", options={"tz": job.tz}, body=text or job.task)
     return await make(context, again)
 
 

@@ -2,7 +2,9 @@
 
 import pytest
 
+from scheduler.actions import submit_event
 from scheduler.message import Purpose
+from scheduler.model import Carry, Trigger
 from tests.support.world import GUEST, HOUR, MINUTE, OTHER_OPERATOR, OWNER, ROOM, asks, hangs, instant, ok
 
 
@@ -204,6 +206,25 @@ async def test_snooze_brings_a_reminder_again_and_leaves_its_schedule(world):
     await world.advance(11 * MINUTE)
     assert (await world.bodies())[-1] == "🔔 Stretch"
     assert (await world.job("a")).next_fire == instant("2027-01-04T10:00:00Z")
+
+
+async def test_snooze_repeats_what_an_event_said_and_not_the_template(world):
+    await world.say("remind on webhook name=a: Build {{ state }}")
+    async with world.scheduler.ledger() as ledger:
+        await submit_event(ledger, await world.job("a"), Trigger.WEBHOOK, Carry(task="Build failed"))
+    await world.advance(1)
+    (reminder,) = await world.delivered()
+    await world.hear("snooze 10m", reply_to=reminder)
+    await world.advance(11 * MINUTE)
+    assert (await world.bodies())[-1] == "🔔 Build failed"
+
+
+async def test_a_follow_up_on_a_worker_needs_no_model_in_the_bots_own_config(world):
+    await world.restart(runner=world.settings.runner.model_copy(update={"models": {}}), pools={"gpu": 1})
+    report = await message_of(world, Purpose.REPORT, command="schedule a every 1h worker=gpu: x")
+    await world.hear("And why?", reply_to=report)
+    await world.advance(MINUTE)
+    assert world.executor.specs("a")[-1].continuation.text == "And why?"
 
 
 @pytest.mark.parametrize(("reply", "said"), [("later", "`snooze 1h`"), ("snooze 10", "`snooze 10m`")])
