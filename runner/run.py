@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runner.config import RunnerConfig
 from runner.paths import JobFiles
-from runner.spec import Outcome, Pin, Question, RunSpec
+from runner.spec import Kind, Outcome, Pin, Question, RunSpec
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,6 +48,11 @@ class Run:
     @property
     def files(self) -> JobFiles:
         return JobFiles(self.config.data_dir, self.spec.job_id)
+
+    @property
+    def rehearses_script(self) -> bool:
+        """Such a run gets no network, since nothing makes the network read-only."""
+        return self.spec.rehearsal and self.spec.kind == Kind.SCRIPT
 
     @property
     def must_ask(self) -> bool:

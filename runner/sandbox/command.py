@@ -88,7 +88,7 @@ async def run_command(
     unconfined = trusted and settings_of(run.spec, run.config).scripts_unconfined
     view = View(run, needs.read, needs.write) if is_sandboxed(run) and not unconfined else None
     environment = {**command_environment(run), **needs.environment}
-    net = run.spec.options.net or needs.net
+    net = (run.spec.options.net and not run.rehearses_script) or needs.net
 
     execution = Execution(needs.stdin, on_output)
     words = [_SHELL, "-c", command]

@@ -26,6 +26,8 @@ _SHELL_VARIABLES = {"PWD", "OLDPWD", "SHLVL", "SHELL", "_"}
 def hint(run: Run, command: str, output: str, given: Mapping[str, str], view: View | None, net: bool) -> str:
     text = f"{output[-4000:]}\n{command}"
     offline = f"The sandbox has no network. To allow it: edit {run.spec.job_name} net=on"
+    if run.rehearses_script:
+        offline = f"A rehearsed script has no network. To do it for real: run {run.spec.job_name}"
     if view and not net and _NO_NETWORK.search(text):
         return offline
     found = (view and _path_hint(run, text, view)) or _variable_hint(run, text, given)

@@ -8,6 +8,7 @@ import pytest
 
 from runner.run import Failure, NeedsApproval
 from runner.sandbox import bubblewrap, check, limits, repositories, run_command
+from runner.spec import Kind
 from runner.tools.shell import shell
 from tests.runner.runs import Sleepers, make_config, make_run
 from tests.support.programs import require
@@ -196,6 +197,14 @@ async def test_there_is_no_network_without_net_on(config):
         connect = f"echo > /dev/tcp/127.0.0.1/{server.sockets[0].getsockname()[1]}"
         assert "edit nightly net=on" in (await sh(config, connect)).problem
         assert (await sh(config, connect, net=True)).ok
+
+
+async def test_a_rehearsed_script_has_no_network_but_an_agents_cmd_keeps_it(config):
+    async with await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0) as server:
+        connect = f"echo > /dev/tcp/127.0.0.1/{server.sockets[0].getsockname()[1]}"
+        rehearsal = {"typed": True, "net": True, "rehearsal": True}
+        assert "for real: run nightly" in (await sh(config, connect, kind=Kind.SCRIPT, **rehearsal)).problem
+        assert (await sh(config, connect, kind=Kind.AGENT, **rehearsal)).ok
 
 
 async def test_endless_output_is_stopped(config):
