@@ -16,6 +16,8 @@ _CENTS_AFTER_EURO = re.compile(r"(?<=\d)€(\d\d)(?![\d.,])")  # 599€99, as in
 _MACHINE_NUMBER = re.compile(r"-?\d{1,30}(\.\d{1,30})?([eE][-+]?\d{1,2})?")
 # Where these are spent, a comma is never the decimal mark.
 _COMMA_GROUPS = {"$", "£", "¥", "￥", "円", "元", "₹", "₩", "USD", "GBP", "JPY", "INR", "AUD", "NZD"}
+_SCALES = {"k": 10**3, "K": 10**3, "M": 10**6, "bn": 10**9}
+_SCALE = re.compile(rf"({'|'.join(_SCALES)})\b(?:\s?({_CURRENCY})(?!\s?\d))?")
 _CONTEXT_CHARS = 8
 
 
@@ -34,7 +36,13 @@ def readings(text: str) -> list[Decimal]:
         currency = _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(text, number.end())
         values = _values(number[0], comma_groups=bool(currency and currency[1] in _COMMA_GROUPS))
         sign = -1 if _MINUS_BEFORE.search(before) else 1
-        (money if currency else others).extend(sign * value for value in values)
+        scale = _SCALE.match(text, number.end())
+        is_money = bool(currency or (scale and scale[2]))
+        if scale:
+            scaled = [value * _SCALES[scale[1]] for value in values]
+            # Away from money, a capital may as well be a unit, such as kelvin or megabytes.
+            values = scaled if is_money or scale[1].islower() else values + scaled
+        (money if is_money else others).extend(sign * value for value in values)
     return list(dict.fromkeys(money or others))
 
 
