@@ -15,12 +15,13 @@ from typing import BinaryIO
 from bot.lock import LOCK_FILE
 from bot.problem import Problem
 from runner.paths import private
+from scheduler.disk import RESERVE_FILE
 from scheduler.store.backup import SIDE_FILES
 
 MARK = "nightbell-backup-1"  # an empty file that comes first, and names the format
 STAGING = ".restoring"  # inside the data folder, which may be a volume of its own
 # They mean nothing once the process that made them is gone.
-_LEFT_OUT = (LOCK_FILE, STAGING, "processes")
+_LEFT_OUT = (LOCK_FILE, STAGING, RESERVE_FILE, "processes")
 # Jobs make links of their own here. Anywhere else the bot would follow one.
 _MAY_HOLD_LINKS = ("workspaces", "snapshots")
 _DAMAGE = (

@@ -15,6 +15,7 @@ from bot.config import Config
 from bot.problem import Problem
 from commands.reply import Caller
 from runner.paths import write_durably
+from scheduler.disk import RESERVE_FILE
 from scheduler.settings import LOCAL_USER
 from scheduler.store.database import DATABASE_FILE, Store
 
@@ -98,6 +99,13 @@ async def test_every_file_comes_back_private_and_links_stay_links(stored, config
 def test_a_link_that_cannot_be_restored_is_named(stored, archive, tmp_path):
     (stored / "journals").symlink_to(tmp_path)
     assert take_backup(stored, archive) == ["journals"]
+
+
+def test_the_disks_reserve_does_not_pad_a_backup(stored, archive):
+    (stored / RESERVE_FILE).write_bytes(b"filler")
+    take_backup(stored, archive)
+    with tarfile.open(archive) as tar:
+        assert RESERVE_FILE not in tar.getnames()
 
 
 def test_only_an_earlier_backup_is_replaced(stored, archive):
