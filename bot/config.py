@@ -158,7 +158,13 @@ class Config(RunnerConfig):
     @property
     def hidden(self) -> tuple[Path, ...]:
         """What no job may read, even where its workspace contains it."""
-        return (*filter(None, [self.path, self.recipes_dir]), socket_path(self.data_dir), *self.secret_files)
+        own = filter(None, [self.path, self.recipes_dir, self._environment_file()])
+        return (*own, socket_path(self.data_dir), *self.secret_files)
+
+    def _environment_file(self) -> Path | None:
+        """Where the systemd unit finds the values of the `_env` keys."""
+        file = self.path and self.path.with_name("environment")
+        return file if file and file.is_file() else None
 
     def settings(self) -> Settings:
         return Settings(

@@ -129,6 +129,11 @@ payload_key_file = "payload"
     assert set(config.hidden) == {tmp_path / name for name in names}
 
 
+def test_jobs_are_kept_from_the_services_environment_file(load, tmp_path):
+    (tmp_path / "environment").write_text("MATRIX_PASSWORD=secret")
+    assert tmp_path / "environment" in load("").hidden
+
+
 def test_the_search_order_is_option_variable_here_then_the_users_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(config_file, "user_config", lambda: tmp_path / "user.toml")
