@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import commands.handlers  # noqa: F401 (registers them)
 from commands.context import Context
-from commands.grammar import Request, parse
+from commands.grammar import parse
 from commands.registry import dispatch
 from commands.reply import Caller, Reply
 from scheduler.ledger import Ledger
@@ -28,9 +28,6 @@ class Core:
 
     async def say(self, text: str, caller: Caller) -> Reply:
         return await self.answer(caller, lambda context: dispatch(context, parse(text)))
-
-    async def execute(self, request: Request, caller: Caller) -> Reply:
-        return await self.answer(caller, lambda context: dispatch(context, request))
 
     async def answer(self, caller: Caller, work: Work) -> Reply:
         """For a door whose caller waits for the reply."""

@@ -97,10 +97,6 @@ class Homeserver:
             self._process = None
             await asyncio.to_thread(process.communicate)
 
-    async def restart(self) -> None:
-        await self.stop()
-        await self.start()
-
     async def register(self, name: str, password: str) -> str:
         """The account's user id. One that exists is left as it is."""
         url = f"{self.url}/_synapse/admin/v1/register"

@@ -1,7 +1,7 @@
 """The language that users type. It imports nothing heavy, so that `nightbell when` starts at once."""
 
 from commands.grammar.help import help_text, reference
-from commands.grammar.options import OPTIONS, Option, apply_options, option_texts
+from commands.grammar.options import OPTIONS, apply_options, option_texts
 from commands.grammar.parser import Request, parse
 from commands.grammar.table import COMMANDS, Command
 from commands.grammar.text import MAX_TASK, fold, parse_script
@@ -22,7 +22,6 @@ __all__ = [
     "MAX_TASK",
     "OPTIONS",
     "Command",
-    "Option",
     "Request",
     "apply_options",
     "clock_text",

@@ -32,10 +32,6 @@ TASK_SHOWN = 80
 @handles("edit")
 async def edit(context: Context, request: Request) -> Reply:
     job = await find_job(context, request)
-    if not (request.when or request.options or request.body is not None):
-        raise Refusal(
-            "invalid", f"Say what to change, such as `edit {job.name} daily 09:00` or `edit {job.name}: TASK`"
-        )
     definition = await redefine(context, job, request)
     return await _change(
         context, job, definition, "is changed", parent=job.version, retimed=bool(request.when)
