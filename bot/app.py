@@ -5,7 +5,7 @@ import gc
 import logging
 import signal
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,7 +13,7 @@ from typing import Any
 
 from bot import lock
 from bot.config import Config
-from bot.control import control_socket
+from bot.control import Action, control_socket
 from bot.heartbeat import beat
 from bot.matrix.config import MatrixConfig
 from bot.matrix.errors import MatrixError
@@ -22,7 +22,6 @@ from bot.web.api.tokens import manage_tokens
 from bot.web.server import listening
 from commands.chat import Chat
 from commands.core import Core
-from commands.reply import Reply
 from runner.local import LocalExecutor
 from runner.spec import Executor
 from scheduler.chores import do_chores
@@ -40,7 +39,7 @@ class Bot:
     stack: AsyncExitStack
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
     well: list[Callable[[], bool]] = field(default_factory=list)
-    actions: dict[str, Callable[[str], Awaitable[Reply | str]]] = field(default_factory=dict)
+    actions: dict[str, Action] = field(default_factory=dict)
 
     def healthy(self) -> bool:
         return all(check() for check in self.well)

@@ -35,7 +35,7 @@ async def waiting_run(context: Context, message: Message) -> Run | None:
 
 async def answer_question(context: Context, run: Run, text: str) -> Reply:
     """Any words answer a question. To a request for approval only a yes is a yes; other words say why not."""
-    approval = run.question is not None and run.question.kind == "approval"
+    approval = run.asked_for_approval
     request = Request("deny" if approval else "answer", body=_within_limit(text))
     with suppress(Refusal):
         typed = parse(text)

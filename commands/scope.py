@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from commands.context import Context
 from commands.grammar import Request, option_texts
-from runner.sandbox import bubblewrap
+from runner.sandbox.command import is_sandboxed
 from runner.spec import Kind
 from scheduler.model import Definition
 from scheduler.refusal import Refusal
@@ -14,19 +14,8 @@ from scheduler.words import code, series
 
 # What is allowed is listed, so that a new option or tool starts out closed.
 _OPTIONS = {
-    *(
-        "workspace",
-        "mode",
-        "model",
-        "timeout",
-        "idle",
-        "steps",
-        "retries",
-        "budget",
-        "tools",
-        "cmd",
-        "memory",
-    ),
+    *("workspace", "mode", "model", "tools", "cmd", "memory"),
+    *("timeout", "idle", "steps", "retries", "budget"),
     *("notify", "catchup", "overload", "expires", "note", "check"),
     *("select", "json", "above", "below", "contains", "lacks"),
 }
@@ -86,8 +75,7 @@ def _workspace_tools(context: Context) -> tuple[str, ...]:
     # What is written there, another job may run with its secrets, or the owner by hand.
     if not context.caller.may_write:
         return _READING_TOOLS
-    sandboxed = context.settings.runner.sandbox.kind == "bubblewrap" and bubblewrap.program()
-    return (*_FILE_TOOLS, "shell") if sandboxed else _FILE_TOOLS
+    return (*_FILE_TOOLS, "shell") if is_sandboxed(context.settings.runner) else _FILE_TOOLS
 
 
 def _refuse(rule: str) -> NoReturn:

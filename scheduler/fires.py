@@ -8,7 +8,7 @@ from scheduler.governor import PRIORITIES
 from scheduler.model import RUN_ID_LENGTH, Job, Lane, Run, Trigger, short_id
 from scheduler.schedule import At, next_fire
 from scheduler.settings import Settings
-from scheduler.states import JobState
+from scheduler.states import IN_SERVICE, JobState
 
 _LANES = {
     Trigger.SCHEDULE: Lane.SCHEDULED,
@@ -77,8 +77,7 @@ def is_last_claim(job: Job, run: Run) -> bool:
 
 def done_if_spent(job: Job) -> Job:
     """For a job whose last fire is over: a one-shot must not look as if it had one to come."""
-    in_service = job.state in (JobState.ACTIVE, JobState.PAUSED)
-    return job.become(JobState.DONE) if in_service and spent(job) else job
+    return job.become(JobState.DONE) if job.state in IN_SERVICE and spent(job) else job
 
 
 def activated(job: Job, now: float, **changes: Any) -> Job:

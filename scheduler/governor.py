@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from runner.spec import Kind
-from scheduler.model import Lane, Trigger
+from scheduler.model import ASIDES, Lane, Trigger
 from scheduler.states import JobState, Status
 
 PRIORITIES = {Lane.INTERACTIVE: 0, Lane.API: 5, Lane.SCHEDULED: 10}
@@ -49,7 +49,7 @@ class Ticket(NamedTuple):
 
     @property
     def aside(self) -> bool:
-        return self.trigger in (Trigger.TRY, Trigger.REPLY)
+        return self.trigger in ASIDES
 
 
 def endpoint_name(route: str, pool: str) -> str:

@@ -102,6 +102,9 @@ class Trigger(StrEnum):
     FIRST_LOOK = "first_look"
 
 
+ASIDES = frozenset({Trigger.TRY, Trigger.REPLY})
+
+
 class Lane(StrEnum):
     """The governor's classes."""
 
@@ -178,11 +181,21 @@ class Run:
     @property
     def aside(self) -> bool:
         """A rehearsal or a follow-up: it is answered, and counts for nothing in the job's record."""
-        return self.trigger in (Trigger.TRY, Trigger.REPLY)
+        return self.trigger in ASIDES
 
     @property
     def late(self) -> bool:
         return self.attempt == 1 and self.created_at - self.due_at > LATE_AFTER
+
+    @property
+    def took(self) -> float | None:
+        if self.started_at is None or self.finished_at is None:
+            return None
+        return max(0, self.finished_at - self.started_at)
+
+    @property
+    def asked_for_approval(self) -> bool:
+        return self.question is not None and self.question.kind == "approval"
 
     def become(self, status: Status, **changes: Any) -> Self:
         check_run_move(self.status, status)

@@ -10,7 +10,7 @@ from scheduler.ledger import Decision
 from scheduler.message import Message
 from scheduler.model import Job, Run, Trigger
 from scheduler.settings import DAY, Settings
-from scheduler.states import DISABLED, JobState, Status
+from scheduler.states import DISABLED, IN_SERVICE, JobState, Status
 from scheduler.voice import alerts, reports
 
 DEFAULT_RETRIES = 3
@@ -20,7 +20,6 @@ STOPPED = "it was stopped"
 SHUT_DOWN = "the bot was shutting down"
 
 _STATUSES = {Outcome.OUTAGE: Status.ERROR, Outcome.DRIFT: Status.SKIPPED_DRIFT}
-_IN_SERVICE = (JobState.ACTIVE, JobState.PAUSED)
 
 
 def after_run(
@@ -148,7 +147,7 @@ class _Settlement:
             self._go_on(
                 failures=run.failures + 1, not_before=self.now + backoff[min(failures, len(backoff)) - 1]
             )
-        elif exhausted and job.state in _IN_SERVICE:
+        elif exhausted and job.state in IN_SERVICE:
             self._disable()
         else:
             self._tell(alerts.failed(job, run, self.result))

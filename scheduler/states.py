@@ -33,6 +33,7 @@ class Status(StrEnum):
     MISSED = "missed"
 
 
+IN_SERVICE = frozenset({JobState.ACTIVE, JobState.PAUSED})
 FINISHED = frozenset({JobState.EXPIRED, JobState.DONE})
 DISABLED = frozenset({JobState.DEAD_LETTER, JobState.BROKEN})
 LIVE = frozenset({Status.QUEUED, Status.RUNNING})

@@ -14,12 +14,11 @@ from commands.grammar.values import clock_text, parse_choice, parse_clock, parse
 from commands.grammar.zones import parse_zone
 from runner.spec import Kind
 from scheduler.refusal import nearest
+from scheduler.states import JobState, Status
 
-JOB_STATES = ("active", "paused", "dead_letter", "broken", "expired", "done")
-RUN_STATUSES = (
-    *("ok", "error", "queued", "running", "timeout", "needs_human", "cancelled"),
-    *("killed", "lost", "skipped", "skipped_drift", "missed"),
-)
+JOB_STATES = tuple(state.value for state in JobState)
+# The first is what a refusal suggests.
+RUN_STATUSES = tuple(status.value for status in dict.fromkeys([Status.OK, Status.ERROR, *Status]))
 
 Reader = Callable[[str], str]
 
@@ -169,7 +168,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         ),
         Command(
             "pause JOB|all [for DURATION]",
-            "Holds the schedule. Fires that fall in a pause are not made up.",
+            "Holds the schedule. Fires that fall in a pause are not made up, but for a one-shot's.",
             ("pause news", "pause all for 2w"),
             word=_for_duration,
         ),

@@ -27,7 +27,7 @@ QUOTES = f"{_DOUBLE}{_SINGLE}`"
 _QUOTE_OR_END = re.compile(rf"(?<![^\s=])(?P<quote>`+|[{QUOTES}])|[:：](?=\s|$)")
 _LINE = re.compile(r"[^\r\n\u2028\u2029]*")
 _REPLY_FALLBACK = re.compile(r"\A(?:>.*\n)++")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def fold(text: str) -> str:
@@ -121,7 +121,7 @@ def inside_backticks(text: str) -> str | None:
 def _unwrap(text: str) -> str:
     if len(text) > MAX_MESSAGE:
         raise Refusal("limit", f"A message is at most {MAX_MESSAGE:,} characters. Send it in parts.")
-    if _UNSTORABLE.search(text):
+    if UNSTORABLE.search(text):
         raise Refusal("invalid", "The message holds a character that is not text. Type it again.")
     text = _REPLY_FALLBACK.sub("", text.lstrip(_INVISIBLE)).strip()
     return (inside_backticks(text) or text).removeprefix("!").lstrip()

@@ -117,7 +117,7 @@ async def answer(context: Context, request: Request) -> Reply:
         context, job
     ):
         raise Refusal("forbidden", f"Only {code(job.owner)}, whose job it is, can answer that.")
-    approval = run.question is not None and run.question.kind == "approval"
+    approval = run.asked_for_approval
     if approval and request.command == "answer":
         raise Refusal("invalid", f"That run asks for approval. Send `approve {run.id}` or `deny {run.id}`")
     kind: Literal["approve", "deny", "answer"] = "approve" if request.command == "approve" else "deny"

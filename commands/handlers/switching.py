@@ -20,7 +20,7 @@ from scheduler.ledger import Decision
 from scheduler.model import Job
 from scheduler.pacing import paced
 from scheduler.refusal import Refusal
-from scheduler.states import DISABLED, FINISHED, JobState
+from scheduler.states import DISABLED, FINISHED, IN_SERVICE, JobState
 from scheduler.store.crowd import Alike, names_in
 from scheduler.voice.common import sentence, some_names, title
 from scheduler.words import code, escape, moment, plural
@@ -36,7 +36,7 @@ async def pause(context: Context, request: Request) -> Reply:
         ends = f" until {moment(until, await context.zone(), ledger.now)}" if until else ""
         return _about_all(context, held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
     job = await job_to_change(context, request)
-    if job.state not in (JobState.ACTIVE, JobState.PAUSED):
+    if job.state not in IN_SERVICE:
         raise Refusal("conflict", f"{code(job.name)} is not firing. {outlook(job, ledger.now)}")
     job = job.become(JobState.PAUSED, paused_until=until)
     await ledger.db.jobs.save(job)

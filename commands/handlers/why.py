@@ -84,7 +84,7 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
     lines = []
     for run in (await context.db.runs.asking(job.id))[:FIRES_SHOWN]:
         if run.question:
-            approval = run.question.kind == "approval"
+            approval = run.asked_for_approval
             step = f"`approve {run.id}` · `deny {run.id}`" if approval else f"`answer {run.id}: …`"
             lines.append(f"✋ It waits for you:\n{block(run.question.text)}\n{step}")
     if job.pin and job.drift:

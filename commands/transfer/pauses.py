@@ -7,7 +7,7 @@ from commands.transfer.entry import Pause
 from commands.transfer.exporting import pause_of
 from scheduler.fires import activated
 from scheduler.model import Job
-from scheduler.states import JobState
+from scheduler.states import IN_SERVICE, JobState
 from scheduler.store.facts import Fact
 
 
@@ -23,7 +23,7 @@ SWITCH = Fact[Switch | None]("imported_pause", Switch | None, None)
 
 
 def switched(job: Job, pause: Pause | None, now: float) -> Job:
-    if pause and job.state in (JobState.ACTIVE, JobState.PAUSED):
+    if pause and job.state in IN_SERVICE:
         return job.become(JobState.PAUSED, paused_until=pause.until, paused_by_all=pause.by_all)
     return activated(job, now) if job.state is JobState.PAUSED else job
 

@@ -9,6 +9,7 @@ from commands.context import Context
 from commands.definitions import check, check_rights
 from commands.grammar import MAX_TASK, apply_options, option_texts, parse_when, parse_zone, when_text
 from commands.grammar.mistake import echo
+from commands.grammar.text import UNSTORABLE
 from commands.grammar.when import read_when
 from commands.saving import pin_for
 from commands.transfer.entry import Entry, Listing, Pause
@@ -21,7 +22,7 @@ from scheduler.pacing import paced
 from scheduler.refusal import Refusal
 from scheduler.schedule import At, Every, Schedule
 from scheduler.settings import DAY
-from scheduler.states import JobState
+from scheduler.states import IN_SERVICE
 from scheduler.words import code, iso
 
 
@@ -37,8 +38,8 @@ class Change:
     @property
     def switches(self) -> bool:
         """Whether it pauses or resumes a job that exists."""
-        live = self.job is not None and self.job.state in (JobState.ACTIVE, JobState.PAUSED)
-        return live and self.job is not None and not _same_pause(pause_of(self.job), self.pause)
+        job = self.job
+        return job is not None and job.state in IN_SERVICE and not _same_pause(pause_of(job), self.pause)
 
 
 @dataclass(slots=True)
@@ -139,7 +140,7 @@ class _Planner:
             return stored
         if LEFT_OUT in text:
             raise Refusal("invalid", f"Its {code(key)} holds `{LEFT_OUT}`. Put the secret back there.")
-        if re.search("[\x00\ud800-\udfff]", text):
+        if UNSTORABLE.search(text):
             raise Refusal("invalid", f"Its {code(key)} holds a character that is not text. Take it out.")
         return text.rstrip()
 

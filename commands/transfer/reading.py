@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from commands.grammar.mistake import echo
-from commands.grammar.text import inside_backticks
+from commands.grammar.text import UNSTORABLE, inside_backticks
 from commands.transfer import crontab, peers, toml_file
 from commands.transfer.entry import Listing
 from scheduler.refusal import Refusal
@@ -38,7 +38,7 @@ def read_file(folder: str, typed: str) -> str:
 def read(text: str) -> Listing:
     if len(text) > MAX_FILE or text.count("\n") > MAX_LINES:
         raise Refusal("limit", _TOO_LARGE)
-    if re.search("[\x00\ud800-\udfff]", text):
+    if UNSTORABLE.search(text):
         raise Refusal("invalid", "That file is not UTF-8 text. Save it as such.")
     text = (inside_backticks(text.strip()) or text).removeprefix("\ufeff")
     try:

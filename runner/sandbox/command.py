@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from runner.config import RunnerConfig
 from runner.run import Failure, NeedsApproval, Run
 from runner.sandbox import bubblewrap, repositories
 from runner.sandbox.environment import command_environment
@@ -64,13 +65,13 @@ def as_text(output: bytes | bytearray) -> str:
     return _TERMINAL_CODES.sub("", output.decode(errors="replace")).replace("\0", "")
 
 
-def is_sandboxed(run: Run) -> bool:
-    return run.config.sandbox.kind == "bubblewrap" and bool(bubblewrap.program())
+def is_sandboxed(config: RunnerConfig) -> bool:
+    return config.sandbox.kind == "bubblewrap" and bool(bubblewrap.program())
 
 
 def is_unguarded(run: Run) -> bool:
     """Whether a command would run with all that the bot's user has, on a machine that is not the bot's alone."""
-    return not is_sandboxed(run) and run.config.sandbox.kind != "container"
+    return not is_sandboxed(run.config) and run.config.sandbox.kind != "container"
 
 
 async def run_command(
@@ -86,7 +87,7 @@ async def run_command(
     _permit(run, command, typed_by_operator)
     trusted = typed_by_operator and not confined and not run.spec.rehearsal
     unconfined = trusted and settings_of(run.spec, run.config).scripts_unconfined
-    view = View(run, needs.read, needs.write) if is_sandboxed(run) and not unconfined else None
+    view = View(run, needs.read, needs.write) if is_sandboxed(run.config) and not unconfined else None
     environment = {**command_environment(run), **needs.environment}
     net = (run.spec.options.net and not run.rehearses_script) or needs.net
 
@@ -122,7 +123,7 @@ def _permit(run: Run, command: str, typed_by_operator: bool) -> None:
         raise Failure("only an operator's job may run commands")
     if "\0" in command or len(command.encode(errors="replace")) > MAX_COMMAND_BYTES:
         raise Failure(f"a command is at most {MAX_COMMAND_BYTES:,} bytes, and holds no NUL")
-    if is_sandboxed(run):
+    if is_sandboxed(run.config):
         return
     if run.spec.rehearsal:
         raise Failure("a rehearsal runs commands only under bubblewrap, which keeps them from writing")

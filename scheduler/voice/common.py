@@ -51,10 +51,9 @@ def lateness(run: Run) -> str:
 def facts(run: Run) -> str:
     """A run's status line: `ok · 12s · 1.2k tokens`."""
     spent = run.tokens_in + run.tokens_out
-    took = None if run.started_at is None or run.finished_at is None else run.finished_at - run.started_at
     parts = (
         run.status,
-        took is not None and (duration(took) if took >= 1 else f"{max(took, 0.1):.1f}s"),
+        run.took is not None and (duration(run.took) if run.took >= 1 else f"{max(run.took, 0.1):.1f}s"),
         spent and f"{tokens(spent)} tokens",
         run.failures and f"try {run.failures + 1}",
         run.started_at is not None and lateness(run),

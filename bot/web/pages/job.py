@@ -19,7 +19,7 @@ FIRES = 5
 async def job_page(visit: Visit, job: Job) -> dict[str, Any]:
     runs = await visit.db.runs.newest(job_id=job.id, limit=RUNS)
     record = [run for run in reversed(runs) if not run.live and not run.aside]
-    timed = [(run, seconds) for run in record if (seconds := labels.took(run)) is not None]
+    timed = [(run, run.took) for run in record if run.took is not None]
     spent = [(run, run.tokens_in + run.tokens_out) for run, _ in timed]
     plots = (plot("Duration", timed, labels.span), plot("Tokens", spent, lambda n: tokens(round(n))))
     return {

@@ -95,14 +95,6 @@ def began(run: Run) -> float:
     return run.started_at or run.due_at
 
 
-def took(run: Run) -> float | None:
-    return (
-        None
-        if run.started_at is None or run.finished_at is None
-        else max(0, run.finished_at - run.started_at)
-    )
-
-
 def span(seconds: float) -> str:
     return duration(seconds) if seconds >= 10 else f"{round(seconds, 1 if seconds >= 1 else 2):g}s"
 
