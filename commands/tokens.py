@@ -36,7 +36,8 @@ class Token:
             return "everything"
         if not self.workspaces:
             return "the metrics only"
-        return f"{series([code(name) for name in self.workspaces])}, {'with writing' if self.writes else 'read-only'}"
+        rights = "with writing" if self.writes else "where its own jobs only read"
+        return f"{series([code(name) for name in self.workspaces])}, {rights}"
 
 
 TOKENS = Fact[Token | None]("api_token", Token | None, None)  # by hash
