@@ -10,7 +10,7 @@ from temporalio.exceptions import ActivityError, TimeoutError, TimeoutType
 EXECUTE, ANSWER = "nightbell.execute", "nightbell.answer"
 # A frozen worker's open poll swallows a workflow task. After this long, another worker gets it.
 TASK_TIMEOUT = timedelta(seconds=2)
-LONGEST_ANSWER = timedelta(seconds=60)
+LONGEST_ANSWER = timedelta(seconds=330)  # a readiness probe may wait five minutes for a model to load
 _ONCE = RetryPolicy(maximum_attempts=1)
 
 

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from scheduler.governor import Ticket
-from scheduler.model import Run
+from scheduler.model import ASIDES, Run
 from scheduler.states import LIVE, Status
 from scheduler.store.table import Records, Table
 
 DAMAGED = "the run cannot be read from the database"
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_OWN = "trigger NOT IN ('try', 'reply')"
+_OWN = f"trigger NOT IN {tuple(sorted(map(str, ASIDES)))}"
 
 
 class Runs(Records[Run]):
