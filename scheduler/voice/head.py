@@ -1,5 +1,7 @@
 """The head of a report: as much as fits a message, cut where markdown allows."""
 
+from itertools import pairwise
+
 from markdown_it import MarkdownIt
 
 HEAD_CHARS = 1_500
@@ -13,7 +15,11 @@ def head(markdown: str, limit: int = HEAD_CHARS) -> tuple[str, bool]:
         return _closed(text), False
     room = limit - 20  # for a closing fence and the ellipsis
     lines = text[: limit + 1].split("\n")
-    starts = {token.map[0] for token in _BLOCKS.parse("\n".join(lines)) if token.map and token.level <= 1}
+    tokens = _BLOCKS.parse("\n".join(lines))
+    starts = {token.map[0] for token in tokens if token.map and token.level <= 1}
+    starts -= {
+        token.map[0] for before, token in pairwise(tokens) if token.map and before.type == "heading_close"
+    }
     boundaries = [len("\n".join(lines[:start])) for start in starts]
     for cut in (
         max((at for at in boundaries if at <= room), default=0),

@@ -1,5 +1,7 @@
 """A run's result as a message."""
 
+import re
+
 from runner.spec import Kind, RunResult
 from scheduler.message import Message, Purpose
 from scheduler.model import Job, Run, Trigger
@@ -7,6 +9,9 @@ from scheduler.states import Status
 from scheduler.voice.common import SYMBOLS, answering, facts, lateness, sentence, title, to_owner
 from scheduler.voice.head import head
 from scheduler.words import escape, moment
+
+# A heading, and a paragraph of one line that is not all there is under it.
+_OPENING = re.compile(r"(?P<heading>(?P<level>#+) .*)\n+(?P<line>.+)\n\n+(?=(?P=level)#|[^#\s])")
 
 
 def report(job: Job, run: Run, result: RunResult, now: float) -> Message:
@@ -54,9 +59,15 @@ def body(result: RunResult) -> tuple[str, bool]:
     first, _, rest = text.partition("\n")
     if _letters(text) == _letters(result.summary):
         text = ""
-    elif _letters(first) == _letters(result.summary) and not first.startswith(("|", "-", "* ", "1.")):
+    elif _repeats(first, result.summary):
         text = rest.strip("\n")
+    elif (opening := _OPENING.match(text)) and _repeats(opening["line"], result.summary):
+        text = f"{opening['heading']}\n\n{text[opening.end() :]}"
     return f"\n\n{text}" if text else "", cut
+
+
+def _repeats(line: str, summary: str) -> bool:
+    return _letters(line) == _letters(summary) and not line.startswith(("|", "-", "* ", "1."))
 
 
 def _letters(text: str) -> str:

@@ -3,8 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from runner.reports import summarise
+from runner.spec import Outcome, RunResult
 from scheduler.chores import send_daily_lines
 from scheduler.voice.head import HEAD_CHARS, head
+from scheduler.voice.reports import body
 from tests.support.world import GUEST, HOUR, MINUTE, ROOM, asks, error, instant, ok
 
 
@@ -26,6 +29,29 @@ async def test_a_long_report_is_cut_between_paragraphs_and_marked_as_having_more
     (report,) = await world.delivered()
     assert report.has_more
     assert "ends.\n\n…\n\n[Open" in report.body
+
+
+@pytest.mark.parametrize("headings", ["## Tests", "# Part two\n\n## Tests", "Tests\n-----"])
+def test_a_head_does_not_end_on_a_heading_whose_text_was_cut(headings):
+    first = f"{'word ' * 250}ends."
+    assert head(f"{first}\n\n{headings}\n\n{'more ' * 100}") == (f"{first}\n\n…", True)
+
+
+@pytest.mark.parametrize(
+    ("report", "shown"),
+    [
+        ("# Review\n\nA **busy** week.\n\n- one", "# Review\n\n- one"),
+        ("# Review\nA busy week.\n\n## App\n\nFine", "# Review\n\n## App\n\nFine"),
+        ("## App\n\nA busy week.\n\n## Site\n\nIdle", None),
+        ("# Review\n\nA busy week.", None),
+        ("# Review\n\nA busy week.\nAnd a long one.\n\n- one", None),
+        ("# Review\n\n- A busy week.\n\n- one", None),
+    ],
+)
+def test_a_summary_under_a_heading_is_not_said_twice_unless_its_section_needs_it(report, shown):
+    result = RunResult(outcome=Outcome.OK, summary=summarise(report), excerpt=report)
+    assert result.summary == "A busy week."
+    assert body(result) == (f"\n\n{shown or report}", False)
 
 
 LINES = st.sampled_from(
