@@ -82,7 +82,8 @@ async def list_jobs(context: Context, request: Request) -> Reply:
     if len(unfinished) > len(shown):
         blocks.append(f"And {len(unfinished) - len(shown):,} more. To see one: `show JOB`")
     if finished := len(jobs) - len(unfinished):
-        blocks.append(f"{plural(finished, 'finished job')}: `list done` · `list expired`")
+        lists = [f"`list {each}`" for each in sorted(FINISHED & {job.state for job in jobs})]
+        blocks.append(f"{plural(finished, 'finished job')}: {' · '.join(lists)}")
     return Reply("\n\n".join(blocks), data)
 
 

@@ -44,7 +44,7 @@ async def usage(context: Context, request: Request) -> Reply:
     if by_job:
         lines = [
             f"{escape(spent.job_name)} · {tokens(spent.tokens_in + spent.tokens_out)} in {plural(spent.fires, 'fire')}"
-            f" · next {tokens(forecasts.get(spent.job_id, 0))}"
+            + (f" · {tokens(ahead)} to come" if (ahead := forecasts.get(spent.job_id)) else "")
             for spent in list(by_job.values())[:JOBS_SHOWN]
         ]
         days = [(date.fromisoformat(name), spent) for name, spent in list(by_day.items())[:DAYS_SHOWN]]

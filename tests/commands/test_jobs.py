@@ -141,6 +141,23 @@ async def test_usage_forecasts_from_the_schedule(world):
     assert "spent nothing yet: unseen" in reply.text
 
 
+async def test_usage_forecasts_only_for_a_job_with_fires_to_come(world):
+    world.executor.default = ok(tokens=1000)
+    await world.say("schedule a daily 09:00: x")
+    await world.say("schedule b in 1m: x")
+    await world.advance(DAY + 2 * HOUR)
+    assert "a · 2k in 2 fires · 30k to come\nb · 1k in 1 fire\n" in (await world.say("usage")).text
+
+
+async def test_list_offers_only_the_finished_lists_that_have_jobs(world):
+    await world.say("remind in 1m: Tea")
+    await world.say("script brief every 1h expires=3h: date")
+    await world.advance(HOUR)
+    assert (await world.say("list")).text.endswith("1 finished job: `list done`")
+    await world.advance(3 * HOUR)
+    assert (await world.say("list")).text.endswith("2 finished jobs: `list done` · `list expired`")
+
+
 async def test_why_says_what_a_retry_waits_for(world):
     world.executor.plan("a", error("the page was empty"))
     await world.say("schedule a in 1m: x")
