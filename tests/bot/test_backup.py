@@ -60,6 +60,11 @@ def craft(archive, *entries):
                 tar.addfile(entry)
 
 
+async def test_a_small_backup_does_not_read_as_empty(bot_process, archive):
+    await (await Store.open(bot_process.data_dir)).close()
+    assert "(0.1 MB)" in (await bot_process.cli("backup", archive)).stdout
+
+
 async def test_a_backup_taken_amid_changes_comes_back_paused(config_for, archive):
     old, new = config_for("old"), config_for("new")
     async with running(old) as bot:
