@@ -41,7 +41,10 @@ def next_attempt(
     kept = {
         name: getattr(run, name) for name in ("kind", "lane", "due_at", "recurring", "failures", "revivals")
     }
-    fields = kept | {"carry": replace(run.carry, continuation=continuation)} | fields
+    carry = replace(
+        run.carry, continuation=continuation, spent=run.carry.spent + run.tokens_in + run.tokens_out
+    )
+    fields = kept | {"carry": carry} | fields
     following = new_fire(job, run.trigger, settings, now, **fields)
     return replace(following, fire=run.fire, attempt=run.attempt + 1, version=run.version)
 

@@ -156,6 +156,15 @@ async def test_an_approval_is_not_given_again_to_the_retry_of_its_run(world):
     assert [spec.continuation.kind for spec in world.executor.specs("a")[1:]] == ["approve", "retry"]
 
 
+async def test_a_report_counts_the_tokens_of_the_whole_fire(world):
+    world.executor.plan("a", error(tokens_in=300), error(tokens_out=20), ok(tokens=100), ok(tokens=100))
+    await world.say("schedule a every 1h: x")
+    await world.advance(2 * HOUR + MINUTE)
+    retried, plain = await world.bodies()
+    assert " · 420 tokens in all · try 3" in retried
+    assert " · 100 tokens\n" in plain
+
+
 async def test_the_schedule_goes_on_and_a_later_run_replaces_the_question(world):
     world.executor.plan("a", asks())
     await world.say("schedule a every 1h: x")
