@@ -85,6 +85,11 @@ class Route(Keyed):
     def hosted(self) -> bool:
         return self.url in HOSTED_URLS.values()
 
+    @property
+    def uses_responses(self) -> bool:
+        """Some of OpenAI's models are served, or take tools with reasoning, only through its Responses API."""
+        return self.provider == "openai" and self.hosted
+
     @model_validator(mode="after")
     def _usable(self) -> Self:
         if not self.model.strip():

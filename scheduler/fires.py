@@ -41,9 +41,7 @@ def next_attempt(
     kept = {
         name: getattr(run, name) for name in ("kind", "lane", "due_at", "recurring", "failures", "revivals")
     }
-    carry = replace(
-        run.carry, continuation=continuation, spent=run.carry.spent + run.tokens_in + run.tokens_out
-    )
+    carry = replace(run.carry, continuation=continuation, spent=run.fire_tokens)
     fields = kept | {"carry": carry} | fields
     following = new_fire(job, run.trigger, settings, now, **fields)
     return replace(following, fire=run.fire, attempt=run.attempt + 1, version=run.version)

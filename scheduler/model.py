@@ -195,6 +195,11 @@ class Run:
         return max(0, self.finished_at - self.started_at)
 
     @property
+    def fire_tokens(self) -> int:
+        """What its fire has spent, up to the end of this run."""
+        return self.carry.spent + self.tokens_in + self.tokens_out
+
+    @property
     def asked_for_approval(self) -> bool:
         return self.question is not None and self.question.kind == "approval"
 

@@ -36,8 +36,7 @@ def build_model(route: Route, name: str, http: httpx2.AsyncClient) -> Model:
     if route.provider == "openai":
         from pydantic_ai.providers.openai import OpenAIProvider
 
-        # OpenAI's newer models take tools together with reasoning only through its Responses API.
-        kind = OpenAIResponsesModel if route.hosted else OpenAIChatModel
+        kind = OpenAIResponsesModel if route.uses_responses else OpenAIChatModel
         return kind(name, provider=OpenAIProvider(openai_client=client))
     if route.provider == "openrouter":
         from pydantic_ai.models.openrouter import OpenRouterModel
@@ -88,6 +87,6 @@ def settings_for(route: Route, priority: int, seconds: float, max_tokens: int | 
         settings["thinking" if common else "openai_reasoning_effort"] = route.reasoning_effort
     if route.hosted and route.provider == "anthropic":
         settings["anthropic_cache"] = True
-    if route.hosted and route.provider == "openai":
+    if route.uses_responses:
         settings["openai_store"] = False
     return cast(ModelSettings, settings)

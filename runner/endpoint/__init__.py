@@ -152,11 +152,6 @@ class Endpoints:
         return fault_in(route.address, status, answer, route.secret("api_key")) or dict(answer)
 
 
-def _uses_responses(route: Route) -> bool:
-    """As its jobs do. Some of OpenAI's models are not served through Chat Completions."""
-    return route.provider == "openai" and route.hosted
-
-
 def _request(route: Route, system: str, prompt: str, max_tokens: int) -> tuple[str, dict[str, Any]]:
     messages = [{"role": "user", "content": prompt}]
     if route.provider == "anthropic":
@@ -164,7 +159,7 @@ def _request(route: Route, system: str, prompt: str, max_tokens: int) -> tuple[s
         return "messages", body | {"system": system} if system else body
     if system:
         messages.insert(0, {"role": "system", "content": system})
-    if _uses_responses(route):
+    if route.uses_responses:
         limit = max(max_tokens, LEAST_RESPONSE_TOKENS)
         return "responses", {"input": messages, "max_output_tokens": limit, "store": False}
     # OpenAI has retired the name that every other server knows.
@@ -177,7 +172,7 @@ def _completion(route: Route, answer: dict[str, Any]) -> tuple[str, int, int]:
     if route.provider == "anthropic":
         text = answer["content"]
         read, written = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
-    elif _uses_responses(route):
+    elif route.uses_responses:
         parts = [part for item in answer["output"] if item["type"] == "message" for part in item["content"]]
         text = "".join(part["text"] for part in parts if part["type"] == "output_text")
         read, written = usage.get("input_tokens", 0), usage.get("output_tokens", 0)

@@ -36,9 +36,8 @@ def not_found(error: BaseException) -> bool:
 def _refused(error: BaseException) -> bool:
     if isinstance(error, RPCError):
         return error.status in _REFUSALS
-    return bool(
-        re.search("code: (Unauthenticated|PermissionDenied)", str(error))
-    )  # all that a first connection says
+    # A first connection gives its status only as text.
+    return bool(re.search("code: (Unauthenticated|PermissionDenied)", str(error)))
 
 
 class Connection:

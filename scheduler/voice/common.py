@@ -50,11 +50,10 @@ def lateness(run: Run) -> str:
 
 def facts(run: Run) -> str:
     """A run's status line: `ok · 12s · 1.2k tokens`."""
-    spent = run.carry.spent + run.tokens_in + run.tokens_out
     parts = (
         run.status,
         run.took is not None and (duration(run.took) if run.took >= 1 else f"{max(run.took, 0.1):.1f}s"),
-        spent and f"{tokens(spent)} tokens{' in all' if run.carry.spent else ''}",
+        run.fire_tokens and f"{tokens(run.fire_tokens)} tokens{' in all' if run.carry.spent else ''}",
         run.failures and f"try {run.failures + 1}",
         run.started_at is not None and lateness(run),
     )
