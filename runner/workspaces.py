@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import runner
 from runner.config import RunnerConfig, Workspace
 from runner.paths import JobFiles, make_private_folder
 from runner.run import Failure, Run
@@ -67,5 +68,5 @@ def out_of_sight(run: Run) -> set[Path]:
 
 def own_code() -> list[Path]:
     """Whoever could write here would be the bot at its next start."""
-    root = real(Path(__file__)).parent.parent
+    root = real(Path(runner.__file__)).parent.parent
     return [real(Path(sys.prefix)), real(Path(sys.base_prefix)), *(root / name for name in _PACKAGES)]
