@@ -22,7 +22,7 @@ from bot.web.api.tokens import manage_tokens
 from bot.web.server import listening
 from commands.chat import Chat
 from commands.core import Core
-from runner.local import LocalExecutor
+from runner.local.executor import LocalExecutor
 from runner.spec import Executor
 from scheduler.chores import do_chores
 from scheduler.clock import Clock

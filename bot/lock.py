@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bot.problem import Problem
-from runner.paths import make_private_folder
+from runner.workspace.paths import make_private_folder
 
 LOCK_FILE = "bot.lock"
 

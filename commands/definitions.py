@@ -8,8 +8,8 @@ from commands.grammar import OPTIONS, Request, apply_options, parse_script, pars
 from commands.lookup import job_called, no_such_job
 from commands.scope import check_scope, only_retimes, with_defaults
 from commands.template import check_template
-from runner import watch
 from runner.config import RunnerConfig
+from runner.kinds import watch
 from runner.run import Failure
 from runner.spec import Kind, RunOptions
 from runner.tools import catalogue

@@ -24,8 +24,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from runner.paths import make_private_folder, sync_folder, write_durably
 from runner.words import one_line
+from runner.workspace.paths import make_private_folder, sync_folder, write_durably
 
 Record = dict[str, Any]
 

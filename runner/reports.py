@@ -11,10 +11,10 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from runner.config import MissingSecret
-from runner.paths import write_durably
 from runner.run import Ending, Failure
 from runner.spec import EXCERPT_CHARS, Outcome, RunResult
 from runner.words import one_line
+from runner.workspace.paths import write_durably
 
 MAX_REPORT_CHARS = 20_000_000
 SUMMARY_CHARS = 140

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runner.config import RunnerConfig
-from runner.paths import JobFiles
 from runner.spec import Kind, Outcome, Pin, Question, RunSpec
+from runner.workspace.paths import JobFiles
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,6 +27,14 @@ class Ending:
 
 class Failure(Exception):
     """Something expected went wrong. From a tool, the model is told; from elsewhere, it ends the run."""
+
+
+class Stop(Exception):
+    """Ends a run from anywhere inside it, a sub-agent included."""
+
+    def __init__(self, outcome: Outcome, reason: str, *, retryable: bool = True) -> None:
+        super().__init__(reason)
+        self.ending = Ending(outcome=outcome, reason=reason, retryable=retryable)
 
 
 class NeedsApproval(Exception):

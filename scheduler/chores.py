@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from runner.paths import JobFiles
+from runner.workspace.paths import JobFiles
 from scheduler.people import PERSON, next_time_of_day
 from scheduler.settings import DAY
 from scheduler.store.facts import Fact

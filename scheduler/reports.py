@@ -2,7 +2,7 @@
 
 import asyncio
 
-from runner.paths import JobFiles
+from runner.workspace.paths import JobFiles
 from scheduler.model import Run
 from scheduler.settings import Settings
 

@@ -9,7 +9,7 @@ from benchmarks.peers.environments import program
 from benchmarks.peers.figures import OURS, note, ratio, show
 from benchmarks.peers.processes import started
 from benchmarks.peers.stage import TASK
-from runner.launcher import IDLE_SECONDS
+from runner.local.launcher import IDLE_SECONDS
 from tests.support.waiting import until
 
 JOBS = 100

@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from bot.lock import LOCK_FILE
 from bot.problem import Problem
-from runner.paths import private
+from runner.workspace.paths import private
 from scheduler.disk import RESERVE_FILE
 from scheduler.store.backup import SIDE_FILES
 

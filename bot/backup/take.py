@@ -8,7 +8,7 @@ from bot.backup.archive import is_backup, pack
 from bot.matrix.files import FOLDER
 from bot.matrix.keys import KEYS_FILE
 from bot.problem import Problem
-from runner.paths import private, sync_folder
+from runner.workspace.paths import private, sync_folder
 from scheduler.store import backup
 from scheduler.store.database import DATABASE_FILE
 from scheduler.store.schema import StoreError

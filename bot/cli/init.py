@@ -15,7 +15,7 @@ from bot.config import Config, config_from
 from bot.problem import Problem
 from bot.setup.account import matrix_table
 from bot.setup.model import models_table
-from runner.paths import write_durably
+from runner.workspace.paths import write_durably
 from scheduler.message import Delivery
 from scheduler.store.database import DATABASE_FILE
 

@@ -15,7 +15,7 @@ from bot.config import Config, load_config
 from bot.demo.chat import Prompt
 from bot.demo.homeserver import Homeserver
 from bot.matrix.user import UserClient
-from runner.paths import write_durably
+from runner.workspace.paths import write_durably
 
 NOTES = "The boiler inspection is on 14 March at 10:00.\n"
 FIRST_JOB = (

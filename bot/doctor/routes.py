@@ -10,9 +10,9 @@ from pathlib import Path
 from bot.config import Config
 from bot.doctor.finding import Finding
 from runner.journal import tool_calls as calls_in
-from runner.local import LocalExecutor
-from runner.paths import JobFiles, write_durably
+from runner.local.executor import LocalExecutor
 from runner.spec import Kind, Outcome, RunOptions, RunSpec
+from runner.workspace.paths import JobFiles, write_durably
 
 RUN_SECONDS = 180
 TASK = "Read the file door.txt. What is the door code?"

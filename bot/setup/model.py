@@ -10,8 +10,8 @@ from bot.cli.output import printable
 from bot.problem import Problem
 from bot.setup.questions import ask, insist, require_variable
 from runner.config import DEFAULT_URLS, HOSTED_URLS, Route
-from runner.endpoint.identity import listed
-from runner.endpoint.server import NoAnswer, Server
+from runner.models.identity import listed
+from runner.models.server import NoAnswer, Server
 from scheduler.refusal import nearest
 
 MOST_LISTED = 30

@@ -14,7 +14,7 @@ from runner.sandbox.hints import hint
 from runner.sandbox.limits import Execution
 from runner.sandbox.view import View
 from runner.words import one_line
-from runner.workspaces import settings_of
+from runner.workspace.folder import settings_of
 
 MAX_COMMAND_BYTES = 130_000  # Linux takes no longer argument
 _SHELL = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"

@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+from runner.local.processes import MARKER
 from runner.masking import keyed_sections
-from runner.processes import MARKER
 from runner.run import Failure, Run
-from runner.workspaces import settings_of
+from runner.workspace.folder import settings_of
 
 _INHERITED = ("PATH", "USER", "LOGNAME", "LANG", "LC_ALL", MARKER)
 

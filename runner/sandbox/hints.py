@@ -8,7 +8,7 @@ from pathlib import Path
 
 from runner.run import Run
 from runner.sandbox.view import Access, View
-from runner.workspaces import real, within
+from runner.workspace.folder import real, within
 
 _NO_NETWORK = re.compile(
     r"network is unreachable|could(?: not|n't) (?:resolve|connect)|name resolution|name or service not known"

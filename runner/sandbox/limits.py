@@ -11,7 +11,7 @@ from subprocess import DEVNULL, PIPE
 import psutil
 
 from runner.config import Sandbox
-from runner.processes import descendants
+from runner.local.processes import descendants
 
 MAX_OUTPUT_BYTES = 16 * 2**20
 USUAL_UMASK = 0o022

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.spec import Kind
-from runner.workspaces import BULK, out_of_sight, real, settings_of
+from runner.workspace.folder import BULK, out_of_sight, real, settings_of
 
 MAX_REPOSITORIES = 200
 MAX_FOLDERS = 100_000

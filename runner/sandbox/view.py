@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.sandbox import repositories
-from runner.workspaces import own_code, real, settings_of, within
+from runner.workspace.folder import own_code, real, settings_of, within
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # /etc also holds passwords and host keys, so only what programs need in order to work is shown.

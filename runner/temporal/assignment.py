@@ -11,17 +11,17 @@ from temporalio import activity
 from temporalio.client import AsyncActivityCancelledError
 
 from runner.config import RunnerConfig
-from runner.lease import Lease, size_of, uptime
-from runner.local import LocalExecutor
-from runner.paths import JobFiles, make_private_folder, write_durably
-from runner.record import Record
+from runner.local.executor import LocalExecutor
+from runner.local.lease import Lease, size_of, uptime
+from runner.local.record import Record
 from runner.reports import explain
 from runner.run import Failure
 from runner.spec import Kind, Outcome, RunResult
 from runner.temporal.connection import AGAIN_SECONDS, AWAY, Connection, not_found
 from runner.temporal.messages import PIECE_BYTES, Ended, Ending, Grown, Message, Order, Taken, pack, pieces
-from runner.temporal.shelf import log_shelf
+from runner.temporal.slots import log_slots
 from runner.tools import catalogue
+from runner.workspace.paths import JobFiles, make_private_folder, write_durably
 
 log = logging.getLogger(__name__)
 _RENEWALS_PER_LEASE = 10
@@ -41,7 +41,7 @@ class Assignment:
         self._order, self._spec = order, order.spec
         self._workflow = activity.info().workflow_id or ""
         self._activity = connection.client.get_async_activity_handle(task_token=activity.info().task_token)
-        self._log, self._entries = log_shelf(connection, self._workflow), 0
+        self._log, self._entries = log_slots(connection, self._workflow), 0
         self._files = JobFiles(config.data_dir, order.spec.job_id)
         self._journal = self._files.journal(order.spec.fire_id)
         self._lease = Lease(self._files.process.with_suffix(".lease"))

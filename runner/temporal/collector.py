@@ -8,19 +8,19 @@ from pathlib import Path
 
 from runner import run
 from runner.journal import so_far
-from runner.paths import JobFiles, make_private_folder, private, sync_folder, write_durably
 from runner.reports import conclude
 from runner.spec import Outcome, RunResult, RunSpec
 from runner.temporal.messages import Ended, Ending, GivenUp, Grown, Message, Taken, pack, unpack
-from runner.temporal.shelf import Shelf
+from runner.temporal.slots import Slots
+from runner.workspace.paths import JobFiles, make_private_folder, private, sync_folder, write_durably
 
 log = logging.getLogger(__name__)
 _FULL_DISK_SECONDS = 5
 
 
 class Collector:
-    def __init__(self, shelf: Shelf, spec: RunSpec, files: JobFiles) -> None:
-        self._shelf = shelf
+    def __init__(self, slots: Slots, spec: RunSpec, files: JobFiles) -> None:
+        self._slots = slots
         self._journal, self._report = files.journal(spec.fire_id), files.report(spec.run_id)
         self._grown = Grown(0, 0, 0)
         self._ending: list[bytes] = []
@@ -29,7 +29,7 @@ class Collector:
         self.result: RunResult | None = None
 
     async def catch_up(self) -> None:
-        while not self.result and (entry := await self._shelf.get(self.count)):
+        while not self.result and (entry := await self._slots.get(self.count)):
             try:
                 await asyncio.to_thread(self._take, *unpack(entry))
             except OSError as error:  # Temporal keeps it until there is room
@@ -40,7 +40,7 @@ class Collector:
 
     async def give_up(self, outcome: Outcome, reason: str) -> None:
         """Ends the log, unless the worker has added to it since the last look."""
-        await self._shelf.put(self.count, pack(GivenUp(outcome, reason)))
+        await self._slots.put(self.count, pack(GivenUp(outcome, reason)))
         await self.catch_up()
 
     def _take(self, message: Message, body: bytes) -> None:

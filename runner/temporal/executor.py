@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from runner.paths import JobFiles, write_durably
 from runner.run import Failure
 from runner.spec import NO_MODEL, Kind, Outcome, Pin, RunResult, RunSpec
 from runner.temporal.connection import Connection
@@ -15,6 +14,7 @@ from runner.temporal.inquiry import NoAnswer, absence, ask
 from runner.temporal.messages import Inquiry
 from runner.temporal.remote_run import STOPPED, RemoteRun
 from runner.temporal.workflows import LONGEST_ANSWER
+from runner.workspace.paths import JobFiles, write_durably
 
 _RELEASE_SECONDS = 2
 

@@ -10,15 +10,15 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from runner.journal import whole_lines
-from runner.lease import size_of
-from runner.paths import JobFiles
+from runner.local.lease import size_of
 from runner.spec import Outcome, RunResult, RunSpec
 from runner.temporal.collector import Collector
 from runner.temporal.connection import CALL_TIMEOUT, Connection
 from runner.temporal.inquiry import absence, refusal_in
 from runner.temporal.messages import Order, Unreadable, pack, pieces
-from runner.temporal.shelf import KEPT, log_shelf, order_shelf
+from runner.temporal.slots import KEPT, log_slots, order_slots
 from runner.temporal.workflows import TASK_TIMEOUT, RunWorkflow, Terms, queue_of
+from runner.workspace.paths import JobFiles
 
 STOPPED = "it was stopped"
 # The workflow's input goes to a worker and back within TASK_TIMEOUT, or the run never starts.
@@ -37,11 +37,11 @@ class RemoteRun:
         self._spec, self._files = spec, files
         self._config = connection.config
         self._handle = connection.client.get_workflow_handle(workflow)
-        self._order_shelf, self._log_shelf = (
-            order_shelf(connection, workflow),
-            log_shelf(connection, workflow),
+        self._order_slots, self._log_slots = (
+            order_slots(connection, workflow),
+            log_slots(connection, workflow),
         )
-        self._log = Collector(self._log_shelf, spec, files)
+        self._log = Collector(self._log_slots, spec, files)
         self._more_pieces = 0
 
     async def offer(self) -> bool:
@@ -50,7 +50,7 @@ class RemoteRun:
         order = await asyncio.to_thread(self._order)
         first, more = order[:_FIRST_PIECE_BYTES], pieces(order[_FIRST_PIECE_BYTES:])
         for number, piece in enumerate(more):
-            await self._order_shelf.put(number, piece)
+            await self._order_slots.put(number, piece)
         self._more_pieces = len(more)
         arguments = [
             Terms(self._config.lease_seconds, len(more)),
@@ -93,8 +93,8 @@ class RemoteRun:
         return self._log.result
 
     async def release(self) -> None:
-        await self._order_shelf.release(self._more_pieces)
-        await self._log_shelf.release(self._log.count)
+        await self._order_slots.release(self._more_pieces)
+        await self._log_slots.release(self._log.count)
 
     def _order(self) -> bytes:
         spec, path = self._spec, self._files.journal(self._spec.fire_id)

@@ -14,14 +14,14 @@ from temporalio.exceptions import ApplicationError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from runner.config import RunnerConfig
-from runner.local import LocalExecutor
+from runner.local.executor import LocalExecutor
 from runner.spec import Kind
 from runner.temporal import Unusable
 from runner.temporal.assignment import Assignment
 from runner.temporal.config import TemporalConfig
 from runner.temporal.connection import AWAY, Connection
 from runner.temporal.messages import Answer, Inquiry, Order, Unreadable, pack, unpack
-from runner.temporal.shelf import order_shelf
+from runner.temporal.slots import order_slots
 from runner.temporal.workflows import (
     ANSWER,
     EXECUTE,
@@ -105,12 +105,12 @@ class _Activities:
     @activity.defn(name=EXECUTE)
     async def execute(self, terms: Terms, first_piece: bytes) -> None:
         workflow = activity.info().workflow_id or ""
-        shelf = order_shelf(self._connection, workflow)
+        slots = order_slots(self._connection, workflow)
         with _refusing():
             packed = [self._connection.cipher.open(workflow, first_piece)]
             for number in range(terms.more_pieces):
                 activity.heartbeat()  # keeps the offer ours; without details, it does not count as begun
-                packed.append(await shelf.get(number) or b"")
+                packed.append(await slots.get(number) or b"")
             order, journal = await asyncio.to_thread(unpack, b"".join(packed))
         assert isinstance(order, Order)
         # After a freeze, a run that the bot has given up may still be clearing away this job's files.

@@ -8,7 +8,7 @@ from runner.run import Failure
 from runner.skills import load_skills
 from runner.spec import RunOptions
 from runner.web.access import holds_private
-from runner.workspaces import check_fit_for_a_model
+from runner.workspace.folder import check_fit_for_a_model
 
 NO_TOOLS = "none"
 

@@ -23,7 +23,7 @@ from runner.sandbox.environment import inherited
 from runner.spec import Outcome
 from runner.tools.catalogue import granted
 from runner.words import one_line
-from runner.workspaces import real
+from runner.workspace.folder import real
 
 # For each program: the variable that moves its folder, that folder in the home, and its login file.
 _LOGINS = {

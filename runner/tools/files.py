@@ -16,7 +16,7 @@ import regex
 from runner.run import Failure, NeedsApproval, Run
 from runner.sandbox.command import is_unguarded
 from runner.tools.places import Places, folder_of, read_bytes, require_regular
-from runner.workspaces import BULK
+from runner.workspace.folder import BULK
 
 MAX_FILE_BYTES = 10 * 2**20
 MAX_LISTED = 200

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.sandbox import repositories
-from runner.workspaces import out_of_sight, own_code, real, settings_of, within
+from runner.workspace.folder import out_of_sight, own_code, real, settings_of, within
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 

@@ -14,7 +14,7 @@ from bot.backup.take import take_backup
 from bot.config import Config
 from bot.problem import Problem
 from commands.reply import Caller
-from runner.paths import write_durably
+from runner.workspace.paths import write_durably
 from scheduler.disk import RESERVE_FILE
 from scheduler.settings import LOCAL_USER
 from scheduler.store.database import DATABASE_FILE, Store

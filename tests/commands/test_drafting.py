@@ -4,7 +4,7 @@ import pytest
 
 from commands.drafting.drafter import DRAFT_SECONDS, DRAFTS_AN_HOUR
 from runner.config import RunnerConfig
-from runner.local import LocalExecutor
+from runner.local.executor import LocalExecutor
 from tests.support.scripted_model import ScriptedModel, fail, say
 from tests.support.world import DAY, GUEST, HOUR, MINUTE, OTHER_OPERATOR, OWNER, instant
 

@@ -9,7 +9,7 @@ from runner.config import RunnerConfig
 from runner.masking import masker
 from runner.run import Run
 from runner.spec import Kind, RunOptions, RunSpec
-from runner.workspaces import open_workspace
+from runner.workspace.folder import open_workspace
 
 OPTIONS = {field.name for field in fields(RunOptions)}
 

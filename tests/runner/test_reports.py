@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from runner import reports
+from runner.local.processes import Identity
+from runner.local.record import Record, append, result_line, tokens_line
 from runner.masking import masker
-from runner.processes import Identity
-from runner.record import Record, append, result_line, tokens_line
 from runner.reports import conclude, explain, summarise
 from runner.run import Ending
 from runner.spec import Outcome, Pin, Question, RunResult

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from commands.reply import Caller
-from runner.paths import JobFiles
+from runner.workspace.paths import JobFiles
 from scheduler import chores, disk
 from scheduler.restore import hold_everything
 from scheduler.store.database import DATABASE_FILE, Store

@@ -11,7 +11,7 @@ from yarl import URL
 from bot.config import Config
 from bot.web.server import listening
 from runner.journal import Journal
-from runner.paths import JobFiles
+from runner.workspace.paths import JobFiles
 from tests.support.bot_process import free_port
 from tests.support.world import DAY, HOUR, asks, error, hangs, ok
 

@@ -15,9 +15,9 @@ from commands.grammar import parse
 from commands.registry import dispatch
 from commands.reply import Caller, Heard
 from runner.config import RunnerConfig
-from runner.paths import JobFiles
 from runner.run import Failure
 from runner.spec import EXCERPT_CHARS, Kind, Outcome, Pin, Question, RunResult
+from runner.workspace.paths import JobFiles
 from scheduler.clock import Clock
 from scheduler.message import Delivery
 from scheduler.settings import Settings

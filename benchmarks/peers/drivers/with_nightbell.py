@@ -12,7 +12,7 @@ from driving import DAY, Alone, obey, take_standard_output
 from bot import app, logs
 from bot.config import Config
 from commands.reply import Caller
-from runner.local import LocalExecutor
+from runner.local.executor import LocalExecutor
 from runner.spec import Outcome, RunResult
 from scheduler.schedule import Every
 from scheduler.settings import LOCAL_USER

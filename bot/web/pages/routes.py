@@ -12,7 +12,7 @@ from bot.web.pages.overview import overview_page
 from bot.web.pages.reader import Reader
 from bot.web.pages.run import run_page
 from bot.web.pages.visit import Visit
-from runner.paths import JobFiles
+from runner.workspace.paths import JobFiles
 from scheduler.links import Page
 from scheduler.model import Job, Run
 from scheduler.tick import Scheduler

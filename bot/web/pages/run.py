@@ -7,7 +7,7 @@ from typing import Any
 from bot.web.pages.contents import REPORT_CHARS, Sources
 from bot.web.pages.reader import Reader
 from bot.web.pages.visit import Visit
-from runner.paths import JobFiles
+from runner.workspace.paths import JobFiles
 from scheduler.model import Job, Run, Trigger
 from scheduler.reports import read_report
 from scheduler.states import Status

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from bot.web.pages import reader
 from bot.web.pages.changes import changes
 from bot.web.pages.contents import CALLS, REPORT_CHARS
-from runner.paths import JobFiles
+from runner.workspace.paths import JobFiles
 from tests.support.site import REPORT
 from tests.support.waiting import until
 from tests.support.world import asks, error, hangs, ok

@@ -8,9 +8,9 @@ import pytest
 
 from runner.config import RunnerConfig
 from runner.journal import tool_calls
-from runner.local import LocalExecutor
-from runner.paths import JobFiles
+from runner.local.executor import LocalExecutor
 from runner.spec import Continuation, Data, Kind, Outcome
+from runner.workspace.paths import JobFiles
 from tests.runner.runs import Sleepers, make_spec
 from tests.support.programs import require
 from tests.support.scripted_model import call, fail

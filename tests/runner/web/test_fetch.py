@@ -145,6 +145,6 @@ async def test_a_login_in_the_url_does_not_follow_a_redirect_to_another_host(sit
 
 
 def test_the_tools_and_the_check_import_nothing_heavy():
-    code = "import sys, runner.tools.fetch, runner.tools.search, runner.watch; print(*sys.modules)"
+    code = "import sys, runner.tools.fetch, runner.tools.search, runner.kinds.watch; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"aiohttp", "lxml", "trafilatura", "feedparser"} & set(loaded)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from runner.workspaces import own_code
+from runner.workspace.folder import own_code
 
 
 @pytest.mark.parametrize("package", ["bot", "commands", "scheduler", "runner"])

@@ -1,6 +1,0 @@
-"""The agent, inside a run's own process. This is the only package that imports pydantic-ai."""
-
-from runner.agent.attempt import run_agent
-from runner.agent.warming import warm
-
-__all__ = ["run_agent", "warm"]

@@ -1,0 +1,1 @@
+"""The work of a run: one folder or module for each kind of job."""

@@ -1,0 +1,6 @@
+"""The agent, inside a run's own process. This is the only package that imports pydantic-ai."""
+
+from runner.kinds.agent.attempt import run_agent
+from runner.kinds.agent.warming import warm
+
+__all__ = ["run_agent", "warm"]

@@ -1,0 +1,67 @@
+"""One attempt at an agent job, from the spec to its ending."""
+
+import asyncio
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
+
+from runner.config import MissingSecret
+from runner.journal import Journal, so_far
+from runner.kinds.agent.codex import work_on_codex
+from runner.kinds.agent.conversation import Conversation
+from runner.kinds.agent.loop import Agent, changed_notes, read_reminders
+from runner.kinds.agent.opening import open_conversation
+from runner.models.requests import Link, Sleep
+from runner.run import Ending, Failure, Run, Stop
+from runner.spec import Outcome
+from runner.tools.catalogue import TOOLS, granted
+from runner.tools.tool import Tool
+
+
+async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
+    mask = run.mask
+    # A file name or a model's JSON can hold half a surrogate pair, which could not be sent again.
+    run = replace(run, mask=lambda text: mask(text).encode(errors="replace").decode())
+    path = run.files.journal(run.spec.fire_id)
+    journal = Journal(path, run.spec.run_id)
+    try:
+        conversation = await open_conversation(run, journal)
+        if conversation is None:
+            return Ending(outcome=Outcome.OK, silent=True)
+        route = run.config.models.get(run.config.route_name(run.spec.options.model))
+        if route and route.provider == "codex":
+            ending = await work_on_codex(run, conversation)
+        else:
+            ending = await _work(run, conversation, sleep)
+    except Stop as stop:
+        ending = stop.ending
+    except (Failure, MissingSecret) as failure:
+        ending = Ending(outcome=Outcome.ERROR, reason=str(failure))
+    if ending.outcome is not Outcome.OK and not ending.report:
+        ending = replace(ending, report=so_far(path))
+    private = bool(run.spec.reminders) and read_reminders(journal)
+    return replace(ending, notes=changed_notes(journal), private=private)
+
+
+async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:
+    spec = run.spec
+    names = granted(spec.options, spec.operator, spec.rehearsal, run.config)
+    pin = spec.pin or (run.served if run.served and run.served.resolved else None)
+    async with AsyncExitStack() as stack:
+        link = await stack.enter_async_context(aclosing(Link(run, spec.options.model, pin, sleep)))
+        from_servers = await _connect([name for name in names if name not in TOOLS], run, stack)
+        agent = Agent(run, conversation, link, [name for name in names if name in TOOLS], from_servers)
+        try:
+            ending = await agent.work()
+        except Stop as stop:
+            ending = stop.ending
+    return replace(ending, served=link.served.pin if link.served else None)
+
+
+async def _connect(names: list[str], run: Run, stack: AsyncExitStack) -> list[Tool]:
+    if not names:
+        return []
+    try:
+        from runner.tools.mcp import connect
+    except ImportError:
+        raise Failure("MCP tools need an extra: pip install 'nightbell[mcp]'") from None
+    return await connect(names, run, stack)

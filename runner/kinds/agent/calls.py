@@ -1,0 +1,81 @@
+"""Settling one tool call: at most once, and only with the approval that it needs."""
+
+from dataclasses import replace
+
+from runner.kinds.agent.bounds import answer_room, charging
+from runner.kinds.agent.conversation import Call, Conversation
+from runner.run import Failure, NeedsApproval, Run, Stop
+from runner.spec import Question
+from runner.tools.ask import NeedsAnswer
+from runner.tools.catalogue import entry
+from runner.tools.tool import Tool
+
+# The owner must be able to read all that they approve, and a chat message holds only so much.
+MAX_APPROVAL_CHARS = 6_000
+
+UNKNOWN_OUTCOME = (
+    "This call was cut off, so its outcome is unknown. It may have taken effect: check before you repeat it."
+)
+
+
+async def settle(call: Call, tools: list[Tool], conversation: Conversation, run: Run) -> Question | None:
+    """Gives `call` its result, or returns what the owner must be asked first."""
+    if call.asked and not call.decided:
+        return Question(call.asked["kind"], call.asked["text"])
+    tool = next((tool for tool in tools if tool.name == call.name), None)
+    outcome: str | Question | None = _without_executing(call)
+    if not outcome and tool:
+        outcome = await _execute(call, tool, conversation, replace(run, approved=bool(call.decided)))
+    elif not outcome:
+        outcome = (
+            f"Error: there is no tool {call.name}. You have: {', '.join(t.name for t in tools) or 'none'}."
+        )
+    run.progress(0, 0)
+    if isinstance(outcome, str):
+        conversation.finish_call(outcome)
+    elif conversation.thread:
+        conversation.finish_call("Error: this needs the owner's approval, which a helper cannot ask for.")
+    elif len(outcome.text) > MAX_APPROVAL_CHARS:
+        conversation.finish_call(
+            f"Error: not done. The owner must approve it, and can be shown only {MAX_APPROVAL_CHARS} "
+            "characters at a time. Do it in smaller steps."
+        )
+    else:
+        conversation.record("asked", kind=outcome.kind, text=run.mask(outcome.text))
+    return None
+
+
+def _without_executing(call: Call) -> str | None:
+    # A sub-agent keeps its own thread in the journal, and so can go on where it was.
+    if call.started and call.name != "subagent":
+        return UNKNOWN_OUTCOME
+    if not call.asked or not call.decided:
+        return None
+    decision, text = call.decided["kind"], call.decided["text"]
+    if call.asked["kind"] == "question":
+        words = text if decision == "answer" else "Yes." if decision == "approve" else "No."
+        return f"The owner answered: {words}"
+    if decision == "approve":
+        return None
+    said = f"They said: {text}" if decision == "answer" else "Do not try to get the same done another way."
+    return f"The owner did not approve this call, so it was not executed. {said}"
+
+
+async def _execute(call: Call, tool: Tool, conversation: Conversation, run: Run) -> str | Question:
+    if entry(call.name).module == "coding":
+        answer_room(run, conversation.journal, 0)
+        run = charging(run, conversation)
+    conversation.record("started")
+    run.progress(0, 0)
+    try:
+        return await tool.call(run, call.arguments)
+    except NeedsApproval as action:
+        return Question("approval", str(action))
+    except NeedsAnswer as question:
+        return Question("question", str(question))
+    except Failure as failure:
+        return f"Error: {failure}"
+    except Stop:
+        raise
+    except Exception as error:  # the model's arguments can upset a tool in any way, and it can try others
+        return f"Error: {type(error).__name__}: {error}"

@@ -1,0 +1,43 @@
+"""A job whose route is the Codex CLI, which has its own loop and its own tools."""
+
+from dataclasses import replace
+
+from pydantic_ai.messages import ModelResponse, TextPart
+
+from runner.kinds.agent.bounds import answer_room, charging
+from runner.kinds.agent.context import Context
+from runner.kinds.agent.conversation import Conversation
+from runner.kinds.agent.prompt import system_prompt
+from runner.kinds.agent.replies import reply_fields
+from runner.kinds.agent.verdict import verdict
+from runner.models import tokens
+from runner.models.endpoints import HOSTED_WINDOW
+from runner.run import Ending, Run
+from runner.skills import load_skills
+from runner.spec import Outcome
+from runner.tools.coding import run_on_codex
+
+
+async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
+    system = system_prompt([], load_skills(run.spec.options.skill, run.config))
+    sections = []
+    for message in Context(conversation, system, [], HOSTED_WINDOW).messages():
+        if isinstance(message, ModelResponse):
+            sections.append(f"You answered:\n{message.text or ''}")
+        else:
+            sections += [str(getattr(part, "content", "")) for part in message.parts]
+    if conversation.turns[-1].notes:
+        sections.append("Anything else that it began may have taken effect. Check before you act.")
+    prompt = "\n\n".join(sections)
+    answer_room(run, conversation.journal, tokens.count(prompt))
+
+    def keep(step: str) -> None:
+        conversation.record("note", text=f"[Done already: {step}]")
+
+    run.progress(0, 0)
+    ending = await run_on_codex(charging(run, conversation), prompt, keep)
+    if ending.outcome is not Outcome.OK:
+        return ending
+    fields = reply_fields(ModelResponse([TextPart(ending.report)]), 0, run.mask)
+    conversation.record("reply", **fields)
+    return replace(verdict(fields["text"], None, ()), served=ending.served)

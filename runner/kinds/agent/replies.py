@@ -1,0 +1,54 @@
+"""A model's response as a journal record, with no secret in it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from pydantic_ai.messages import (
+    ModelMessagesTypeAdapter,
+    ModelResponse,
+    ModelResponsePart,
+    TextPart,
+    ThinkingPart,
+    ToolCallPart,
+)
+
+from runner.models import tokens
+from runner.models.reasoning import without_reasoning
+
+
+def reply_fields(response: ModelResponse, prompt_tokens: int, mask: Callable[[str], str]) -> dict[str, Any]:
+    parts: list[ModelResponsePart] = []
+    for part in response.parts:
+        if isinstance(part, TextPart) and (said := without_reasoning(part.content)):
+            parts.append(replace(part, content=mask(said)))
+        elif isinstance(part, ThinkingPart):
+            parts.append(replace(part, content=mask(part.content)))
+        # A call in an answer that was cut off may have lost the end of its arguments.
+        elif isinstance(part, ToolCallPart) and response.finish_reason != "length":
+            parts.append(replace(part, args=_masked(part.args_as_dict(), mask)))
+    kept = replace(response, parts=parts, provider_url=None, provider_details=None)
+    text = kept.text or ""
+    calls = [
+        {"id": call.tool_call_id, "name": call.tool_name, "arguments": call.args} for call in kept.tool_calls
+    ]
+    return {
+        "text": text,
+        "calls": calls,
+        "finish": response.finish_reason,
+        # A server that counts nothing must not make the budget endless.
+        "tokens_in": response.usage.input_tokens or prompt_tokens,
+        "tokens_out": response.usage.output_tokens or tokens.count((response.text or "") + json.dumps(calls)),
+        "estimate": prompt_tokens,
+        # Providers want their own form of a turn back, signed reasoning and all.
+        "message": ModelMessagesTypeAdapter.dump_python([kept], mode="json", exclude_none=True)[0],
+    }
+
+
+def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(each, mask) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_masked(each, mask) for each in value]
+    return mask(value) if isinstance(value, str) else value

@@ -1,0 +1,19 @@
+"""Watches: read a URL or a command, and speak only when something changed. Cheap to import."""
+
+from runner.kinds.watch.options import check
+from runner.run import Ending, Failure, Run
+from runner.spec import Outcome
+
+__all__ = ["check", "run_watch"]
+
+
+async def run_watch(run: Run) -> Ending:
+    """One look. `Ending.seen` is for the next look's `spec.seen`, once its news has been reported."""
+    from runner.kinds.watch.look import look
+
+    try:
+        check(run.spec.options)
+        report, seen = await look(run)
+    except Failure as failure:
+        return Ending(outcome=Outcome.ERROR, reason=str(failure))
+    return Ending(outcome=Outcome.OK, report=report, silent=not report, seen=seen.packed())

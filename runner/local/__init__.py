@@ -1,0 +1,1 @@
+"""Runs as processes on this machine, from the fork to the recorded result."""

@@ -1,0 +1,196 @@
+"""A run's own process, from the fork to the exit code."""
+
+import asyncio
+import os
+import pickle
+import select
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from runner.config import RunnerConfig
+from runner.kinds.script import run_script
+from runner.local import processes, record
+from runner.local.lease import Lease
+from runner.masking import masker
+from runner.reports import conclude, explain
+from runner.run import Ending, Run
+from runner.sandbox import run_command
+from runner.spec import Kind, Outcome, Pin, RunResult, RunSpec
+from runner.words import code_block
+from runner.workspace import snapshot
+from runner.workspace.folder import open_workspace
+from runner.workspace.paths import JobFiles
+
+EXIT_CODES = {Outcome.OK: 0, Outcome.NEEDS_HUMAN: 2}
+EXIT_ERROR = 1
+# The bot enforces the timeout. This long after it, a process whose bot is gone or frozen ends itself.
+_OWN_TIMEOUT_GRACE = 5
+_CHECK_OUTPUT_CHARS = 4_000
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    spec: RunSpec
+    hidden: tuple[Path, ...]
+    served: Pin | None
+    die_with_parent: bool
+    lease: Lease | None = None  # on a worker
+
+    def as_run(self, config: RunnerConfig, progress: Progress) -> Run:
+        return Run(
+            spec=self.spec,
+            config=config,
+            workspace=open_workspace(self.spec, config, self.hidden),
+            hidden=self.hidden,
+            served=self.served,
+            mask=masker(config),
+            progress=progress,
+        )
+
+
+class Reporter:
+    """Tells the bot and the record how the run is going."""
+
+    def __init__(self, channel: socket.socket, path: Path) -> None:
+        self._channel, self._path = channel, path
+        self._tokens_in = self._tokens_out = 0
+
+    def progress(self, tokens_in: int, tokens_out: int) -> None:
+        line = record.tokens_line(tokens_in, tokens_out)
+        if tokens_in or tokens_out:
+            self._tokens_in += tokens_in
+            self._tokens_out += tokens_out
+            record.append(self._path, line)
+        self._send(line)
+
+    def finish(self, result: RunResult) -> None:
+        line = record.result_line(replace(result, tokens_in=self._tokens_in, tokens_out=self._tokens_out))
+        record.append(self._path, line, durably=True)
+        self._send(line)
+
+    def _send(self, line: bytes) -> None:
+        with suppress(OSError):  # the bot is gone, and the next one reads the record
+            self._channel.sendall(line)
+
+
+def main(channel: socket.socket, config: RunnerConfig) -> int:
+    """Says who it is, and gets its order only once the bot has that on disk."""
+    processes.lead_a_run()
+    channel.sendall(b"%d\n" % os.getpid())
+    with channel.makefile("rb") as stream:
+        order: Order = pickle.load(stream)
+    spec = order.spec
+    signal.signal(signal.SIGTERM, lambda *_: _end_now(channel))
+    threading.Thread(target=_end_if_abandoned, args=(channel, order), daemon=True).start()
+    os.umask(0o077)
+    os.environ.update(TZ=spec.tz, NIGHTBELL_JOB_ID=spec.job_id, NIGHTBELL_JOB_NAME=spec.job_name)
+    time.tzset()
+
+    files = JobFiles(config.data_dir, spec.job_id)
+    reporter = Reporter(channel, files.process)
+    appendix = ""
+    try:
+        run = order.as_run(config, _under_lease(order, files, reporter.progress))
+        os.chdir(run.workspace)
+        snapshot.take(run)
+        # Not asyncio.run, which would wait for whatever threads and tasks the work left behind.
+        ending = asyncio.new_event_loop().run_until_complete(_work(run))
+        processes.kill_own_descendants()
+        appendix = snapshot.changes(run)
+    except BaseException as error:
+        processes.kill_own_descendants()
+        ending = _failed(error)
+    result = conclude(ending, files.report(spec.run_id), masker(config), appendix)
+    files.output.unlink(missing_ok=True)
+    reporter.finish(replace(result, served=result.served or order.served))
+    return EXIT_CODES.get(result.outcome, EXIT_ERROR)
+
+
+def _under_lease(order: Order, files: JobFiles, progress: Progress) -> Progress:
+    """A tool call is journaled, then reported as progress, then executed. So that is where a leased run waits."""
+    if not (lease := order.lease):
+        return progress
+    journal = files.journal(order.spec.fire_id)
+
+    def end_with_lease() -> None:
+        lease.wait_for_end()
+        _interrupt()
+
+    def progress_safely(tokens_in: int, tokens_out: int) -> None:
+        progress(tokens_in, tokens_out)
+        lease.wait_until_safe(journal)
+
+    threading.Thread(target=end_with_lease, daemon=True).start()
+    lease.wait_until_safe(journal)
+    return progress_safely
+
+
+def _end_if_abandoned(channel: socket.socket, order: Order) -> None:
+    # The bot sends nothing after the order, so the channel becomes readable only by closing.
+    watched = [channel] if order.die_with_parent else []
+    select.select(watched, [], [], order.spec.options.timeout + _OWN_TIMEOUT_GRACE)
+    _interrupt()
+
+
+def _interrupt() -> None:
+    # On the main thread, so that the work stands still and does not act on its commands' deaths.
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
+
+def _end_now(channel: socket.socket) -> None:
+    try:
+        processes.kill_own_descendants()
+        channel.send(record.TERMINATED_LINE, socket.MSG_DONTWAIT)
+    finally:
+        os._exit(EXIT_ERROR)
+
+
+def _failed(error: BaseException) -> Ending:
+    return Ending(outcome=Outcome.ERROR, reason=explain(error))
+
+
+async def _work(run: Run) -> Ending:
+    try:
+        ending = await _by_kind(run)
+        if ending.outcome == Outcome.OK and run.spec.options.check and not run.spec.rehearsal:
+            return await _checked(run, run.spec.options.check, ending)
+    except Exception as error:
+        return _failed(error)
+    return ending
+
+
+async def _by_kind(run: Run) -> Ending:
+    if run.spec.kind == Kind.AGENT:
+        from runner.kinds.agent import run_agent
+
+        return await run_agent(run)
+    if run.spec.kind == Kind.WATCH:
+        from runner.kinds.watch import run_watch
+
+        return await run_watch(run)
+    return await run_script(run)
+
+
+async def _checked(run: Run, check: str, ending: Ending) -> Ending:
+    run.progress(0, 0)
+    # After an agent, `make test` runs what the model wrote, so it never leaves the sandbox.
+    done = await run_command(run, check, typed_by_operator=True, confined=run.spec.kind != Kind.SCRIPT)
+    if done.ok:
+        return ending
+    tail = run.mask(done.output)[-_CHECK_OUTPUT_CHARS:]
+    parts = [ending.report, "**The check failed**", code_block(f"$ {check}\n{tail}")]
+    return replace(
+        ending,
+        outcome=Outcome.ERROR,
+        reason=f"the check failed, {done.problem}",
+        report="\n\n".join(filter(None, parts)),
+        silent=False,
+        seen=None,
+    )

@@ -1,0 +1,226 @@
+"""Executes each run as a process on this machine, and sees that it ends."""
+
+import asyncio
+import pickle
+from collections import deque
+from collections.abc import Coroutine, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from runner.config import RunnerConfig
+from runner.kinds.script import output_so_far
+from runner.local import record
+from runner.local.child import Order
+from runner.local.launcher import Child, Launcher
+from runner.local.lease import Lease
+from runner.local.processes import kill_run
+from runner.local.record import Record
+from runner.masking import key_files, masker
+from runner.models.endpoints import Endpoints
+from runner.reports import conclude, explain
+from runner.run import Ending, Failure, Run
+from runner.sandbox import repositories
+from runner.spec import Kind, Outcome, Pin, RunOptions, RunResult, RunSpec
+from runner.workspace import snapshot
+from runner.workspace.folder import real
+from runner.workspace.paths import JobFiles
+
+T = TypeVar("T")
+
+_STOPPED = Ending(outcome=Outcome.CANCELLED, reason="it was stopped")
+_KILLED = Ending(outcome=Outcome.KILLED, reason="the bot stopped while it ran")
+_TERMINATED = Ending(outcome=Outcome.KILLED, reason="the system told its process to end")
+_LOST = Ending(outcome=Outcome.LOST, reason="the bot stopped, and its process is gone")
+_DIED = Ending(outcome=Outcome.ERROR, reason="its process died, perhaps for lack of memory")
+
+
+class _Stopped(Exception):
+    pass
+
+
+class LocalExecutor:
+    def __init__(self, config: RunnerConfig, hidden: Sequence[Path] = (), *, die_with_parent: bool = False):
+        """`hidden` names what runs must not see, besides the data folder and the key files."""
+        # A subclass holds the bot's own secrets, which are none of a run's business.
+        self._config = RunnerConfig.model_construct(
+            **{name: getattr(config, name) for name in RunnerConfig.model_fields}
+        )
+        self._hidden = tuple(real(path) for path in (config.data_dir, *key_files(config), *hidden))
+        self._die_with_parent = die_with_parent
+        self._endpoints = Endpoints(self._config)
+        self._launchers = {kind: Launcher(kind, self._config) for kind in Kind}
+        self._stops: dict[str, asyncio.Event] = {}
+        self._early_stops: deque[str] = deque(maxlen=1000)
+
+    def prepare(self, kind: Kind) -> None:
+        """Gets ready for a run that is about to be due. Returns at once."""
+        if kind != Kind.REMINDER:
+            self._launchers[kind].prepare()
+
+    async def run(self, spec: RunSpec, lease: Lease | None = None) -> RunResult:
+        launcher = self._launchers[spec.kind]
+        served = None
+        with self._stoppable(spec.run_id) as stop, launcher.in_use():
+            try:
+                if spec.kind == Kind.AGENT:
+                    served = await _unless(stop, self.resolve(spec.options.model))
+                    if spec.pin and spec.pin.drifted_to(served):
+                        return RunResult(outcome=Outcome.DRIFT, served=served)
+                child = await _unless(stop, launcher.fork())
+                with closing(child.writer):
+                    return await self._supervise(child, self._order(spec, served, lease), stop)
+            except _Stopped:
+                return RunResult(outcome=_STOPPED.outcome, reason=_STOPPED.reason, served=served)
+            except Exception as error:
+                return RunResult(outcome=Outcome.ERROR, reason=explain(error), served=served)
+
+    async def recover(self, spec: RunSpec) -> RunResult:
+        with self._stoppable(spec.run_id) as stop:
+            try:
+                return await asyncio.to_thread(self._recover, spec, stop)
+            except Exception as error:
+                return RunResult(outcome=Outcome.LOST, reason=explain(error))
+
+    async def stop(self, run_id: str) -> None:
+        if stop := self._stops.get(run_id):
+            stop.set()
+        else:  # its task may be made and not yet begun
+            self._early_stops.append(run_id)
+
+    async def resolve(self, model: str | None) -> Pin:
+        return await self._endpoints.resolve(model)
+
+    async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
+        return await self._endpoints.trouble(model, pin)
+
+    async def complete(
+        self, model: str | None, system: str, prompt: str, max_tokens: int
+    ) -> tuple[str, int, int]:
+        return await self._endpoints.complete(model, system, prompt, max_tokens)
+
+    async def waiting(self, route: str) -> int | None:
+        return await self._endpoints.waiting(route)
+
+    async def close(self) -> None:
+        await asyncio.gather(self._endpoints.close(), *(each.close() for each in self._launchers.values()))
+
+    @contextmanager
+    def _stoppable(self, run_id: str) -> Iterator[asyncio.Event]:
+        stop = self._stops[run_id] = asyncio.Event()
+        if run_id in self._early_stops:
+            stop.set()
+        try:
+            yield stop
+        finally:
+            self._stops.pop(run_id, None)
+
+    def _order(self, spec: RunSpec, served: Pin | None, lease: Lease | None = None) -> Order:
+        return Order(spec, self._hidden, served, self._die_with_parent, lease)
+
+    def _files(self, spec: RunSpec) -> JobFiles:
+        return JobFiles(self._config.data_dir, spec.job_id)
+
+    async def _supervise(self, child: Child, order: Order, stop: asyncio.Event) -> RunResult:
+        files = self._files(order.spec)
+        known = Record(order.spec.run_id, child.identity)
+        # A fresh agent's first request need not wait for the disk: its journal guards all that it does.
+        fresh_agent = order.spec.kind == Kind.AGENT and not (
+            order.spec.continuation or order.spec.options.cmd
+        )
+        await asyncio.to_thread(known.begin, files.process, not fresh_agent)
+        if stop.is_set():
+            raise _Stopped
+        child.writer.write(pickle.dumps(order))
+        try:
+            ending = await _unless(stop, _listen(child.reader, known, order.spec.options))
+        except _Stopped:
+            ending = _STOPPED
+        except asyncio.CancelledError:
+            await asyncio.shield(asyncio.to_thread(self._cut_short, order, known, _KILLED))
+            raise
+        return known.result or await asyncio.to_thread(self._cut_short, order, known, ending)
+
+    def _recover(self, spec: RunSpec, stop: asyncio.Event) -> RunResult:
+        known = Record.read(self._files(spec).process, spec.run_id)
+        survived = known and kill_run(known.process)
+        ending = _STOPPED if stop.is_set() else _KILLED if survived else _LOST
+        if not known:
+            return RunResult(outcome=ending.outcome, reason=ending.reason, begun=False)
+        return self._settle(self._order(spec, None), known, ending)
+
+    def _cut_short(self, order: Order, known: Record, ending: Ending) -> RunResult:
+        kill_run(known.process)
+        return self._settle(order, known, ending)
+
+    def _settle(self, order: Order, known: Record, ending: Ending) -> RunResult:
+        """The result of a process that is dead by now: its own, if it got that far, or `ending`."""
+        spec, files = order.spec, self._files(order.spec)
+        known = Record.read(files.process, spec.run_id) or known
+        if known.result:
+            return known.result
+        appendix = ""
+        with suppress(Failure, OSError):  # the outcome stands without them
+            run = order.as_run(self._config, lambda *_: None)
+            for git in repositories.find_all(run):  # it had no chance to
+                repositories.undo_redirection(git)
+            ending = replace(ending, report=_so_far(run))
+            files.output.unlink(missing_ok=True)
+            appendix = snapshot.changes(run)
+        result = replace(
+            conclude(ending, files.report(spec.run_id), masker(self._config), appendix),
+            outcome=ending.outcome,
+            reason=ending.reason,
+            served=order.served,
+            tokens_in=known.tokens_in,
+            tokens_out=known.tokens_out,
+        )
+        record.append(files.process, record.result_line(result), durably=True)
+        return result
+
+
+def _so_far(run: Run) -> str:
+    if run.spec.kind == Kind.SCRIPT:
+        return output_so_far(run)
+    from runner.journal import so_far
+
+    return so_far(run.files.journal(run.spec.fire_id))
+
+
+async def _unless(stop: asyncio.Event, work: Coroutine[Any, Any, T]) -> T:
+    working, stopping = asyncio.create_task(work), asyncio.create_task(stop.wait())
+    try:
+        await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+        if working.done():
+            return working.result()
+        raise _Stopped
+    finally:
+        working.cancel()
+        stopping.cancel()
+
+
+async def _listen(reader: asyncio.StreamReader, known: Record, options: RunOptions) -> Ending:
+    """Follows the process until it has a result. Returns the ending to use if it has none."""
+    try:
+        async with asyncio.timeout(options.timeout) as overall:
+            while not known.result and (line := await asyncio.wait_for(reader.readline(), options.idle)):
+                if line == record.TERMINATED_LINE:  # a service manager stops the bot and its runs together
+                    return _TERMINATED
+                known.take(line)
+    except TimeoutError:
+        if overall.expired() or not options.idle:
+            reason = f"it ran longer than its timeout of {_duration(options.timeout)}"
+        else:
+            reason = f"it did nothing for {_duration(options.idle)}, its idle limit"
+        return Ending(outcome=Outcome.TIMEOUT, reason=reason)
+    except ConnectionError:
+        pass
+    return _DIED
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("h", 3600), ("m", 60)):
+        if seconds % length == 0:
+            return f"{seconds / length:g}{unit}"
+    return f"{seconds:g}s"

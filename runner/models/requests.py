@@ -1,0 +1,166 @@
+"""Requests to one model: only while it is the pinned one, and patiently through a short outage."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+import httpx2
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelConnectionError, UserError
+from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from runner.config import MissingSecret
+from runner.models.endpoints import Endpoints, Served
+from runner.models.faults import DETAIL_CHARS, Cause, Fault, fault_in, unreachable
+from runner.models.providers import LONGEST_ANSWER, build_model, settings_for, tls_context
+from runner.models.server import decoded
+from runner.run import Failure, Run, Stop
+from runner.spec import Outcome, Pin
+from runner.tools.tool import Tool
+
+PATIENCE_SECONDS = 60
+# Ollama cuts a long prompt in silence, so this much of its window is kept for our estimate's error.
+OLLAMA_RESERVE = 0.1
+# A refusal that names the answer's limit is met by halving that, down to here.
+LOWEST_LIMIT = 1000
+_ABOUT_THE_LIMIT = re.compile(r"max_\w*tokens")
+
+Sleep = Callable[[float], Awaitable[None]]
+
+
+class TooLong(Exception):
+    pass
+
+
+class Link:
+    def __init__(
+        self,
+        run: Run,
+        model: str | None,
+        pin: Pin | None,
+        sleep: Sleep = asyncio.sleep,
+        transport: httpx2.AsyncBaseTransport | None = None,
+    ) -> None:
+        route_name = run.config.route_name(model)
+        if route_name not in run.config.models:
+            raise Failure(f"The config has no [models.{route_name or 'NAME'}] table.")
+        self.route = run.config.models[route_name]
+        self.served: Served | None = None
+        self.window = 0
+        self.sleep = sleep
+        self._run, self._model, self._pin = run, model, pin
+        self._answering = False
+        self._cuts_at: int | None = None  # the length at which the server cuts a prompt in silence
+        self._longest: int | None = None  # of an answer, once the server has refused a higher limit
+        self._fault: Fault | None = None
+        self._endpoints = Endpoints(run.config)
+        self._http = httpx2.AsyncClient(
+            verify=tls_context(),
+            trust_env=self.route.hosted,
+            transport=transport,
+            event_hooks={"response": [self._inspect]},
+        )
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+        await self._endpoints.close()
+
+    async def prepare(self) -> None:
+        """Comes before each request. One's own server can restart between two, behind a proxy unseen."""
+        if not (self.served and self.route.hosted):
+            await self._look()
+
+    async def request(
+        self, messages: list[ModelMessage], tools: list[Tool], room: int | None
+    ) -> ModelResponse:
+        waits = list(self._run.config.agent.outage_waits)
+        patience = max(PATIENCE_SECONDS, sum(waits))
+        window = self.window
+        answer = await self._send_within_cap(messages, tools, room)
+        while isinstance(answer, Fault):
+            if answer.cause is Cause.TOO_LONG:
+                raise TooLong(answer.reason)
+            wait = max(min(waits[0], patience), answer.retry_after or 0) if waits else None
+            if answer.cause not in (Cause.DOWN, Cause.BROKE) or wait is None or wait > patience:
+                raise Stop(Outcome.OUTAGE if answer.outage else Outcome.ERROR, answer.reason)
+            del waits[0]
+            patience -= wait
+            await self.sleep(wait)
+            await self._look()
+            if self.window < window:
+                raise TooLong("the server came back with a smaller context window")
+            # A server that is still starting may come up with another model, a moment after it was asked.
+            starting = self.served and self.served.pin.resolved and not self._answering
+            if not (starting and waits):
+                answer = await self._send_within_cap(messages, tools, room)
+        if self._cuts_at and answer.usage.input_tokens >= self._cuts_at - 1:
+            self._run.progress(answer.usage.input_tokens, answer.usage.output_tokens)
+            raise TooLong("the prompt filled the window, so it was cut")
+        return answer
+
+    async def _send_within_cap(
+        self, messages: list[ModelMessage], tools: list[Tool], room: int | None
+    ) -> ModelResponse | Fault:
+        """No API tells a model's longest answer, other than by refusing a limit above it."""
+        while True:
+            limit = min(filter(None, (room, self._longest)), default=None)
+            answer = await self.send(messages, tools, limit)
+            refused = isinstance(answer, Fault) and answer.cause is Cause.REJECTED and answer.reason
+            lower = LONGEST_ANSWER if limit and limit > LONGEST_ANSWER else (limit or LONGEST_ANSWER) // 2
+            if not (refused and _ABOUT_THE_LIMIT.search(refused)) or lower < LOWEST_LIMIT:
+                return answer
+            self._longest = lower
+
+    async def send(
+        self, messages: list[ModelMessage], tools: list[Tool], room: int | None
+    ) -> ModelResponse | Fault:
+        spec = self._run.spec
+        definitions = [
+            ToolDefinition(
+                name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
+            )
+            for tool in tools
+        ]
+        self._fault = None
+        self._run.progress(0, 0)
+        try:
+            response = await model_request(
+                build_model(
+                    self.route, self.served.identity.name if self.served else self.route.model, self._http
+                ),
+                messages,
+                model_settings=settings_for(self.route, spec.priority, spec.options.timeout, room),
+                model_request_parameters=ModelRequestParameters(function_tools=definitions),
+            )
+        except MissingSecret as error:
+            return Fault(Cause.LOCKED, str(error))
+        except ModelConnectionError:
+            return unreachable(self.route.address)
+        except (AgentRunError, UserError) as error:
+            detail = " ".join(self._run.mask(str(error)).split())[:DETAIL_CHARS]
+            fault = self._fault or Fault(Cause.REJECTED, f"the request got no usable answer: {detail}")
+            return replace(fault, retry_after=error.retry_after if isinstance(error, ModelAPIError) else None)
+        return self._fault or response
+
+    async def _inspect(self, response: httpx2.Response) -> None:
+        """Errors are read off the wire, by the same rules as the readiness probe's, whatever the SDK."""
+        body = decoded(await response.aread())
+        self._fault = fault_in(self.route.address, response.status_code, body, self.route.secret("api_key"))
+
+    async def _look(self) -> None:
+        self._run.progress(0, 0)
+        served = await self._endpoints.look_up(self._model)
+        self._answering = bool(served.pin.resolved)
+        if self._pin and self._pin.drifted_to(served.pin):
+            self.served = served
+            raise Stop(Outcome.DRIFT, f"{served.pin.route} no longer serves {self._pin.name}")
+        if self._answering or not self.served:
+            self.served = served
+            self.window = await self._endpoints.window(served)
+            if served.identity.ollama:
+                self._cuts_at, self.window = self.window, int(self.window * (1 - OLLAMA_RESERVE))
+        if self._answering:
+            self._pin = served.pin

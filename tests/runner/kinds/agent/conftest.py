@@ -1,0 +1,94 @@
+import itertools
+from dataclasses import replace
+
+import pytest
+
+from runner.config import RunnerConfig
+from runner.kinds.agent import run_agent
+from runner.masking import masker
+from runner.run import Run
+from runner.spec import Continuation, Kind, RunOptions, RunSpec
+from runner.workspace.paths import JobFiles
+from tests.support.scripted_model import ScriptedModel
+
+
+class Job:
+    """An agent job in this process, against the scripted model."""
+
+    def __init__(self, model, folder):
+        self.model = model
+        self.workspace = folder / "workspace"
+        self.workspace.mkdir()
+        self.route = {}
+        self.settings = {"data_dir": folder / "data"}
+        self.options = {}
+        self.slept = []
+        self.while_waiting = None  # an async function, called in place of each sleep
+        self.tokens = []
+        self._run_ids = (f"run{n}" for n in itertools.count(1))
+
+    @property
+    def config(self):
+        models = {"local": self.model.route(**self.route), **self.settings.get("models", {})}
+        return RunnerConfig(**{**self.settings, "models": models})
+
+    @property
+    def journal(self):
+        return JobFiles(self.settings["data_dir"], "job1").journal("fire1")
+
+    def spec(self, **fields):
+        spec = RunSpec(
+            run_id=next(self._run_ids),
+            fire_id="fire1",
+            job_id="job1",
+            job_name="digest",
+            kind=Kind.AGENT,
+            task="Say hi.",
+            tz="Europe/Berlin",
+            due_at=0,
+            options=RunOptions(**self.options),
+        )
+        return replace(spec, **fields)
+
+    def prepared(self, **fields):
+        config = self.config
+        return Run(
+            spec=self.spec(**fields),
+            config=config,
+            workspace=self.workspace,
+            hidden=(),
+            served=None,
+            mask=masker(config),
+            progress=lambda *tokens: self.tokens.append(tokens),
+        )
+
+    async def run(self, **fields):
+        return await run_agent(self.prepared(**fields), self._sleep)
+
+    async def go_on(self, kind, text="", **fields):
+        return await self.run(continuation=Continuation(kind, text), **fields)
+
+    @property
+    def last(self):
+        return self.model.requests[-1]
+
+    async def _sleep(self, seconds):
+        self.slept.append(seconds)
+        if self.while_waiting:
+            await self.while_waiting()
+
+
+@pytest.fixture
+async def model():
+    async with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture
+def job(model, tmp_path):
+    return Job(model, tmp_path)
+
+
+@pytest.fixture(params=["openai-compatible", "anthropic"])
+def either_wire(request, job):
+    job.route["provider"] = request.param
