@@ -17,10 +17,10 @@ import psutil
 from bot.app import running
 from bot.config import Config
 from commands.reply import Caller
-from scheduler.chores import tidy
-from scheduler.clock import Clock
+from scheduler.engine.clock import Clock
 from scheduler.settings import DAY, LOCAL_USER
 from scheduler.store.database import DATABASE_FILE
+from scheduler.upkeep.retention import tidy
 from tests.support.bot_process import free_port
 from tests.support.scripted_model import ScriptedModel, call
 

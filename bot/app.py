@@ -24,10 +24,10 @@ from commands.chat import Chat
 from commands.core import Core
 from runner.local.executor import LocalExecutor
 from runner.spec import Executor
-from scheduler.chores import do_chores
-from scheduler.clock import Clock
+from scheduler.engine.clock import Clock
+from scheduler.engine.tick import Scheduler
 from scheduler.store.database import Store
-from scheduler.tick import Scheduler
+from scheduler.upkeep.retention import do_chores
 
 log = logging.getLogger(__name__)
 

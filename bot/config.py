@@ -25,7 +25,7 @@ from commands.grammar import parse_duration, parse_zone
 from commands.grammar.mistake import Mistake
 from runner.config import ConfigPath, RunnerConfig, Section
 from runner.temporal.config import TemporalConfig
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 from scheduler.settings import DAY, Settings
 
 __all__ = ["Config", "ConfigError", "load_config"]

@@ -8,7 +8,7 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from scheduler.refusal import nearest
+from scheduler.model.refusal import nearest
 
 Place = tuple[str | int, ...]
 

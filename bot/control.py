@@ -16,7 +16,7 @@ from bot.control_address import MAX_REQUEST_BYTES, address, socket_path
 from bot.markdown import to_plain
 from commands.core import Core
 from commands.reply import Caller, Reply
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 
 Action = Callable[[str], Awaitable[Reply | str]]
 

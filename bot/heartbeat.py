@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import aiohttp
 
-from scheduler.clock import Clock
+from scheduler.engine.clock import Clock
 
 log = logging.getLogger(__name__)
 INTERVAL = 60

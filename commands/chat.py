@@ -11,10 +11,10 @@ from commands.grammar import Request, parse
 from commands.offers import offer_just_made, take_offer
 from commands.registry import dispatch
 from commands.reply import Caller, Heard, Reply
-from scheduler.ledger import Ledger
-from scheduler.message import Message, Purpose
-from scheduler.model import Place
-from scheduler.refusal import Refusal
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Place
+from scheduler.model.message import Message, Purpose
+from scheduler.model.refusal import Refusal
 
 _DONE, _NOT_DONE = "done", "not done"
 

@@ -5,13 +5,13 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from commands.reply import Caller
-from scheduler.ledger import Ledger
-from scheduler.message import Message
-from scheduler.model import Job, Place
-from scheduler.people import PERSON
+from scheduler.engine.tick import Scheduler
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Job, Place
+from scheduler.model.message import Message
+from scheduler.model.preferences import PERSON
 from scheduler.settings import Settings
 from scheduler.store.database import Database
-from scheduler.tick import Scheduler
 
 
 @dataclass(slots=True, kw_only=True)

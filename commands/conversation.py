@@ -9,11 +9,11 @@ from commands.lookup import find_run, job_called, run_called
 from commands.registry import dispatch
 from commands.reply import Reply
 from runner.spec import Continuation, Kind
-from scheduler.fires import new_fire
-from scheduler.ledger import Decision
-from scheduler.message import Message, Purpose
-from scheduler.model import Carry, Run, Trigger
-from scheduler.refusal import Refusal
+from scheduler.engine.transaction import Decision
+from scheduler.model.job import Carry, Run, Trigger
+from scheduler.model.message import Message, Purpose
+from scheduler.model.refusal import Refusal
+from scheduler.rules.fires import new_fire
 
 SNOOZE_HINT = "That is no command. To have this reminder again, reply `snooze 1h`"
 _YES = frozenset({"👍", "✅", "👌", "yes", "y", "ok", "okay", "yes please", "go", "go ahead", "do it"})

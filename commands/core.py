@@ -10,11 +10,11 @@ from commands.context import Context
 from commands.grammar import parse
 from commands.registry import dispatch
 from commands.reply import Caller, Reply
-from scheduler.ledger import Ledger
-from scheduler.model import Place
-from scheduler.refusal import Refusal
+from scheduler.engine.tick import Scheduler
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Place
+from scheduler.model.refusal import Refusal
 from scheduler.store.database import WriteFailed
-from scheduler.tick import Scheduler
 
 log = logging.getLogger(__name__)
 Work = Callable[[Context], Awaitable[Reply]]

@@ -13,12 +13,12 @@ from runner.kinds import watch
 from runner.run import Failure
 from runner.spec import Kind, RunOptions
 from runner.tools import catalogue
-from scheduler.fires import spent
-from scheduler.model import Definition, Job
-from scheduler.options import Options
-from scheduler.refusal import Refusal, nearest
-from scheduler.schedule import After, Schedule, Webhook, next_fire, rezone
-from scheduler.words import code, escape, series
+from scheduler.model.job import Definition, Job
+from scheduler.model.options import Options
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code, escape, series
+from scheduler.rules.fires import spent
+from scheduler.schedules.schedule import After, Schedule, Webhook, next_fire, rezone
 
 _RUN_OPTIONS = {option.name for option in fields(RunOptions)}
 

@@ -2,12 +2,12 @@
 
 from commands.context import Context
 from commands.grammar import Request
-from scheduler.actions import bring_up_to_now
-from scheduler.chores import UNDO_DAYS
-from scheduler.model import Job, Run
-from scheduler.refusal import Refusal, nearest
+from scheduler.engine.actions import bring_up_to_now
+from scheduler.model.job import Job, Run
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code, series
 from scheduler.settings import DAY
-from scheduler.words import code, series
+from scheduler.upkeep.retention import UNDO_DAYS
 
 _NAMES_COMPARED = 500
 

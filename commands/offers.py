@@ -6,11 +6,11 @@ from commands.context import Context
 from commands.grammar import Request, parse
 from commands.registry import dispatch
 from commands.reply import Reply
-from scheduler.message import Delivery, Message, Purpose
-from scheduler.refusal import Refusal
-from scheduler.schedule import At
+from scheduler.model.message import Delivery, Message, Purpose
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import moment
+from scheduler.schedules.schedule import At
 from scheduler.settings import DAY
-from scheduler.words import moment
 
 IMPORT = "import\n"  # starts an offer whose rest is a file, which may be longer than any command
 OFFER_STANDS = DAY

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from commands.context import Context
 from commands.grammar import COMMANDS, Request
 from commands.reply import Reply
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 
 Handler = Callable[[Context, Request], Awaitable[Reply]]
 HANDLERS: dict[str, Handler] = {}

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from scheduler.message import Attachment
-from scheduler.refusal import Refusal
+from scheduler.model.message import Attachment
+from scheduler.model.refusal import Refusal
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,14 +7,14 @@ from dataclasses import replace
 from commands.context import Context
 from commands.definitions import check_no_cycle
 from runner.spec import Kind, Pin
-from scheduler.actions import requeue
-from scheduler.chores import CLOCK_SLACK
-from scheduler.fires import activated
-from scheduler.model import JOB_ID_LENGTH, Definition, Job, short_id
-from scheduler.refusal import Refusal
-from scheduler.states import JobState
-from scheduler.store.jobs import Version
-from scheduler.words import code
+from scheduler.engine.actions import requeue
+from scheduler.model.job import JOB_ID_LENGTH, Definition, Job, short_id
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import JobState
+from scheduler.notifications.words import code
+from scheduler.rules.fires import activated
+from scheduler.store.queries.jobs import Version
+from scheduler.upkeep.retention import CLOCK_SLACK
 
 REMINDERS_PER_JOB = 10
 

@@ -7,10 +7,10 @@ from commands.context import Context
 from commands.grammar import Request, option_texts
 from runner.sandbox.command import is_sandboxed
 from runner.spec import Kind
-from scheduler.model import Definition
-from scheduler.refusal import Refusal
-from scheduler.schedule import At, Cron, Every
-from scheduler.words import code, series
+from scheduler.model.job import Definition
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import code, series
+from scheduler.schedules.schedule import At, Cron, Every
 
 # What is allowed is listed, so that a new option or tool starts out closed.
 _OPTIONS = {

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from runner.spec import Data
-from scheduler.given import label
-from scheduler.refusal import Refusal
-from scheduler.words import code, escape
+from scheduler.engine.job_inputs import label
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import code, escape
 
 MAX_FIELDS = 20
 MAX_FIELD_CHARS = 8_000

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from commands.context import Context
 from commands.grammar import parse_name
 from commands.reply import Caller, Reply
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import block, code, escape, iso, moment, series
 from scheduler.settings import Settings
-from scheduler.store.facts import Fact
-from scheduler.words import block, code, escape, iso, moment, series
+from scheduler.store.queries.facts import Fact
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,11 +9,11 @@ from commands.context import Context
 from commands.grammar import option_texts, when_text
 from commands.recipes.recipe import FieldType, Recipe
 from runner.spec import Kind
-from scheduler.model import Job, Lane, Run, Trigger
+from scheduler.model.job import Job, Lane, Run, Trigger
+from scheduler.model.states import JobState, Status
+from scheduler.notifications.words import iso
 from scheduler.pacing import paced
-from scheduler.schedule import After
-from scheduler.states import JobState, Status
-from scheduler.words import iso
+from scheduler.schedules.schedule import After
 
 
 class JobView(TypedDict):

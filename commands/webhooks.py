@@ -9,14 +9,14 @@ from commands.context import Context
 from commands.reply import Reply
 from commands.template import for_chat, for_model
 from runner.spec import Data, Kind
-from scheduler import actions
-from scheduler.ledger import Ledger
-from scheduler.links import is_loopback
-from scheduler.model import Carry, Job, Run, Trigger
-from scheduler.schedule import Webhook
-from scheduler.states import FINISHED, JobState
-from scheduler.store.facts import Fact
-from scheduler.words import block, code
+from scheduler.engine import actions
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Carry, Job, Run, Trigger
+from scheduler.model.states import FINISHED, JobState
+from scheduler.notifications.links import is_loopback
+from scheduler.notifications.words import block, code
+from scheduler.schedules.schedule import Webhook
+from scheduler.store.queries.facts import Fact
 
 SECRET = Fact[str]("webhook_secret", str, "")
 EVENTS_A_MINUTE = 120

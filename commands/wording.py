@@ -5,12 +5,12 @@ from dataclasses import replace
 from commands.context import Context
 from commands.reply import Reply
 from commands.views import job_view
-from scheduler.model import Definition, Job, Run
-from scheduler.outages import Outage
-from scheduler.schedule import After, Schedule, describe, upcoming
-from scheduler.states import JobState, Status
-from scheduler.voice.common import SYMBOLS, lateness, sentence
-from scheduler.words import code, duration, escape, moment
+from scheduler.endpoints.outages import Outage
+from scheduler.model.job import Definition, Job, Run
+from scheduler.model.states import JobState, Status
+from scheduler.notifications.voice.common import SYMBOLS, lateness, sentence
+from scheduler.notifications.words import code, duration, escape, moment
+from scheduler.schedules.schedule import After, Schedule, describe, upcoming
 
 NOTE_CHARS = 70
 _PLAIN_WORDS = {

@@ -4,8 +4,8 @@ from collections import Counter
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from scheduler.message import Delivery
-from scheduler.states import JobState
+from scheduler.model.message import Delivery
+from scheduler.model.states import JobState
 from scheduler.store.database import Store
 
 UNSENT = (Delivery.HELD, Delivery.PENDING)  # as a message moves, so that none slips between two looks

@@ -6,7 +6,7 @@ import sys
 
 def break_claim():
     """A run that an earlier bot claimed is started as if nobody had."""
-    from scheduler.flights import Flights
+    from scheduler.engine.live_runs import Flights
 
     launch = Flights.launch
     Flights.launch = lambda self, job, run, orphan=False: launch(self, job, run)

@@ -12,11 +12,11 @@ from bot.cli import main
 from bot.matrix.content import texts
 from commands.chat import Chat
 from commands.reply import Heard, Reply
-from scheduler import chores
-from scheduler.message import Delivery, Purpose
+from scheduler.model.message import Delivery, Purpose
+from scheduler.upkeep import retention
 
 BEAT = 0.01
-running, tidy = app.running, chores.tidy
+running, tidy = app.running, retention.tidy
 
 
 class Metronome:
@@ -92,7 +92,7 @@ async def probed(*arguments):
         await tidy(scheduler)
         tidied.set_result(Reply("", {"seconds": time.perf_counter() - began}))
 
-    chores.tidy = timed_tidy
+    retention.tidy = timed_tidy
     async with running(*arguments) as bot:
         metronome = Metronome(bot.scheduler)
         bot.start(metronome.beat())

@@ -15,8 +15,8 @@ from typing import BinaryIO
 from bot.lock import LOCK_FILE
 from bot.problem import Problem
 from runner.workspace.paths import private
-from scheduler.disk import RESERVE_FILE
 from scheduler.store.backup import SIDE_FILES
+from scheduler.upkeep.disk import RESERVE_FILE
 
 MARK = "nightbell-backup-1"  # an empty file that comes first, and names the format
 STAGING = ".restoring"  # inside the data folder, which may be a volume of its own

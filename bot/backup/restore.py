@@ -10,10 +10,10 @@ from bot.backup.archive import STAGING, BadArchive, unpack
 from bot.config import Config
 from bot.matrix.inbox import forget_history
 from bot.problem import Problem
-from scheduler.message import Message, Purpose
-from scheduler.restore import hold_everything
+from scheduler.model.message import Message, Purpose
 from scheduler.store.database import DATABASE_FILE, Store
 from scheduler.store.schema import StoreError
+from scheduler.upkeep.restore import hold_everything
 
 _NOTICE = "⚠️ Restored from a backup, with every job paused. Look at `list`, then: `resume all`"
 

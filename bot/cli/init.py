@@ -16,7 +16,7 @@ from bot.problem import Problem
 from bot.setup.account import matrix_table
 from bot.setup.model import models_table
 from runner.workspace.paths import write_durably
-from scheduler.message import Delivery
+from scheduler.model.message import Delivery
 from scheduler.store.database import DATABASE_FILE
 
 GREETING_SECONDS = 60

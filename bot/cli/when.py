@@ -7,9 +7,9 @@ from bot import config_file
 from bot.cli.output import fail, show
 from bot.problem import Problem
 from commands.grammar import parse_when, parse_zone
-from scheduler.refusal import Refusal
-from scheduler.schedule import describe, upcoming
-from scheduler.words import clock, iso
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import clock, iso
+from scheduler.schedules.schedule import describe, upcoming
 
 MAX_COUNT = 10_000
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 from bot.cli.output import printable
 from bot.matrix.user import Received, UserClient
-from scheduler.message import Delivery, Purpose
-from scheduler.tick import Scheduler
+from scheduler.engine.tick import Scheduler
+from scheduler.model.message import Delivery, Purpose
 
 PROMPT = "you> "
 FAREWELLS = ("quit", "exit")

@@ -14,7 +14,7 @@ from bot.matrix.devices import Directory, Published
 from bot.matrix.errors import Away, MatrixError
 from bot.matrix.keys import KEYS_FILE
 from bot.matrix.login import log_in
-from scheduler.links import is_loopback
+from scheduler.notifications.links import is_loopback
 
 ANSWER_SECONDS = 30
 

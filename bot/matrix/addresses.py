@@ -9,11 +9,11 @@ from bot.matrix.client import Client
 from bot.matrix.errors import Away
 from bot.matrix.rooms import Room
 from bot.matrix.trust import Trust
-from scheduler.message import Message, Purpose
+from scheduler.engine.tick import Scheduler
+from scheduler.model.message import Message, Purpose
+from scheduler.notifications.words import code
 from scheduler.settings import LOCAL_USER
-from scheduler.store.facts import Fact
-from scheduler.tick import Scheduler
-from scheduler.words import code
+from scheduler.store.queries.facts import Fact
 
 log = logging.getLogger(__name__)
 

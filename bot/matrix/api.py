@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 import aiohttp
 
 from bot.matrix.errors import Away, LoggedOut, MatrixError, Refused
-from scheduler.links import is_loopback
+from scheduler.notifications.links import is_loopback
 
 Json = dict[str, Any]
 

@@ -4,7 +4,7 @@ import re
 
 from bot.markdown import halves, to_html, to_plain
 from bot.matrix.api import Json, compact
-from scheduler.message import Message
+from scheduler.model.message import Message
 
 # An event holds 65,536 bytes. Encryption adds a third, and the homeserver its own fields.
 MAX_CONTENT_BYTES = 40_000

@@ -14,9 +14,9 @@ from bot.matrix.devices import Device
 from bot.matrix.errors import Away, Refused
 from bot.matrix.rooms import Room
 from bot.matrix.trust import Standing, Trust
-from scheduler.message import Attachment, Message
+from scheduler.engine.tick import Scheduler
+from scheduler.model.message import Attachment, Message
 from scheduler.reports import read_report
-from scheduler.tick import Scheduler
 
 log = logging.getLogger(__name__)
 

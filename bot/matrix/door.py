@@ -19,9 +19,9 @@ from bot.matrix.progress import Progress
 from bot.matrix.sender import Sender
 from bot.matrix.trust import Trust
 from commands.chat import Chat
-from scheduler.message import Message, Purpose
+from scheduler.engine.tick import Scheduler
+from scheduler.model.message import Message, Purpose
 from scheduler.store.database import WriteFailed
-from scheduler.tick import Scheduler
 
 log = logging.getLogger(__name__)
 

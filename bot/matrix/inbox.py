@@ -14,7 +14,7 @@ from bot.matrix.errors import Away, Refused
 from bot.matrix.listener import Listener
 from bot.matrix.trust import Objection
 from scheduler.store.database import Database, Store, WriteFailed
-from scheduler.store.facts import Fact
+from scheduler.store.queries.facts import Fact
 
 log = logging.getLogger(__name__)
 

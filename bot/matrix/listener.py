@@ -14,8 +14,8 @@ from bot.matrix.rooms import Room
 from bot.matrix.trust import NOT_ENCRYPTED, PLAIN_ROOM, Objection, Trust
 from commands.chat import Chat
 from commands.reply import Heard
+from scheduler.engine.tick import Scheduler
 from scheduler.store.database import Database
-from scheduler.tick import Scheduler
 
 KEY_WAIT_SECONDS = 10.0
 UNDECRYPTABLE = Objection(

@@ -9,7 +9,7 @@ from nio.crypto.attachments import decrypt_attachment, encrypt_attachment
 from bot.matrix.api import Api, Json
 from bot.matrix.errors import Refused
 from commands.transfer.reading import MAX_FILE
-from scheduler.message import Attachment
+from scheduler.model.message import Attachment
 
 _TYPE = "text/plain"  # phones open it, as they may not text/markdown or application/toml
 _ADDRESS = re.compile(r"mxc://([\w\[][\w.:\[\]-]*/[\w-]+)", re.ASCII)

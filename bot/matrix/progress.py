@@ -7,10 +7,10 @@ import secrets
 from bot.matrix.client import Client
 from bot.matrix.courier import Courier
 from bot.matrix.errors import Away, Refused
-from scheduler.message import Message
+from scheduler.engine.tick import Scheduler
+from scheduler.model.message import Message
+from scheduler.notifications.voice.common import progress
 from scheduler.store.database import WriteFailed
-from scheduler.tick import Scheduler
-from scheduler.voice.common import progress
 
 log = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from bot.matrix.courier import Courier, NoReader
 from bot.matrix.errors import Away, Refused
 from bot.matrix.progress import Progress
 from bot.matrix.trust import Standing
-from scheduler.message import Delivery, Message, Purpose
+from scheduler.engine.tick import Scheduler
+from scheduler.model.message import Delivery, Message, Purpose
+from scheduler.notifications.words import code
 from scheduler.store.database import WriteFailed
-from scheduler.store.facts import Fact
-from scheduler.tick import Scheduler
-from scheduler.words import code
+from scheduler.store.queries.facts import Fact
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from bot.matrix.config import MatrixConfig
 from bot.matrix.devices import Device, Published
 from bot.matrix.errors import Away
 from bot.matrix.rooms import Room
-from scheduler.refusal import Refusal, nearest
+from scheduler.model.refusal import Refusal, nearest
 from scheduler.store.database import Store
-from scheduler.store.facts import Fact
+from scheduler.store.queries.facts import Fact
 
 log = logging.getLogger(__name__)
 

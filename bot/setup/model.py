@@ -12,7 +12,7 @@ from bot.setup.questions import ask, insist, require_variable
 from runner.config import DEFAULT_URLS, HOSTED_URLS, Route
 from runner.models.identity import listed
 from runner.models.server import NoAnswer, Server
-from scheduler.refusal import nearest
+from scheduler.model.refusal import nearest
 
 MOST_LISTED = 30
 ANSWER_SECONDS = 15

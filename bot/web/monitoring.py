@@ -10,9 +10,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from scheduler.message import Delivery
-from scheduler.model import Lane
-from scheduler.states import LIVE, JobState, Status
+from scheduler.model.job import Lane
+from scheduler.model.message import Delivery
+from scheduler.model.states import LIVE, JobState, Status
 from scheduler.store.database import Database
 
 

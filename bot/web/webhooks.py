@@ -13,10 +13,10 @@ from pydantic_core import from_json
 
 from bot.web.bodies import Rejected, stream_body
 from commands.webhooks import MAX_MEGABYTES, SECRET, Event, receive
-from scheduler.model import Job
-from scheduler.schedule import Webhook
+from scheduler.engine.tick import Scheduler
+from scheduler.model.job import Job
+from scheduler.schedules.schedule import Webhook
 from scheduler.store.database import Database, WriteFailed
-from scheduler.tick import Scheduler
 
 log = logging.getLogger(__name__)
 # GitHub sends no more. Up to here a body's signature is checked, so that its owner can be told of its size.

@@ -11,9 +11,9 @@ from commands.registry import dispatch
 from commands.reply import Reply
 from commands.wording import in_words, outlook
 from runner.spec import Kind
-from scheduler.refusal import Refusal
-from scheduler.states import JobState
-from scheduler.words import block, moment
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import JobState
+from scheduler.notifications.words import block, moment
 
 MAX_DRAFT = 4_000
 _MAKES = ("schedule", "remind", "watch")

@@ -16,16 +16,16 @@ from commands.drafting import draft, prompt
 from commands.grammar import COMMANDS, fold
 from commands.reply import Caller, Reply
 from runner.run import Failure
-from scheduler.ledger import Ledger
-from scheduler.levers import read_levers
-from scheduler.message import Delivery, Message
-from scheduler.model import Lane
-from scheduler.refusal import Refusal
+from scheduler.engine.levers import read_levers
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Lane
+from scheduler.model.message import Delivery, Message
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import FINISHED
+from scheduler.notifications.words import code, day
 from scheduler.settings import DAY
-from scheduler.states import FINISHED
 from scheduler.store.database import WriteFailed
-from scheduler.store.usage import Spent
-from scheduler.words import code, day
+from scheduler.store.queries.usage import Spent
 
 log = logging.getLogger(__name__)
 DRAFT_SECONDS = 45

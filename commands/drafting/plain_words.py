@@ -7,7 +7,7 @@ from commands.grammar.mistake import Mistake
 from commands.grammar.parser import nearest_command
 from commands.grammar.text import Message, split
 from commands.grammar.when_forms import FORMS
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 
 _OPTION = re.compile(r"(?<!\S)[A-Za-z_]++\s*+=")
 # In words. With fewer, what starts like a command is meant as that command.

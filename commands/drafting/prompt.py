@@ -8,8 +8,8 @@ from commands.context import Context
 from commands.grammar import fold, when_text
 from commands.offers import IMPORT
 from commands.wording import with_leader_named
-from scheduler.model import Job
-from scheduler.states import FINISHED
+from scheduler.model.job import Job
+from scheduler.model.states import FINISHED
 
 JOBS_SHOWN = 15
 TASK_SHOWN = 1_000

@@ -9,8 +9,8 @@ from commands.grammar.options import ALL, OPTIONS, Option
 from commands.grammar.table import COMMANDS, GROUPS, JOB_STATES, RUN_STATUSES, Command
 from commands.grammar.values import RESERVED_NAMES
 from commands.grammar.when_forms import FORMS
-from scheduler.refusal import Refusal
-from scheduler.words import block, code, series
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import block, code, series
 
 _FIRST_STEPS = ("schedule", "remind", "watch")
 _EVERYDAY = ("list", "show", "run", "stop", "pause", "edit", "remove", "why")

@@ -1,7 +1,7 @@
 """Refusals that know what should have been typed."""
 
-from scheduler.refusal import Refusal
-from scheduler.words import block, code
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import block, code
 
 
 class Mistake(Refusal):

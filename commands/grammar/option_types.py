@@ -15,7 +15,7 @@ from commands.grammar.mistake import Mistake, echo
 from commands.grammar.text import fold
 from commands.grammar.values import duration_text, parse_choice, parse_count, parse_duration, parse_span
 from commands.grammar.when_forms import read_date_time
-from scheduler.words import iso
+from scheduler.notifications.words import iso
 
 MAX_VALUE = 4_000
 MAX_ITEMS = 50

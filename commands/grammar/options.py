@@ -10,9 +10,9 @@ from commands.grammar.option_types import MAX_VALUE, ValueType
 from commands.grammar.values import parse_name
 from commands.grammar.zones import parse_zone
 from runner.spec import Kind
-from scheduler.options import Options
-from scheduler.refusal import Refusal, nearest
-from scheduler.words import code, moment, series
+from scheduler.model.options import Options
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code, moment, series
 
 KIND_NAMES = {
     Kind.AGENT: "agent jobs",

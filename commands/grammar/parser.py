@@ -14,8 +14,8 @@ from commands.grammar.values import parse_name
 from commands.grammar.when import read_when
 from commands.grammar.when_forms import FORMS, SHORTHANDS
 from runner.spec import Kind
-from scheduler.refusal import Refusal, nearest
-from scheduler.words import code
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code
 
 _KEY = re.compile(r"(?<!\S)([A-Za-z_][\w.-]*+)\s*+=")
 _LONGEST_ECHO = 400

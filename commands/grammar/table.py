@@ -13,8 +13,8 @@ from commands.grammar.text import fold, unquote
 from commands.grammar.values import clock_text, parse_choice, parse_clock, parse_quiet, parse_span
 from commands.grammar.zones import parse_zone
 from runner.spec import Kind
-from scheduler.refusal import nearest
-from scheduler.states import JobState, Status
+from scheduler.model.refusal import nearest
+from scheduler.model.states import JobState, Status
 
 JOB_STATES = tuple(state.value for state in JobState)
 # The first is what a refusal suggests.

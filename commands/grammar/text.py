@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from commands.grammar.mistake import Mistake, echo
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 
 MAX_MESSAGE = 1_000_000  # an import carries a whole file
 MAX_HEAD = 8_000

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from commands.grammar.mistake import Mistake, echo
 from commands.grammar.text import QUOTES, fold
-from scheduler.refusal import nearest
-from scheduler.words import code, series
+from scheduler.model.refusal import nearest
+from scheduler.notifications.words import code, series
 
 MAX_NAME = 64
 _SHORT_NAME = 24

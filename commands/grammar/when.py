@@ -12,11 +12,11 @@ from commands.grammar.values import (
     likely_clock,
 )
 from commands.grammar.when_forms import FORMS, SHORTHANDS, Place, is_when
-from scheduler import cron_fields
-from scheduler.cron_fields import DAY, DAY_NAMES, MONTH, WEEKDAY, WEEKDAYS
-from scheduler.refusal import Refusal, nearest
-from scheduler.schedule import After, At, Cron, Every, Schedule, Webhook, next_fire, upcoming
-from scheduler.words import code, iso, moment
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code, iso, moment
+from scheduler.schedules import cron_fields
+from scheduler.schedules.cron_fields import DAY, DAY_NAMES, MONTH, WEEKDAY, WEEKDAYS
+from scheduler.schedules.schedule import After, At, Cron, Every, Schedule, Webhook, next_fire, upcoming
 
 MAX_WHEN = 500
 

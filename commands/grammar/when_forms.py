@@ -17,9 +17,9 @@ from commands.grammar.values import (
     parse_name,
     parse_span,
 )
-from scheduler.refusal import Refusal
-from scheduler.schedule import After, At, Cron, Every, Schedule, Webhook, at_wall_time, upcoming
-from scheduler.words import code
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import code
+from scheduler.schedules.schedule import After, At, Cron, Every, Schedule, Webhook, at_wall_time, upcoming
 
 Place = Callable[[str, float], Schedule]  # (zone, now)
 

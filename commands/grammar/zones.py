@@ -8,7 +8,7 @@ import tzdata  # type: ignore[import-untyped]
 
 from commands.grammar.mistake import Mistake, echo
 from commands.grammar.text import QUOTES, fold
-from scheduler.refusal import nearest
+from scheduler.model.refusal import nearest
 
 # Some of these are IANA zones, but fixed ones: a job in `EST` would be an hour off all summer.
 _ABBREVIATIONS = {

@@ -14,16 +14,16 @@ from commands.saving import back_on_schedule, check_names_free, check_room_for, 
 from commands.transfer.pauses import Switch, standing_switch, take_back
 from commands.wording import about_job, with_leader_named
 from runner.spec import Kind
-from scheduler import actions
-from scheduler.chores import UNDO_DAYS
-from scheduler.fires import done_if_spent
-from scheduler.model import Definition, Job
-from scheduler.recall import source
-from scheduler.refusal import Refusal
-from scheduler.schedule import At
-from scheduler.states import FINISHED, JobState
-from scheduler.voice.common import some_names, title
-from scheduler.words import code, iso, moment
+from scheduler.engine import actions
+from scheduler.engine.job_memory import source
+from scheduler.model.job import Definition, Job
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import FINISHED, JobState
+from scheduler.notifications.voice.common import some_names, title
+from scheduler.notifications.words import code, iso, moment
+from scheduler.rules.fires import done_if_spent
+from scheduler.schedules.schedule import At
+from scheduler.upkeep.retention import UNDO_DAYS
 
 VERSIONS_SHOWN = 15
 TASK_SHOWN = 80

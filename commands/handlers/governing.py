@@ -4,9 +4,9 @@ from commands.context import Context
 from commands.grammar import Request, fold, parse_count
 from commands.registry import handles
 from commands.reply import Reply
-from scheduler.levers import SWITCHES, TUNED, read_levers
-from scheduler.refusal import Refusal, nearest
-from scheduler.words import code
+from scheduler.engine.levers import SWITCHES, TUNED, read_levers
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code
 
 _ON, _OFF = ("on", "true", "yes", "1"), ("off", "false", "no", "none", "0")
 

@@ -17,13 +17,13 @@ from commands.views import job_views, run_view
 from commands.webhooks import hook_line
 from commands.wording import about_job, fires_line, in_words, outlook, plainly, run_line, run_state
 from runner.spec import Kind
-from scheduler.model import Job, Run
+from scheduler.model.job import Job, Run
+from scheduler.model.states import DISABLED, FINISHED, JobState, Status
+from scheduler.notifications.voice.common import SYMBOLS, title
+from scheduler.notifications.words import block, code, escape, iso, moment, plural
 from scheduler.pacing import paced
-from scheduler.schedule import describe, upcoming
-from scheduler.states import DISABLED, FINISHED, JobState, Status
-from scheduler.store.crowd import Glance
-from scheduler.voice.common import SYMBOLS, title
-from scheduler.words import block, code, escape, iso, moment, plural
+from scheduler.schedules.schedule import describe, upcoming
+from scheduler.store.queries.bulk import Glance
 
 JOBS_SHOWN = 100
 _STATE_SYMBOLS = {

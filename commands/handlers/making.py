@@ -14,17 +14,17 @@ from commands.scope import check_scope
 from commands.webhooks import with_first_secret, with_new_secret
 from commands.wording import about_job, in_words, outlook
 from runner.spec import Kind
-from scheduler.fires import new_fire
-from scheduler.ledger import Decision
-from scheduler.levers import read_levers
-from scheduler.model import Carry, Job, Trigger, short_id
-from scheduler.refusal import Refusal
+from scheduler.engine.levers import read_levers
+from scheduler.engine.transaction import Decision
+from scheduler.model.job import Carry, Job, Trigger, short_id
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import Status
+from scheduler.notifications.voice.common import sentence, title
+from scheduler.notifications.voice.head import HEAD_CHARS, head
+from scheduler.notifications.words import code, duration, escape, plural, series
 from scheduler.reports import read_report
-from scheduler.schedule import Webhook
-from scheduler.states import Status
-from scheduler.voice.common import sentence, title
-from scheduler.voice.head import HEAD_CHARS, head
-from scheduler.words import code, duration, escape, plural, series
+from scheduler.rules.fires import new_fire
+from scheduler.schedules.schedule import Webhook
 
 FIRST_LOOK_WAIT = 15
 QUEUED_SOON = 60

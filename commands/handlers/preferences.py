@@ -7,8 +7,8 @@ from commands.context import Context
 from commands.grammar import Request, clock_text, parse_clock, parse_quiet
 from commands.registry import handles
 from commands.reply import Reply
-from scheduler.people import PERSON, Person
-from scheduler.words import escape, moment
+from scheduler.model.preferences import PERSON, Person
+from scheduler.notifications.words import escape, moment
 
 
 async def _set(context: Context, **changes: Any) -> Person:

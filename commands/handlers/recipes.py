@@ -17,10 +17,10 @@ from commands.saving import create, pin_for
 from commands.views import RecipeView, recipe_view
 from commands.wording import about_job
 from runner.spec import Kind
-from scheduler.model import Job
-from scheduler.refusal import Refusal, nearest
-from scheduler.voice.common import sentence, some_names, title
-from scheduler.words import code, escape, series
+from scheduler.model.job import Job
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.voice.common import sentence, some_names, title
+from scheduler.notifications.words import code, escape, series
 
 # What is typed for the job holds for the script that follows it too.
 _SHARED_OPTIONS = ("tz", "to", "urgent", "workspace", "worker", "notify")

@@ -8,16 +8,16 @@ from commands.reply import Reply
 from commands.views import run_view
 from commands.wording import run_line
 from runner.spec import Memory
-from scheduler.links import EVERYTHING
-from scheduler.model import Job, Run
-from scheduler.recall import MEMORY
-from scheduler.refusal import Refusal
+from scheduler.engine.job_memory import MEMORY
+from scheduler.model.job import Job, Run
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import Status
+from scheduler.notifications.links import EVERYTHING
+from scheduler.notifications.voice.common import SYMBOLS, facts, sentence, title
+from scheduler.notifications.voice.head import head
+from scheduler.notifications.words import block, code, escape, moment, plural
 from scheduler.reports import read_report
-from scheduler.states import Status
-from scheduler.store.facts import REVOKED_AT
-from scheduler.voice.common import SYMBOLS, facts, sentence, title
-from scheduler.voice.head import head
-from scheduler.words import block, code, escape, moment, plural
+from scheduler.store.queries.facts import REVOKED_AT
 
 RUNS_IN_TEXT = 10
 RUNS_IN_DATA = 100

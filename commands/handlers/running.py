@@ -11,17 +11,17 @@ from commands.reply import Reply
 from commands.views import job_view, run_view
 from commands.wording import outlook
 from runner.spec import Continuation, Data, Kind
-from scheduler import actions
-from scheduler.fires import new_fire
-from scheduler.ledger import Decision
-from scheduler.model import Carry, Job, Lane, Run, Trigger
-from scheduler.refusal import Refusal
+from scheduler.engine import actions
+from scheduler.engine.transaction import Decision
+from scheduler.model.job import Carry, Job, Lane, Run, Trigger
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import JobState, Status
+from scheduler.notifications.voice.common import title
+from scheduler.notifications.voice.head import head
+from scheduler.notifications.words import code, moment
 from scheduler.reports import read_report
+from scheduler.rules.fires import new_fire
 from scheduler.settings import LOCAL_USER
-from scheduler.states import JobState, Status
-from scheduler.voice.common import title
-from scheduler.voice.head import head
-from scheduler.words import code, moment
 
 STOP_WAIT = 5
 COMPARED_CHARS = 700

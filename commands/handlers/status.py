@@ -10,13 +10,13 @@ from commands.registry import handles
 from commands.reply import Reply
 from commands.wording import outage_line, plainly
 from runner.spec import NO_MODEL, Pin
-from scheduler.governor import endpoint_name
-from scheduler.links import EVERYTHING
-from scheduler.message import Delivery, Purpose
-from scheduler.outages import OUTAGE
-from scheduler.states import DISABLED, Status
-from scheduler.voice.common import sentence, some_names
-from scheduler.words import escape, moment, plural
+from scheduler.endpoints.outages import OUTAGE
+from scheduler.model.message import Delivery, Purpose
+from scheduler.model.states import DISABLED, Status
+from scheduler.notifications.links import EVERYTHING
+from scheduler.notifications.voice.common import sentence, some_names
+from scheduler.notifications.words import escape, moment, plural
+from scheduler.rules.governor import endpoint_name
 
 ROUTE_WAIT = 2
 POOL_WAIT = 3

@@ -13,17 +13,17 @@ from commands.saving import served_now
 from commands.views import job_views
 from commands.wording import about_job, outlook
 from runner.spec import Pin
-from scheduler import actions
-from scheduler.due import unfit
-from scheduler.fires import activated, clock_trigger, is_last_claim, new_fire, spent
-from scheduler.ledger import Decision
-from scheduler.model import Job
+from scheduler.engine import actions
+from scheduler.engine.transaction import Decision
+from scheduler.model.job import Job
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import DISABLED, FINISHED, IN_SERVICE, JobState
+from scheduler.notifications.voice.common import sentence, some_names, title
+from scheduler.notifications.words import code, escape, moment, plural
 from scheduler.pacing import paced
-from scheduler.refusal import Refusal
-from scheduler.states import DISABLED, FINISHED, IN_SERVICE, JobState
-from scheduler.store.crowd import Alike, names_in
-from scheduler.voice.common import sentence, some_names, title
-from scheduler.words import code, escape, moment, plural
+from scheduler.rules.due import unfit
+from scheduler.rules.fires import activated, clock_trigger, is_last_claim, new_fire, spent
+from scheduler.store.queries.bulk import Alike, names_in
 
 
 @handles("pause")

@@ -16,11 +16,11 @@ from commands.transfer.applying import apply
 from commands.transfer.exporting import entry_of, own_jobs
 from commands.transfer.plan import Plan, plan
 from commands.transfer.secrecy import LEFT_OUT, concealer
-from scheduler.message import Attachment
-from scheduler.model import Job
+from scheduler.model.job import Job
+from scheduler.model.message import Attachment
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import day, plural
 from scheduler.pacing import paced
-from scheduler.refusal import Refusal
-from scheduler.words import day, plural
 
 LINES_IN_CHAT = 25
 

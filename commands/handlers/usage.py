@@ -10,14 +10,14 @@ from commands.lookup import visible_jobs
 from commands.registry import handles
 from commands.reply import Reply
 from runner.spec import Kind
-from scheduler.model import Job
+from scheduler.model.job import Job
+from scheduler.model.states import JobState
+from scheduler.notifications.voice.common import some_names
+from scheduler.notifications.words import day, escape, plural, tokens
 from scheduler.pacing import paced
-from scheduler.schedule import After, Webhook, count_fires
+from scheduler.schedules.schedule import After, Webhook, count_fires
 from scheduler.settings import DAY
-from scheduler.states import JobState
-from scheduler.store.usage import Spent
-from scheduler.voice.common import some_names
-from scheduler.words import day, escape, plural, tokens
+from scheduler.store.queries.usage import Spent
 
 WINDOW = 30 * DAY
 DAYS_SHOWN = 7

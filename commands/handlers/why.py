@@ -9,16 +9,16 @@ from commands.registry import handles
 from commands.reply import Reply
 from commands.views import run_view
 from commands.wording import about_job, in_words, outage_line, outlook
-from scheduler.fires import route_of
-from scheduler.governor import OVERLOAD, endpoint_name
-from scheduler.model import Job, Run, Trigger
-from scheduler.outages import OUTAGE
-from scheduler.schedule import passed_over
+from scheduler.endpoints.outages import OUTAGE
+from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.states import Status
+from scheduler.notifications.voice.common import SYMBOLS, lateness, sentence, title
+from scheduler.notifications.voice.routes import change
+from scheduler.notifications.words import block, duration, escape, moment, plural
+from scheduler.rules.fires import route_of
+from scheduler.rules.governor import OVERLOAD, endpoint_name
+from scheduler.schedules.schedule import passed_over
 from scheduler.settings import DAY
-from scheduler.states import Status
-from scheduler.voice.common import SYMBOLS, lateness, sentence, title
-from scheduler.voice.routes import change
-from scheduler.words import block, duration, escape, moment, plural
 
 FIRES_SHOWN = 5
 _HAPPENED = {

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from commands.context import Context
 from commands.grammar import parse_name
 from commands.recipes.recipe import Recipe
-from scheduler.model import Job
-from scheduler.refusal import Refusal
-from scheduler.store.facts import Fact
+from scheduler.model.job import Job
+from scheduler.model.refusal import Refusal
+from scheduler.store.queries.facts import Fact
 
 BUNDLED = Path(__file__).with_name("bundled")
 MAX_FILE_BYTES = 200_000

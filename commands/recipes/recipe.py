@@ -13,7 +13,7 @@ from commands.grammar import option_types as types
 from commands.grammar.mistake import Mistake
 from commands.grammar.when import read_when
 from runner.spec import Kind
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 
 FieldType = Literal["text", "number", "list", "url", "urls", "repo", "workspace", "secret"]
 _TYPES: dict[FieldType, types.ValueType] = {

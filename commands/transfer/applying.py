@@ -12,11 +12,11 @@ from commands.transfer.exporting import pause_of
 from commands.transfer.pauses import SWITCH, Switch, switched
 from commands.transfer.plan import Change, Plan, nothing_imported
 from commands.webhooks import SECRET
-from scheduler.model import Definition, Job
-from scheduler.refusal import Refusal
-from scheduler.schedule import After, At, Webhook
-from scheduler.states import JobState
-from scheduler.words import escape
+from scheduler.model.job import Definition, Job
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import JobState
+from scheduler.notifications.words import escape
+from scheduler.schedules.schedule import After, At, Webhook
 
 
 async def apply(context: Context, plan: Plan) -> dict[str, Job]:

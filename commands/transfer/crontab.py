@@ -9,8 +9,8 @@ from commands.grammar.values import as_name
 from commands.transfer.entry import Entry, Listing
 from commands.transfer.secrecy import SECRET_NAME
 from runner.spec import Kind
-from scheduler.refusal import Refusal
-from scheduler.words import code
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import code
 
 MAX_VARIABLES = 100
 MAX_LINE = 8_000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from runner.spec import Kind
-from scheduler.words import code
+from scheduler.notifications.words import code
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

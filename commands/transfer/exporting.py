@@ -9,10 +9,10 @@ from commands.grammar import option_texts, when_text
 from commands.lookup import visible_jobs
 from commands.transfer.entry import Entry, Pause
 from commands.wording import with_leader_named
-from scheduler.model import Definition, Job
-from scheduler.schedule import Every
+from scheduler.model.job import Definition, Job
+from scheduler.model.states import DISABLED, JobState
+from scheduler.schedules.schedule import Every
 from scheduler.settings import LOCAL_USER
-from scheduler.states import DISABLED, JobState
 
 
 async def own_jobs(context: Context, names: Iterable[str] | None = None) -> dict[str, Job]:

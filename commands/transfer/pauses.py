@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from commands.context import Context
 from commands.transfer.entry import Pause
 from commands.transfer.exporting import pause_of
-from scheduler.fires import activated
-from scheduler.model import Job
-from scheduler.states import IN_SERVICE, JobState
-from scheduler.store.facts import Fact
+from scheduler.model.job import Job
+from scheduler.model.states import IN_SERVICE, JobState
+from scheduler.rules.fires import activated
+from scheduler.store.queries.facts import Fact
 
 
 @dataclass(frozen=True, slots=True)

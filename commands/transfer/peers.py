@@ -15,8 +15,8 @@ from commands.grammar.values import as_name
 from commands.transfer.crontab import NICKNAMES
 from commands.transfer.entry import Entry, Listing
 from runner.spec import Kind
-from scheduler.refusal import Refusal
-from scheduler.words import code, escape, iso
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import code, escape, iso
 
 Number = Annotated[float, Field(ge=0, lt=1e14)]
 _NO_ZONE = "The file names no time zone for some jobs, so they get yours. See `timezone`"

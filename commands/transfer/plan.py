@@ -16,14 +16,14 @@ from commands.transfer.entry import Entry, Listing, Pause
 from commands.transfer.exporting import as_written, own_jobs, pause_of
 from commands.transfer.secrecy import LEFT_OUT, concealer
 from runner.spec import Kind, Pin
-from scheduler.model import Definition, Job
-from scheduler.options import Options
+from scheduler.model.job import Definition, Job
+from scheduler.model.options import Options
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import IN_SERVICE
+from scheduler.notifications.words import code, iso
 from scheduler.pacing import paced
-from scheduler.refusal import Refusal
-from scheduler.schedule import At, Every, Schedule
+from scheduler.schedules.schedule import At, Every, Schedule
 from scheduler.settings import DAY
-from scheduler.states import IN_SERVICE
-from scheduler.words import code, iso
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,8 +7,8 @@ from commands.grammar.mistake import echo
 from commands.grammar.text import UNSTORABLE, inside_backticks
 from commands.transfer import crontab, peers, toml_file
 from commands.transfer.entry import Listing
-from scheduler.refusal import Refusal
-from scheduler.words import code, escape
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import code, escape
 
 MAX_FILE = 5_000_000
 MAX_JOBS = 10_000

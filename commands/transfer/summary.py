@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from commands.transfer.plan import Change, Plan, place_number
 from runner.spec import Kind
-from scheduler.model import Job
-from scheduler.schedule import Webhook, describe
-from scheduler.states import JobState
-from scheduler.voice.common import some_names
-from scheduler.words import code, escape, plural, series
+from scheduler.model.job import Job
+from scheduler.model.states import JobState
+from scheduler.notifications.voice.common import some_names
+from scheduler.notifications.words import code, escape, plural, series
+from scheduler.schedules.schedule import Webhook, describe
 
 _VALUE_SHOWN = 120
 _NO_SECRET = "its webhook's address and secret. For new ones: `rekey JOB`"

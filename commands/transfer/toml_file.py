@@ -13,8 +13,8 @@ from commands.grammar.mistake import echo
 from commands.grammar.values import parse_choice
 from commands.transfer.entry import Entry, Listing, Pause
 from runner.spec import Kind
-from scheduler.refusal import Refusal, nearest
-from scheduler.words import code, escape, iso
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code, escape, iso
 
 LOOKS_LIKE = re.compile(r"^[ \t]*(?:\[{1,2} ?jobs?\b|job = \[)", re.MULTILINE | re.IGNORECASE)
 _TABLE = re.compile(r"[ \t]*\[\[ ?job ?]]")

@@ -23,7 +23,7 @@ class Terms:
     """All that Temporal can read of a run, besides its id and its pool."""
 
     lease_seconds: float
-    more_pieces: int  # of the order, on its slots
+    more_pieces: int  # of the order, in its slots
 
 
 @workflow.defn(name="nightbell.run")

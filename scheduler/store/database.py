@@ -9,15 +9,15 @@ from typing import Self
 
 import aiosqlite
 
-from scheduler.store.crowd import Crowd
-from scheduler.store.facts import Facts
-from scheduler.store.jobs import Jobs, Versions
-from scheduler.store.messages import Messages
-from scheduler.store.overview import Overview
-from scheduler.store.receipts import Receipts
-from scheduler.store.runs import Runs
+from scheduler.store.queries.bulk import Crowd
+from scheduler.store.queries.facts import Facts
+from scheduler.store.queries.jobs import Jobs, Versions
+from scheduler.store.queries.messages import Messages
+from scheduler.store.queries.overview import Overview
+from scheduler.store.queries.receipts import Receipts
+from scheduler.store.queries.runs import Runs
+from scheduler.store.queries.usage import Usage
 from scheduler.store.schema import StoreError, migrate
-from scheduler.store.usage import Usage
 
 DATABASE_FILE = "nightbell.db"
 _WRITER_PRAGMAS = (

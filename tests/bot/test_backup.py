@@ -15,9 +15,9 @@ from bot.config import Config
 from bot.problem import Problem
 from commands.reply import Caller
 from runner.workspace.paths import write_durably
-from scheduler.disk import RESERVE_FILE
 from scheduler.settings import LOCAL_USER
 from scheduler.store.database import DATABASE_FILE, Store
+from scheduler.upkeep.disk import RESERVE_FILE
 
 
 @pytest.fixture

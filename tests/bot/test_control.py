@@ -13,7 +13,7 @@ from bot.config import Config
 from bot.control_address import socket_path
 from bot.logs import OneLine
 from commands.reply import Reply
-from scheduler.message import Attachment
+from scheduler.model.message import Attachment
 
 
 async def say(config, text, verb="say"):

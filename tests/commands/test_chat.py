@@ -2,9 +2,9 @@
 
 import pytest
 
-from scheduler.actions import submit_event
-from scheduler.message import Purpose
-from scheduler.model import Carry, Trigger
+from scheduler.engine.actions import submit_event
+from scheduler.model.job import Carry, Trigger
+from scheduler.model.message import Purpose
 from tests.support.world import GUEST, HOUR, MINUTE, OTHER_OPERATOR, OWNER, ROOM, asks, hangs, instant, ok
 
 

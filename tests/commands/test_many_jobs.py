@@ -6,7 +6,7 @@ import pytest
 
 from commands.handlers import switching
 from commands.reply import Caller
-from scheduler.states import JobState, Status
+from scheduler.model.states import JobState, Status
 from tests.support.world import DAY, GUEST, HOUR, OWNER, error, ok
 
 

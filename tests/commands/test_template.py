@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from commands.template import MAX_FIELD_CHARS, MAX_PAYLOAD_CHARS, MISSING, check_template, for_chat, for_model
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 MARK = "☠"

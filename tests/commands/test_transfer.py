@@ -8,7 +8,7 @@ import pytest
 from commands.reply import Caller
 from commands.transfer import reading
 from runner.config import RunnerConfig
-from scheduler.message import Attachment
+from scheduler.model.message import Attachment
 from tests.support.world import DAY, GUEST, HOUR, OTHER_OPERATOR, OWNER, World, error
 
 SAMPLES = Path(__file__).with_name("samples")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from commands.grammar import parse_name, when_text
 from commands.grammar.values import as_name
 from commands.transfer import reading
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 from tests.commands.test_transfer import SAMPLES, exported, imported, offered
 from tests.support.world import DAY, GUEST, instant
 

@@ -13,7 +13,7 @@ from aiohttp.test_utils import TestServer
 
 from bot.app import running
 from bot.config import load_config
-from scheduler.clock import Clock
+from scheduler.engine.clock import Clock
 from tests.support.programs import require
 from tests.support.scripted_model import ScriptedModel, call, fail
 from tests.support.waiting import until

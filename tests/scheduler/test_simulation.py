@@ -1,6 +1,6 @@
 import pytest
 
-from scheduler import due
+from scheduler.rules import due
 from tests.support.simulation import Simulation
 
 pytestmark = pytest.mark.slow

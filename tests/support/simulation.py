@@ -9,10 +9,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from runner.spec import Kind
-from scheduler.message import Purpose
-from scheduler.model import Lane, Trigger
-from scheduler.schedule import Schedule, count_fires, last_fire
-from scheduler.states import SKIPS, Status
+from scheduler.model.job import Lane, Trigger
+from scheduler.model.message import Purpose
+from scheduler.model.states import SKIPS, Status
+from scheduler.schedules.schedule import Schedule, count_fires, last_fire
 from tests.support.world import DAY, HOUR, MINUTE, World, asks, error, hangs, ok
 
 ZONES = (

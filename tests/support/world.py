@@ -18,11 +18,11 @@ from runner.config import RunnerConfig
 from runner.run import Failure
 from runner.spec import EXCERPT_CHARS, Kind, Outcome, Pin, Question, RunResult
 from runner.workspace.paths import JobFiles
-from scheduler.clock import Clock
-from scheduler.message import Delivery
+from scheduler.engine.clock import Clock
+from scheduler.engine.tick import Scheduler
+from scheduler.model.message import Delivery
 from scheduler.settings import Settings
 from scheduler.store.database import Store
-from scheduler.tick import Scheduler
 
 OWNER, OTHER_OPERATOR, GUEST = "@owner:test", "@second:test", "@guest:test"
 ROOM = "!dm"

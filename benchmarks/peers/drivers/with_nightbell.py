@@ -14,7 +14,7 @@ from bot.config import Config
 from commands.reply import Caller
 from runner.local.executor import LocalExecutor
 from runner.spec import Outcome, RunResult
-from scheduler.schedule import Every
+from scheduler.schedules.schedule import Every
 from scheduler.settings import LOCAL_USER
 
 

@@ -18,8 +18,8 @@ from commands.context import Context
 from commands.core import Core, Work
 from commands.reply import Reply
 from commands.tokens import TOKENS, token_hash
-from scheduler.refusal import Refusal
-from scheduler.words import code
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import code
 
 MAX_MEGABYTES = 1
 KEY_PATTERN = "^[ -~]{0,200}$"

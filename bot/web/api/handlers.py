@@ -13,12 +13,12 @@ from commands.scope import require_unlimited
 from commands.views import run_view
 from commands.wording import about_job
 from runner.spec import Kind
-from scheduler.actions import bring_up_to_now, live_runs
-from scheduler.model import Job, Run
-from scheduler.refusal import Refusal
+from scheduler.engine.actions import bring_up_to_now, live_runs
+from scheduler.model.job import Job, Run
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import JobState
+from scheduler.notifications.words import code
 from scheduler.reports import read_report
-from scheduler.states import JobState
-from scheduler.words import code
 
 _MAKERS = {command.kind: name for name, command in COMMANDS.items() if command.kind}
 _MOMENT = 0.001

@@ -9,8 +9,8 @@ from commands.grammar.option_types import MAX_VALUE
 from commands.grammar.when import MAX_WHEN
 from commands.views import JobView, RecipeView, RunView
 from runner.spec import Kind
-from scheduler.refusal import Code
-from scheduler.states import JobState, Status
+from scheduler.model.refusal import Code
+from scheduler.model.states import JobState, Status
 
 _STORABLE = r"^[^\x00]*$"
 Word = Annotated[str, Field(min_length=1, max_length=MAX_WHEN, pattern=_STORABLE)]

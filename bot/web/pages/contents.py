@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 from bot.markdown import to_page_html
 from bot.web.pages.changes import Changes, changes
 from runner.journal import ToolCall, tool_calls
-from scheduler.voice.head import head
+from scheduler.notifications.voice.head import head
 
 REPORT_CHARS = 50_000
 CALLS = 100

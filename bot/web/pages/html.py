@@ -11,7 +11,7 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.web.pages import labels
-from scheduler import words
+from scheduler.notifications import words
 
 
 def compile_templates() -> None:

@@ -8,9 +8,9 @@ from bot.web.pages import labels
 from bot.web.pages.plots import plot
 from bot.web.pages.visit import Visit
 from commands.grammar import option_texts
-from scheduler.model import Job
-from scheduler.schedule import upcoming
-from scheduler.words import tokens
+from scheduler.model.job import Job
+from scheduler.notifications.words import tokens
+from scheduler.schedules.schedule import upcoming
 
 RUNS = 30
 FIRES = 5

@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from scheduler.model import Job, Run, Trigger
-from scheduler.states import DISABLED, JobState, Status
-from scheduler.words import duration
+from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.states import DISABLED, JobState, Status
+from scheduler.notifications.words import duration
 
 
 class Label(NamedTuple):

@@ -5,12 +5,12 @@ from typing import Any
 
 from bot.web.pages.plots import day_ends, dots, hour_marks
 from bot.web.pages.visit import Visit
-from scheduler.outages import OUTAGE
+from scheduler.endpoints.outages import OUTAGE
+from scheduler.model.preferences import PERSON
+from scheduler.model.states import Status
 from scheduler.pacing import paced
-from scheduler.people import PERSON
-from scheduler.schedule import count_fires
+from scheduler.schedules.schedule import count_fires
 from scheduler.settings import DAY
-from scheduler.states import Status
 
 JOBS_A_PAGE = 50
 ROWS = 20

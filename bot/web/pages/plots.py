@@ -7,8 +7,8 @@ from datetime import datetime
 from statistics import median
 from zoneinfo import ZoneInfo
 
-from scheduler.model import Job, Run
-from scheduler.schedule import next_fire
+from scheduler.model.job import Job, Run
+from scheduler.schedules.schedule import next_fire
 from scheduler.settings import DAY
 
 _WIDEST_BAR = 8

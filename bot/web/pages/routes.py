@@ -13,9 +13,9 @@ from bot.web.pages.reader import Reader
 from bot.web.pages.run import run_page
 from bot.web.pages.visit import Visit
 from runner.workspace.paths import JobFiles
-from scheduler.links import Page
-from scheduler.model import Job, Run
-from scheduler.tick import Scheduler
+from scheduler.engine.tick import Scheduler
+from scheduler.model.job import Job, Run
+from scheduler.notifications.links import Page
 
 _LINK = "{subject:[a-z0-9]{1,32}}/{token:[0-9a-f]{1,16}-[a-z2-7]{1,64}}"
 _MARKDOWN = {"Content-Type": "text/plain; charset=utf-8"}  # as text/markdown, phones would download it

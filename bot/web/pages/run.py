@@ -8,10 +8,10 @@ from bot.web.pages.contents import REPORT_CHARS, Sources
 from bot.web.pages.reader import Reader
 from bot.web.pages.visit import Visit
 from runner.workspace.paths import JobFiles
-from scheduler.model import Job, Run, Trigger
+from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.states import Status
+from scheduler.notifications.voice.common import lateness
 from scheduler.reports import read_report
-from scheduler.states import Status
-from scheduler.voice.common import lateness
 
 
 async def run_page(visit: Visit, job: Job, run: Run, reader: Reader) -> dict[str, Any]:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scheduler.links import Page
-from scheduler.model import Job
-from scheduler.schedule import After, describe
+from scheduler.engine.tick import Scheduler
+from scheduler.model.job import Job
+from scheduler.notifications.links import Page
+from scheduler.schedules.schedule import After, describe
 from scheduler.store.database import Database
-from scheduler.tick import Scheduler
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from bot.matrix.api import Api, path
 from bot.matrix.config import MatrixConfig
 from bot.matrix.door import MatrixDoor
 from bot.matrix.login import password_proof
-from scheduler.message import Delivery, Message, Purpose
+from scheduler.model.message import Delivery, Message, Purpose
 from tests.support.waiting import until
 from tests.support.world import World
 

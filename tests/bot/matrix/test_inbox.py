@@ -8,7 +8,7 @@ from bot.matrix import listener, media
 from bot.matrix.inbox import forget_history
 from bot.matrix.keys import Keys
 from bot.matrix.user import UserClient
-from scheduler.message import Attachment
+from scheduler.model.message import Attachment
 from scheduler.store.database import WriteFailed
 from tests.bot.matrix.bot import call, said_by
 from tests.support.waiting import until

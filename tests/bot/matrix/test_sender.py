@@ -9,8 +9,8 @@ from bot.matrix.api import Api
 from bot.matrix.errors import Away, Refused
 from bot.matrix.trust import UNSIGNED
 from bot.matrix.user import UserClient
-from scheduler.message import Attachment, Delivery, Purpose
-from scheduler.store.messages import Messages
+from scheduler.model.message import Attachment, Delivery, Purpose
+from scheduler.store.queries.messages import Messages
 from tests.bot.matrix.bot import Bot, call, said_by
 from tests.support.homeserver import new_account
 from tests.support.waiting import until

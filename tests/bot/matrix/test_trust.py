@@ -1,7 +1,7 @@
 import pytest
 
 from bot.matrix import listener, sender
-from scheduler.refusal import Refusal
+from scheduler.model.refusal import Refusal
 from tests.bot.matrix.bot import call, new_token, said_by
 from tests.support.matrix_client import Phone
 from tests.support.waiting import until

@@ -9,9 +9,9 @@ import pytest
 
 from bot.web.webhooks import REFUSALS_A_MINUTE
 from commands import webhooks
-from scheduler import actions
+from scheduler.engine import actions
 from scheduler.store.database import WriteFailed
-from scheduler.store.receipts import Receipts
+from scheduler.store.queries.receipts import Receipts
 from tests.support.api import deliver, issue_opened, signature
 from tests.support.world import GUEST, hangs, ok
 

@@ -5,8 +5,8 @@ import pytest
 
 from commands.grammar import OPTIONS, apply_options, option_texts, parse
 from runner.spec import Kind
-from scheduler.options import Options
-from scheduler.refusal import Refusal
+from scheduler.model.options import Options
+from scheduler.model.refusal import Refusal
 
 BERLIN = "Europe/Berlin"
 NOW = datetime.fromisoformat("2027-01-01T12:00Z").timestamp()

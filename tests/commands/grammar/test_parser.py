@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from commands.grammar import COMMANDS, MAX_TASK, OPTIONS, Request, apply_options, parse, parse_when
 from commands.grammar.mistake import Mistake
 from runner.spec import Kind
-from scheduler.options import Options
-from scheduler.refusal import Refusal
-from scheduler.schedule import Cron, describe, upcoming
+from scheduler.model.options import Options
+from scheduler.model.refusal import Refusal
+from scheduler.schedules.schedule import Cron, describe, upcoming
 
 NOW = 1_798_804_800.0
 

@@ -3,8 +3,8 @@ from datetime import datetime
 import pytest
 
 from commands.grammar import parse_count, parse_duration, parse_when, parse_zone, when_text
-from scheduler.refusal import Refusal
-from scheduler.schedule import After, At, Cron, Every, Webhook
+from scheduler.model.refusal import Refusal
+from scheduler.schedules.schedule import After, At, Cron, Every, Webhook
 
 BERLIN = "Europe/Berlin"
 

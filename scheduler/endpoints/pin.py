@@ -1,0 +1,99 @@
+"""Keeping jobs on the model they were made for, and telling their owners when it is swapped."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from runner.spec import Continuation, Outcome, Pin, RunResult
+from scheduler.engine.transaction import Decision, Ledger
+from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.states import FINISHED, Status
+from scheduler.notifications.voice import routes
+from scheduler.rules.policy import spending
+from scheduler.store.queries.bulk import Alike
+
+RECHECK_SECONDS = 60
+
+
+async def note_result(ledger: Ledger, job: Job, run: Run, result: RunResult) -> Job:
+    """The job, given the model that this run found."""
+    if (served := result.served) is None or run.trigger is Trigger.TRY:
+        return job
+    if result.outcome is Outcome.DRIFT:
+        return await _note_drift(ledger, job, served) if run.version == job.version else job
+    if result.outcome is Outcome.OUTAGE and not served.resolved:
+        return job  # an endpoint that is down has not shown that the pinned model is back
+    return await _note_served(ledger, job, served)
+
+
+async def _note_served(ledger: Ledger, job: Job, served: Pin) -> Job:
+    """The job after a run on `served`, which was no drift."""
+    unpinned = job.pin is None or not (job.pin.resolved or job.pin.drifted_to(served))
+    if job.uses_model and unpinned and served.resolved:
+        await ledger.outbox.post(routes.pinned_late(job, served))
+        return replace(job, pin=served, drift=None)
+    if job.drift and job.pin and not job.pin.drifted_to(served):
+        # The old model is back, so the next swap is news again, for all of its jobs.
+        for group in await _sharing_pin(ledger, job):
+            await ledger.db.crowd.set_pins(group, job.pin, None)
+        return replace(job, drift=None)
+    return job
+
+
+async def _note_drift(ledger: Ledger, job: Job, served: Pin) -> Job:
+    """Tells each owner once for each change, or follows the change where the route says so."""
+    if job.pin is None or job.drift == served or not job.pin.drifted_to(served):
+        return job
+    route = ledger.settings.runner.models.get(served.route)
+    follow = route is not None and route.on_drift == "follow" and served.listed
+    sharing = await _sharing_pin(ledger, job)
+    affected = [
+        group for group in sharing if group.first.drift != served and group.first.state not in FINISHED
+    ]
+    by_owner: dict[str, list[Alike]] = defaultdict(list)
+    for group in affected or [Alike(job, {job.name: job.id})]:
+        by_owner[group.first.owner].append(group)
+    tell = routes.followed if follow else routes.drifted
+    await ledger.outbox.post(*(tell(groups, job.pin, served) for groups in by_owner.values()))
+    pin, drift = (served, None) if follow else (job.pin, served)
+    for group in affected:
+        await ledger.db.crowd.set_pins(group, pin, drift)
+    return replace(job, pin=pin, drift=drift)
+
+
+def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decision | None:
+    """Puts a drifted run back in the queue, unless the job's next fire makes up for it."""
+    if run.stop_requested or job.removed_at is not None or result.served is None:
+        return None
+    # An edit may have given it another model, which only a new start can tell.
+    repinned = run.version != job.version or (job.pin is not None and not job.pin.drifted_to(result.served))
+    answered = run.carry.continuation is not None and run.carry.continuation.kind in (
+        "approve",
+        "deny",
+        "answer",
+    )
+    replaceable = run.recurring or run.aside or run.trigger is Trigger.MANUAL
+    if replaceable and not (repinned or answered):
+        return None
+    waiting = run.become(
+        Status.QUEUED,
+        **spending(run, result),
+        reason="" if repinned else result.reason,
+        not_before=None if repinned else now + RECHECK_SECONDS,
+        started_at=None,
+        give_up_at=None,
+        carry=replace(run.carry, continuation=run.carry.continuation or Continuation("retry", result.reason))
+        if result.tokens_in
+        else run.carry,
+    )
+    return Decision(job, changed=[waiting])
+
+
+async def _sharing_pin(ledger: Ledger, job: Job) -> list[Alike]:
+    route_name = ledger.settings.runner.route_name
+    return [
+        group
+        for group in await ledger.db.crowd.alike(None)
+        if group.first.pin == job.pin
+        and group.first.options.worker == job.options.worker
+        and route_name(group.first.options.model) == route_name(job.options.model)
+    ]

@@ -1,0 +1,81 @@
+"""Asking model servers, outside the tick, whether they are back and how long their queues are."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+
+from runner.spec import Executor
+from scheduler.endpoints.outages import Outage, put_on_trial
+from scheduler.engine.clock import Clock
+from scheduler.engine.transaction import Ledger
+from scheduler.rules.governor import endpoint_name
+
+log = logging.getLogger(__name__)
+READING_LIFETIME = 1.0
+MAX_PROBE_INTERVAL = 600.0
+
+
+class Probes:
+    def __init__(
+        self,
+        executors: Mapping[str, Executor],
+        clock: Clock,
+        interval: float,
+        ledger: Callable[[], AbstractAsyncContextManager[Ledger]],
+        wake: asyncio.Event,
+    ) -> None:
+        self._executors, self._clock, self._interval = executors, clock, interval
+        self._ledger, self._wake = ledger, wake
+        self.tasks: dict[str, asyncio.Task[None]] = {}
+        self._readings: dict[str, tuple[float, int]] = {}
+
+    def waiting(self) -> dict[str, int]:
+        """The queue lengths that are fresh enough to act on."""
+        now = self._clock.now()
+        return {
+            name: length for name, (at, length) in self._readings.items() if 0 <= now - at <= READING_LIFETIME
+        }
+
+    def watch(self, outage: Outage) -> None:
+        self._once(f"outage {outage.endpoint}", lambda: self._await_recovery(outage))
+
+    def gauge(self, route: str, pool: str) -> None:
+        self._once(f"gauge {endpoint_name(route, pool)}", lambda: self._read_queue(route, pool))
+
+    async def close(self) -> None:
+        tasks = list(self.tasks.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _once(self, name: str, probe: Callable[[], Awaitable[None]]) -> None:
+        async def run() -> None:
+            try:
+                await probe()
+            except Exception:
+                log.exception("probe failed: %s", name)
+                await self._clock.sleep(self._interval)
+            finally:
+                del self.tasks[name]
+                self._wake.set()
+
+        if name not in self.tasks:
+            self.tasks[name] = asyncio.create_task(run(), name=name)
+
+    async def _await_recovery(self, outage: Outage) -> None:
+        # An endpoint that passes the probe and then fails real requests is tried less and less often.
+        await self._clock.sleep(min(self._interval * 2 ** min(outage.trials, 10), MAX_PROBE_INTERVAL))
+        executor = self._executors.get(outage.pool)
+        while executor and await executor.trouble(outage.model, outage.pin):
+            await self._clock.sleep(self._interval)
+        async with self._ledger() as ledger:
+            await put_on_trial(ledger, outage.endpoint)
+
+    async def _read_queue(self, route: str, pool: str) -> None:
+        endpoint = endpoint_name(route, pool)
+        if endpoint in self.waiting():
+            await self._clock.sleep(READING_LIFETIME)
+        executor = self._executors.get(pool)
+        length = await executor.waiting(route) if executor else None
+        self._readings[endpoint] = (self._clock.now(), length or 0)

@@ -1,0 +1,193 @@
+"""One pass over the queue: asks the governor, and writes down what it decides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from runner.spec import Continuation
+from scheduler.endpoints import outages
+from scheduler.endpoints.outages import Outage
+from scheduler.engine.levers import read_levers
+from scheduler.engine.transaction import Decision, Ledger
+from scheduler.model.job import Job, Run
+from scheduler.model.states import DISABLED, FINISHED, JobState, Status
+from scheduler.notifications.voice import alerts
+from scheduler.rules.due import broken, give_up, unfit
+from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, Wait, admit, endpoint_name
+from scheduler.rules.policy import finish_fire
+from scheduler.settings import DAY
+from scheduler.store.queries.runs import DAMAGED
+
+LONG_WAIT = 3600
+
+
+@dataclass(slots=True)
+class Admission:
+    started: list[tuple[Job, Run]] = field(default_factory=list)
+    running: list[Ticket] = field(default_factory=list)  # from before this pass
+    outages: list[Outage] = field(default_factory=list)
+    to_gauge: set[tuple[str, str]] = field(default_factory=set)  # route and pool whose queue is to be read
+    look_again: list[float] = field(default_factory=list)
+
+
+async def admit_queue(ledger: Ledger, *, waiting: Mapping[str, int], disk_full: bool) -> Admission:
+    tickets = await _without_lapsed(ledger, await ledger.db.runs.tickets())
+    admission = Admission(running=[ticket for ticket in tickets if ticket.status == Status.RUNNING])
+    admission.outages = await _open_outages(ledger, tickets)
+    if len(admission.running) == len(tickets):
+        return admission
+    starting, waits = admit(tickets, await _conditions(ledger, admission.outages, waiting, disk_full))
+    admission.started = await _start(ledger, starting)
+    if len(admission.started) < len(starting):
+        admission.look_again.append(ledger.now)
+    held = [(ticket, waits[ticket.id]) for ticket in tickets if ticket.id in waits]
+    await _explain(ledger, held, admission.outages)
+    for ticket, wait in held:
+        if wait in (Wait.GAUGE, Wait.SERVER_BUSY):
+            admission.to_gauge.add((ticket.route, ticket.pool))
+        elif wait in TOKEN_WAITS:
+            admission.look_again.append(ledger.now // 60 * 60 + 60)
+    instants = (instant for ticket in tickets for instant in (ticket.not_before, ticket.give_up_at))
+    admission.look_again += [instant for instant in instants if instant is not None and instant > ledger.now]
+    return admission
+
+
+async def _load(ledger: Ledger, tickets: list[Ticket]) -> list[tuple[Decision, Run]]:
+    """Each ticket's run, with the one decision that all tickets of its job share."""
+    runs = await ledger.db.runs.by_ids(ticket.id for ticket in tickets)
+    jobs = await ledger.db.jobs.by_ids({ticket.job_id for ticket in tickets})
+    decisions = {job_id: Decision(job) for job_id, job in jobs.items()}
+    return [(decisions[ticket.job_id], runs[ticket.id]) for ticket in tickets]
+
+
+async def _apply(ledger: Ledger, loaded: list[tuple[Decision, Run]]) -> None:
+    decisions = {decision.job.id: decision for decision, _ in loaded}
+    await ledger.apply(
+        *(decision for decision in decisions.values() if decision.changed or decision.messages)
+    )
+
+
+def _lapsed(ticket: Ticket, now: float) -> bool:
+    if ticket.status != Status.QUEUED or ticket.by_hand:
+        return False
+    if ticket.job_state != JobState.ACTIVE:
+        return ticket.recurring or ticket.job_state in FINISHED
+    return ticket.give_up_at is not None and ticket.give_up_at <= now and bool(ticket.reason)
+
+
+async def _without_lapsed(ledger: Ledger, tickets: list[Ticket]) -> list[Ticket]:
+    """Skips fires that waited past their `catchup`, or whose job was switched off while they waited."""
+    lapsed = [ticket for ticket in tickets if _lapsed(ticket, ledger.now)]
+    if not lapsed:
+        return tickets
+    loaded = await _load(ledger, lapsed)
+    for decision, run in loaded:
+        if decision.job.state is JobState.ACTIVE:
+            give_up(decision, run, run.reason, ledger.now)
+            continue
+        reason = f"the job was {decision.job.state.replace('_', '-')} before its turn came"
+        decision.changed.append(run.end(Status.SKIPPED, ledger.now, reason))
+        if not run.recurring:
+            decision.messages.append(alerts.missed(decision.job, run, reason, ledger.now))
+        elif run.failures and decision.job.state not in DISABLED:  # that had an alert of its own
+            decision.messages.append(alerts.retry_dropped(decision.job, run))
+    await _apply(ledger, loaded)
+    return [ticket for ticket in tickets if not _lapsed(ticket, ledger.now)]
+
+
+async def _open_outages(ledger: Ledger, tickets: list[Ticket]) -> list[Outage]:
+    """Those that hold fires. One on trial that no fire is left to try is over."""
+    holding = []
+    for outage in await outages.read_outages(ledger):
+        if not outage.on_trial:
+            holding.append(outage)
+        elif not any(_depends_on(ticket, outage) for ticket in tickets):
+            await outages.close(ledger, outage)
+    return holding
+
+
+def _depends_on(ticket: Ticket, outage: Outage) -> bool:
+    return outage.endpoint in (ticket.endpoint, endpoint_name("", ticket.pool))
+
+
+async def _conditions(
+    ledger: Ledger, down: list[Outage], waiting: Mapping[str, int], disk_full: bool
+) -> Conditions:
+    levers = await read_levers(ledger.db, ledger.settings)
+    conditions = Conditions(
+        now=ledger.now,
+        levers=levers,
+        down={outage.endpoint for outage in down},
+        disk_full=disk_full,
+        waiting=waiting,
+    )
+    if not any(value for name, value in levers.items() if "tokens_per" in name):
+        return conditions
+    hour, day = [await ledger.db.usage.by_lane(ledger.now - window, ledger.now) for window in (3600, DAY)]
+    return replace(conditions, hour_tokens=hour, day_tokens=sum(day.values()))
+
+
+async def _start(ledger: Ledger, tickets: list[Ticket]) -> list[tuple[Job, Run]]:
+    started, recovered = [], []
+    for decision, run in await _load(ledger, tickets):
+        job = decision.job
+        if fault := unfit(job, ledger.settings):
+            decision = broken(job, fault, ledger.settings)
+            decision.changed.append(run.end(Status.SKIPPED, ledger.now, fault))
+            await ledger.apply(decision)
+            continue
+        if run.reason == DAMAGED:
+            decision.changed.append(run.end(Status.SKIPPED, ledger.now, DAMAGED))
+            decision.messages.append(alerts.missed(job, run, DAMAGED, ledger.now))
+            finish_fire(decision, run)
+            await ledger.apply(decision)
+            continue
+        if run.attempt > 1 and run.version != job.version:
+            run = await _told_of_edit(ledger, job, run)
+        started.append(
+            (job, run.become(Status.RUNNING, started_at=ledger.now, reason="", version=job.version))
+        )
+        if job.starved:
+            recovered.append(replace(job, starved=False))
+    await ledger.db.runs.start(*(run for _, run in started))
+    await ledger.db.jobs.save(*recovered)
+    return started
+
+
+async def _told_of_edit(ledger: Ledger, job: Job, run: Run) -> Run:
+    """A retry continues from a journal that holds the old task, and the edit is often the cure."""
+    before, retry = await ledger.db.versions.get(job.id, run.version), run.carry.continuation
+    if (
+        not before
+        or before.definition.task == job.task
+        or not retry
+        or retry.kind != "retry"
+        or run.carry.task
+    ):
+        return run
+    text = f"{retry.text}\nThe owner has since changed the task. It now reads:\n{job.task}"
+    return replace(run, carry=replace(run.carry, continuation=Continuation("retry", text)))
+
+
+async def _explain(ledger: Ledger, held: list[tuple[Ticket, Wait]], down: list[Outage]) -> None:
+    """Gives each waiting run its reason, and tells owners what they would want to know."""
+    news = [(ticket, wait) for ticket, wait in held if wait != ticket.reason and wait is not Wait.GAUGE]
+    await ledger.db.runs.set_reasons({ticket.id: wait for ticket, wait in news})
+    for outage in down:
+        if stalled := {ticket.job_id for ticket, _ in news if _depends_on(ticket, outage)}:
+            jobs = await ledger.db.jobs.by_ids(stalled)
+            await outages.tell_of(ledger, outage, (job.owner for job in jobs.values()))
+    overloaded = [(ticket, wait) for ticket, wait in held if wait in OVERLOAD]
+    impatient = [ticket for ticket, wait in overloaded if ticket.impatient]
+    starving = [
+        ticket
+        for ticket, _ in overloaded
+        if not ticket.starved and not ticket.impatient and ledger.now - ticket.created_at >= LONG_WAIT
+    ]
+    loaded = await _load(ledger, impatient + starving)
+    for decision, run in loaded:
+        if run.impatient:
+            give_up(decision, run, run.reason, ledger.now)
+        elif not decision.job.starved:
+            decision.update(starved=True)
+            decision.messages.append(alerts.starved(decision.job, run.reason, skipped=False))
+    await _apply(ledger, loaded)

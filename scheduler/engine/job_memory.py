@@ -1,0 +1,74 @@
+"""What a job keeps from run to run: an agent's memory, and what a watch last saw."""
+
+from dataclasses import dataclass, replace
+
+from runner.spec import Kind, Memory, Outcome, RunResult
+from runner.web.access import holds_private
+from scheduler.engine.job_inputs import REMINDERS, RUNS
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.options import Options
+from scheduler.notifications.words import day
+from scheduler.store.database import Database
+from scheduler.store.queries.facts import Fact
+
+RECENT_RUNS = 5
+RECENT_CHARS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    source: str  # what was watched then; after an edit, it is no baseline for something else
+    value: str
+
+
+MEMORY = Fact[Memory]("memory", Memory, Memory(), if_damaged=Memory())
+# Its memory and its reports may hold private things, so whatever reads those is private too.
+PRIVATE = Fact[bool]("private", bool, False, if_damaged=True)
+SEEN = Fact[Seen | None]("seen", Seen, None, if_damaged=None)
+
+
+async def last_seen(db: Database, job: Job) -> str | None:
+    seen = await db.facts.get(SEEN, job.id)
+    return seen.value if seen and seen.source == source(job.options) else None
+
+
+async def is_private(db: Database, job: Job, earlier: Run | None) -> bool:
+    """`earlier` is the run whose report this one is given."""
+    if holds_private(job.options) or {RUNS, REMINDERS} & set(job.options.given):
+        return True
+    return await db.facts.get(PRIVATE, job.id) or bool(
+        earlier and await db.facts.get(PRIVATE, earlier.job_id)
+    )
+
+
+def source(options: Options) -> str:
+    read = (options.url, options.cmd, options.workspace, options.select, options.json)
+    return repr((*read, options.above, options.below, options.contains, options.lacks))
+
+
+async def remember(ledger: Ledger, job: Job, run: Run, result: RunResult, *, fire_goes_on: bool) -> None:
+    if run.trigger is Trigger.TRY or job.removed_at is not None:
+        return
+    earlier = await ledger.db.runs.get(run.carry.report_of) if run.carry.report_of else None
+    if result.private or await is_private(ledger.db, job, earlier):
+        await ledger.db.facts.set(PRIVATE, True, job.id)
+    reported = result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and not fire_goes_on
+    if reported and (seen := result.seen or run.carry.seen) is not None:
+        then = job if run.version == job.version else await _definition(ledger, job, run)
+        await ledger.db.facts.set(SEEN, Seen(source(then.options), seen), job.id)
+    if run.kind is not Kind.AGENT or not job.options.memory:
+        return
+    memory = before = await ledger.db.facts.get(MEMORY, job.id)
+    if result.notes is not None:
+        memory = replace(memory, notes=result.notes)
+    if result.outcome is Outcome.OK and not result.silent and not run.aside:
+        said = f"{day(ledger.now, job.tz)}: {' '.join(result.excerpt.split())[:RECENT_CHARS]}"
+        memory = replace(memory, recent=(*memory.recent, said)[-RECENT_RUNS:])
+    if memory != before:
+        await ledger.db.facts.set(MEMORY, memory, job.id)
+
+
+async def _definition(ledger: Ledger, job: Job, run: Run) -> Job:
+    version = await ledger.db.versions.get(job.id, run.version)
+    return replace(job, **version.definition.parts()) if version else job

@@ -1,0 +1,108 @@
+"""The runs that this bot has going, from their launch until their result is committed."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from runner.spec import Executor, Kind, Outcome, RunResult, RunSpec
+from scheduler.engine.clock import Clock
+from scheduler.engine.specs import build_spec
+from scheduler.model.job import Job, Lane, Run
+from scheduler.rules.governor import endpoint_name
+from scheduler.settings import Settings
+from scheduler.store.database import Store
+
+log = logging.getLogger(__name__)
+STAGGER_STEP = 0.25
+STAGGER_MAX = 5.0
+
+
+@dataclass(slots=True)
+class Flight:
+    run: Run
+    starts_at: float
+    orphan: bool
+    task: asyncio.Task[None] = field(init=False)
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
+    settled: asyncio.Event = field(default_factory=asyncio.Event)
+    result: RunResult | None = None
+
+
+class Flights:
+    def __init__(
+        self, settings: Settings, store: Store, executors: Mapping[str, Executor], clock: Clock
+    ) -> None:
+        self._settings, self._store, self._executors, self._clock = settings, store, executors, clock
+        self.by_run: dict[str, Flight] = {}
+
+    def launch(self, job: Job, run: Run, *, orphan: bool = False) -> None:
+        """Executes a claimed run, or finds out what became of one that an earlier bot claimed."""
+        now = self._clock.now()
+        flight = Flight(run, now if orphan else self._staggered(run, now), orphan)
+        flight.task = asyncio.create_task(self._fly(job, flight), name=f"run {run.id}")
+        self.by_run[run.id] = flight
+
+    def stop(self, run_id: str) -> None:
+        self.by_run[run_id].stopping.set()
+
+    def executing(self, run_id: str) -> bool:
+        return run_id in self.by_run and not self.by_run[run_id].orphan
+
+    def results(self) -> dict[str, RunResult]:
+        return {run_id: flight.result for run_id, flight in self.by_run.items() if flight.result}
+
+    def discard_result(self, run_id: str) -> None:
+        """Puts a plain failure in its place. The work may be done, so it is not tried again."""
+        reason = "Nightbell could not store its result; the log has more"
+        self.by_run[run_id].result = RunResult(outcome=Outcome.ERROR, reason=reason, retryable=False)
+
+    def forget(self, run_id: str) -> None:
+        self.by_run.pop(run_id).settled.set()
+
+    def _staggered(self, run: Run, now: float) -> float:
+        if not run.route or run.lane is Lane.INTERACTIVE:
+            return now
+        endpoint = endpoint_name(run.route, run.pool)
+        others = [
+            each for each in self.by_run.values() if endpoint_name(each.run.route, each.run.pool) == endpoint
+        ]
+        return min(max([now, *(other.starts_at + STAGGER_STEP for other in others)]), now + STAGGER_MAX)
+
+    async def _fly(self, job: Job, flight: Flight) -> None:
+        try:
+            spec = await build_spec(self._store.read, self._settings, job, flight.run, self._clock.now())
+            flight.result = await self._execute(spec, flight)
+        except Exception as error:
+            log.exception("run=%s could not be executed", flight.run.id)
+            reason = f"Nightbell could not execute it ({type(error).__name__}); the log has more"
+            flight.result = RunResult(outcome=Outcome.ERROR, reason=reason)
+        self._store.changed.set()
+
+    def _executor_of(self, flight: Flight) -> Executor | None:
+        """A run that may be going is seen to its end, even in a pool that the config no longer lists."""
+        with suppress(KeyError):
+            if flight.orphan or flight.run.pool in self._executors:
+                return self._executors[flight.run.pool]
+        return None
+
+    async def _execute(self, spec: RunSpec, flight: Flight) -> RunResult:
+        if spec.kind is Kind.REMINDER:
+            return RunResult(outcome=Outcome.OK, summary=spec.task, excerpt=spec.task)
+        if (executor := self._executor_of(flight)) is None:
+            return RunResult(outcome=Outcome.ERROR, reason=f"the config has no pool named {flight.run.pool}")
+        if (delay := flight.starts_at - self._clock.now()) > 0:
+            await self._clock.wait(flight.stopping, min(delay, STAGGER_MAX))
+        if flight.stopping.is_set() and not flight.orphan:
+            return RunResult(outcome=Outcome.CANCELLED, begun=False)
+        stopper = asyncio.create_task(_stop_when(flight.stopping, executor, spec.run_id))
+        try:
+            return await (executor.recover(spec) if flight.orphan else executor.run(spec))
+        finally:
+            stopper.cancel()
+
+
+async def _stop_when(stopping: asyncio.Event, executor: Executor, run_id: str) -> None:
+    await stopping.wait()
+    await executor.stop(run_id)

@@ -1,0 +1,72 @@
+"""Recording the end of a run, with all that follows from it, in the caller's transaction."""
+
+from dataclasses import replace
+
+from runner.spec import Kind, Outcome, RunResult
+from scheduler.endpoints import outages, pin
+from scheduler.engine import actions, job_memory
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Carry, Job, Run, Trigger
+from scheduler.model.states import JobState, Status
+from scheduler.notifications.voice.routes import change
+from scheduler.notifications.words import day
+from scheduler.rules.policy import after_run
+from scheduler.store.queries.jobs import UNREADABLE
+from scheduler.store.queries.usage import Spent
+
+
+async def settle(ledger: Ledger, run_id: str, result: RunResult, *, disk_full: bool = False) -> None:
+    db = ledger.db
+    run = await db.runs.get(run_id)
+    if run is None or run.status is not Status.RUNNING or (job := await db.jobs.get(run.job_id)) is None:
+        return
+    if job.reason == UNREADABLE:
+        job = await actions.bring_up_to_now(ledger, job)
+    if not (result.begun or run.stop_requested):
+        await db.runs.save(run.become(Status.QUEUED, started_at=None))
+        return
+    if result.outcome is Outcome.DRIFT and job.pin and result.served:
+        result = replace(result, reason=change(job.pin, result.served))
+    await _count_tokens(ledger, job, run, result)
+    await outages.note_result(ledger, job, run, result)
+    if run.stop_requested and run.kind is Kind.WATCH and job.task:
+        result = replace(result, outcome=Outcome.CANCELLED)  # its task must not start; the change stays new
+    job = await pin.note_result(ledger, job, run, result)
+    if result.outcome is Outcome.DRIFT and (held := pin.held_for_model(job, run, result, ledger.now)):
+        await ledger.apply(held)
+        return
+    if disk_full and result.outcome is Outcome.ERROR and run.kind is Kind.AGENT:
+        result = replace(result, outcome=Outcome.OUTAGE)  # not the job's fault either
+
+    baseline = run.kind is Kind.WATCH and await job_memory.last_seen(db, job) is None
+    decision = after_run(job, run, result, ledger.settings, ledger.now, baseline=baseline)
+    await ledger.apply(decision)
+    await job_memory.remember(ledger, job, run, result, fire_goes_on=bool(decision.added))
+    if not (run.aside or decision.added or baseline) and job.removed_at is None:
+        await _after_fire(ledger, job, run, result)
+
+
+async def _after_fire(ledger: Ledger, job: Job, run: Run, result: RunResult) -> None:
+    # Each event is work of its own, so only a run of the same task replaces a question.
+    if result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and _repeats_task(run):
+        await ledger.db.runs.close_questions(job.id, except_fire=run.fire)
+    if result.outcome is Outcome.OK and not result.silent and run.trigger is not Trigger.NOTICE:
+        for follower in await ledger.db.jobs.following(job.id):
+            if follower.state is JobState.ACTIVE:
+                await actions.submit_event(ledger, follower, Trigger.AFTER, Carry(report_of=run.id))
+
+
+def _repeats_task(run: Run) -> bool:
+    return (
+        run.kind is Kind.AGENT and run.trigger not in (Trigger.WEBHOOK, Trigger.AFTER) and not run.carry.seen
+    )
+
+
+async def _count_tokens(ledger: Ledger, job: Job, run: Run, result: RunResult) -> None:
+    if result.tokens_in or result.tokens_out:
+        today = day(ledger.now, ledger.settings.timezone)
+        first_spend = run.attempt == 1 or run.carry.continuation is None
+        spent = Spent(
+            today, job.id, job.name, job.owner, int(first_spend), result.tokens_in, result.tokens_out
+        )
+        await ledger.db.usage.add(spent, run.lane, ledger.now)

@@ -1,0 +1,53 @@
+"""Turning a job and one of its runs into what a runner needs."""
+
+from dataclasses import fields, replace
+
+from runner.spec import Data, Kind, Memory, RunOptions, RunSpec
+from scheduler.engine.job_inputs import coming_reminders, given_data
+from scheduler.engine.job_memory import MEMORY, is_private, last_seen
+from scheduler.model.job import Job, Run, Trigger
+from scheduler.reports import read_report
+from scheduler.settings import Settings
+from scheduler.store.database import Database
+
+CHAINED_REPORT_CHARS = 1_000_000
+
+
+async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: float) -> RunSpec:
+    rehearsal = run.trigger is Trigger.TRY
+    options = RunOptions(**{option.name: getattr(job.options, option.name) for option in fields(RunOptions)})
+    if run.trigger is Trigger.REPLY:
+        options = replace(options, cmd=None, check=None)
+        if job.kind is Kind.SCRIPT:  # these were granted to a typed command, never to a model
+            options = replace(options, secrets=(), net=False)
+    elif job.kind is Kind.WATCH:
+        # Its `cmd` is what it looks at, and its `check` is for its task.
+        options = replace(options, cmd=None) if run.kind is Kind.AGENT else replace(options, check=None)
+    earlier = await db.runs.get(run.carry.report_of) if run.carry.report_of else None
+    given = () if run.trigger is Trigger.REPLY else await given_data(db, settings, job, earlier, now)
+    data = given + run.carry.data
+    if earlier:
+        data += (Data("The earlier report", await read_report(settings, earlier, CHAINED_REPORT_CHARS)),)
+    agent = run.kind is Kind.AGENT
+    return RunSpec(
+        run_id=run.id,
+        has_command=job.kind is Kind.SCRIPT or bool(job.options.cmd or job.options.check),
+        fire_id=run.fire,
+        job_id=job.id,
+        job_name=job.name,
+        kind=run.kind,
+        task=run.carry.task or job.task,
+        tz=job.tz,
+        due_at=run.due_at,
+        options=options,
+        operator=job.trusted and settings.is_operator(job.owner),
+        private=agent and await is_private(db, job, earlier),
+        rehearsal=rehearsal,
+        priority=run.priority,
+        pin=None if rehearsal or not agent else job.pin,
+        continuation=run.carry.continuation,
+        data=data,
+        memory=await db.facts.get(MEMORY, job.id) if agent and options.memory else Memory(),
+        reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
+        seen=await last_seen(db, job) if run.kind is Kind.WATCH and not rehearsal else None,
+    )

@@ -1,0 +1,197 @@
+"""The scheduler's loop. Each step settles, claims and admits in one transaction, and only then launches."""
+
+import asyncio
+import logging
+import secrets
+from collections import ChainMap
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import Self
+
+from runner.spec import Executor, RunResult
+from scheduler.endpoints.probes import Probes
+from scheduler.engine.actions import claim
+from scheduler.engine.admission import Admission, admit_queue
+from scheduler.engine.clock import Clock
+from scheduler.engine.live_runs import Flights
+from scheduler.engine.settle import settle
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Run
+from scheduler.notifications.links import Links
+from scheduler.settings import Settings
+from scheduler.store.database import Store, WriteFailed
+from scheduler.store.queries.facts import Fact
+from scheduler.upkeep.disk import Disk
+
+log = logging.getLogger(__name__)
+FULL_DISK_SWEEP_SECONDS = 5.0
+PREPARE_SECONDS = 10.0
+LINK_KEY = Fact[str]("link_key", str, "")
+
+
+class Scheduler:
+    def __init__(
+        self, settings: Settings, store: Store, executors: Mapping[str, Executor], clock: Clock, links: Links
+    ) -> None:
+        self.settings, self.store, self.clock, self.links = settings, store, clock, links
+        self.executors = executors  # by pool; "" is this machine
+        self.flights = Flights(settings, store, executors, clock)
+        self.disk = Disk(settings.runner.data_dir)
+        self.probes = Probes(executors, clock, settings.probe_interval, self.ledger, store.changed)
+        self._stepped_at: float | None = None
+        self._stepped = asyncio.Event()  # set, and replaced, by each step
+        self._stopping = False
+
+    @classmethod
+    async def open(
+        cls,
+        settings: Settings,
+        store: Store,
+        executor: Executor,
+        clock: Clock | None = None,
+        pools: Mapping[str, Executor] | None = None,
+    ) -> Self:
+        if not (key := await store.read.facts.get(LINK_KEY)):
+            async with store.transaction() as db:
+                await db.facts.set(LINK_KEY, key := secrets.token_hex(32))
+        links = Links(bytes.fromhex(key), settings.public_url, settings.link_lifetime)
+        executors = ChainMap({"": executor}, {} if pools is None else pools)  # type: ignore[arg-type]
+        scheduler = cls(settings, store, executors, clock or Clock(), links)
+        scheduler.disk.keep_reserve()
+        return scheduler
+
+    @asynccontextmanager
+    async def ledger(self, *, wake: bool = True) -> AsyncIterator[Ledger]:
+        try:
+            async with self.store.transaction(wake=wake) as db:
+                yield Ledger(db, self.settings, self.links, self.clock.now(), self.flights.executing)
+        except WriteFailed:
+            self.disk.filled()
+            raise
+
+    @property
+    def healthy(self) -> bool:
+        if self._stepped_at is None or self.disk.full:
+            return False
+        return self.clock.now() - self._stepped_at < 2 * self.settings.sweep_interval
+
+    async def serve(self) -> None:
+        """Steps until `shut_down` has ended the runs on this machine and their results are committed."""
+        while True:
+            self.store.changed.clear()
+            try:
+                sleep = await self.step()
+            except Exception as error:
+                # Nothing was committed and no run was forgotten, so the same step is simply taken again.
+                log.error("the tick failed: %s", error, exc_info=not isinstance(error, WriteFailed))
+                if self._stopping:
+                    return
+                await self.clock.sleep(1)
+                continue
+            if self._stopping and not self._local_flights():
+                return
+            if sleep > 0:
+                await self.clock.wait(self.store.changed, sleep)
+
+    async def step(self) -> float:
+        """One pass. Returns the seconds until the next one, unless something changes first."""
+        results = self.flights.results()
+        self.disk.look()
+        async with self.ledger(wake=False) as ledger:
+            await self.disk.tell(ledger)
+            for run_id, result in results.items():
+                try:
+                    await settle(ledger, run_id, result, disk_full=self.disk.full)
+                except (ValueError, OverflowError):
+                    self.flights.discard_result(run_id)  # or it would fail every step to come
+                    raise
+            if self._stopping:
+                admission = Admission()
+            else:
+                await claim(ledger, await ledger.db.jobs.due(ledger.now))
+                admission = await admit_queue(ledger, waiting=self.probes.waiting(), disk_full=self.disk.full)
+            # Only a run of about this moment can fail for the same cause as one that just did.
+            release = await ledger.outbox.release(gathered=not admission.started and not admission.running)
+            wake = await ledger.db.jobs.next_wake()
+        self._stepped_at = ledger.now
+        self._stepped.set()
+        self._stepped = asyncio.Event()
+        await self._act(results, admission)
+        instants = [*admission.look_again, release, await self._prepare_for(wake)]
+        if self._stopping:
+            return self.settings.sweep_interval
+        now = self.clock.now()
+        sweep = FULL_DISK_SWEEP_SECONDS if self.disk.full else self.settings.sweep_interval
+        return min([sweep, *(instant - now for instant in instants if instant is not None)])
+
+    async def shut_down(self) -> None:
+        """Stops admitting, gives runs on this machine a grace and then kills them. Remote ones go on."""
+        self._stopping = True
+        self.store.changed.set()
+        await self.probes.close()
+        async with self.ledger():
+            pass  # a step that was under way has now launched all that it will
+        if tasks := [self.flights.by_run[run_id].task for run_id in self._local_flights()]:
+            await asyncio.wait(tasks, timeout=self.settings.shutdown_grace)
+        for run_id, flight in self.flights.by_run.items():
+            if flight.run.pool:
+                flight.task.cancel()
+            else:
+                self.flights.stop(run_id)
+
+    async def until_ended(self, run_id: str, seconds: float) -> Run | None:
+        """The run as it is once it has ended, or after waiting that long."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while True:
+                    stepped = self._stepped
+                    if not (run := await self.store.read.runs.get(run_id)) or not run.live:
+                        break
+                    await stepped.wait()
+        return await self.store.read.runs.get(run_id)
+
+    def _local_flights(self) -> list[str]:
+        return [run_id for run_id, flight in self.flights.by_run.items() if not flight.run.pool]
+
+    async def _act(self, settled: Mapping[str, RunResult], admission: Admission) -> None:
+        """Does what the committed step decided."""
+        for run_id, result in settled.items():
+            log.info(
+                "ended run=%s outcome=%s tokens=%d",
+                run_id,
+                result.outcome,
+                result.tokens_in + result.tokens_out,
+            )
+            self.flights.forget(run_id)
+        for job, run in admission.started:
+            log.info("started run=%s job=%s trigger=%s attempt=%d", run.id, job.id, run.trigger, run.attempt)
+            self.flights.launch(job, run)
+        for ticket in admission.running:
+            if ticket.id not in self.flights.by_run:
+                await self._adopt(ticket.id)
+            if ticket.stop_requested:
+                self.flights.stop(ticket.id)
+        if not self._stopping:
+            for outage in admission.outages:
+                self.probes.watch(outage)
+            for route, pool in admission.to_gauge:
+                self.probes.gauge(route, pool)
+
+    async def _adopt(self, run_id: str) -> None:
+        """A run that is claimed and not in flight belongs to an earlier bot."""
+        if (run := await self.store.read.runs.get(run_id)) and (
+            job := await self.store.read.jobs.get(run.job_id)
+        ):
+            log.info("recovering run=%s job=%s", run.id, job.id)
+            self.flights.launch(job, run, orphan=True)
+
+    async def _prepare_for(self, wake: float | None) -> float | None:
+        """Wakes a little before a fire, to have its process ready when it is due."""
+        if wake is None:
+            return None
+        horizon = self.clock.now() + PREPARE_SECONDS
+        if wake > horizon + 1:
+            return wake - PREPARE_SECONDS
+        for kind in await self.store.read.jobs.kinds_waking_by(horizon + 1):
+            self.executors[""].prepare(kind)
+        return wake

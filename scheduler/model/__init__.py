@@ -1,0 +1,1 @@
+"""Jobs, runs and messages as plain values, with their states."""

@@ -1,0 +1,1 @@
+"""What the bot says unasked, from its wording to the outbox."""

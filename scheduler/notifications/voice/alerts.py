@@ -1,0 +1,91 @@
+"""Alerts about one job. Those that share a `cause` may be sent as one."""
+
+from runner.spec import Kind, RunResult
+from scheduler.model.job import Job, Run
+from scheduler.model.message import Message, Purpose
+from scheduler.notifications.voice.common import answering, sentence, title, to_owner
+from scheduler.notifications.voice.reports import body
+from scheduler.notifications.words import block, moment, plural
+
+
+def dead_letter(job: Job, run: Run) -> Message:
+    text = (
+        f"⛔ {title(job)} is disabled after {plural(job.failures, 'failure')}: {sentence(run.reason)} "
+        f"When it is fixed: `enable {job.name}`"
+    )
+    return to_owner(job, text, run_id=run.id, cause=f"disabled: {run.reason}")
+
+
+def broken(job: Job) -> Message:
+    text = f"⛔ {title(job)} is broken: {sentence(job.reason)} When it is fixed: `enable {job.name}`"
+    return to_owner(job, text, cause=f"broken: {job.reason}")
+
+
+def failed(job: Job, run: Run, result: RunResult) -> Message:
+    so_far, cut = body(result)
+    text = f"❌ {title(job)} failed: {sentence(run.reason)} More: `why {job.name}`"
+    if result.excerpt and not so_far:
+        so_far = f"\n\n{sentence(result.summary)}"
+    return to_owner(job, text + so_far, run_id=run.id, has_more=cut)
+
+
+def retry_dropped(job: Job, retry: Run) -> Message:
+    cause = retry.carry.continuation.text if retry.carry.continuation else ""
+    text = (
+        f"❌ {title(job)} failed: {sentence(cause)} It is {job.state} now, so it is not tried again. "
+        f"More: `why {job.name}`"
+    )
+    return to_owner(job, text, cause=f"not retried, {job.state}: {cause}")
+
+
+def failing(job: Job, run: Run) -> Message:
+    verb = "cannot see its source" if run.kind is Kind.WATCH else "failed"
+    stays = f"To try again: `run {job.name}`" if job.once else "It stays on, and I will say when it recovers."
+    text = f"❌ {title(job)} {verb}: {sentence(run.reason)} {stays}"
+    return to_owner(job, text, run_id=run.id, cause=f"failing: {run.reason}")
+
+
+def still_failing(job: Job, run: Run) -> Message:
+    text = f"❌ {title(job)} is still failing: {sentence(run.reason)} To silence it: `pause {job.name}`"
+    return to_owner(job, text, run_id=run.id, cause=f"still failing: {run.reason}")
+
+
+def recovered(job: Job) -> Message:
+    return to_owner(job, f"✅ {title(job)} has recovered.", cause="recovered")
+
+
+def interrupted(job: Job, run: Run, *, goes_on: bool) -> Message:
+    if goes_on:
+        step = "It goes on from where it was."
+    elif run.kind is Kind.SCRIPT:
+        step = f"It may be half done, so it is not repeated. To run it now: `run {job.name}`"
+    else:
+        step = f"That was once too often, so this fire is given up. To start afresh: `run {job.name}`"
+    text = f"⚠️ {title(job)} was {run.status}: {sentence(run.reason)} {step}"
+    return to_owner(job, text, run_id=run.id, cause=f"{run.status}, {run.kind}, {goes_on}: {run.reason}")
+
+
+def missed(job: Job, run: Run, reason: str, now: float) -> Message:
+    fires = f"{plural(run.count, 'fire')}, the last" if run.count > 1 else "its fire"
+    text = (
+        f"⚠️ {title(job)} missed {fires} of {moment(run.due_at, job.tz, now)}: {sentence(reason)} "
+        f"More: `why {job.name}`"
+    )
+    return to_owner(job, text, cause="missed")
+
+
+def starved(job: Job, reason: str, *, skipped: bool) -> Message:
+    what = "was skipped" if skipped else "has waited for over an hour"
+    text = f"⚠️ {title(job)} {what}: {sentence(reason)} I say this once, until it runs again. More: `why {job.name}`"
+    return to_owner(job, text, cause=f"{what}: {reason}")
+
+
+def question(job: Job, run: Run) -> Message:
+    asked = run.question
+    if asked and asked.kind == "approval":
+        text = f"✋ {title(job)} needs your approval for:\n{block(asked.text)}\n"
+        text += f"React 👍 or 👎, or send `approve {run.id}` or `deny {run.id}`"
+    else:
+        text = f"✋ {title(job)} asks: {sentence(asked.text if asked else run.reason)}\n\n"
+        text += f"Reply to this, or send `answer {run.id}: …`"
+    return to_owner(job, text, Purpose.QUESTION, run_id=run.id, **answering(run))

@@ -1,0 +1,91 @@
+"""The phrases and addresses that messages share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from scheduler.model.job import Job, Run
+from scheduler.model.message import Message, Purpose
+from scheduler.model.states import Status
+from scheduler.notifications.words import duration, escape, plural, tokens
+
+NAMES_SHOWN = 10
+
+SYMBOLS = {
+    Status.QUEUED: "⏳",
+    Status.RUNNING: "⏳",
+    Status.OK: "✅",
+    Status.ERROR: "❌",
+    Status.TIMEOUT: "❌",
+    Status.NEEDS_HUMAN: "✋",
+    Status.CANCELLED: "⏹️",
+    Status.KILLED: "⚠️",
+    Status.LOST: "⚠️",
+    Status.SKIPPED: "⏭️",
+    Status.SKIPPED_DRIFT: "⚠️",
+    Status.MISSED: "⚠️",
+}
+
+
+def title(job: Job) -> str:
+    return f"**{escape(job.name)}**"
+
+
+def sentence(reason: str) -> str:
+    """A reason, as inert text that ends in a full stop."""
+    text = escape(reason)
+    return text if text.endswith((".", "!", "?", "…")) else f"{text}."
+
+
+def some_names(names: Sequence[str]) -> str:
+    shown = ", ".join(map(escape, names[:NAMES_SHOWN]))
+    return f"{shown} and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else shown
+
+
+def lateness(run: Run) -> str:
+    if not run.late:
+        return ""
+    late = f"{duration(run.created_at - run.due_at)} late"
+    return f"{late}, in place of {plural(run.count, 'fire')}" if run.count > 1 else late
+
+
+def facts(run: Run) -> str:
+    """A run's status line: `ok · 12s · 1.2k tokens`."""
+    parts = (
+        run.status,
+        run.took is not None and (duration(run.took) if run.took >= 1 else f"{max(run.took, 0.1):.1f}s"),
+        run.fire_tokens and f"{tokens(run.fire_tokens)} tokens{' in all' if run.carry.spent else ''}",
+        run.failures and f"try {run.failures + 1}",
+        run.started_at is not None and lateness(run),
+    )
+    return " · ".join(part for part in parts if part)
+
+
+def progress(job: Job, run: Run, now: float) -> str:
+    """One line on how a run that was started by hand is getting on."""
+    if run.status is Status.RUNNING:
+        state = f"running · {duration(now - (run.started_at or now))}"
+    elif run.status is Status.QUEUED and run.not_before and run.failures:
+        state = f"failed, and tries again in {duration(run.not_before - now)}"
+    else:
+        note = "nothing to report" if run.status is Status.OK and run.silent else escape(run.reason)
+        state = " · ".join(filter(None, [facts(run), note]))
+    return f"{SYMBOLS[run.status]} {title(job)} · {state}"
+
+
+def to_owner(job: Job, body: str, purpose: Purpose = Purpose.ALERT, **fields: Any) -> Message:
+    fields = {"user": job.owner, "room": job.room, "job_id": job.id, "urgent": job.options.urgent} | fields
+    return Message(purpose=purpose, body=body, **fields)
+
+
+def answering(run: Run) -> dict[str, Any]:
+    """Addresses a message to whoever asked for this run, where they asked. They are awake."""
+    if (asked := run.carry.asked) is None:
+        return {}
+    return {
+        "user": asked.user,
+        "room": asked.room,
+        "named_room": False,  # `to=` vouches for its own room, not for this one
+        "reply_to": asked.event,
+        "thread": asked.thread,
+        "urgent": True,
+    }

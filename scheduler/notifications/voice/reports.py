@@ -1,0 +1,82 @@
+"""A run's result as a message."""
+
+import re
+
+from runner.spec import Kind, RunResult
+from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.message import Message, Purpose
+from scheduler.model.states import Status
+from scheduler.notifications.voice.common import (
+    SYMBOLS,
+    answering,
+    facts,
+    lateness,
+    sentence,
+    title,
+    to_owner,
+)
+from scheduler.notifications.voice.head import head
+from scheduler.notifications.words import escape, moment
+
+# A heading, and a paragraph of one line that is not all there is under it.
+_OPENING = re.compile(r"(?P<heading>(?P<level>#+) .*)\n+(?P<line>.+)\n\n+(?=(?P=level)#|[^#\s])")
+
+
+def report(job: Job, run: Run, result: RunResult, now: float) -> Message:
+    where = {"room": job.options.to, "named_room": True} if job.options.to else {}
+    if run.kind is Kind.REMINDER:
+        late = (
+            f"\n\nThis was due {moment(run.due_at, job.tz, now)}: it is {lateness(run)}." if run.late else ""
+        )
+        return to_owner(
+            job, f"🔔 {result.excerpt}{late}", Purpose.REMINDER, run_id=run.id, urgent=True, **where
+        )
+    summary = "nothing to report" if result.silent else escape(result.summary)
+    symbol = "👀" if run.kind is Kind.WATCH else "✅"
+    text, cut = body(result)
+    lines = f"{symbol} {title(job)} · {summary}\n{facts(run)}{text}"
+    return to_owner(job, lines, Purpose.REPORT, run_id=run.id, has_more=cut, **(where | answering(run)))
+
+
+def aside(job: Job, run: Run, result: RunResult) -> Message:
+    """The answer to a `try` or to a follow-up question, however it went."""
+    if run.status is not Status.OK:
+        outcome = f"{run.status}: {sentence(run.reason)}"
+    else:
+        outcome = "nothing to report" if result.silent else escape(result.summary)
+    text, cut = body(result)
+    if run.trigger is Trigger.TRY:
+        model = f" on {escape(run.model)}" if run.model else ""
+        lines = f"🧪 {title(job)}, rehearsed{model} · {outcome}\n{facts(run)}{text}"
+        for last in run.carry.compare_with:
+            lines += f"\n\n**{escape(last.label)}**\n\n{last.text}"
+        if job.pin and result.served and job.pin.drifted_to(result.served):
+            lines += f"\n\nIf this model will do: `repin {job.name}`"
+    elif run.status is Status.OK and not result.silent:
+        lines, cut = head(result.excerpt)
+    else:
+        lines = f"{SYMBOLS[run.status]} {title(job)} · {outcome}{text}"
+    return to_owner(job, lines, Purpose.REPORT, run_id=run.id, has_more=cut, **answering(run))
+
+
+def body(result: RunResult) -> tuple[str, bool]:
+    """The report's head, less a first line that the title has said already, and whether there is more."""
+    if result.silent:
+        return "", False
+    text, cut = head(result.excerpt)
+    first, _, rest = text.partition("\n")
+    if _letters(text) == _letters(result.summary):
+        text = ""
+    elif _repeats(first, result.summary):
+        text = rest.strip("\n")
+    elif (opening := _OPENING.match(text)) and _repeats(opening["line"], result.summary):
+        text = f"{opening['heading']}\n\n{text[opening.end() :]}"
+    return f"\n\n{text}" if text else "", cut
+
+
+def _repeats(line: str, summary: str) -> bool:
+    return _letters(line) == _letters(summary) and not line.startswith(("|", "-", "* ", "1."))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

@@ -1,0 +1,59 @@
+"""Alerts about a model endpoint, each for all the jobs that it affects."""
+
+from collections.abc import Sequence
+
+from runner.spec import Pin
+from scheduler.model.job import Job
+from scheduler.model.message import Message, Purpose
+from scheduler.notifications.voice.common import sentence, some_names, title, to_owner
+from scheduler.notifications.words import duration, escape, plural
+from scheduler.store.queries.bulk import Alike, names_in
+
+
+def change(old: Pin, new: Pin) -> str:
+    """`local now serves B, not A`, as plain text."""
+    if not new.address:
+        return f"the config no longer has the route {new.route}"
+    if new.route != old.route or new.address != old.address:
+        return f"{new.route} is now {new.name} at {new.address}, not {old.name} at {old.address}"
+    if not new.listed:
+        return f"{new.route} no longer lists {new.model}"
+    if new.name == old.name:
+        return f"{new.route} now serves another build of {new.name}"
+    return f"{new.route} now serves {new.name}, not {old.name}"
+
+
+def drifted(groups: Sequence[Alike], old: Pin, new: Pin) -> Message:
+    first, *others = names = names_in(groups)
+    count = f"{plural(len(names), 'job')} {'are' if others else 'is'} skipped"
+    steps = f"`try {first}` · `repin {'all' if others else first}`"
+    if not new.address or not new.listed:
+        steps = f"Bring it back, or choose another: `edit {first} model=ROUTE`"
+    return _to_all(groups, f"⚠️ {sentence(change(old, new))} {count}: {some_names(names)}. {steps}")
+
+
+def followed(groups: Sequence[Alike], old: Pin, new: Pin) -> Message:
+    names = some_names(names_in(groups))
+    return _to_all(
+        groups, f"ℹ️ {sentence(change(old, new))} As the config says, these jobs follow it: {names}."
+    )
+
+
+def pinned_late(job: Job, served: Pin) -> Message:
+    text = f"ℹ️ {title(job)} is now pinned to {escape(served.name)}, the first model that {escape(served.route)} named."
+    return to_owner(job, text, cause=f"pinned to {served.name}")
+
+
+def down(user: str, name: str, reason: str) -> Message:
+    text = f"⚠️ {escape(name)} is not working: {sentence(reason)} Its jobs wait, and go on when it is back. `status`"
+    return Message(purpose=Purpose.ALERT, user=user, body=text)
+
+
+def back(user: str, name: str, seconds: float) -> Message:
+    text = f"✅ {escape(name)} is back after {duration(seconds)}. The fires that waited go on."
+    return Message(purpose=Purpose.ALERT, user=user, body=text)
+
+
+def _to_all(groups: Sequence[Alike], text: str) -> Message:
+    first, urgent = groups[0].first, any(group.first.options.urgent for group in groups)
+    return to_owner(first, text, urgent=urgent, job_id=first.id if len(names_in(groups)) == 1 else None)

@@ -1,0 +1,38 @@
+"""Messages about the bot itself."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from scheduler.model.job import Job
+from scheduler.model.message import Message, Purpose
+from scheduler.model.states import Status
+from scheduler.notifications.voice.common import some_names
+from scheduler.notifications.words import code, duration, plural, tokens
+
+
+def disk(user: str, data_dir: Path, *, full: bool) -> Message:
+    text = "✅ There is room on the disk again. The fires that waited go on."
+    if full:
+        text = (
+            f"⛔ The disk is full, so fires wait. No job is lost. Free some space for {code(str(data_dir))}"
+        )
+    return Message(purpose=Purpose.ALERT, user=user, body=text)
+
+
+def clock_back(user: str, jobs: Sequence[Job], seconds: float) -> Message:
+    text = (
+        f"⚠️ The clock went back by about {duration(seconds)}. No fire is repeated, so these jobs wait until it has "
+        f"caught up: {some_names([job.name for job in jobs])}. If it is right now, give each its schedule again: "
+        f"`edit {jobs[0].name} WHEN`"
+    )
+    return Message(purpose=Purpose.ALERT, user=user, body=text)
+
+
+def daily_line(user: str, tally: Sequence[tuple[Status, bool, int, int]]) -> Message:
+    runs = sum(count for _, _, count, _ in tally)
+    quiet = sum(count for status, silent, count, _ in tally if status is Status.OK and silent)
+    troubled = sum(count for status, _, count, _ in tally if status not in (Status.OK, Status.CANCELLED))
+    spent = sum(spent for *_, spent in tally)
+    line = f"{plural(runs, 'run')} in 24 hours, {quiet:,} with nothing to say, {tokens(spent)} tokens."
+    text = f"⚠️ {line} {troubled:,} did not end ok: `runs`" if troubled else f"✅ All is well: {line}"
+    return Message(purpose=Purpose.REPORT, user=user, body=text)

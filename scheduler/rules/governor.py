@@ -1,0 +1,166 @@
+"""Which queued runs start now, and why the others wait. Pure."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from runner.spec import Kind
+from scheduler.model.job import ASIDES, Lane, Trigger
+from scheduler.model.states import JobState, Status
+
+PRIORITIES = {Lane.INTERACTIVE: 0, Lane.API: 5, Lane.SCHEDULED: 10}
+WATCHES_AT_ONCE = 8
+UNLISTED_POOL_RUNS = 4
+
+
+class Ticket(NamedTuple):
+    """A live run, as little of it as admission needs. The queue can be thousands long."""
+
+    id: str
+    job_id: str
+    status: str
+    kind: str
+    trigger: str
+    lane: str
+    priority: int
+    route: str
+    pool: str
+    attempt: int
+    recurring: bool
+    impatient: bool
+    created_at: float
+    not_before: float | None
+    give_up_at: float | None
+    reason: str
+    stop_requested: bool
+    job_state: str
+    starved: bool
+
+    @property
+    def by_hand(self) -> bool:
+        """Someone asked for this very run, so it goes ahead whatever becomes of the job's schedule."""
+        return self.lane == Lane.INTERACTIVE or self.trigger == Trigger.MANUAL
+
+    @property
+    def endpoint(self) -> str:
+        return endpoint_name(self.route, self.pool)
+
+    @property
+    def aside(self) -> bool:
+        return self.trigger in ASIDES
+
+
+def endpoint_name(route: str, pool: str) -> str:
+    return f"{route}@{pool}" if pool else route
+
+
+class Wait(StrEnum):
+    OWN_RUN = "its previous run is still going"
+    JOB_OFF = "the job is not active"
+    OUTAGE = "its model endpoint is down"
+    NO_WORKER = "its pool has no worker"
+    DISK = "the disk is full"
+    GAUGE = "the model server's queue is being read"
+    ALL_SLOTS = "all slots are taken by other runs"
+    CLASS_SLOTS = "other runs take all the slots of its class"
+    POOL_SLOTS = "other runs take all the slots of its pool"
+    WATCH_SLOTS = "other watches are being read"
+    HOUR_TOKENS = "the token budget for the hour is spent"
+    DAY_TOKENS = "the token budget for the day is spent"
+    SERVER_BUSY = "the model server is busy with other people's requests"
+
+
+TOKEN_WAITS = frozenset({Wait.HOUR_TOKENS, Wait.DAY_TOKENS})
+OVERLOAD = TOKEN_WAITS | {Wait.ALL_SLOTS, Wait.CLASS_SLOTS, Wait.POOL_SLOTS, Wait.SERVER_BUSY}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conditions:
+    now: float
+    levers: Mapping[str, int]
+    down: Collection[str] = ()  # endpoints in an outage
+    disk_full: bool = False
+    waiting: Mapping[str, int] = field(default_factory=dict)  # fresh readings of each endpoint's queue
+    hour_tokens: Mapping[str, int] = field(default_factory=dict)  # by class
+    day_tokens: int = 0
+
+
+def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticket], dict[str, Wait]]:
+    """The runs to start, and by id what holds each other one. A run whose time has not come is in neither."""
+    running = [ticket for ticket in tickets if ticket.status == Status.RUNNING]
+    queued = [ticket for ticket in tickets if ticket.status == Status.QUEUED]
+    slots = Counter(slot for ticket in running for slot in _slots(ticket))
+    busy = {ticket.job_id for ticket in running}
+    # A fire that has begun keeps the job between its attempts, so that fires never interleave.
+    mid_fire = {ticket.job_id for ticket in queued if ticket.attempt > 1 and not ticket.aside}
+    starting: list[Ticket] = []
+    waits: dict[str, Wait] = {}
+    for ticket in queued:
+        if ticket.not_before is not None and ticket.not_before > conditions.now:
+            if not ticket.aside:
+                mid_fire.add(ticket.job_id)
+            continue
+        behind = ticket.job_id in mid_fire and ticket.attempt == 1 and not ticket.aside
+        if ticket.job_id in busy or behind:
+            waits[ticket.id] = Wait.OWN_RUN
+        elif (
+            wait := _obstacle(ticket, conditions)
+            or _full(ticket, slots, conditions)
+            or _cost(ticket, conditions)
+        ):
+            waits[ticket.id] = wait
+        else:
+            starting.append(ticket)
+            busy.add(ticket.job_id)
+            slots.update(_slots(ticket).keys())
+    return starting, waits
+
+
+def _slots(ticket: Ticket) -> dict[str, Wait]:
+    """The levers that count this run, and what it waits for when one of them is reached."""
+    if ticket.kind == Kind.REMINDER:
+        return {}
+    if ticket.kind == Kind.WATCH:
+        return {"watches": Wait.WATCH_SLOTS}
+    if ticket.pool:
+        return {f"pool.{ticket.pool}.max_concurrent": Wait.POOL_SLOTS}
+    if ticket.lane == Lane.INTERACTIVE:
+        return {"max_concurrent": Wait.ALL_SLOTS}
+    return {f"{ticket.lane}.max_concurrent": Wait.CLASS_SLOTS, "max_concurrent": Wait.ALL_SLOTS}
+
+
+def _obstacle(ticket: Ticket, conditions: Conditions) -> Wait | None:
+    if ticket.job_state != JobState.ACTIVE and not ticket.by_hand:
+        return Wait.JOB_OFF
+    if conditions.disk_full and ticket.kind != Kind.REMINDER:
+        return Wait.DISK
+    if ticket.aside:
+        return None  # someone waits for it, and would rather hear that it failed
+    if ticket.pool and endpoint_name("", ticket.pool) in conditions.down:
+        return Wait.NO_WORKER
+    return Wait.OUTAGE if ticket.endpoint in conditions.down else None
+
+
+def _full(ticket: Ticket, slots: Counter[str], conditions: Conditions) -> Wait | None:
+    for lever, wait in _slots(ticket).items():
+        cap = WATCHES_AT_ONCE if lever == "watches" else conditions.levers.get(lever, UNLISTED_POOL_RUNS)
+        if slots[lever] >= cap:
+            return wait
+    return None
+
+
+def _cost(ticket: Ticket, conditions: Conditions) -> Wait | None:
+    if not ticket.route or ticket.lane == Lane.INTERACTIVE:
+        return None
+    levers = conditions.levers
+    if 0 < levers["tokens_per_day"] <= conditions.day_tokens:
+        return Wait.DAY_TOKENS
+    if 0 < levers[f"{ticket.lane}.tokens_per_hour"] <= conditions.hour_tokens.get(ticket.lane, 0):
+        return Wait.HOUR_TOKENS
+    if not levers["defer_when_interactive"]:
+        return None
+    if ticket.endpoint not in conditions.waiting:
+        return Wait.GAUGE
+    return Wait.SERVER_BUSY if conditions.waiting[ticket.endpoint] >= levers["defer_threshold"] else None

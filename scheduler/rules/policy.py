@@ -1,0 +1,181 @@
+"""What the end of a run means for its fire and its job: retries, the dead letter, and who is told. Pure."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from runner.spec import Continuation, Data, Kind, Outcome, RunResult
+from scheduler.engine.transaction import Decision
+from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.message import Message
+from scheduler.model.states import DISABLED, IN_SERVICE, JobState, Status
+from scheduler.notifications.voice import alerts, reports
+from scheduler.rules.due import overdue
+from scheduler.rules.fires import done_if_spent, is_last_claim, next_attempt
+from scheduler.settings import DAY, Settings
+
+DEFAULT_RETRIES = 3
+MAX_REVIVALS = 3
+FAILED_EVENTS_TO_DISABLE = 3
+STOPPED = "it was stopped"
+SHUT_DOWN = "the bot was shutting down"
+
+_STATUSES = {Outcome.OUTAGE: Status.ERROR, Outcome.DRIFT: Status.SKIPPED_DRIFT}
+
+
+def after_run(
+    job: Job, run: Run, result: RunResult, settings: Settings, now: float, *, baseline: bool
+) -> Decision:
+    """`baseline` is true for a watch that had seen nothing before this run."""
+    if run.stop_requested and result.outcome not in (Outcome.OK, Outcome.NEEDS_HUMAN):
+        result = replace(result, outcome=Outcome.CANCELLED, reason=STOPPED)
+    elif result.outcome is Outcome.CANCELLED:
+        result = replace(result, outcome=Outcome.KILLED, reason=SHUT_DOWN)
+    ended = run.end(
+        _STATUSES.get(result.outcome) or Status(result.outcome),
+        now,
+        result.reason,
+        **spending(run, result),
+        silent=result.silent,
+        summary=result.summary,
+        question=result.question,
+        asking=result.outcome is Outcome.NEEDS_HUMAN and job.removed_at is None,
+    )
+    decision = Decision(job, changed=[ended])
+    if job.removed_at is None:
+        _Settlement(decision, ended, result, settings, now).decide(baseline)
+        if not decision.added:
+            finish_fire(decision, ended)
+    return decision
+
+
+def spending(run: Run, result: RunResult) -> dict[str, Any]:
+    """A run that waited for its model may have spent tokens before."""
+    return {
+        "tokens_in": run.tokens_in + result.tokens_in,
+        "tokens_out": run.tokens_out + result.tokens_out,
+        "model": result.served.name if result.served else run.model,
+    }
+
+
+def finish_fire(decision: Decision, run: Run) -> None:
+    if is_last_claim(decision.job, run):
+        decision.job = done_if_spent(decision.job)
+
+
+def allowed_retries(job: Job, kind: Kind) -> int | None:
+    """None for a monitor, which is neither retried nor disabled."""
+    if kind is Kind.WATCH or (kind is Kind.SCRIPT and job.options.retries is None):
+        return None
+    return DEFAULT_RETRIES if job.options.retries is None else job.options.retries
+
+
+@dataclass(frozen=True, slots=True)
+class _Settlement:
+    decision: Decision
+    run: Run
+    result: RunResult
+    settings: Settings
+    now: float
+
+    @property
+    def job(self) -> Job:
+        return self.decision.job
+
+    def decide(self, baseline: bool) -> None:
+        match self.result.outcome:
+            case Outcome.CANCELLED:
+                pass
+            case Outcome.NEEDS_HUMAN:
+                self._tell(alerts.question(self.job, self.run))
+            case _ if self.run.aside:
+                self._tell(reports.aside(self.job, self.run, self.result))
+            case Outcome.OK:
+                self._succeeded(baseline)
+            case Outcome.ERROR | Outcome.TIMEOUT:
+                self._failed()
+            case Outcome.KILLED | Outcome.LOST:
+                self._interrupted()
+            case Outcome.OUTAGE:
+                self._go_on(not_before=self.now + 1)  # and then behind the readiness probe
+
+    def _tell(self, message: Message) -> None:
+        self.decision.messages.append(message)
+
+    def _go_on(self, **fields: Any) -> None:
+        retry = Continuation("retry", self.run.reason)
+        self.decision.added.append(next_attempt(self.job, self.run, retry, self.settings, self.now, **fields))
+
+    def _succeeded(self, baseline: bool) -> None:
+        job, run, result = self.job, self.run, self.result
+        if job.alerted_at is not None:
+            self._tell(alerts.recovered(job))
+            self.decision.update(alerted_at=None, reason="")
+        if run.kind is Kind.WATCH and job.task and not baseline:
+            if not result.silent:
+                carry = replace(run.carry, data=(Data("What changed", result.excerpt),), seen=result.seen)
+                task = next_attempt(job, run, None, self.settings, self.now, kind=Kind.AGENT, carry=carry)
+                self.decision.added.append(task)
+            return
+        if self._worth_telling(baseline):
+            self._tell(reports.report(job, run, result, self.now))
+        if job.state not in DISABLED:
+            self.decision.update(failures=0, reason="", digest=job.digest if result.silent else result.digest)
+
+    def _worth_telling(self, baseline: bool) -> bool:
+        notify = self.job.options.notify
+        if notify == "always" or self.run.trigger is Trigger.FIRST_LOOK:
+            return True
+        if self.result.silent or notify in ("failures", "never"):
+            return False
+        return notify == "auto" or baseline or self.result.digest != self.job.digest
+
+    def _failed(self) -> None:
+        job, run = self.job, self.run
+        retries = allowed_retries(job, run.kind)
+        if retries is None:
+            self._monitor_failed()
+            return
+        # One bad event must not disable a webhook job, so there it is whole fires that count.
+        by_fire = run.trigger is Trigger.WEBHOOK
+        failures = (run.failures if by_fire else job.failures) + 1
+        again = self.result.retryable and failures <= retries
+        if not (by_fire and again):
+            self.decision.update(failures=job.failures + 1, reason=run.reason)
+        exhausted = self.job.failures >= FAILED_EVENTS_TO_DISABLE if by_fire else failures > retries
+        if again:
+            backoff = self.settings.retry_backoff
+            self._go_on(
+                failures=run.failures + 1, not_before=self.now + backoff[min(failures, len(backoff)) - 1]
+            )
+        elif exhausted and job.state in IN_SERVICE:
+            self._disable()
+        else:
+            self._tell(alerts.failed(job, run, self.result))
+
+    def _disable(self) -> None:
+        if unclaimed := overdue(self.job, self.now, self.settings, self.now):
+            self.decision.added.append(unclaimed.end(Status.SKIPPED, self.now, "the job was disabled"))
+            self.decision.update(last_due=unclaimed.due_at)
+        self.decision.job = self.job.become(JobState.DEAD_LETTER)
+        self._tell(alerts.dead_letter(self.job, self.run))
+
+    def _monitor_failed(self) -> None:
+        job = self.job
+        if job.alerted_at is None or job.once:  # each fire of a one-shot was asked for by itself
+            self._tell(alerts.failing(job, self.run))
+        elif self.run.kind is Kind.SCRIPT and self.now - job.alerted_at >= DAY:
+            self._tell(alerts.still_failing(job, self.run))
+        else:
+            self.decision.update(reason=self.run.reason)
+            return
+        self.decision.update(alerted_at=self.now, reason=self.run.reason)
+
+    def _interrupted(self) -> None:
+        run = self.run
+        if run.kind is Kind.WATCH and not self.job.once:
+            return  # what it saw is not committed, so its next look finds the same change
+        revivals = run.revivals + (run.reason != SHUT_DOWN)
+        goes_on = run.kind is not Kind.SCRIPT and revivals <= MAX_REVIVALS
+        if goes_on:
+            self._go_on(revivals=revivals)
+        self._tell(alerts.interrupted(self.job, run, goes_on=goes_on))

@@ -1,0 +1,95 @@
+"""Queries about all jobs at once. Reading or saving a whole job costs ten times what these do for it."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from runner.spec import Pin
+from scheduler.model.job import Job
+from scheduler.store.queries.jobs import OWNED, UNREADABLE, Jobs
+
+_PAUSED_BY_ALL = f"NOT INDEXED WHERE {OWNED} AND paused_by_all"
+
+
+class Glance(NamedTuple):
+    """What it takes to choose among jobs. Each field is named as a job's is."""
+
+    id: str
+    name: str
+    owner: str
+    state: str
+    next_fire: float | None
+    created_at: float
+    alerted_at: float | None
+    drift: bool
+
+
+class Alike(NamedTuple):
+    """Jobs that differ in nothing that has to do with their pins."""
+
+    first: Job
+    ids: dict[str, str]  # by name
+
+
+class Crowd(Jobs):
+    async def glances(self, owner: str | None) -> list[Glance]:
+        """By name."""
+        sql = f"""SELECT id, name, owner, state, next_fire, created_at, alerted_at, drift IS NOT NULL
+            FROM jobs WHERE {OWNED} ORDER BY name, owner"""
+        return list(map(Glance._make, await self._rows(sql, {"owner": owner})))
+
+    async def count(self, owner: str | None) -> int:
+        return int(await self._value(f"SELECT count(*) FROM jobs WHERE {OWNED}", {"owner": owner}))
+
+    async def pause(self, owner: str | None, until: float | None) -> list[str]:
+        """Makes of each active job what `Job.become` would, and returns their ids."""
+        sql = f"""UPDATE jobs NOT INDEXED SET state = 'paused', paused_by_all = TRUE, paused_until = :until,
+                next_fire = NULL, next_notice = NULL,
+                wake_at = nullif(min(
+                    coalesce(:until, 1e999), coalesce(json_extract(options, '$.expires'), 1e999)), 1e999)
+            WHERE {OWNED} AND (state = 'active' OR paused_by_all) AND json_valid(options) RETURNING id"""
+        return [job_id for (job_id,) in await self._rows(sql, {"owner": owner, "until": until})]
+
+    async def resume(self, activated: Iterable[Job]) -> None:
+        """Saves jobs that were activated before the transaction. One that has changed since is left paused."""
+        sql = """UPDATE jobs SET state = 'active', paused_by_all = FALSE, paused_until = NULL,
+                next_fire = ?, next_notice = ?, wake_at = ?
+            WHERE id = ? AND version = ? AND last_due IS ? AND paused_by_all AND removed_at IS NULL"""
+        rows = [
+            (job.next_fire, job.next_notice, job.wake_at, job.id, job.version, job.last_due)
+            for job in activated
+        ]
+        await self._each(sql, rows)
+
+    async def paused_by_all(self, owner: str | None) -> list[Job]:
+        return await self._all(_PAUSED_BY_ALL, {"owner": owner})
+
+    async def ids_paused_by_all(self, owner: str | None) -> list[str]:
+        rows = await self._rows(f"SELECT id FROM jobs {_PAUSED_BY_ALL}", {"owner": owner})
+        return [job_id for (job_id,) in rows]
+
+    async def alike(self, owner: str | None) -> list[Alike]:
+        """The jobs that use a model."""
+        sql = f"""SELECT json_group_object(name, id) FROM jobs NOT INDEXED
+            WHERE {OWNED} AND (kind = 'agent' OR kind = 'watch' AND task != '') AND json_valid(options)
+            GROUP BY owner, pin, drift, state IN ('expired', 'done'),
+                json_extract(options, '$.model', '$.worker', '$.urgent')"""
+        groups = []
+        for (members,) in await self._rows(sql, {"owner": owner}):
+            ids = json.loads(members)
+            for name in sorted(ids):
+                if (job := await self.get(ids[name])) and job.reason != UNREADABLE:
+                    groups.append(Alike(job, ids))
+                    break
+                del ids[name]
+        return sorted(groups, key=lambda group: group.first.name)
+
+    async def set_pins(self, group: Alike, pin: Pin | None, drift: Pin | None) -> None:
+        if (pin, drift) != (group.first.pin, group.first.drift):
+            sql = "UPDATE jobs SET pin = ?, drift = ? WHERE id IN (SELECT value FROM json_each(?))"
+            stored = [self.table.stored("pin", each) for each in (pin, drift)]
+            await self._rows(sql, [*stored, json.dumps(list(group.ids.values()))])
+
+
+def names_in(groups: Iterable[Alike]) -> list[str]:
+    return sorted(name for group in groups for name in group.ids)

@@ -1,0 +1,143 @@
+"""Queries about jobs and their versions."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from runner.spec import Kind
+from scheduler.model.job import Definition, Job
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import JobState
+from scheduler.schedules.schedule import At
+from scheduler.store.table import Records, Table
+
+UNREADABLE = "unreadable"  # the reason of a damaged job, until the tick has told its owner
+OWNED = "removed_at IS NULL AND (:owner IS NULL OR owner = :owner)"  # an owner of None is everyone
+
+
+class Jobs(Records[Job]):
+    table = Table("jobs", Job, key="id", derived=("wake_at", "follows"), sparse=("options",))
+
+    async def get(self, job_id: str) -> Job | None:
+        """Finds a removed job too."""
+        return await self._first("WHERE id = ?", [job_id])
+
+    async def by_ids(self, ids: Iterable[str]) -> dict[str, Job]:
+        if not (wanted := list(ids)):
+            return {}
+        jobs = await self._all("WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(wanted)])
+        return {job.id: job for job in jobs}
+
+    async def named(self, name: str) -> list[Job]:
+        return await self._all("WHERE name = ? AND removed_at IS NULL", [name])
+
+    async def named_any(self, names: Iterable[str]) -> list[Job]:
+        clauses = "WHERE name IN (SELECT value FROM json_each(?)) AND removed_at IS NULL ORDER BY name, owner"
+        return await self._all(clauses, [json.dumps(list(names))])
+
+    async def removed(self, name: str) -> list[Job]:
+        return await self._all("WHERE name = ? AND removed_at IS NOT NULL ORDER BY removed_at DESC", [name])
+
+    async def names(self, owner: str | None, state: JobState | None = None) -> list[str]:
+        sql = f"SELECT name FROM jobs WHERE {OWNED} AND (:state IS NULL OR state = :state)"
+        return [name for (name,) in await self._rows(sql, {"owner": owner, "state": state})]
+
+    async def listed(self, owner: str | None = None, state: JobState | None = None) -> list[Job]:
+        """The jobs of one owner, or of all, by name."""
+        clauses = f"WHERE {OWNED} AND (:state IS NULL OR state = :state) ORDER BY name, owner"
+        return await self._all(clauses, {"owner": owner, "state": state})
+
+    async def states(self, owner: str | None) -> dict[JobState, int]:
+        sql = f"SELECT state, count(*) FROM jobs NOT INDEXED WHERE {OWNED} GROUP BY state"
+        return {JobState(state): count for state, count in await self._rows(sql, {"owner": owner})}
+
+    async def count_toward_cap(self, *, reminders: bool) -> int:
+        return int(
+            await self._value("SELECT total(n) FROM job_counts WHERE (kind = 'reminder') = ?", [reminders])
+        )
+
+    async def count_submitted(self, due_by: float) -> int:
+        """One-shots from the API that wait for their turn, or will by then."""
+        sql = """SELECT count(*) FROM jobs WHERE via_api AND state = 'active' AND removed_at IS NULL
+            AND kind != 'reminder' AND json_valid(schedule) AND json_extract(schedule, '$.instant') <= ?
+            AND id NOT IN (SELECT job_id FROM runs WHERE status = 'running')"""
+        return int(await self._value(sql, [due_by]))
+
+    async def due(self, now: float) -> list[Job]:
+        return await self._all("WHERE wake_at <= ? ORDER BY wake_at", [now])
+
+    async def next_wake(self) -> float | None:
+        wake_at: float | None = await self._value("SELECT min(wake_at) FROM jobs WHERE wake_at IS NOT NULL")
+        return wake_at
+
+    async def kinds_waking_by(self, instant: float) -> list[Kind]:
+        rows = await self._rows("SELECT DISTINCT kind FROM jobs WHERE wake_at <= ?", [instant])
+        return [kind for kind in Kind if (kind,) in rows]
+
+    async def following(self, job_id: str) -> list[Job]:
+        return await self._all("WHERE follows = ? AND removed_at IS NULL", [job_id])
+
+    async def coming_reminders(self, owner: str) -> list[Job]:
+        clauses = """WHERE kind = 'reminder' AND owner = ? AND next_fire IS NOT NULL AND removed_at IS NULL
+            ORDER BY next_fire LIMIT 50"""
+        return await self._all(clauses, [owner])
+
+    async def last_due_after(self, instant: float) -> list[Job]:
+        return await self._all("WHERE last_due > ? AND wake_at IS NOT NULL", [instant])
+
+    async def removed_before(self, instant: float) -> list[str]:
+        sql = "SELECT id FROM jobs WHERE removed_at IS NOT NULL AND removed_at < ?"
+        return [job_id for (job_id,) in await self._rows(sql, [instant])]
+
+    async def ids(self) -> list[str]:
+        return [job_id for (job_id,) in await self._rows("SELECT id FROM jobs")]
+
+    async def delete(self, job_id: str) -> None:
+        await self._rows("DELETE FROM jobs WHERE id = ?", [job_id])
+        await self._rows("DELETE FROM facts WHERE subject = ?", [job_id])
+
+    def _read(self, row: sqlite3.Row) -> Job:
+        """A damaged row reads as a broken job, so that it cannot stop the others. `enable` restores it."""
+        try:
+            job = self.table.read(row)
+            ZoneInfo(job.tz)
+            float(job.wake_at or 0)  # SQLite lets any column hold text
+            return job
+        except (ValueError, TypeError, ZoneInfoNotFoundError, Refusal):
+            stored = dict(zip(self.table.fields, row, strict=True))
+            kept = ("id", "name", "owner", "room", "created_at", "version", "last_due", "removed_at")
+            return Job(
+                **{column: stored[column] for column in kept},
+                kind=next((kind for kind in Kind if kind == stored["kind"]), Kind.AGENT),
+                trusted=bool(stored["trusted"]),
+                task="",
+                schedule=At(0),
+                tz="UTC",
+                state=JobState.BROKEN,
+                reason=UNREADABLE,
+            )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Version:
+    job_id: str
+    number: int
+    made_at: float
+    made_by: str
+    parent: int | None  # the version that `undo` goes back to
+    definition: Definition
+
+
+class Versions(Records[Version]):
+    table = Table("versions", Version, key="job_id, number")
+
+    async def get(self, job_id: str, number: int) -> Version | None:
+        try:
+            return await self._first("WHERE job_id = ? AND number = ?", [job_id, number])
+        except (ValueError, Refusal):
+            return None
+
+    async def newest(self, job_id: str, limit: int) -> list[Version]:
+        return await self._all("WHERE job_id = ? ORDER BY number DESC LIMIT ?", [job_id, limit])

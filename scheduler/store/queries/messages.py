@@ -1,0 +1,88 @@
+"""Queries about the outbox."""
+
+from collections.abc import Sequence
+
+from scheduler.model.message import Delivery, Message, Purpose
+from scheduler.store.table import Records, Table
+
+
+class Messages(Records[Message]):
+    table = Table("messages", Message, key="id")
+    posted = False  # in this transaction; the store then wakes the sender
+
+    async def save(self, *records: Message) -> None:
+        self.posted |= any(message.state is Delivery.PENDING for message in records)
+        await super().save(*records)
+
+    async def get(self, message_id: str) -> Message | None:
+        return await self._first("WHERE id = ?", [message_id])
+
+    async def in_state(self, state: Delivery, limit: int = -1) -> list[Message]:
+        """Oldest first."""
+        return await self._all("WHERE state = ? ORDER BY seq LIMIT ?", [state, limit])
+
+    async def backlog(self) -> dict[Delivery, int]:
+        sql = "SELECT state, count(*) FROM messages WHERE state IN ('held', 'pending', 'refused') GROUP BY state"
+        return {Delivery(state): count for state, count in await self._rows(sql)}
+
+    async def newest(self, state: Delivery, purpose: Purpose, limit: int) -> list[Message]:
+        return await self._all(
+            "WHERE state = ? AND purpose = ? ORDER BY seq DESC LIMIT ?", [state, purpose, limit]
+        )
+
+    async def first_release(self) -> tuple[float | None, bool]:
+        """When the first held message is due, and whether any only waits for others with its cause."""
+        sql = "SELECT min(hold_until), count(cause) FROM messages WHERE state = 'held'"
+        ((instant, gathering),) = await self._rows(sql)
+        return instant, bool(gathering)
+
+    async def hold_until(self, user: str, instant: float) -> None:
+        """Moves only what quiet hours hold."""
+        sql = """UPDATE messages SET hold_until = ?
+            WHERE state = 'held' AND user = ? AND cause IS NULL AND purpose != 'reply'"""
+        await self._rows(sql, [instant, user])
+
+    async def trying(self, message_id: str, now: float, room: str, device: str) -> None:
+        sql = "UPDATE messages SET tried_at = ?, tried_room = ?, tried_device = ? WHERE id = ?"
+        await self._rows(sql, [now, room, device, message_id])
+
+    async def note_event(self, event: str, message_id: str, part: int) -> None:
+        sql = "INSERT OR IGNORE INTO sent_events SELECT ?, id, ? FROM messages WHERE id = ?"
+        await self._rows(sql, [event, part, message_id])
+
+    async def sent(self, message_id: str, events: Sequence[str]) -> None:
+        await self._rows("UPDATE messages SET state = 'sent' WHERE id = ?", [message_id])
+        rows = [(event, message_id, part) for part, event in enumerate(events)]
+        await self._each("INSERT OR IGNORE INTO sent_events VALUES (?, ?, ?)", rows)
+
+    async def refuse(self, message_id: str, error: str) -> None:
+        await self._rows("UPDATE messages SET state = 'refused', error = ? WHERE id = ?", [error, message_id])
+
+    async def sent_as(self, event: str) -> Message | None:
+        return await self._first("WHERE id = (SELECT message_id FROM sent_events WHERE event = ?)", [event])
+
+    async def first_event(self, message_id: str) -> str | None:
+        event: str | None = await self._value(
+            "SELECT event FROM sent_events WHERE message_id = ? ORDER BY part", [message_id]
+        )
+        return event
+
+    async def showing_progress(self) -> list[Message]:
+        return await self._all("INDEXED BY messages_showing_progress WHERE progress AND state = 'sent'")
+
+    async def end_progress(self, message_id: str) -> None:
+        await self._rows("UPDATE messages SET progress = 0 WHERE id = ?", [message_id])
+
+    async def open_offer(self, user: str) -> Message | None:
+        return await self._first("WHERE offer IS NOT NULL AND user = ? ORDER BY seq DESC", [user])
+
+    async def withdraw_offer(self, message_id: str) -> None:
+        await self._rows("UPDATE messages SET offer = NULL WHERE id = ?", [message_id])
+
+    async def delete_before(self, instant: float, limit: int) -> int:
+        """A question stays for as long as it can be answered."""
+        sql = """DELETE FROM messages WHERE seq IN (
+            SELECT seq FROM messages WHERE created_at < ? AND +state NOT IN ('held', 'pending')
+                AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = run_id AND asking) LIMIT ?
+        ) RETURNING seq"""
+        return len(await self._rows(sql, [instant, limit]))

@@ -1,0 +1,129 @@
+import sqlite3
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from commands.reply import Caller
+from runner.workspace.paths import JobFiles
+from scheduler.store.database import DATABASE_FILE, Store
+from scheduler.store.schema import StoreError
+from scheduler.upkeep import disk, retention
+from scheduler.upkeep.restore import hold_everything
+from tests.support.world import DAY, HOUR, MINUTE, OWNER, asks, hangs, ok
+
+
+async def test_history_is_kept_for_ninety_days_and_never_less_than_the_last_runs(world, monkeypatch):
+    monkeypatch.setattr(retention, "RUNS_ALWAYS_KEPT", 3)
+    await world.say("schedule a every 1m: x")
+    await world.advance(5 * MINUTE + 5)
+    await world.say("pause a")
+    runs, files = await world.runs("a"), JobFiles(world.settings.runner.data_dir, (await world.job("a")).id)
+    await world.restart(away=89 * DAY)
+    await retention.tidy(world.scheduler)
+    assert await world.runs("a") == runs
+    await world.restart(away=2 * DAY)
+    await retention.tidy(world.scheduler)
+    assert await world.runs("a") == runs[2:]
+    assert [files.report(run.id).exists() for run in runs] == [False, False, True, True, True]
+    assert len(await world.bodies()) == 5, "what has not been sent is never let go"
+
+
+async def test_a_removed_job_can_come_back_for_a_week_and_then_only_its_reports_stay(world):
+    await world.say("schedule a every 1h: x")
+    await world.advance(HOUR + 5)
+    (run,), files = await world.runs("a"), JobFiles(world.settings.runner.data_dir, (await world.job("a")).id)
+    files.workspace.mkdir(parents=True)
+    for away, command in ((6 * DAY, world.say), (8 * DAY, world.refusal)):
+        await world.say("remove a")
+        await world.restart(away=away)
+        await retention.tidy(world.scheduler)
+        await command("undo a")
+    assert await world.db.runs.get(run.id) is None
+    assert (files.report(run.id).exists(), files.workspace.exists()) == (True, False)
+
+
+async def test_a_restored_database_starts_paused_and_replays_nothing(world):
+    world.executor.plan("going", hangs())
+    world.executor.plan("asking", asks())
+    for head in ("a every 1m", "going in 1m", "asking in 1m"):
+        await world.say(f"schedule {head}: x")
+    await world.advance(90)
+    await world.crash()
+    store = await Store.open(world.settings.runner.data_dir)
+    async with store.transaction() as db:
+        await hold_everything(db, world.clock.now())
+    await store.close()
+    started = len(world.executor.started)
+    await world.start()
+    await world.advance(HOUR)
+    assert (len(world.executor.started), await world.bodies()) == (started, [])
+    await world.refusal("approve asking")
+    await world.say("resume all")
+    assert (await world.job("a")).state == "active"
+
+
+async def test_when_the_disk_fills_no_job_is_lost_the_owner_is_told_and_work_resumes(world, monkeypatch):
+    world.executor.plan("a", ok("x" * 7000, takes=MINUTE, notes="n" * 100_000))
+    await world.say("schedule a in 1m: x")
+    await world.say("schedule b in 5m: x")
+    await world.advance(90)
+    free = SimpleNamespace(free=0)
+    monkeypatch.setattr(disk.shutil, "disk_usage", lambda _: free)
+    world.store.changed.set()
+    await world.advance(10)
+    writer = world.store._writer
+    await writer.execute_fetchall("PRAGMA max_page_count = 1")  # SQLite's own way to be full
+    await world.advance(10 * MINUTE)
+    assert await world.statuses("a") == ["running"], "its result cannot be stored, and is not dropped"
+    reply = await world.core.say(f"schedule c in 1m: {'x' * 30_000}", Caller(user=OWNER))
+    assert "Nothing was changed" in reply.text
+    assert not world.scheduler.healthy
+    await writer.execute_fetchall("PRAGMA max_page_count = 1000000")
+    await world.advance(MINUTE)
+    assert await world.statuses("b") == ["queued"]
+    free.free = 2**30
+    await world.advance(MINUTE)
+    assert await world.statuses("a") == await world.statuses("b") == ["ok"]
+    assert [body[:14] for body in await world.bodies()] == [
+        "⛔ The disk is ",
+        "✅ **a** · xxxx",
+        "✅ There is roo",
+        "✅ **b** · Done",
+    ]
+
+
+async def refused(folder):
+    before = (folder / DATABASE_FILE).read_bytes()
+    with pytest.raises(StoreError) as refusal:
+        await Store.open(folder)
+    assert (folder / DATABASE_FILE).read_bytes() == before
+    return str(refusal.value)
+
+
+async def test_a_newer_database_is_refused_and_left_alone(tmp_path):
+    await (await Store.open(tmp_path)).close()
+    with closing(sqlite3.connect(tmp_path / DATABASE_FILE)) as connection:
+        connection.execute("PRAGMA user_version = 999")
+    assert "newer Nightbell" in await refused(tmp_path)
+
+
+@pytest.mark.parametrize("offset", [0, 8192])
+async def test_a_damaged_database_is_refused_and_left_alone(tmp_path, offset):
+    await (await Store.open(tmp_path)).close()
+    with (tmp_path / DATABASE_FILE).open("r+b") as file:
+        file.seek(offset)
+        file.write(b"\xff" * 4096)
+    assert "is damaged" in await refused(tmp_path)
+
+
+async def test_another_programs_database_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / DATABASE_FILE)) as connection:
+        connection.execute("CREATE TABLE theirs (x)")
+    assert "another program's" in await refused(tmp_path)
+
+
+async def test_the_database_is_private_and_durable(world):
+    assert (world.settings.runner.data_dir / DATABASE_FILE).stat().st_mode & 0o077 == 0
+    for pragma, value in (("journal_mode", "wal"), ("synchronous", 2)):
+        assert list(await world.store._writer.execute_fetchall(f"PRAGMA {pragma}")) == [(value,)]
