@@ -16,7 +16,7 @@ import psutil
 
 from bot.app import running
 from bot.config import Config
-from commands.reply import Caller
+from commands.core.reply import Caller
 from scheduler.engine.clock import Clock
 from scheduler.settings import DAY, LOCAL_USER
 from scheduler.store.database import DATABASE_FILE

@@ -20,8 +20,8 @@ from bot.matrix.errors import MatrixError
 from bot.problem import Problem
 from bot.web.api.tokens import manage_tokens
 from bot.web.server import listening
-from commands.chat import Chat
-from commands.core import Core
+from commands.chat.events import Chat
+from commands.core.entry import Core
 from runner.local.executor import LocalExecutor
 from runner.spec import Executor
 from scheduler.engine.clock import Clock

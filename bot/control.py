@@ -14,8 +14,8 @@ from functools import partial
 from bot.config import Config
 from bot.control_address import MAX_REQUEST_BYTES, address, socket_path
 from bot.markdown import to_plain
-from commands.core import Core
-from commands.reply import Caller, Reply
+from commands.core.entry import Core
+from commands.core.reply import Caller, Reply
 from scheduler.model.refusal import Refusal
 
 Action = Callable[[str], Awaitable[Reply | str]]

@@ -10,8 +10,8 @@ from contextlib import asynccontextmanager
 from bot import app
 from bot.cli import main
 from bot.matrix.content import texts
-from commands.chat import Chat
-from commands.reply import Heard, Reply
+from commands.chat.events import Chat
+from commands.core.reply import Heard, Reply
 from scheduler.model.message import Delivery, Purpose
 from scheduler.upkeep import retention
 

@@ -18,7 +18,7 @@ from bot.matrix.login import log_in, secret_of
 from bot.matrix.progress import Progress
 from bot.matrix.sender import Sender
 from bot.matrix.trust import Trust
-from commands.chat import Chat
+from commands.chat.events import Chat
 from scheduler.engine.tick import Scheduler
 from scheduler.model.message import Message, Purpose
 from scheduler.store.database import WriteFailed

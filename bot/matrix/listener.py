@@ -12,8 +12,8 @@ from bot.matrix.errors import Refused
 from bot.matrix.keys import Opened
 from bot.matrix.rooms import Room
 from bot.matrix.trust import NOT_ENCRYPTED, PLAIN_ROOM, Objection, Trust
-from commands.chat import Chat
-from commands.reply import Heard
+from commands.chat.events import Chat
+from commands.core.reply import Heard
 from scheduler.engine.tick import Scheduler
 from scheduler.store.database import Database
 

@@ -13,7 +13,7 @@ from bot.config import Config, Http
 from bot.problem import Problem
 from bot.web import api
 from bot.web.pages.routes import Pages
-from commands.core import Core
+from commands.core.entry import Core
 
 SHUTDOWN_WAIT = 2
 # On every answer. A page replaces the policy with one that also allows its own style and script.

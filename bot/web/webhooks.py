@@ -12,7 +12,7 @@ from aiohttp import web
 from pydantic_core import from_json
 
 from bot.web.bodies import Rejected, stream_body
-from commands.webhooks import MAX_MEGABYTES, SECRET, Event, receive
+from commands.webhooks.intake import MAX_MEGABYTES, SECRET, Event, receive
 from scheduler.engine.tick import Scheduler
 from scheduler.model.job import Job
 from scheduler.schedules.schedule import Webhook

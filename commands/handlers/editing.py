@@ -3,16 +3,16 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from commands.context import Context
-from commands.definitions import check, redefine
+from commands.core.context import Context
+from commands.core.lookup import find_job, job_called, job_to_change, removed_job
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import Request, option_texts, when_text
-from commands.handlers.making import confirmation, with_first_look
-from commands.lookup import find_job, job_called, job_to_change, removed_job
-from commands.registry import handles
-from commands.reply import Reply
-from commands.saving import back_on_schedule, check_names_free, check_room_for, pin_for, revise
+from commands.handlers.creating import confirmation, with_first_look
+from commands.jobs.definitions import check, redefine
+from commands.jobs.saving import back_on_schedule, check_names_free, check_room_for, pin_for, revise
+from commands.present.wording import about_job, with_leader_named
 from commands.transfer.pauses import Switch, standing_switch, take_back
-from commands.wording import about_job, with_leader_named
 from runner.spec import Kind
 from scheduler.engine import actions
 from scheduler.engine.job_memory import source

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from commands.context import Context
+from commands.core.context import Context
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import Request, clock_text, parse_clock, parse_quiet
-from commands.registry import handles
-from commands.reply import Reply
 from scheduler.model.preferences import PERSON, Person
 from scheduler.notifications.words import escape, moment
 

@@ -4,18 +4,18 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import replace
 
-from commands.context import Context
-from commands.definitions import define
+from commands.core.context import Context
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import MAX_TASK, OPTIONS, Request, fold, parse_name
 from commands.grammar.mistake import Mistake
-from commands.handlers.making import confirmation
+from commands.handlers.creating import confirmation
+from commands.jobs.definitions import define
+from commands.jobs.saving import create, pin_for
+from commands.present.views import RecipeView, recipe_view
+from commands.present.wording import about_job
 from commands.recipes.catalogue import ORIGIN, Catalogue, Origin, load
 from commands.recipes.recipe import Recipe, Values
-from commands.registry import handles
-from commands.reply import Reply
-from commands.saving import create, pin_for
-from commands.views import RecipeView, recipe_view
-from commands.wording import about_job
 from runner.spec import Kind
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal, nearest

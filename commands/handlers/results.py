@@ -1,12 +1,12 @@
 """`runs`, `report`, `memory` and `revoke`."""
 
-from commands.context import Context
+from commands.core.context import Context
+from commands.core.lookup import find_job, named_run
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import Request
-from commands.lookup import find_job, named_run
-from commands.registry import handles
-from commands.reply import Reply
-from commands.views import run_view
-from commands.wording import run_line
+from commands.present.views import run_view
+from commands.present.wording import run_line
 from runner.spec import Memory
 from scheduler.engine.job_memory import MEMORY
 from scheduler.model.job import Job, Run

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Literal
 
-from commands.context import Context
+from commands.core.context import Context
+from commands.core.lookup import find_job, job_to_change, named_run
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import Request
-from commands.lookup import find_job, job_to_change, named_run
-from commands.registry import handles
-from commands.reply import Reply
-from commands.views import job_view, run_view
-from commands.wording import outlook
+from commands.present.views import job_view, run_view
+from commands.present.wording import outlook
 from runner.spec import Continuation, Data, Kind
 from scheduler.engine import actions
 from scheduler.engine.transaction import Decision

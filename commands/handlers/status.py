@@ -4,11 +4,11 @@ import asyncio
 from collections import Counter
 from typing import Any
 
-from commands.context import Context
+from commands.core.context import Context
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import Request
-from commands.registry import handles
-from commands.reply import Reply
-from commands.wording import outage_line, plainly
+from commands.present.wording import outage_line, plainly
 from runner.spec import NO_MODEL, Pin
 from scheduler.endpoints.outages import OUTAGE
 from scheduler.model.message import Delivery, Purpose

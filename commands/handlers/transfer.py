@@ -4,13 +4,13 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
-from commands.context import Context
-from commands.dry_run import dry_run
+from commands.access.scope import require_unlimited
+from commands.chat.offers import IMPORT
+from commands.core.context import Context
+from commands.core.dry_run import dry_run
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import Request
-from commands.offers import IMPORT
-from commands.registry import handles
-from commands.reply import Reply
-from commands.scope import require_unlimited
 from commands.transfer import reading, summary, toml_file
 from commands.transfer.applying import apply
 from commands.transfer.exporting import entry_of, own_jobs

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from datetime import date
 from functools import cache
 
-from commands.context import Context
+from commands.core.context import Context
+from commands.core.lookup import visible_jobs
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import Request
-from commands.lookup import visible_jobs
-from commands.registry import handles
-from commands.reply import Reply
 from runner.spec import Kind
 from scheduler.model.job import Job
 from scheduler.model.states import JobState

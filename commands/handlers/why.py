@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from commands.context import Context
+from commands.core.context import Context
+from commands.core.lookup import find_job
+from commands.core.registry import handles
+from commands.core.reply import Reply
 from commands.grammar import Request
-from commands.lookup import find_job
-from commands.registry import handles
-from commands.reply import Reply
-from commands.views import run_view
-from commands.wording import about_job, in_words, outage_line, outlook
+from commands.present.views import run_view
+from commands.present.wording import about_job, in_words, outage_line, outlook
 from scheduler.endpoints.outages import OUTAGE
 from scheduler.model.job import Job, Run, Trigger
 from scheduler.model.states import Status

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from commands.context import Context
+from commands.core.context import Context
 from commands.grammar import parse_name
 from commands.recipes.recipe import Recipe
 from scheduler.model.job import Job

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from commands.context import Context
-from commands.definitions import leader_named
+from commands.core.context import Context
+from commands.core.lookup import job_to_change
 from commands.grammar import Request
-from commands.lookup import job_to_change
-from commands.saving import create, create_all, revise
+from commands.jobs.definitions import leader_named
+from commands.jobs.saving import create, create_all, revise
 from commands.transfer.exporting import pause_of
 from commands.transfer.pauses import SWITCH, Switch, switched
 from commands.transfer.plan import Change, Plan, nothing_imported
-from commands.webhooks import SECRET
+from commands.webhooks.intake import SECRET
 from scheduler.model.job import Definition, Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from commands.context import Context
-from commands.definitions import stored_definition
+from commands.core.context import Context
+from commands.core.lookup import visible_jobs
 from commands.grammar import option_texts, when_text
-from commands.lookup import visible_jobs
+from commands.jobs.definitions import stored_definition
+from commands.present.wording import with_leader_named
 from commands.transfer.entry import Entry, Pause
-from commands.wording import with_leader_named
 from scheduler.model.job import Definition, Job
 from scheduler.model.states import DISABLED, JobState
 from scheduler.schedules.schedule import Every

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from commands.context import Context
+from commands.core.context import Context
 from commands.transfer.entry import Pause
 from commands.transfer.exporting import pause_of
 from scheduler.model.job import Job

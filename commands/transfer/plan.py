@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from commands.context import Context
-from commands.definitions import check, check_rights
+from commands.core.context import Context
 from commands.grammar import MAX_TASK, apply_options, option_texts, parse_when, parse_zone, when_text
 from commands.grammar.mistake import echo
 from commands.grammar.text import UNSTORABLE
 from commands.grammar.when import read_when
-from commands.saving import pin_for
+from commands.jobs.definitions import check, check_rights
+from commands.jobs.saving import pin_for
 from commands.transfer.entry import Entry, Listing, Pause
 from commands.transfer.exporting import as_written, own_jobs, pause_of
 from commands.transfer.secrecy import LEFT_OUT, concealer

@@ -13,7 +13,7 @@ from bot.backup.restore import restore
 from bot.backup.take import take_backup
 from bot.config import Config
 from bot.problem import Problem
-from commands.reply import Caller
+from commands.core.reply import Caller
 from runner.workspace.paths import write_durably
 from scheduler.settings import LOCAL_USER
 from scheduler.store.database import DATABASE_FILE, Store

@@ -12,7 +12,7 @@ from bot.cli.client import NoBot, ask
 from bot.config import Config
 from bot.control_address import socket_path
 from bot.logs import OneLine
-from commands.reply import Reply
+from commands.core.reply import Reply
 from scheduler.model.message import Attachment
 
 

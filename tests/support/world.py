@@ -9,11 +9,11 @@ from datetime import datetime
 
 import pytest
 
-from commands.chat import Chat
-from commands.core import Core
+from commands.chat.events import Chat
+from commands.core.entry import Core
+from commands.core.registry import dispatch
+from commands.core.reply import Caller, Heard
 from commands.grammar import parse
-from commands.registry import dispatch
-from commands.reply import Caller, Heard
 from runner.config import RunnerConfig
 from runner.run import Failure
 from runner.spec import EXCERPT_CHARS, Kind, Outcome, Pin, Question, RunResult

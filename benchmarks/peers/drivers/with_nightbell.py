@@ -11,7 +11,7 @@ from driving import DAY, Alone, obey, take_standard_output
 
 from bot import app, logs
 from bot.config import Config
-from commands.reply import Caller
+from commands.core.reply import Caller
 from runner.local.executor import LocalExecutor
 from runner.spec import Outcome, RunResult
 from scheduler.schedules.schedule import Every

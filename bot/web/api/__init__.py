@@ -13,7 +13,7 @@ from bot.web.api.door import Door, error
 from bot.web.api.openapi import document
 from bot.web.api.operation import OPERATIONS, Operation
 from bot.web.webhooks import hook_route
-from commands.core import Core
+from commands.core.entry import Core
 
 
 def routes(core: Core, healthy: Callable[[], bool]) -> list[web.RouteDef]:

@@ -14,10 +14,10 @@ from pydantic import BaseModel, ValidationError
 
 from bot.web.api.operation import Operation
 from bot.web.bodies import Rejected, read_body
-from commands.context import Context
-from commands.core import Core, Work
-from commands.reply import Reply
-from commands.tokens import TOKENS, token_hash
+from commands.access.tokens import TOKENS, token_hash
+from commands.core.context import Context
+from commands.core.entry import Core, Work
+from commands.core.reply import Reply
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code
 

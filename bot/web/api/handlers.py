@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from bot.web.api import models
 from bot.web.api.operation import operation
-from commands.context import Context
+from commands.access.scope import require_unlimited
+from commands.core.context import Context
+from commands.core.lookup import find_job, run_called
+from commands.core.registry import dispatch
+from commands.core.reply import Reply
 from commands.grammar import COMMANDS, OPTIONS, Request, fold, parse_name, parse_script
-from commands.lookup import find_job, run_called
-from commands.registry import dispatch
-from commands.reply import Reply
-from commands.scope import require_unlimited
-from commands.views import run_view
-from commands.wording import about_job
+from commands.present.views import run_view
+from commands.present.wording import about_job
 from runner.spec import Kind
 from scheduler.engine.actions import bring_up_to_now, live_runs
 from scheduler.model.job import Job, Run

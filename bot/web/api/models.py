@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from commands.grammar import MAX_TASK
 from commands.grammar.option_types import MAX_VALUE
 from commands.grammar.when import MAX_WHEN
-from commands.views import JobView, RecipeView, RunView
+from commands.present.views import JobView, RecipeView, RunView
 from runner.spec import Kind
 from scheduler.model.refusal import Code
 from scheduler.model.states import JobState, Status

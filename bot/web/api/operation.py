@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from commands.reply import Reply
+from commands.core.reply import Reply
 
 Handler = Callable[..., Awaitable[Reply]]  # (context, the path's parts, and `body` or `query`)
 

@@ -2,10 +2,10 @@
 
 import json
 
-from commands.context import Context
-from commands.core import Core
-from commands.reply import Caller, Reply
-from commands.tokens import list_tokens, new_token, revoke_token
+from commands.access.tokens import list_tokens, new_token, revoke_token
+from commands.core.context import Context
+from commands.core.entry import Core
+from commands.core.reply import Caller, Reply
 
 
 async def manage_tokens(core: Core, order: str) -> Reply:

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import pytest
 
 from bot.web.webhooks import REFUSALS_A_MINUTE
-from commands import webhooks
+from commands.webhooks import intake
 from scheduler.engine import actions
 from scheduler.store.database import WriteFailed
 from scheduler.store.queries.receipts import Receipts
@@ -29,7 +29,7 @@ async def hook(listener, world):
 async def test_the_example_in_githubs_documentation_verifies(hook, world):
     job = await world.job("triage")
     async with world.scheduler.ledger() as ledger:
-        await ledger.db.facts.set(webhooks.SECRET, "It's a Secret to Everybody", job.id)
+        await ledger.db.facts.set(intake.SECRET, "It's a Secret to Everybody", job.id)
     digest = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
     headers = {"X-Hub-Signature-256": digest, "X-GitHub-Event": "ping"}
     assert (await deliver(hook, b"Hello, World!", headers=headers))["outcome"] == "pong"
@@ -160,7 +160,7 @@ async def test_events_that_come_during_a_run_wait_their_turn_through_a_crash(hoo
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "status"), [(actions, "EVENTS_WAITING_MAX", 503), (webhooks, "EVENTS_A_MINUTE", 429)]
+    ("module", "limit", "status"), [(actions, "EVENTS_WAITING_MAX", 503), (intake, "EVENTS_A_MINUTE", 429)]
 )
 async def test_an_event_past_a_limit_is_recorded_told_once_and_can_come_again(
     hook, world, monkeypatch, module, limit, status

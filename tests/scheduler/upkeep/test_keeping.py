@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from commands.reply import Caller
+from commands.core.reply import Caller
 from runner.workspace.paths import JobFiles
 from scheduler.store.database import DATABASE_FILE, Store
 from scheduler.store.schema import StoreError

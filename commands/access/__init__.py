@@ -1,0 +1,1 @@
+"""API tokens, and how far each one reaches."""

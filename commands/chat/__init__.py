@@ -1,0 +1,1 @@
+"""What only a chat has: replies, edits, reactions, offers and plain words."""

@@ -1,0 +1,89 @@
+"""Replies that are no command: the answer to a run's question, and a follow-up on a report."""
+
+from contextlib import suppress
+
+from commands.core.context import Context
+from commands.core.lookup import find_run, job_called, run_called
+from commands.core.registry import dispatch
+from commands.core.reply import Reply
+from commands.grammar import COMMANDS, MAX_TASK, Request, fold, parse
+from commands.handlers.running import started
+from runner.spec import Continuation, Kind
+from scheduler.engine.transaction import Decision
+from scheduler.model.job import Carry, Run, Trigger
+from scheduler.model.message import Message, Purpose
+from scheduler.model.refusal import Refusal
+from scheduler.rules.fires import new_fire
+
+SNOOZE_HINT = "That is no command. To have this reminder again, reply `snooze 1h`"
+_YES = frozenset({"👍", "✅", "👌", "yes", "y", "ok", "okay", "yes please", "go", "go ahead", "do it"})
+_NO = frozenset({"👎", "❌", "no", "n", "no thanks", "cancel", "don't"})
+_SKIN_AND_STYLE = dict.fromkeys([0xFE0F, *range(0x1F3FB, 0x1F400)])
+
+
+def agreement(text: str) -> bool | None:
+    word = fold(text[:100].translate(_SKIN_AND_STYLE)).strip(" .!")
+    return True if word in _YES else False if word in _NO else None
+
+
+async def waiting_run(context: Context, message: Message) -> Run | None:
+    if message.purpose is not Purpose.QUESTION or not message.run_id:
+        return None
+    run = await context.db.runs.get(message.run_id)
+    return run if run and run.asking else None
+
+
+async def answer_question(context: Context, run: Run, text: str) -> Reply:
+    """Any words answer a question. To a request for approval only a yes is a yes; other words say why not."""
+    approval = run.asked_for_approval
+    request = Request("deny" if approval else "answer", body=_within_limit(text))
+    with suppress(Refusal):
+        typed = parse(text)
+        answers = typed.command in ("approve", "deny", "answer")
+        # `try again` and `remove less` parse, but name no job. Like a bare `stop`, they are reasons.
+        if (answers or (approval and typed != Request("stop"))) and await _names_what_exists(context, typed):
+            request = typed
+    if approval and (agrees := agreement(text)) is not None:
+        request = Request("approve" if agrees else "deny")
+    return await dispatch(context, request)
+
+
+async def _names_what_exists(context: Context, request: Request) -> bool:
+    name = request.target
+    if name in (None, "all") or COMMANDS[request.command].needs("NAME", "ID"):
+        return True
+    return bool(await job_called(context, name or "") or await run_called(context, name))
+
+
+async def follow_up(context: Context, run_id: str, text: str) -> Reply:
+    """Asks the agent, with that run's context and the job's limits."""
+    ledger = await context.write()
+    job, earlier = await find_run(context, Request("report", target=run_id))
+    earlier = await ledger.db.runs.last_of_fire(earlier)
+    if job.removed_at is not None:
+        raise Refusal("conflict", f"That job was removed. To bring it back: `undo {job.name}`")
+    if job.kind is Kind.REMINDER:
+        raise Refusal("invalid", SNOOZE_HINT)
+    if not (context.settings.runner.models or job.options.worker):
+        raise Refusal("invalid", "That is no command, and the config has no model to ask. See `help`")
+    # A job has one run at a time, so a second question waits for the first, and goes on from it.
+    if earlier.live and earlier.trigger is not Trigger.REPLY:
+        raise Refusal("conflict", "That run has not ended yet. Ask again when its report is here.")
+    question = _within_limit(text)
+    if earlier.kind is Kind.AGENT and (earlier.tokens_in or earlier.live):
+        carry = Carry(
+            continuation=Continuation("follow_up", question, journal=earlier.fire), asked=context.place
+        )
+    else:
+        carry = Carry(task=question, report_of=earlier.id, asked=context.place)
+    run = new_fire(job, Trigger.REPLY, context.settings, ledger.now, kind=Kind.AGENT, carry=carry)
+    await ledger.apply(Decision(job, added=[run]))
+    return started(context, job, run, "is looking into that")
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_TASK:
+        raise Refusal(
+            "limit", f"That is {len(text):,} characters, and the limit is {MAX_TASK:,}. Shorten it."
+        )
+    return text.encode(errors="replace").decode()

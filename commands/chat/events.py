@@ -1,0 +1,162 @@
+"""What a chat adds to commands: each event counts once, and replies, edits and reactions have meaning."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from commands.chat.conversation import SNOOZE_HINT, agreement, answer_question, follow_up, waiting_run
+from commands.chat.drafting import Drafter, Order, is_plain_words
+from commands.chat.offers import offer_just_made, take_offer
+from commands.core.context import Context
+from commands.core.entry import Core
+from commands.core.registry import dispatch
+from commands.core.reply import Caller, Heard, Reply
+from commands.grammar import Request, parse
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Place
+from scheduler.model.message import Message, Purpose
+from scheduler.model.refusal import Refusal
+
+_DONE, _NOT_DONE = "done", "not done"
+
+
+class Chat:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._read = core.scheduler.store.read
+        self.drafter = Drafter(core)
+
+    async def hear(self, heard: Heard) -> None:
+        await self._once(heard, lambda context: self._understand(context, heard))
+
+    async def react(self, *, event: str, user: str, room: str, target: str, key: str) -> None:
+        """Reactions often come unencrypted, so one can only answer what the bot put to that user."""
+        message, agrees = await self._read.messages.sent_as(target), agreement(key)
+        if message is None or agrees is None or message.user != user:
+            return
+        if message.offer is None and message.purpose is not Purpose.QUESTION:
+            return
+
+        async def work(context: Context) -> Reply:
+            context.about = message
+            context.place = Place(user, room, target, message.thread)
+            if message.offer is not None:
+                return await take_offer(context, message, agrees=agrees)
+            return await dispatch(context, Request("approve" if agrees else "deny"))
+
+        now = self._core.scheduler.clock.now()
+        await self._once(Heard(event=event, user=user, room=room, sent_at=now, thread=message.thread), work)
+
+    async def decline(
+        self, *, event: str, user: str, room: str, text: str, in_the_clear: bool = False
+    ) -> None:
+        async def refuse(_: Context) -> Reply:
+            raise Refusal("forbidden", text)
+
+        await self._once(
+            Heard(event=event, user=user, room=room, sent_at=0), refuse, in_the_clear=in_the_clear
+        )
+
+    async def close(self) -> None:
+        await self.drafter.close()
+
+    async def _once(
+        self,
+        heard: Heard,
+        understand: Callable[[Context], Awaitable[Reply | Order]],
+        *,
+        in_the_clear: bool = False,
+    ) -> None:
+        """The event's receipt, its effect and its reply are committed together."""
+        if await self._read.receipts.get(heard.event):
+            return
+        order: Order | None = None
+        answer = Message(
+            purpose=Purpose.REPLY,
+            user=heard.user,
+            room=heard.room,
+            thread=heard.thread,
+            body="",
+            in_the_clear=in_the_clear,
+        )
+
+        async def work(context: Context) -> Reply:
+            nonlocal order
+            understood = await understand(context)
+            if isinstance(understood, Reply):
+                return understood
+            await context.write()  # wakes the tick, which must know when to let the held reply go
+            order = understood
+            return order.too_slow
+
+        async def record(ledger: Ledger, reply: Reply) -> None:
+            done = not reply.refused and reply.offer is None
+            await ledger.db.receipts.put(heard.event, ledger.now, _DONE if done else _NOT_DONE)
+            if heard.replaces and done:
+                await ledger.db.receipts.put(heard.replaces, ledger.now, _DONE)
+            message = _saying(answer, reply)
+            await ledger.outbox.post(order.hold(message, ledger.now) if order else message)
+
+        caller = Caller(user=heard.user, room=heard.room, sent_at=heard.sent_at, reads_data=False)
+        await self._core.perform(caller, work, record)
+        if order:
+            self.drafter.start(order, answer)
+
+    async def _understand(self, context: Context, heard: Heard) -> Reply | Order:
+        if heard.replaces and await self._read.receipts.get(heard.replaces) == _DONE:
+            raise Refusal(
+                "conflict",
+                "That message was carried out already, so editing it changes nothing. "
+                "To change a job: `edit JOB daily 09:00` or `edit JOB: new task`",
+            )
+        context.place = Place(heard.user, heard.room, heard.replaces or heard.event, heard.thread)
+        context.about = about = await self._replied_to(heard)
+        if heard.attachment:
+            return await dispatch(context, Request("import", body=heard.attachment.text))
+        if about and (run := await waiting_run(context, about)):
+            return await answer_question(context, run, heard.text)
+        agrees = agreement(heard.text)
+        if agrees is not None and about and about.purpose is Purpose.QUESTION:
+            return await dispatch(context, Request("approve" if agrees else "deny"))  # says that it is closed
+        if agrees is not None and not (about and about.run_id):
+            offer = about if heard.reply_to or heard.thread else await offer_just_made(context)
+            if not (offer and offer.offer):
+                raise Refusal(
+                    "conflict", "I don't know what that answers. Send it as a reply to the question."
+                )
+            return await take_offer(context, offer, agrees=agrees)
+        try:
+            request = parse(heard.text)
+        except Refusal as refusal:
+            return await self._no_command(context, heard.text, refusal)
+        return await dispatch(context, request)
+
+    async def _no_command(self, context: Context, text: str, refusal: Refusal) -> Reply | Order:
+        about, unknown = context.about, refusal.code == "unknown_command"
+        if about and about.run_id and about.purpose is not Purpose.REMINDER:
+            return await follow_up(context, about.run_id, text)
+        if (about and about.offer and unknown) or is_plain_words(text, refusal):
+            return await self.drafter.order(context, text, refusal)
+        raise Refusal("invalid", SNOOZE_HINT) if about and about.run_id and unknown else refusal
+
+    async def _replied_to(self, heard: Heard) -> Message | None:
+        """The bot's message that this one answers. In a thread, its root stands in for one that is about nothing."""
+        for event in filter(None, (heard.reply_to, heard.thread)):
+            message = await self._read.messages.sent_as(event)
+            if message and message.user != heard.user:
+                message = replace(message, offer=None)  # an offer is for its user alone
+            if message and (message.job_id or message.offer):
+                return message
+        return None
+
+
+def _saying(message: Message, reply: Reply) -> Message:
+    return replace(
+        message,
+        body=reply.text,
+        job_id=reply.job_id,
+        run_id=reply.run_id,
+        has_more=reply.has_more,
+        attachment=reply.attachment,
+        offer=reply.offer,
+        progress=reply.progress,
+    )

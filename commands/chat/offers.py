@@ -1,0 +1,67 @@
+"""Taking or turning down an offer: a command that the bot has shown, and runs if its user agrees."""
+
+from dataclasses import replace
+
+from commands.core.context import Context
+from commands.core.registry import dispatch
+from commands.core.reply import Reply
+from commands.grammar import Request, parse
+from scheduler.model.message import Delivery, Message, Purpose
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import moment
+from scheduler.schedules.schedule import At
+from scheduler.settings import DAY
+
+IMPORT = "import\n"  # starts an offer whose rest is a file, which may be longer than any command
+OFFER_STANDS = DAY
+BARE_ANSWER_WITHIN = 15 * 60
+_RECENT = 20
+
+
+async def take_offer(context: Context, message: Message, *, agrees: bool) -> Reply:
+    reply = Reply("Nothing was changed.")
+    if agrees and message.offer:
+        await _check_fresh(context, message)
+        context.confirmed, context.about = True, message
+        # `in 20m` in a draft means the fire that the draft showed.
+        context.caller = replace(context.caller, sent_at=message.created_at)
+        file = message.offer.removeprefix(IMPORT)
+        request = parse(file) if file == message.offer else Request("import", body=file)
+        reply = await dispatch(context, request)
+        if request.when and reply.job_id:
+            await _check_still_ahead(context, reply.job_id)
+    db = (await context.write()).db
+    current = await db.messages.get(message.id)
+    if not (current and (current.offer or reply.offer)):
+        raise Refusal("conflict", "That was answered already.")
+    await db.messages.withdraw_offer(message.id)
+    return reply
+
+
+async def offer_just_made(context: Context) -> Message | None:
+    """What a bare `yes` can only mean: an offer that is the last reply or question that its user got."""
+    recent = [
+        message
+        for purpose in (Purpose.QUESTION, Purpose.REPLY)
+        for message in await context.db.messages.newest(Delivery.SENT, purpose, _RECENT)
+        if message.user == context.caller.user
+    ]
+    last = max(recent, key=lambda message: message.created_at, default=None)
+    fresh = last and last.offer and 0 <= context.typed_at - last.created_at <= BARE_ANSWER_WITHIN
+    return last if fresh else None
+
+
+async def _check_fresh(context: Context, message: Message) -> None:
+    if context.now - message.created_at > OFFER_STANDS:
+        raise Refusal("conflict", "Nothing was changed: that was over a day ago. Send it again.")
+    if message.job_id:
+        newest = await context.db.versions.newest(message.job_id, 1)
+        if newest and newest[0].made_at > message.created_at:
+            raise Refusal("conflict", "Nothing was changed: the job was edited after that draft. Ask again.")
+
+
+async def _check_still_ahead(context: Context, job_id: str) -> None:
+    job = await context.db.jobs.get(job_id)
+    if job and isinstance(job.schedule, At) and job.schedule.instant <= context.now:
+        time = moment(job.schedule.instant, job.tz, context.now)
+        raise Refusal("conflict", f"Nothing was changed: its time, {time}, has passed. Ask again.")

@@ -1,0 +1,66 @@
+"""One command's view of the world: who asks, what they may see, and its one transaction."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+from commands.core.reply import Caller
+from scheduler.engine.tick import Scheduler
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Job, Place
+from scheduler.model.message import Message
+from scheduler.model.preferences import PERSON
+from scheduler.settings import Settings
+from scheduler.store.database import Database
+
+
+@dataclass(slots=True, kw_only=True)
+class Context:
+    scheduler: Scheduler
+    caller: Caller
+    checks: Mapping[str, Callable[[], str]]
+    stack: AsyncExitStack
+    place: Place
+    about: Message | None = None  # the message that this command replies to
+    confirmed: bool = False  # its user has agreed to it as an offer
+    _ledger: Ledger | None = None
+
+    async def write(self, *, wake: bool = True) -> Ledger:
+        """Begins the transaction, which commits with the reply. Do what is slow, such as the network, first."""
+        if self._ledger is None:
+            self._ledger = await self.stack.enter_async_context(self.scheduler.ledger(wake=wake))
+        return self._ledger
+
+    @property
+    def db(self) -> Database:
+        return self._ledger.db if self._ledger else self.scheduler.store.browse
+
+    @property
+    def now(self) -> float:
+        return self._ledger.now if self._ledger else self.scheduler.clock.now()
+
+    @property
+    def typed_at(self) -> float:
+        """What `in 20m` counts from. A homeserver's clock may be ahead of ours."""
+        return min(self.caller.sent_at or self.now, self.now)
+
+    @property
+    def settings(self) -> Settings:
+        return self.scheduler.settings
+
+    @property
+    def operator(self) -> bool:
+        return self.settings.is_operator(self.caller.user)
+
+    @property
+    def only_owner(self) -> str | None:
+        """Whose jobs the caller sees; None is everyone's."""
+        return None if self.operator else self.caller.user
+
+    def may_see(self, job: Job) -> bool:
+        if (workspaces := self.caller.workspaces) is not None:
+            return job.options.workspace in workspaces
+        return self.operator or job.owner == self.caller.user
+
+    async def zone(self) -> str:
+        return (await self.db.facts.get(PERSON, self.caller.user)).tz or self.settings.timezone

@@ -1,0 +1,67 @@
+"""The one entry for every door. A command has its whole effect, or none."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+import commands.handlers  # noqa: F401 (registers them)
+from commands.core.context import Context
+from commands.core.registry import dispatch
+from commands.core.reply import Caller, Reply
+from commands.grammar import parse
+from scheduler.engine.tick import Scheduler
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Place
+from scheduler.model.refusal import Refusal
+from scheduler.store.database import WriteFailed
+
+log = logging.getLogger(__name__)
+Work = Callable[[Context], Awaitable[Reply]]
+Record = Callable[[Ledger, Reply], Awaitable[None]]
+
+
+class Core:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.scheduler = scheduler
+        self.checks: dict[str, Callable[[], str]] = {}  # each door's line for `status`
+
+    async def say(self, text: str, caller: Caller) -> Reply:
+        return await self.answer(caller, lambda context: dispatch(context, parse(text)))
+
+    async def answer(self, caller: Caller, work: Work) -> Reply:
+        """For a door whose caller waits for the reply."""
+        try:
+            reply = await self.perform(caller, work)
+        except WriteFailed as error:
+            problem = f"Nothing was changed: the database cannot be written ({error}). Free some disk space."
+            return Reply.refusing(Refusal("overloaded", problem))
+        return await reply.completed() if reply.completed else reply
+
+    async def perform(self, caller: Caller, work: Work, record: Record | None = None) -> Reply:
+        """Does the work in one transaction, of which `record` is a part whether it is done or refused."""
+        try:
+            async with AsyncExitStack() as stack:
+                place = Place(caller.user, caller.room)
+                context = Context(
+                    scheduler=self.scheduler, caller=caller, checks=self.checks, stack=stack, place=place
+                )
+                reply = await work(context)
+                if record:
+                    await record(await context.write(wake=False), reply)
+                return reply
+        except WriteFailed:
+            raise
+        except Refusal as refusal:
+            reply = Reply.refusing(refusal)
+        except Exception:
+            log.exception("a command failed")
+            reply = Reply.refusing(
+                Refusal("failed", "Nothing was changed: Nightbell hit a fault. Its log has more.")
+            )
+        # What a refusal quotes may not even be valid Unicode.
+        reply = replace(reply, text=reply.text.encode(errors="replace").decode())
+        if record:
+            async with self.scheduler.ledger(wake=False) as ledger:
+                await record(ledger, reply)
+        return reply

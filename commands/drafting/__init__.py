@@ -1,6 +1,0 @@
-"""Plain words, turned by the model into one command that does nothing until its sender agrees."""
-
-from commands.drafting.drafter import Drafter, Order
-from commands.drafting.plain_words import is_plain_words
-
-__all__ = ["Drafter", "Order", "is_plain_words"]

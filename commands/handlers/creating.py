@@ -1,0 +1,133 @@
+"""`schedule`, `script`, `watch`, `remind`, `snooze` and `rekey`."""
+
+import re
+from dataclasses import replace
+
+from commands.access.scope import check_scope
+from commands.core.context import Context
+from commands.core.lookup import find_job, named_run
+from commands.core.registry import handles
+from commands.core.reply import Reply
+from commands.grammar import COMMANDS, Request, fold, parse_name
+from commands.jobs.definitions import define
+from commands.jobs.saving import create, pin_for
+from commands.present.wording import about_job, in_words, outlook
+from commands.webhooks.intake import with_first_secret, with_new_secret
+from runner.spec import Kind
+from scheduler.engine.levers import read_levers
+from scheduler.engine.transaction import Decision
+from scheduler.model.job import Carry, Job, Trigger, short_id
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import Status
+from scheduler.notifications.voice.common import sentence, title
+from scheduler.notifications.voice.head import HEAD_CHARS, head
+from scheduler.notifications.words import code, duration, escape, plural, series
+from scheduler.reports import read_report
+from scheduler.rules.fires import new_fire
+from scheduler.schedules.schedule import Webhook
+
+FIRST_LOOK_WAIT = 15
+QUEUED_SOON = 60
+
+
+@handles("schedule", "script", "watch", "remind")
+async def make(context: Context, request: Request) -> Reply:
+    kind = COMMANDS[request.command].kind or Kind.AGENT
+    name = request.target or request.options.get("name") or await _name_for(context, kind, request.body or "")
+    definition = await define(context, request, kind, name)
+    job = await create(context, definition, await pin_for(context, definition))
+    if context.caller.via_api:
+        await _check_queue(context, job)
+    reply = await confirmation(context, job, "is set")
+    return await with_first_look(context, job, reply) if kind is Kind.WATCH else reply
+
+
+@handles("snooze")
+async def snooze(context: Context, request: Request) -> Reply:
+    job = await find_job(context, request) if context.about else None
+    if job is None or job.kind is not Kind.REMINDER:
+        raise Refusal(
+            "invalid", "Send `snooze 1h` as a reply to a reminder. For a new one: `remind in 1h: TEXT`"
+        )
+    _, run = await named_run(context, request) or (job, None)
+    text = run.carry.task if run and run.trigger is Trigger.WEBHOOK else None  # its fields are filled in
+    again = Request("remind", when=f"in {request.words[0]}", options={"tz": job.tz}, body=text or job.task)
+    return await make(context, again)
+
+
+@handles("rekey")
+async def rekey(context: Context, request: Request) -> Reply:
+    await context.write(wake=False)
+    job = await find_job(context, request)
+    if not isinstance(job.schedule, Webhook):
+        raise Refusal("conflict", f"{code(job.name)} has no secret: it does not fire on a webhook.")
+    check_scope(context, request, job)
+    reply = await about_job(context, job, f"✅ {title(job)} has a new secret. The old one no longer works.")
+    return await with_new_secret(context, job, job.schedule, reply)
+
+
+async def _check_queue(context: Context, job: Job) -> None:
+    """Call once the job is saved: a refusal takes it back."""
+    soon = context.now + QUEUED_SOON
+    if not job.once or job.kind is Kind.REMINDER or (job.next_fire or 0) > soon:
+        return
+    depth = (await read_levers(context.db, context.settings))["queue_depth_max"]
+    if depth and await context.db.jobs.count_submitted(soon) > depth:
+        raise Refusal(
+            "overloaded",
+            f"The queue is full, at {plural(depth, 'one-shot')}. Send it again later, or raise `queue_depth_max`.",
+        )
+
+
+async def confirmation(context: Context, job: Job, happened: str) -> Reply:
+    """The schedule in words, its zone and its next three fires; for a new webhook, its secret."""
+    notices = [duration(lead) for lead in sorted(job.options.before, reverse=True)]
+    reply = await about_job(
+        context,
+        job,
+        f"✅ {title(job)} {happened}: {await in_words(context, job)}",
+        outlook(job, context.now),
+        f"With a notice {series(notices)} before." if notices else "",
+        pin_line(job),
+    )
+    return await with_first_secret(context, job, reply)
+
+
+def pin_line(job: Job) -> str:
+    if not job.uses_model:
+        return ""
+    if job.pin and job.pin.resolved:
+        return f"Model: {escape(job.pin.name)}"
+    return "Model: the endpoint has not named it yet. The job is pinned at its first answer."
+
+
+async def with_first_look(context: Context, job: Job, reply: Reply) -> Reply:
+    """A new watch looks at once. In a chat what it sees is the next message; other callers wait for it."""
+    ledger = await context.write()
+    look = new_fire(job, Trigger.FIRST_LOOK, context.settings, ledger.now, carry=Carry(asked=context.place))
+    await ledger.apply(Decision(job, added=[look]))
+
+    async def completed() -> Reply:
+        run = await context.scheduler.until_ended(look.id, FIRST_LOOK_WAIT) or look
+        if run.live:
+            seen = f"It is still looking. In a moment: `report {job.name}`"
+        elif run.status is Status.OK:
+            seen, _ = head(await read_report(context.settings, run, 2 * HEAD_CHARS))
+        else:
+            seen = f"It cannot see its source: {sentence(run.reason)}"
+        return replace(reply, text=f"{reply.text}\n\n{seen}", data=reply.data | {"seen": seen})
+
+    return replace(reply, completed=completed)
+
+
+async def _name_for(context: Context, kind: Kind, text: str) -> str:
+    """From its first words, so that `remove dentist` needs no look at the list."""
+    words = re.findall(r"[^\W_]+", fold(text[:200]))[:3]
+    try:
+        name = parse_name("-".join(words)[:24].rstrip("-"))
+    except Refusal:
+        name = kind.value
+    free = name
+    while await context.db.jobs.named(free):
+        free = f"{name}-{short_id(3)}"
+    return free

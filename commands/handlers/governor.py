@@ -1,0 +1,52 @@
+"""`governor`: shows the levers, and tunes them live."""
+
+from commands.core.context import Context
+from commands.core.registry import handles
+from commands.core.reply import Reply
+from commands.grammar import Request, fold, parse_count
+from scheduler.engine.levers import SWITCHES, TUNED, read_levers
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code
+
+_ON, _OFF = ("on", "true", "yes", "1"), ("off", "false", "no", "none", "0")
+
+
+@handles("governor")
+async def governor(context: Context, request: Request) -> Reply:
+    if request.options:
+        ledger = await context.write()
+        known = await read_levers(ledger.db, context.settings)
+        tuned = dict(await ledger.db.facts.get(TUNED))
+        for name, typed in request.options.items():
+            if name not in known:
+                near = nearest(name, known)
+                fix = f"Did you mean {code(f'governor {near}={typed}')}?" if near else "See `governor`"
+                raise Refusal("invalid", f"There is no lever {code(name)}. {fix}")
+            if typed:
+                tuned[name] = _value(name, fold(typed))
+            else:
+                tuned.pop(name, None)
+        await ledger.db.facts.set(TUNED, tuned)
+    levers = await read_levers(context.db, context.settings)
+    shown = [name for name in levers if name in request.options or not request.options]
+    heading = "✅ The governor is set:" if request.options else "**The governor**"
+    lines = [heading, *(f"`{name}={_text(name, levers[name])}`" for name in shown)]
+    if not request.options:
+        lines.append("0 tokens is no limit. To change one: `governor max_concurrent=2`")
+    values = {name: bool(value) if name in SWITCHES else value for name, value in levers.items()}
+    return Reply("\n".join(lines), {"governor": values})
+
+
+def _value(name: str, typed: str) -> int:
+    if name in SWITCHES:
+        if typed not in _ON + _OFF:
+            raise Refusal("invalid", f"`{name}` is on or off: `governor {name}=on`")
+        return int(typed in _ON)
+    value = 0 if typed in _OFF else parse_count(typed)
+    if value or "tokens_per" in name or name == "queue_depth_max":
+        return value
+    raise Refusal("invalid", f"`{name}` is at least 1. To hold all jobs: `pause all`")
+
+
+def _text(name: str, value: int) -> str:
+    return ("on" if value else "off") if name in SWITCHES else str(value)

@@ -1,0 +1,1 @@
+"""Operations on a job, which every door shares."""

@@ -1,0 +1,168 @@
+"""From a request to a job's definition, with every check that needs the config or the other jobs."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import fields, replace
+
+from commands.access.scope import check_scope, only_retimes, with_defaults
+from commands.core.context import Context
+from commands.core.lookup import job_called, no_such_job
+from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
+from commands.webhooks.template import check_template
+from runner.config import RunnerConfig
+from runner.kinds import watch
+from runner.run import Failure
+from runner.spec import Kind, RunOptions
+from runner.tools import catalogue
+from scheduler.model.job import Definition, Job
+from scheduler.model.options import Options
+from scheduler.model.refusal import Refusal, nearest
+from scheduler.notifications.words import code, escape, series
+from scheduler.rules.fires import spent
+from scheduler.schedules.schedule import After, Schedule, Webhook, next_fire, rezone
+
+_RUN_OPTIONS = {option.name for option in fields(RunOptions)}
+
+
+async def define(context: Context, request: Request, kind: Kind, name: str) -> Definition:
+    check_rights(context, request.options, trusted=context.operator)
+    tz = request.options.get("tz") or await context.zone()
+    room = Options(to=context.settings.default_room if context.operator else None)
+    definition = Definition(
+        name=name,
+        kind=kind,
+        task=request.body or "",
+        schedule=await _schedule(context, request.when or "", tz, None),
+        tz=tz,
+        options=apply_options(room, request.options, kind, tz, context.typed_at),
+    )
+    definition = with_defaults(context, definition)
+    check_scope(context, request, definition)
+    check(context, definition, trusted=context.operator)
+    return definition
+
+
+async def redefine(context: Context, job: Job, request: Request) -> Definition:
+    """The job with only what the request names changed."""
+    check_rights(context, request.options, trusted=job.trusted)
+    old = await stored_definition(context, job)
+    tz = request.options.get("tz", old.tz) or await context.zone()
+    if request.when:
+        schedule = await _schedule(context, request.when, tz, job)
+    else:
+        schedule = old.schedule if tz == old.tz or spent(job) else _rezoned(context, job, old.schedule, tz)
+    task = old.task if request.body is None else request.body
+    definition = replace(
+        old,
+        name=request.options.get("name") or old.name,
+        task=parse_script(task) if old.kind is Kind.SCRIPT and request.body else task,
+        schedule=schedule,
+        tz=tz,
+        options=apply_options(old.options, request.options, old.kind, tz, context.typed_at),
+    )
+    if not only_retimes(request, definition):
+        check_scope(context, request, definition)
+    check(context, definition, trusted=job.trusted)
+    return definition
+
+
+def _rezoned(context: Context, job: Job, schedule: Schedule, tz: str) -> Schedule:
+    moved = rezone(schedule, tz)
+    if moved != schedule and next_fire(moved, tz, context.typed_at) is None:
+        raise Refusal(
+            "invalid",
+            f"In {escape(tz)} its time has passed. Give a new one too: `edit {job.name} in 1h tz={tz}`",
+        )
+    return moved
+
+
+async def stored_definition(context: Context, job: Job) -> Definition:
+    """From the job's versions, which are a second copy: the job's own row may have been damaged."""
+    if version := await context.db.versions.get(job.id, job.version):
+        return version.definition
+    raise Refusal(
+        "conflict",
+        f"No readable version of {code(job.name)} is left. Send `remove {job.name}` and make it again.",
+    )
+
+
+def check(context: Context, definition: Definition, *, trusted: bool) -> None:
+    """Refuses what could not run."""
+    options = definition.options
+    if not context.settings.any_pool:
+        _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
+    if isinstance(definition.schedule, Webhook) and definition.kind in (Kind.AGENT, Kind.REMINDER):
+        check_template(definition.task)
+    try:
+        if not options.worker:  # a worker looks the names up in its own config
+            _check_names(definition, context.settings.runner, trusted=trusted)
+        if definition.kind is Kind.WATCH:
+            watch.check(options)
+    except Failure as failure:
+        raise Refusal("invalid", str(failure)) from None
+    first = next_fire(definition.schedule, definition.tz, context.typed_at)
+    if options.expires and first and context.typed_at < options.expires <= first:
+        raise Refusal("invalid", "It would expire before it next fires. Give a later `expires=`, or none.")
+
+
+def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool) -> None:
+    options = definition.options
+    _check_known("workspace", options.workspace, config.workspaces, "[workspaces]")
+    for secret in options.secrets:
+        _check_known("secrets", secret, config.secrets, "[secrets]")
+    if not definition.uses_model:
+        return
+    if not config.models:
+        raise Refusal("invalid", "The config has no model. Add a `[models.NAME]` table and restart the bot.")
+    _check_known("model", config.route_name(options.model), config.models, "[models]")
+    catalogue.check(options, trusted, config)
+
+
+async def check_no_cycle(context: Context, job: Job, schedule: Schedule) -> None:
+    chain = [job.name]
+    while isinstance(schedule, After) and (leader := await context.db.jobs.get(schedule.job)):
+        chain.append(leader.name)
+        if leader.id == job.id or leader.name in chain[1:-1]:
+            circle = escape(" after ".join(chain))
+            raise Refusal(
+                "invalid", f"That would be a circle: {circle}. Give one a time: `edit {job.name} daily 09:00`"
+            )
+        schedule = leader.schedule
+
+
+async def _schedule(context: Context, when: str, tz: str, job: Job | None) -> Schedule:
+    schedule = parse_when(when, tz, context.typed_at, context.settings.min_interval)
+    return await leader_named(context, schedule.job, job) if isinstance(schedule, After) else schedule
+
+
+async def leader_named(context: Context, name: str, job: Job | None) -> After:
+    if (leader := await job_called(context, name)) is None:
+        raise await no_such_job(context, "after", name)
+    if job and not job.trusted and leader.owner != job.owner:
+        raise Refusal(
+            "forbidden", f"{code(job.name)} is a guest's job, and may only follow that guest's jobs."
+        )
+    return After(leader.id)
+
+
+def check_rights(context: Context, typed: Mapping[str, str], *, trusted: bool) -> None:
+    for name, value in typed.items():
+        if name not in OPTIONS or not OPTIONS[name].operators_only:
+            continue
+        if not context.operator:
+            raise Refusal("forbidden", f"`{name}=` is for operators. Send the command without it.")
+        if value and not trusted and name in _RUN_OPTIONS:
+            raise Refusal(
+                "forbidden", f"A guest's job cannot have `{name}=`. Make a job of your own instead."
+            )
+
+
+def _check_known(option: str, name: str | None, known: Collection[str], table: str) -> None:
+    if not name or name in known:
+        return
+    missing = f"The config's {code(table)} has no {code(name)}."
+    if near := nearest(name, known):
+        raise Refusal("invalid", f"{missing} Did you mean `{option}={near}`?")
+    choices = series([f"`{option}={each}`" for each in list(known)[:10]], "or")
+    raise Refusal(
+        "invalid", f"{missing} Use {choices}" if known else f"{missing} Add it there and restart the bot."
+    )

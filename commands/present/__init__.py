@@ -1,0 +1,1 @@
+"""Jobs and runs as a reply shows them: in words, and as data."""

@@ -1,0 +1,94 @@
+"""Phrases about jobs and runs that several replies share."""
+
+from dataclasses import replace
+
+from commands.core.context import Context
+from commands.core.reply import Reply
+from commands.present.views import job_view
+from scheduler.endpoints.outages import Outage
+from scheduler.model.job import Definition, Job, Run
+from scheduler.model.states import JobState, Status
+from scheduler.notifications.voice.common import SYMBOLS, lateness, sentence
+from scheduler.notifications.words import code, duration, escape, moment
+from scheduler.schedules.schedule import After, Schedule, describe, upcoming
+
+NOTE_CHARS = 70
+_PLAIN_WORDS = {
+    JobState.DEAD_LETTER: "disabled",
+    Status.SKIPPED_DRIFT: "skipped (model changed)",
+    Status.NEEDS_HUMAN: "asked you",
+}
+
+
+def plainly(state: JobState | Status) -> str:
+    return _PLAIN_WORDS.get(state, state)
+
+
+async def with_leader_named(context: Context, schedule: Schedule) -> Schedule:
+    """`after` is stored with the other job's id, and shown with its name."""
+    if isinstance(schedule, After) and (leader := await context.db.jobs.get(schedule.job)):
+        return After(leader.name)
+    return schedule
+
+
+async def in_words(context: Context, job: Definition) -> str:
+    words = escape(describe(await with_leader_named(context, job.schedule), job.tz))
+    return f"{words} ({escape(job.tz)})"
+
+
+def fires_line(fires: list[float], tz: str, now: float) -> str:
+    return "Next: " + " · ".join(moment(fire, tz, now) for fire in fires) if fires else ""
+
+
+def outlook(job: Job, now: float) -> str:
+    """The next three fires, or why there are none."""
+    match job.state:
+        case JobState.ACTIVE if job.once and job.next_fire is not None and job.next_fire > now:
+            return f"Next: {moment(job.next_fire, job.tz, now)}, in {duration(job.next_fire - now)}"
+        case JobState.ACTIVE if job.next_fire is not None:
+            fires = [job.next_fire, *upcoming(job.schedule, job.tz, job.next_fire, 2)]
+            return fires_line(
+                [fire for fire in fires if fire < (job.options.expires or fire + 1)], job.tz, now
+            )
+        case JobState.PAUSED:
+            until = f" until {moment(job.paused_until, job.tz, now)}" if job.paused_until else ""
+            return f"It is paused{until}. To go on: `resume {job.name}`"
+        case JobState.DEAD_LETTER | JobState.BROKEN:
+            return f"It is {plainly(job.state)}: {sentence(job.reason)} When it is fixed: `enable {job.name}`"
+        case JobState.EXPIRED:
+            return f"It has expired. To go on: `edit {job.name} expires=`"
+        case JobState.DONE:
+            return f"It is done. To have it again: `edit {job.name} in 1h`"
+    return ""
+
+
+async def about_job(context: Context, job: Job, *lines: str) -> Reply:
+    shown = replace(job, schedule=await with_leader_named(context, job.schedule))
+    return Reply("\n".join(filter(None, lines)), {"job": job_view(shown)}, job_id=job.id)
+
+
+def run_state(run: Run, now: float) -> str:
+    if run.status is Status.RUNNING:
+        return f"running · {duration(now - (run.started_at or now))}"
+    folded = run.count > 1 and run.started_at is None and not run.live
+    return f"{plainly(run.status)} ×{run.count:,}" if folded else plainly(run.status)
+
+
+def run_line(run: Run, tz: str, now: float, name: str = "") -> str:
+    """`✅ standup · today 08:45 · ok · k3f9x2ab`, and under it what it said."""
+    note = run.reason or ("nothing to report" if run.silent else run.summary)
+    parts = (
+        name and f"**{escape(name)}**",
+        moment(run.started_at or run.due_at, tz, now),
+        run_state(run, now),
+        run.aside and run.trigger,
+        run.started_at is not None and lateness(run),
+        code(run.id),
+    )
+    said = escape(note if len(note) <= NOTE_CHARS else f"{note[: NOTE_CHARS - 1]}…")
+    return f"{SYMBOLS[run.status]} {' · '.join(part for part in parts if part)}\n{said}".rstrip()
+
+
+def outage_line(outage: Outage, tz: str, now: float) -> str:
+    since = moment(outage.since, tz, now)
+    return f"⚠️ {escape(outage.name)} has not worked since {since}: {sentence(outage.reason)}"

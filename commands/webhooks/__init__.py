@@ -1,0 +1,1 @@
+"""From a signed event to a fire."""

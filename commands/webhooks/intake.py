@@ -1,0 +1,159 @@
+"""A webhook job's secret, and what becomes of an event once its signature has been checked."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from commands.core.context import Context
+from commands.core.reply import Reply
+from commands.webhooks.template import for_chat, for_model
+from runner.spec import Data, Kind
+from scheduler.engine import actions
+from scheduler.engine.transaction import Ledger
+from scheduler.model.job import Carry, Job, Run, Trigger
+from scheduler.model.states import FINISHED, JobState
+from scheduler.notifications.links import is_loopback
+from scheduler.notifications.words import block, code
+from scheduler.schedules.schedule import Webhook
+from scheduler.store.queries.facts import Fact
+
+SECRET = Fact[str]("webhook_secret", str, "")
+EVENTS_A_MINUTE = 120
+MAX_MEGABYTES = 2
+REPEATED = "that event has fired it before"
+_GITHUBS_WORD = {"synchronized": "synchronize"}  # for an action of Gitea's and Forgejo's
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    kind: str  # such as `issues`; empty from a sender that names none
+    delivery: str  # the sender's id for it, if any
+    keeps_id: bool  # its sender repeats that id in a redelivery
+    text: str
+    payload: Any  # `text` as JSON, or else itself
+    too_large: bool  # and so without its text
+
+    def is_for(self, trigger: Webhook) -> bool:
+        if self.too_large:  # it may have had any action
+            return trigger.event is None or trigger.event.partition(".")[0] == self.kind
+        action = str(self.payload.get("action")) if isinstance(self.payload, dict) else ""
+        actions = (action, _GITHUBS_WORD.get(action, action))
+        return trigger.event in (None, self.kind, *(f"{self.kind}.{word}" for word in actions))
+
+    def identity(self, trigger: Webhook) -> str | None:
+        """What a redelivery has in common with it. None if nothing can tell one from a new event."""
+        body = hashlib.sha256(self.text.encode()).hexdigest()
+        # A forge's payloads hold ids and times, but for a dispatch. The body is signed, and the id is not.
+        if not self.keeps_id or (trigger.event and not self.kind.endswith("_dispatch")):
+            return body
+        return f"{body}:{self.delivery}" if self.delivery else None
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    outcome: Literal["pong", "ignored", "duplicate", "queued", "inactive", "too_large", "too_fast", "full"]
+    message: str
+    run: str | None = None
+
+
+async def receive(ledger: Ledger, job: Job, trigger: Webhook, event: Event) -> Receipt:
+    if event.kind == "ping":
+        return Receipt("pong", "The signature is right.")
+    if not event.is_for(trigger):
+        return Receipt("ignored", f"This job fires only on {trigger.event}.")
+    if event.too_large:
+        reason = f"an event came with a body of over {MAX_MEGABYTES} MB"
+        await actions.skip_event(ledger, job, Trigger.WEBHOOK, reason, alert=True)
+        return Receipt("too_large", f"The body is over the limit of {MAX_MEGABYTES} MB. Send less.")
+    identity = event.identity(trigger)
+    key = f"webhook:{job.id}:{identity}"
+    if identity and (earlier := await ledger.db.receipts.get(key)):
+        run_id, _, delivery = earlier.partition(" ")
+        if not delivery or delivery != event.delivery:
+            await actions.skip_event(ledger, job, Trigger.WEBHOOK, REPEATED)
+        return Receipt("duplicate", f"Nothing was done: {REPEATED}.", run_id)
+    if (
+        await ledger.db.runs.taken_since(job.id, ledger.now - 60, ledger.now, EVENTS_A_MINUTE)
+        >= EVENTS_A_MINUTE
+    ):
+        reason = f"over {EVENTS_A_MINUTE} events came in a minute"
+        return _skipped(
+            "too_fast", await actions.skip_event(ledger, job, Trigger.WEBHOOK, reason, alert=True)
+        )
+    run = await actions.submit_event(ledger, job, Trigger.WEBHOOK, _carry(job, event))
+    if not run.live:
+        return _skipped("inactive" if job.state in (JobState.PAUSED, *FINISHED) else "full", run)
+    if identity:
+        await ledger.db.receipts.put(key, ledger.now, f"{run.id} {event.delivery}")
+    return Receipt("queued", "The event is stored.", run.id)
+
+
+def _skipped(outcome: Literal["inactive", "too_fast", "full"], run: Run) -> Receipt:
+    return Receipt(outcome, f"The event was not taken: {run.reason}. Send it again later.")
+
+
+def _carry(job: Job, event: Event) -> Carry:
+    match job.kind:
+        case Kind.AGENT:
+            task, data = for_model(job.task, event.payload)
+            return Carry(task=task, data=data)
+        case Kind.SCRIPT:
+            return Carry(data=(Data("The payload", event.text),))
+        case Kind.REMINDER:
+            return Carry(task=for_chat(job.task, event.payload))
+        case Kind.WATCH:
+            return Carry()
+
+
+async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:
+    """A job has a secret for as long as it fires on a webhook."""
+    has_one = await context.db.facts.get(SECRET, job.id)
+    if isinstance(job.schedule, Webhook):
+        return reply if has_one else await with_new_secret(context, job, job.schedule, reply)
+    if has_one:
+        await (await context.write()).db.facts.clear(SECRET, job.id)
+    return reply
+
+
+async def with_new_secret(context: Context, job: Job, trigger: Webhook, reply: Reply) -> Reply:
+    secret, url = secrets.token_hex(32), _url(context, job)
+    await (await context.write()).db.facts.set(SECRET, secret, job.id)
+    local = is_loopback(url)
+    parts = [
+        reply.text,
+        f"Its secret, shown only now. For a new one: `rekey {job.name}`\n{block(secret)}",
+        _forge_steps(url, trigger.event) if trigger.event else _sender_steps(url),
+        "Only this machine can reach that address. For others, set `public_url` under `[http]`." * local,
+    ]
+    data = reply.data | {"webhook": {"url": url, "secret": secret}}
+    return replace(reply, text="\n\n".join(filter(None, parts)), data=data)
+
+
+async def hook_line(context: Context, job: Job) -> str:
+    if not isinstance(job.schedule, Webhook):
+        return ""
+    if await context.db.facts.get(SECRET, job.id):
+        return f"It listens at {code(_url(context, job))}"
+    return f"It has no secret yet, so nothing can fire it. To make one: `rekey {job.name}`"
+
+
+def _url(context: Context, job: Job) -> str:
+    return f"{context.settings.public_url}/hooks/{job.id}"
+
+
+def _forge_steps(url: str, event: str) -> str:
+    return (
+        "1. In the repository on GitHub, Gitea or Forgejo, open Settings, Webhooks, Add webhook.\n"
+        f"2. Give it the address {code(url)} and that secret.\n"
+        f"3. Choose the event {code(event.partition('.')[0])}."
+    )
+
+
+def _sender_steps(url: str) -> str:
+    example = (
+        'body="{\\"at\\": $(date +%s)}"\n'
+        'mac=$(printf %s "$body" | openssl dgst -sha256 -hmac "$SECRET" | sed \'s/.* //\')\n'
+        f'curl {url} -H "X-Hub-Signature-256: sha256=$mac" --data-binary "$body"'
+    )
+    return f"Sign each request's body with it:\n{block(example)}"
