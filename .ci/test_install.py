@@ -14,7 +14,7 @@ import pytest
 
 import dev
 from bot.demo.stage import FIRST_JOB
-from bot.matrix.user import UserClient
+from bot.demo.user import UserClient
 from tests.support.bot_process import free_port
 from tests.support.homeserver import new_account
 from tests.support.programs import require

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import psutil
 
 from bot.app import running
-from bot.config import Config
+from bot.config.schema import Config
 from commands.core.reply import Caller
 from scheduler.engine.clock import Clock
 from scheduler.settings import DAY, LOCAL_USER

@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any
 
 from bot import lock
-from bot.config import Config
-from bot.control import Action, control_socket
+from bot.config.schema import Config
+from bot.control.server import Action, control_socket
 from bot.heartbeat import beat
 from bot.matrix.config import MatrixConfig
 from bot.matrix.errors import MatrixError
@@ -115,7 +115,7 @@ def _pools(config: Config) -> AbstractAsyncContextManager[Mapping[str, Executor]
 
 
 async def _open_matrix(bot: Bot, config: MatrixConfig) -> None:
-    from bot.matrix.door import MatrixDoor  # a second to import, which a bot without Matrix is spared
+    from bot.matrix.connection import MatrixDoor  # a second to import, which a bot without Matrix is spared
 
     chat = Chat(bot.core)
     bot.stack.push_async_callback(chat.close)

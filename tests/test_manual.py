@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from bot.config import load_config
+from bot.config.schema import load_config
 from commands.grammar import COMMANDS, parse
 from commands.transfer.reading import read
 

@@ -14,7 +14,7 @@ def break_claim():
 
 def break_transaction_id():
     """Each try at sending a message has a new transaction id."""
-    from bot.matrix import content
+    from bot.matrix.outbound import content
 
     content.txn_id = lambda message, part: secrets.token_hex(8)
 

@@ -10,7 +10,7 @@ from benchmarks.peers.figures import OURS, in_turn, note, ratio, show
 from benchmarks.peers.processes import DRIVERS, environment, started
 from benchmarks.peers.stage import TASK
 from bot.demo.homeserver import Homeserver
-from bot.matrix.user import UserClient
+from bot.demo.user import UserClient
 
 PASSWORD = "only-for-this-run"
 JOBS = 10

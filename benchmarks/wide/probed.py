@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 
 from bot import app
 from bot.cli import main
-from bot.matrix.content import texts
+from bot.matrix.outbound.content import texts
 from commands.chat.events import Chat
 from commands.core.reply import Heard, Reply
 from scheduler.model.message import Delivery, Purpose

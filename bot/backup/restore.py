@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bot import lock
 from bot.backup.archive import STAGING, BadArchive, unpack
-from bot.config import Config
-from bot.matrix.inbox import forget_history
+from bot.config.schema import Config
+from bot.matrix.inbound.inbox import forget_history
 from bot.problem import Problem
 from scheduler.model.message import Message, Purpose
 from scheduler.store.database import DATABASE_FILE, Store

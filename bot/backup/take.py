@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from bot.backup.archive import is_backup, pack
-from bot.matrix.files import FOLDER
-from bot.matrix.keys import KEYS_FILE
+from bot.matrix.crypto.files import FOLDER
+from bot.matrix.crypto.keys import KEYS_FILE
 from bot.problem import Problem
 from runner.workspace.paths import private, sync_folder
 from scheduler.store import backup

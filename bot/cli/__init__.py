@@ -40,7 +40,7 @@ def main(argv: list[str] | None = None) -> int:
         top.print_help()
         return 0
     try:
-        status: int = import_module(f"bot.cli.{args.subcommand}").run(args)
+        status: int = import_module(f"bot.cli.subcommands.{args.subcommand}").run(args)
         sys.stdout.flush()
     except Problem as problem:
         return fail(args, "invalid", str(problem))

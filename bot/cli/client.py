@@ -6,9 +6,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from bot import config_file
 from bot.cli.output import NO_BOT, fail, show
-from bot.control_address import MAX_REQUEST_BYTES, address
+from bot.config import config_file
+from bot.control.address import MAX_REQUEST_BYTES, address
 from bot.problem import Problem
 
 ANSWER_SECONDS = 300

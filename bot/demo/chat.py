@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from bot.cli.output import printable
-from bot.matrix.user import Received, UserClient
+from bot.demo.user import Received, UserClient
 from scheduler.engine.tick import Scheduler
 from scheduler.model.message import Delivery, Purpose
 

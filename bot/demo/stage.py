@@ -11,10 +11,10 @@ from typing import Any
 import tomli_w
 
 from bot.app import running
-from bot.config import Config, load_config
+from bot.config.schema import Config, load_config
 from bot.demo.chat import Prompt
 from bot.demo.homeserver import Homeserver
-from bot.matrix.user import UserClient
+from bot.demo.user import UserClient
 from runner.workspace.paths import write_durably
 
 NOTES = "The boiler inspection is on 14 March at 10:00.\n"

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from bot.config import Config
+from bot.config.schema import Config
 from bot.doctor import machine, matrix, pools, routes, web
 from bot.doctor.finding import Finding
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import AsyncIterator
 
 from bot.cli.client import is_running
-from bot.config import Config
+from bot.config.schema import Config
 from bot.doctor.finding import Finding
 from runner import sandbox as bubblewrap
 from runner.config import MissingSecret

@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bot.config import Config
+from bot.config.schema import Config
 from bot.doctor.finding import Finding
-from bot.matrix import files
-from bot.matrix.api import Api
+from bot.matrix.client.api import Api
+from bot.matrix.client.login import log_in
 from bot.matrix.config import MatrixConfig
-from bot.matrix.devices import Directory, Published
+from bot.matrix.crypto import files
+from bot.matrix.crypto.devices import Directory, Published
+from bot.matrix.crypto.keys import KEYS_FILE
 from bot.matrix.errors import Away, MatrixError
-from bot.matrix.keys import KEYS_FILE
-from bot.matrix.login import log_in
 from scheduler.notifications.links import is_loopback
 
 ANSWER_SECONDS = 30

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from bot.config import Config
+from bot.config.schema import Config
 from bot.doctor.finding import Finding
 from runner.config import MissingSecret
 from runner.temporal import Unusable, require_extra

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from bot.config import Config
+from bot.config.schema import Config
 from bot.doctor.finding import Finding
 from runner.journal import tool_calls as calls_in
 from runner.local.executor import LocalExecutor

@@ -9,7 +9,7 @@ import aiohttp
 from aiohttp import web
 
 from bot.cli.client import is_running
-from bot.config import Config, Http
+from bot.config.schema import Config, Http
 from bot.doctor.finding import Finding
 
 PART = "links"

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from bot.matrix.api import discover
+from bot.matrix.client.api import discover
+from bot.matrix.client.login import check_login
 from bot.matrix.config import MatrixConfig, UserId
 from bot.matrix.errors import MatrixError
-from bot.matrix.login import check_login
 from bot.problem import Problem
 from bot.setup.questions import ask, insist, require_variable
 

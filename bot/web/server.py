@@ -9,7 +9,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from yarl import URL
 
-from bot.config import Config, Http
+from bot.config.schema import Config, Http
 from bot.problem import Problem
 from bot.web import api
 from bot.web.pages.routes import Pages

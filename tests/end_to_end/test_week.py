@@ -12,7 +12,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from bot.app import running
-from bot.config import load_config
+from bot.config.schema import load_config
 from scheduler.engine.clock import Clock
 from tests.support.programs import require
 from tests.support.scripted_model import ScriptedModel, call, fail

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import aiohttp
 import pytest
 
-from bot.config import Config
+from bot.config.schema import Config
 from bot.web.api.tokens import manage_tokens
 from bot.web.server import listening
 from runner.config import RunnerConfig

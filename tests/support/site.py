@@ -8,7 +8,7 @@ import lxml.html
 import pytest
 from yarl import URL
 
-from bot.config import Config
+from bot.config.schema import Config
 from bot.web.server import listening
 from runner.journal import Journal
 from runner.workspace.paths import JobFiles

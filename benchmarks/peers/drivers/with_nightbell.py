@@ -10,7 +10,7 @@ from pathlib import Path
 from driving import DAY, Alone, obey, take_standard_output
 
 from bot import app, logs
-from bot.config import Config
+from bot.config.schema import Config
 from commands.core.reply import Caller
 from runner.local.executor import LocalExecutor
 from runner.spec import Outcome, RunResult

@@ -8,9 +8,9 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from bot.config import load_config
-from bot.config_file import user_config
-from bot.matrix.login import password_proof
+from bot.config.config_file import user_config
+from bot.config.schema import load_config
+from bot.matrix.client.login import password_proof
 from tests.support.bot_process import free_port
 from tests.support.homeserver import new_account
 from tests.support.matrix_client import Phone

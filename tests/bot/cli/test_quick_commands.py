@@ -55,7 +55,7 @@ def test_a_report_cannot_steer_the_terminal():
 
 
 def test_every_subcommand_has_its_module():
-    assert all(find_spec(f"bot.cli.{name}") for name in SUBCOMMANDS)
+    assert all(find_spec(f"bot.cli.subcommands.{name}") for name in SUBCOMMANDS)
 
 
 def test_the_version_is_the_packages(nightbell):

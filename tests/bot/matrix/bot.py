@@ -2,10 +2,10 @@
 
 import asyncio
 
-from bot.matrix.api import Api, path
+from bot.matrix.client.api import Api, path
+from bot.matrix.client.login import password_proof
 from bot.matrix.config import MatrixConfig
-from bot.matrix.door import MatrixDoor
-from bot.matrix.login import password_proof
+from bot.matrix.connection import MatrixDoor
 from scheduler.model.message import Delivery, Message, Purpose
 from tests.support.waiting import until
 from tests.support.world import World

@@ -38,5 +38,5 @@ def test_a_mistake_is_named_with_its_fix(change, advice):
 
 
 def test_the_config_and_the_login_load_without_the_encryption_library():
-    check = "import sys, bot.matrix.config, bot.matrix.login; sys.exit('nio' in sys.modules)"
+    check = "import sys, bot.matrix.config, bot.matrix.client.login; sys.exit('nio' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -3,10 +3,10 @@ import stat
 
 import pytest
 
-from bot.matrix.door import GREETING
+from bot.demo.user import UserClient
+from bot.matrix.client.login import check_login
+from bot.matrix.connection import GREETING
 from bot.matrix.errors import MatrixError
-from bot.matrix.login import check_login
-from bot.matrix.user import UserClient
 from tests.bot.matrix.bot import call, new_token, said_by
 from tests.support.matrix_client import Phone
 from tests.support.waiting import until

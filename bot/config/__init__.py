@@ -1,0 +1,1 @@
+"""The config file: finding it, checking it, and saying what is wrong with it."""

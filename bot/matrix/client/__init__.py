@@ -1,0 +1,1 @@
+"""Talking to a homeserver as one logged-in device."""

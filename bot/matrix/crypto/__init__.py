@@ -1,0 +1,1 @@
+"""End-to-end encryption, and whose devices are trusted."""

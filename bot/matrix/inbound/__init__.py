@@ -1,0 +1,1 @@
+"""From synced events to commands."""

@@ -1,0 +1,225 @@
+import asyncio
+import io
+import os
+import random
+import tarfile
+
+import pytest
+
+from bot import lock
+from bot.app import running
+from bot.backup.archive import MARK
+from bot.backup.restore import restore
+from bot.backup.take import take_backup
+from bot.config.schema import Config
+from bot.problem import Problem
+from commands.core.reply import Caller
+from runner.workspace.paths import write_durably
+from scheduler.settings import LOCAL_USER
+from scheduler.store.database import DATABASE_FILE, Store
+from scheduler.upkeep.disk import RESERVE_FILE
+
+
+@pytest.fixture
+def config_for(tmp_path, unused_tcp_port):
+    http = {"listen": f"127.0.0.1:{unused_tcp_port}"}
+    return lambda name: Config(data_dir=tmp_path / name, timezone="UTC", http=http)
+
+
+@pytest.fixture
+async def stored(config_for):
+    folder = config_for("old").data_dir
+    await (await Store.open(folder)).close()
+    write_durably(folder / "reports/job/run.md", random.Random(1).randbytes(50_000))
+    return folder
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return tmp_path / "backup.tar.gz"
+
+
+async def say(bot, text):
+    return (await bot.core.say(text, Caller(user=LOCAL_USER))).data
+
+
+def contents(folder):
+    return {path.name for path in folder.iterdir()} - {lock.LOCK_FILE}
+
+
+def craft(archive, *entries):
+    with tarfile.open(archive, "w:gz") as tar:
+        for name, kind, content in ((MARK, tarfile.REGTYPE, b""), *entries):
+            entry = tarfile.TarInfo(name)
+            entry.type = kind
+            if isinstance(content, bytes):
+                entry.size = len(content)
+                tar.addfile(entry, io.BytesIO(content))
+            else:
+                entry.linkname = content
+                tar.addfile(entry)
+
+
+async def test_a_small_backup_does_not_read_as_empty(bot_process, archive):
+    await (await Store.open(bot_process.data_dir)).close()
+    assert "(0.1 MB)" in (await bot_process.cli("backup", archive)).stdout
+
+
+async def test_a_backup_taken_amid_changes_comes_back_paused(config_for, archive):
+    old, new = config_for("old"), config_for("new")
+    async with running(old) as bot:
+        await say(bot, "script held daily 08:00: true")
+        await say(bot, "pause held")
+        await say(bot, "script kept daily 08:00: true")
+        taking = asyncio.create_task(asyncio.to_thread(take_backup, old.data_dir, archive))
+        while not taking.done():
+            await say(bot, f"edit kept note={random.random()}")
+        assert await taking == []
+    await restore(new, archive)
+    async with running(new) as bot:
+        assert [job["state"] for job in (await say(bot, "list"))["jobs"]] == ["paused", "paused"]
+        await say(bot, "resume all")
+        states = {job["name"]: job["state"] for job in (await say(bot, "list"))["jobs"]}
+    assert states == {"held": "paused", "kept": "active"}
+
+
+async def test_every_file_comes_back_private_and_links_stay_links(stored, config_for, archive, tmp_path):
+    workspace = stored / "workspaces/job"
+    names = ["journals/job/fire.jsonl", "matrix/identity.json", "workspaces/job/größe", "workspaces/job/tool"]
+    for name in [*names, "processes/job.jsonl"]:
+        write_durably(stored / name, name.encode())
+    (workspace / "tool").chmod(0o4755)
+    (workspace / "outside").symlink_to(tmp_path)
+    os.mkfifo(workspace / "pipe")
+    take_backup(stored, archive)
+    new = config_for("new")
+    await restore(new, archive)
+    assert [(new.data_dir / name).read_text() for name in names] == names
+    assert contents(new.data_dir) == {DATABASE_FILE, "journals", "matrix", "reports", "workspaces"}
+    assert (new.data_dir / "workspaces/job/outside").readlink() == tmp_path
+    paths = (archive, new.data_dir, new.data_dir / names[1], new.data_dir / names[3])
+    assert [path.stat().st_mode & 0o7777 for path in paths] == [0o600, 0o700, 0o600, 0o700]
+
+
+def test_a_link_that_cannot_be_restored_is_named(stored, archive, tmp_path):
+    (stored / "journals").symlink_to(tmp_path)
+    assert take_backup(stored, archive) == ["journals"]
+
+
+def test_the_disks_reserve_does_not_pad_a_backup(stored, archive):
+    (stored / RESERVE_FILE).write_bytes(b"filler")
+    take_backup(stored, archive)
+    with tarfile.open(archive) as tar:
+        assert RESERVE_FILE not in tar.getnames()
+
+
+def test_only_an_earlier_backup_is_replaced(stored, archive):
+    archive.write_text("my notes")
+    with pytest.raises(Problem, match="not an earlier backup"):
+        take_backup(stored, archive)
+    assert archive.read_text() == "my notes"
+    archive.unlink()
+    take_backup(stored, archive)
+    first = archive.stat().st_size
+    (stored / "reports/job/run.md").unlink()
+    take_backup(stored, archive)
+    assert archive.stat().st_size < first
+
+
+def test_a_damaged_database_does_not_replace_a_good_backup(stored, archive):
+    take_backup(stored, archive)
+    good = archive.read_bytes()
+    with (stored / DATABASE_FILE).open("r+b") as database:
+        database.seek(8192)
+        database.write(b"\xff" * 8192)
+    with pytest.raises(Problem, match="No backup was written"):
+        take_backup(stored, archive)
+    assert archive.read_bytes() == good
+    assert contents(archive.parent) == {"old", archive.name}
+
+
+def test_a_backup_needs_data_and_a_place_outside_it(stored, tmp_path, archive):
+    for folder, file, cause in (
+        (tmp_path / "none", archive, "Nothing is stored"),
+        (stored, stored / "backup", "inside the data folder"),
+        (stored, tmp_path / "no/such/folder", "No such file"),
+    ):
+        with pytest.raises(Problem, match=cause):
+            take_backup(folder, file)
+
+
+async def test_restore_refuses_a_running_bot_and_a_folder_with_data(stored, config_for, archive):
+    take_backup(stored, archive)
+    with lock.hold(config_for("new").data_dir), pytest.raises(lock.AlreadyRunning):
+        await restore(config_for("new"), archive)
+    with pytest.raises(Problem, match="not empty"):
+        await restore(config_for("old"), archive)
+    assert contents(stored) == {DATABASE_FILE, "reports"}
+
+
+async def test_any_cut_or_flipped_byte_is_refused_and_leaves_nothing(stored, config_for, archive):
+    take_backup(stored, archive)
+    whole, new = archive.read_bytes(), config_for("new")
+    places = [0, 40, len(whole) - 6, len(whole) - 1, *random.Random(2).sample(range(40, len(whole)), 20)]
+    for place in places:
+        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]):
+            archive.write_bytes(damaged)
+            with pytest.raises(Problem):
+                await restore(new, archive)
+            assert contents(new.data_dir) == set()
+
+
+FOLDERS = [("workspaces", tarfile.DIRTYPE, ""), ("workspaces/job", tarfile.DIRTYPE, "")]
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        [("../../outside/new", tarfile.REGTYPE, b"x")],
+        [("{outside}/new", tarfile.REGTYPE, b"x")],
+        [("..", tarfile.DIRTYPE, "")],
+        [
+            *FOLDERS,
+            ("workspaces/job/a", tarfile.SYMTYPE, "{outside}"),
+            ("workspaces/job/a/new", tarfile.REGTYPE, b"x"),
+        ],
+        [
+            *FOLDERS,
+            ("workspaces/job/a", tarfile.SYMTYPE, "{outside}/new"),
+            ("workspaces/job/a", tarfile.REGTYPE, b"x"),
+        ],
+        [FOLDERS[0], ("workspaces/job", tarfile.SYMTYPE, "{outside}")],
+        [(f"{DATABASE_FILE}-wal", tarfile.SYMTYPE, "{outside}/new")],
+        [("a", tarfile.LNKTYPE, DATABASE_FILE)],
+        [("a", tarfile.FIFOTYPE, "")],
+        [(lock.LOCK_FILE, tarfile.REGTYPE, b"")],
+        [(".restoring", tarfile.REGTYPE, b"")],
+    ],
+)
+async def test_an_archive_that_no_backup_would_be_writes_nothing(
+    stored, config_for, archive, tmp_path, entries
+):
+    outside, new = tmp_path / "outside", config_for("new")
+    outside.mkdir()
+    placed = [
+        [part.format(outside=outside) if isinstance(part, str) else part for part in each] for each in entries
+    ]
+    craft(archive, (DATABASE_FILE, tarfile.REGTYPE, (stored / DATABASE_FILE).read_bytes()), *placed)
+    with pytest.raises(Problem):
+        await restore(new, archive)
+    assert contents(new.data_dir) == contents(outside) == set()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda database: b"not a database" * 100, "Its database is damaged"),
+        (lambda database: database[:60] + (999).to_bytes(4) + database[64:], "newer Nightbell"),
+        (lambda database: b"", "no database"),
+    ],
+)
+async def test_an_unusable_database_is_refused(stored, config_for, archive, change, cause):
+    craft(archive, (DATABASE_FILE, tarfile.REGTYPE, change((stored / DATABASE_FILE).read_bytes())))
+    with pytest.raises(Problem, match=cause):
+        await restore(config_for("new"), archive)
+    assert contents(config_for("new").data_dir) == set()
