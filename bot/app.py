@@ -27,7 +27,7 @@ from runner.spec import Executor
 from scheduler.engine.clock import Clock
 from scheduler.engine.tick import Scheduler
 from scheduler.store.database import Store
-from scheduler.upkeep.retention import do_chores
+from scheduler.upkeep.loop import keep_up
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ async def running(
         ticking = bot.start(scheduler.serve())
         # Runs get their grace while the doors are still open, so that their last messages can go out.
         stack.push_async_callback(_wind_down, scheduler, ticking)
-        bot.start(do_chores(scheduler))
+        bot.start(keep_up(scheduler))
         if config.heartbeat_url:
             bot.start(beat(str(config.heartbeat_url), bot.healthy, scheduler.clock))
         await stack.enter_async_context(control_socket(config, bot.core, bot.actions))

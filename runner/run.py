@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runner.config import RunnerConfig
-from runner.spec import Kind, Outcome, Pin, Question, RunSpec
+from runner.spec import Outcome, Pin, Question, RunSpec
 from runner.workspace.paths import JobFiles
 
 
@@ -60,7 +60,7 @@ class Run:
     @property
     def rehearses_script(self) -> bool:
         """Such a run gets no network, since nothing makes the network read-only."""
-        return self.spec.rehearsal and self.spec.kind == Kind.SCRIPT
+        return self.spec.rehearsal and self.spec.kind.traits.task_is_command
 
     @property
     def must_ask(self) -> bool:

@@ -8,15 +8,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Protocol
 
+from runner.kinds.traits import Kind
+
 EXCERPT_CHARS = 8_000
 NO_MODEL = ""  # as the `model` of a pool's `trouble`: only whether it has a worker
-
-
-class Kind(StrEnum):
-    AGENT = "agent"
-    SCRIPT = "script"
-    WATCH = "watch"
-    REMINDER = "reminder"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

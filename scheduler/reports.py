@@ -3,7 +3,7 @@
 import asyncio
 
 from runner.workspace.paths import JobFiles
-from scheduler.model.job import Run
+from scheduler.model.run import Run
 from scheduler.settings import Settings
 
 

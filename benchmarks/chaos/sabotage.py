@@ -6,10 +6,10 @@ import sys
 
 def break_claim():
     """A run that an earlier bot claimed is started as if nobody had."""
-    from scheduler.engine.live_runs import Flights
+    from scheduler.engine.launches import Launches
 
-    launch = Flights.launch
-    Flights.launch = lambda self, job, run, orphan=False: launch(self, job, run)
+    launch = Launches.launch
+    Launches.launch = lambda self, job, run, orphan=False: launch(self, job, run)
 
 
 def break_transaction_id():

@@ -13,10 +13,10 @@ from bot.matrix.outbound.content import texts
 from commands.chat.events import Chat
 from commands.core.reply import Heard, Reply
 from scheduler.model.message import Delivery, Purpose
-from scheduler.upkeep import retention
+from scheduler.upkeep import loop as upkeep
 
 BEAT = 0.01
-running, tidy = app.running, retention.tidy
+running, tidy = app.running, upkeep.tidy
 
 
 class Metronome:
@@ -92,7 +92,7 @@ async def probed(*arguments):
         await tidy(scheduler)
         tidied.set_result(Reply("", {"seconds": time.perf_counter() - began}))
 
-    retention.tidy = timed_tidy
+    upkeep.tidy = timed_tidy
     async with running(*arguments) as bot:
         metronome = Metronome(bot.scheduler)
         bot.start(metronome.beat())

@@ -10,8 +10,9 @@ from pathlib import Path
 from bot.config.schema import Config
 from bot.doctor.finding import Finding
 from runner.journal import tool_calls as calls_in
+from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
-from runner.spec import Kind, Outcome, RunOptions, RunSpec
+from runner.spec import Outcome, RunOptions, RunSpec
 from runner.workspace.paths import JobFiles, write_durably
 
 RUN_SECONDS = 180

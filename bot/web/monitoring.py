@@ -10,8 +10,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from scheduler.model.job import Lane
 from scheduler.model.message import Delivery
+from scheduler.model.run import Lane
 from scheduler.model.states import LIVE, JobState, Status
 from scheduler.store.database import Database
 

@@ -69,8 +69,8 @@ async def _take(
     await _hooked(scheduler.store.read, job_id)
     content = await _signed_content(request, await scheduler.store.read.facts.get(SECRET, job_id), megabytes)
     event = _event(request, content)
-    async with scheduler.ledger() as ledger:
-        receipt = await receive(ledger, *await _hooked(ledger.db, job_id), event)
+    async with scheduler.transaction() as transaction:
+        receipt = await receive(transaction, *await _hooked(transaction.db, job_id), event)
     return _STATUSES[receipt.outcome], asdict(receipt)
 
 

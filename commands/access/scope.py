@@ -6,7 +6,6 @@ from typing import NoReturn
 from commands.core.context import Context
 from commands.grammar import Request, option_texts
 from runner.sandbox.command import is_sandboxed
-from runner.spec import Kind
 from scheduler.model.job import Definition
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code, series
@@ -29,7 +28,7 @@ def with_defaults(context: Context, definition: Definition) -> Definition:
     if (workspaces := context.caller.workspaces) is None:
         return definition
     options = definition.options
-    if not options.workspace and len(workspaces) == 1 and definition.kind is not Kind.REMINDER:
+    if not options.workspace and len(workspaces) == 1 and definition.kind.traits.has_process:
         options = replace(options, workspace=min(workspaces))
     if not options.tools and definition.uses_model:
         options = replace(options, tools=_workspace_tools(context))
@@ -60,7 +59,7 @@ def check_scope(context: Context, request: Request, definition: Definition) -> N
     route = config.models.get(config.route_name(options.model)) if definition.uses_model else None
     if route and route.provider == "codex":
         _refuse("It cannot use a `codex` route, whose commands can read the owner's login")
-    if (definition.kind is Kind.SCRIPT or options.cmd or options.check) and "shell" not in tools:
+    if (definition.runs_commands or options.check) and "shell" not in tools:
         if not context.caller.may_write:
             _refuse("It was made without `--write`, so it can run no command")
         _refuse("Without bubblewrap nothing keeps a command there, so it can run none")

@@ -51,8 +51,8 @@ def token_hash(secret: str) -> str:
 async def new_token(
     context: Context, name: str, workspaces: tuple[str, ...] | None, *, writes: bool
 ) -> Reply:
-    ledger = await context.write(wake=False)
-    token = Token(parse_name(name), workspaces, ledger.now, writes)
+    transaction = await context.write(wake=False)
+    token = Token(parse_name(name), workspaces, transaction.now, writes)
     for workspace in workspaces or ():
         if why := _unfit(workspace, context.settings):
             raise Refusal("invalid", why)
@@ -62,7 +62,7 @@ async def new_token(
             f"There is a token {code(token.name)} already. To end it: `nightbell token revoke {token.name}`",
         )
     secret = f"nb_{secrets.token_hex(32)}"
-    await ledger.db.facts.set(TOKENS, token, token_hash(secret))
+    await transaction.db.facts.set(TOKENS, token, token_hash(secret))
     text = (
         f"✅ The token {code(token.name)} is for {token.reach}. It is shown only now:\n\n{block(secret)}\n\n"
         f"Send it as `Authorization: Bearer TOKEN` to {code(f'{context.settings.public_url}/api')}"
@@ -82,11 +82,11 @@ async def list_tokens(context: Context) -> Reply:
 
 
 async def revoke_token(context: Context, name: str) -> Reply:
-    ledger = await context.write(wake=False)
+    transaction = await context.write(wake=False)
     if (found := (await _by_name(context)).get(parse_name(name))) is None:
         raise Refusal("not_found", f"There is no token {code(name)}. See `nightbell token list`")
     hashed, token = found
-    await ledger.db.facts.clear(TOKENS, hashed)
+    await transaction.db.facts.clear(TOKENS, hashed)
     return Reply(
         f"✅ The token {code(token.name)} is revoked. Jobs that it made stay.", {"token": _view(token)}
     )

@@ -8,11 +8,12 @@ from commands.core.registry import dispatch
 from commands.core.reply import Reply
 from commands.grammar import COMMANDS, MAX_TASK, Request, fold, parse
 from commands.handlers.running import started
-from runner.spec import Continuation, Kind
-from scheduler.engine.transaction import Decision
-from scheduler.model.job import Carry, Run, Trigger
+from runner.kinds.traits import Kind
+from runner.spec import Continuation
 from scheduler.model.message import Message, Purpose
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Carry, Run, Trigger
+from scheduler.rules.decision import Decision
 from scheduler.rules.fires import new_fire
 
 SNOOZE_HINT = "That is no command. To have this reminder again, reply `snooze 1h`"
@@ -57,12 +58,12 @@ async def _names_what_exists(context: Context, request: Request) -> bool:
 
 async def follow_up(context: Context, run_id: str, text: str) -> Reply:
     """Asks the agent, with that run's context and the job's limits."""
-    ledger = await context.write()
+    transaction = await context.write()
     job, earlier = await find_run(context, Request("report", target=run_id))
-    earlier = await ledger.db.runs.last_of_fire(earlier)
+    earlier = await transaction.db.runs.last_of_fire(earlier)
     if job.removed_at is not None:
         raise Refusal("conflict", f"That job was removed. To bring it back: `undo {job.name}`")
-    if job.kind is Kind.REMINDER:
+    if job.kind.traits.rings:
         raise Refusal("invalid", SNOOZE_HINT)
     if not (context.settings.runner.models or job.options.worker):
         raise Refusal("invalid", "That is no command, and the config has no model to ask. See `help`")
@@ -70,14 +71,14 @@ async def follow_up(context: Context, run_id: str, text: str) -> Reply:
     if earlier.live and earlier.trigger is not Trigger.REPLY:
         raise Refusal("conflict", "That run has not ended yet. Ask again when its report is here.")
     question = _within_limit(text)
-    if earlier.kind is Kind.AGENT and (earlier.tokens_in or earlier.live):
+    if earlier.kind.traits.uses_model and (earlier.tokens_in or earlier.live):
         carry = Carry(
             continuation=Continuation("follow_up", question, journal=earlier.fire), asked=context.place
         )
     else:
         carry = Carry(task=question, report_of=earlier.id, asked=context.place)
-    run = new_fire(job, Trigger.REPLY, context.settings, ledger.now, kind=Kind.AGENT, carry=carry)
-    await ledger.apply(Decision(job, added=[run]))
+    run = new_fire(job, Trigger.REPLY, context.settings, transaction.now, kind=Kind.AGENT, carry=carry)
+    await transaction.apply(Decision(job, added=[run]))
     return started(context, job, run, "is looking into that")
 
 

@@ -11,10 +11,10 @@ from commands.core.entry import Core
 from commands.core.registry import dispatch
 from commands.core.reply import Caller, Heard, Reply
 from commands.grammar import Request, parse
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Place
+from scheduler.engine.transaction import Transaction
 from scheduler.model.message import Message, Purpose
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Place
 
 _DONE, _NOT_DONE = "done", "not done"
 
@@ -88,13 +88,13 @@ class Chat:
             order = understood
             return order.too_slow
 
-        async def record(ledger: Ledger, reply: Reply) -> None:
+        async def record(transaction: Transaction, reply: Reply) -> None:
             done = not reply.refused and reply.offer is None
-            await ledger.db.receipts.put(heard.event, ledger.now, _DONE if done else _NOT_DONE)
+            await transaction.db.receipts.put(heard.event, transaction.now, _DONE if done else _NOT_DONE)
             if heard.replaces and done:
-                await ledger.db.receipts.put(heard.replaces, ledger.now, _DONE)
+                await transaction.db.receipts.put(heard.replaces, transaction.now, _DONE)
             message = _saying(answer, reply)
-            await ledger.outbox.post(order.hold(message, ledger.now) if order else message)
+            await transaction.outbox.post(order.hold(message, transaction.now) if order else message)
 
         caller = Caller(user=heard.user, room=heard.room, sent_at=heard.sent_at, reads_data=False)
         await self._core.perform(caller, work, record)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from commands.core.reply import Caller
 from scheduler.engine.tick import Scheduler
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Job, Place
+from scheduler.engine.transaction import Transaction
+from scheduler.model.job import Job
 from scheduler.model.message import Message
-from scheduler.model.preferences import PERSON
+from scheduler.model.run import Place
 from scheduler.settings import Settings
 from scheduler.store.database import Database
+from scheduler.store.queries.facts import PERSON
 
 
 @dataclass(slots=True, kw_only=True)
@@ -23,21 +24,21 @@ class Context:
     place: Place
     about: Message | None = None  # the message that this command replies to
     confirmed: bool = False  # its user has agreed to it as an offer
-    _ledger: Ledger | None = None
+    _transaction: Transaction | None = None
 
-    async def write(self, *, wake: bool = True) -> Ledger:
+    async def write(self, *, wake: bool = True) -> Transaction:
         """Begins the transaction, which commits with the reply. Do what is slow, such as the network, first."""
-        if self._ledger is None:
-            self._ledger = await self.stack.enter_async_context(self.scheduler.ledger(wake=wake))
-        return self._ledger
+        if self._transaction is None:
+            self._transaction = await self.stack.enter_async_context(self.scheduler.transaction(wake=wake))
+        return self._transaction
 
     @property
     def db(self) -> Database:
-        return self._ledger.db if self._ledger else self.scheduler.store.browse
+        return self._transaction.db if self._transaction else self.scheduler.store.browse
 
     @property
     def now(self) -> float:
-        return self._ledger.now if self._ledger else self.scheduler.clock.now()
+        return self._transaction.now if self._transaction else self.scheduler.clock.now()
 
     @property
     def typed_at(self) -> float:

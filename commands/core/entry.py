@@ -11,14 +11,14 @@ from commands.core.registry import dispatch
 from commands.core.reply import Caller, Reply
 from commands.grammar import parse
 from scheduler.engine.tick import Scheduler
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Place
+from scheduler.engine.transaction import Transaction
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Place
 from scheduler.store.database import WriteFailed
 
 log = logging.getLogger(__name__)
 Work = Callable[[Context], Awaitable[Reply]]
-Record = Callable[[Ledger, Reply], Awaitable[None]]
+Record = Callable[[Transaction, Reply], Awaitable[None]]
 
 
 class Core:
@@ -62,6 +62,6 @@ class Core:
         # What a refusal quotes may not even be valid Unicode.
         reply = replace(reply, text=reply.text.encode(errors="replace").decode())
         if record:
-            async with self.scheduler.ledger(wake=False) as ledger:
-                await record(ledger, reply)
+            async with self.scheduler.transaction(wake=False) as transaction:
+                await record(transaction, reply)
         return reply

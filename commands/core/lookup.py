@@ -3,8 +3,9 @@
 from commands.core.context import Context
 from commands.grammar import Request
 from scheduler.engine.actions import bring_up_to_now
-from scheduler.model.job import Job, Run
+from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal, nearest
+from scheduler.model.run import Run
 from scheduler.notifications.words import code, series
 from scheduler.settings import DAY
 from scheduler.upkeep.retention import UNDO_DAYS
@@ -13,7 +14,7 @@ _NAMES_COMPARED = 500
 
 
 async def visible_jobs(context: Context) -> list[Job]:
-    """Thousands take a while: `db.crowd` knows a little about each far sooner."""
+    """Thousands take a while: `db.bulk` knows a little about each far sooner."""
     return [job for job in await context.db.jobs.listed(context.only_owner) if context.may_see(job)]
 
 
@@ -48,8 +49,8 @@ async def find_job(context: Context, request: Request) -> Job:
 
 async def job_to_change(context: Context, request: Request) -> Job:
     """Begins the transaction, and claims a fire that is due first, so that the change cannot swallow it."""
-    ledger = await context.write()
-    return await bring_up_to_now(ledger, await find_job(context, request))
+    transaction = await context.write()
+    return await bring_up_to_now(transaction, await find_job(context, request))
 
 
 async def run_called(context: Context, run_id: str | None) -> tuple[Job, Run] | None:

@@ -9,21 +9,16 @@ from commands.grammar.mistake import Mistake, echo
 from commands.grammar.option_types import MAX_VALUE, ValueType
 from commands.grammar.values import parse_name
 from commands.grammar.zones import parse_zone
-from runner.spec import Kind
+from runner.kinds.traits import Kind, kinds_with
 from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code, moment, series
 
-KIND_NAMES = {
-    Kind.AGENT: "agent jobs",
-    Kind.SCRIPT: "scripts",
-    Kind.WATCH: "watches",
-    Kind.REMINDER: "reminders",
-}
 ALL = frozenset(Kind)
-_RUNS = ALL - {Kind.REMINDER}
-_THINKS = frozenset({Kind.AGENT, Kind.WATCH})
-_WATCH = frozenset({Kind.WATCH})
+_RUNS = kinds_with(lambda traits: traits.has_process)
+_THINKS = kinds_with(lambda traits: traits.task_uses_model)
+_WATCH = kinds_with(lambda traits: traits.watches)
+_RINGS = kinds_with(lambda traits: traits.rings)
 _DEFAULTS = Options()
 _OF_THE_JOB = ("tz", "name")  # typed like options, but kept on the job itself
 
@@ -51,13 +46,13 @@ class Option:
         if kind not in self.kinds:
             raise Refusal(
                 "invalid",
-                f"{code(self.name)} is for {self.kind_names}, not {KIND_NAMES[kind]}. "
+                f"{code(self.name)} is for {self.kind_names}, not {kind.traits.plural}. "
                 "Leave it out, or see `help options`.",
             )
 
     @property
     def kind_names(self) -> str:
-        return "all jobs" if self.kinds == ALL else series([KIND_NAMES[k] for k in Kind if k in self.kinds])
+        return "all jobs" if self.kinds == ALL else series([k.traits.plural for k in Kind if k in self.kinds])
 
 
 # fmt: off
@@ -96,7 +91,7 @@ OPTIONS = {option.name: option for option in (
            "A command whose output goes to the agent or the watch. With no output, no model is called.",
            operators_only=True),
     Option("given", types.listed(types.word(r"runs|reminders|[\w-]+(\.[\w-]+)+", "`runs`, `reminders` or a path")),
-           frozenset({Kind.AGENT, Kind.SCRIPT}), "runs", "none",
+           _RUNS - _WATCH, "runs", "none",
            "Data for the job: the last day's `runs`, the next day's `reminders`, or a field of the event that "
            "fired the job it follows, such as `issue.number`.", operators_only=True),
     Option("memory", types.SWITCH, _THINKS, "off", "`on`",
@@ -140,7 +135,7 @@ OPTIONS = {option.name: option for option in (
            "Speaks when this text appears."),
     Option("lacks", types.PROSE, _WATCH, '"sold out"', "none",
            "Speaks when this text goes."),
-    Option("before", types.listed(types.duration("365d")), frozenset({Kind.REMINDER}), "1d,1h", "none",
+    Option("before", types.listed(types.duration("365d")), _RINGS, "1d,1h", "none",
            "How long ahead to give notice, as well."),
 )}
 # fmt: on

@@ -13,7 +13,6 @@ from commands.grammar.text import MAX_TASK, QUOTES, Message, check_head, fold, p
 from commands.grammar.values import parse_name
 from commands.grammar.when import read_when
 from commands.grammar.when_forms import FORMS, SHORTHANDS
-from runner.spec import Kind
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code
 
@@ -220,7 +219,7 @@ class _Parser:
                 f"The text is {len(self.body):,} characters, and the limit is {MAX_TASK:,}. "
                 "Shorten it, or keep the long part in a file that the job reads.",
             )
-        if self.command.kind is not Kind.SCRIPT:
+        if not (self.command.kind and self.command.kind.traits.task_is_command):
             return self.body
         try:
             return parse_script(self.body.lstrip())

@@ -12,7 +12,7 @@ from commands.grammar.options import OPTIONS
 from commands.grammar.text import fold, unquote
 from commands.grammar.values import clock_text, parse_choice, parse_clock, parse_quiet, parse_span
 from commands.grammar.zones import parse_zone
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.model.refusal import nearest
 from scheduler.model.states import JobState, Status
 
@@ -224,3 +224,11 @@ GROUPS: dict[str, tuple[Command, ...]] = {
     ),
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
+
+
+MAKERS = {command.kind: name for name, command in COMMANDS.items() if command.kind}
+
+
+def kind_made_by(command: str) -> Kind:
+    (kind,) = (kind for kind, maker in MAKERS.items() if maker == command)
+    return kind

@@ -8,21 +8,23 @@ from commands.core.context import Context
 from commands.core.lookup import find_job, named_run
 from commands.core.registry import handles
 from commands.core.reply import Reply
-from commands.grammar import COMMANDS, Request, fold, parse_name
+from commands.grammar import Request, fold, parse_name
+from commands.grammar.table import MAKERS, kind_made_by
 from commands.jobs.definitions import define
 from commands.jobs.saving import create, pin_for
 from commands.present.wording import about_job, in_words, outlook
 from commands.webhooks.intake import with_first_secret, with_new_secret
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.engine.levers import read_levers
-from scheduler.engine.transaction import Decision
-from scheduler.model.job import Carry, Job, Trigger, short_id
+from scheduler.model.job import Job, short_id
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Carry, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import sentence, title
 from scheduler.notifications.voice.head import HEAD_CHARS, head
 from scheduler.notifications.words import code, duration, escape, plural, series
 from scheduler.reports import read_report
+from scheduler.rules.decision import Decision
 from scheduler.rules.fires import new_fire
 from scheduler.schedules.schedule import Webhook
 
@@ -30,22 +32,22 @@ FIRST_LOOK_WAIT = 15
 QUEUED_SOON = 60
 
 
-@handles("schedule", "script", "watch", "remind")
+@handles(*MAKERS.values())
 async def make(context: Context, request: Request) -> Reply:
-    kind = COMMANDS[request.command].kind or Kind.AGENT
+    kind = kind_made_by(request.command)
     name = request.target or request.options.get("name") or await _name_for(context, kind, request.body or "")
     definition = await define(context, request, kind, name)
     job = await create(context, definition, await pin_for(context, definition))
     if context.caller.via_api:
         await _check_queue(context, job)
     reply = await confirmation(context, job, "is set")
-    return await with_first_look(context, job, reply) if kind is Kind.WATCH else reply
+    return await with_first_look(context, job, reply) if kind.traits.watches else reply
 
 
 @handles("snooze")
 async def snooze(context: Context, request: Request) -> Reply:
     job = await find_job(context, request) if context.about else None
-    if job is None or job.kind is not Kind.REMINDER:
+    if job is None or not job.kind.traits.rings:
         raise Refusal(
             "invalid", "Send `snooze 1h` as a reply to a reminder. For a new one: `remind in 1h: TEXT`"
         )
@@ -69,7 +71,7 @@ async def rekey(context: Context, request: Request) -> Reply:
 async def _check_queue(context: Context, job: Job) -> None:
     """Call once the job is saved: a refusal takes it back."""
     soon = context.now + QUEUED_SOON
-    if not job.once or job.kind is Kind.REMINDER or (job.next_fire or 0) > soon:
+    if not job.once or job.kind.traits.rings or (job.next_fire or 0) > soon:
         return
     depth = (await read_levers(context.db, context.settings))["queue_depth_max"]
     if depth and await context.db.jobs.count_submitted(soon) > depth:
@@ -103,9 +105,11 @@ def pin_line(job: Job) -> str:
 
 async def with_first_look(context: Context, job: Job, reply: Reply) -> Reply:
     """A new watch looks at once. In a chat what it sees is the next message; other callers wait for it."""
-    ledger = await context.write()
-    look = new_fire(job, Trigger.FIRST_LOOK, context.settings, ledger.now, carry=Carry(asked=context.place))
-    await ledger.apply(Decision(job, added=[look]))
+    transaction = await context.write()
+    look = new_fire(
+        job, Trigger.FIRST_LOOK, context.settings, transaction.now, carry=Carry(asked=context.place)
+    )
+    await transaction.apply(Decision(job, added=[look]))
 
     async def completed() -> Reply:
         run = await context.scheduler.until_ended(look.id, FIRST_LOOK_WAIT) or look

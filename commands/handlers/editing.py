@@ -13,7 +13,6 @@ from commands.jobs.definitions import check, redefine
 from commands.jobs.saving import back_on_schedule, check_names_free, check_room_for, pin_for, revise
 from commands.present.wording import about_job, with_leader_named
 from commands.transfer.pauses import Switch, standing_switch, take_back
-from runner.spec import Kind
 from scheduler.engine import actions
 from scheduler.engine.job_memory import source
 from scheduler.model.job import Definition, Job
@@ -63,7 +62,7 @@ async def _change(
     reply = await confirmation(context, job, happened)
     if parent == old.version:
         reply = replace(reply, text=f"{reply.text}\nTo take it back: `undo {job.name}`")
-    looks_elsewhere = job.kind is Kind.WATCH and source(job.options) != source(old.options)
+    looks_elsewhere = job.kind.traits.watches and source(job.options) != source(old.options)
     return (
         await with_first_look(context, job, reply)
         if looks_elsewhere and job.state is JobState.ACTIVE
@@ -74,12 +73,14 @@ async def _change(
 @handles("remove")
 async def remove(context: Context, request: Request) -> Reply:
     job = await job_to_change(context, request)
-    ledger = await context.write()
-    live = await actions.live_runs(ledger, job)
-    job = replace(await actions.stop(ledger, job, live), removed_at=ledger.now)
-    await ledger.db.jobs.save(job)
-    await ledger.db.runs.close_questions(job.id)
-    followers = [other.name for other in await ledger.db.jobs.following(job.id) if context.may_see(other)]
+    transaction = await context.write()
+    live = await actions.live_runs(transaction, job)
+    job = replace(await actions.stop(transaction, job, live), removed_at=transaction.now)
+    await transaction.db.jobs.save(job)
+    await transaction.db.runs.close_questions(job.id)
+    followers = [
+        other.name for other in await transaction.db.jobs.following(job.id) if context.may_see(other)
+    ]
     return await about_job(
         context,
         job,
@@ -113,7 +114,7 @@ async def undo(context: Context, request: Request) -> Reply:
 
 
 async def _bring_back(context: Context, removed: Job) -> Reply:
-    ledger = await context.write()
+    transaction = await context.write()
     if (job := await removed_job(context, removed.id)) is None:
         raise Refusal("conflict", f"{code(removed.name)} is no longer among the removed jobs. See `list`")
     await check_names_free(context, job.owner, job.name)
@@ -121,8 +122,8 @@ async def _bring_back(context: Context, removed: Job) -> Reply:
         await check_room_for(context, job)
     job = done_if_spent(replace(job, removed_at=None))
     if job.state is JobState.ACTIVE:
-        job = back_on_schedule(job, ledger.now)
-    await ledger.db.jobs.save(job)
+        job = back_on_schedule(job, transaction.now)
+    await transaction.db.jobs.save(job)
     return await confirmation(context, job, "is back")
 
 

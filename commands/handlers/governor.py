@@ -14,9 +14,9 @@ _ON, _OFF = ("on", "true", "yes", "1"), ("off", "false", "no", "none", "0")
 @handles("governor")
 async def governor(context: Context, request: Request) -> Reply:
     if request.options:
-        ledger = await context.write()
-        known = await read_levers(ledger.db, context.settings)
-        tuned = dict(await ledger.db.facts.get(TUNED))
+        transaction = await context.write()
+        known = await read_levers(transaction.db, context.settings)
+        tuned = dict(await transaction.db.facts.get(TUNED))
         for name, typed in request.options.items():
             if name not in known:
                 near = nearest(name, known)
@@ -26,7 +26,7 @@ async def governor(context: Context, request: Request) -> Reply:
                 tuned[name] = _value(name, fold(typed))
             else:
                 tuned.pop(name, None)
-        await ledger.db.facts.set(TUNED, tuned)
+        await transaction.db.facts.set(TUNED, tuned)
     levers = await read_levers(context.db, context.settings)
     shown = [name for name in levers if name in request.options or not request.options]
     heading = "✅ The governor is set:" if request.options else "**The governor**"

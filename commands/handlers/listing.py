@@ -16,8 +16,8 @@ from commands.present.views import job_views, run_view
 from commands.present.wording import about_job, fires_line, in_words, outlook, plainly, run_line, run_state
 from commands.recipes.catalogue import changed_line
 from commands.webhooks.intake import hook_line
-from runner.spec import Kind
-from scheduler.model.job import Job, Run
+from scheduler.model.job import Job
+from scheduler.model.run import Run
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
 from scheduler.notifications.voice.common import SYMBOLS, title
 from scheduler.notifications.words import block, code, escape, iso, moment, plural
@@ -43,7 +43,7 @@ async def list_jobs(context: Context, request: Request) -> Reply:
         jobs = whole = [job for job in await visible_jobs(context) if state in (None, job.state)]
         data = {"jobs": await job_views(whole)}
     else:
-        glances = await context.db.crowd.glances(context.only_owner)
+        glances = await context.db.bulk.glances(context.only_owner)
         jobs, data = [job for job in glances if state in (None, job.state)], {}
     if not jobs:
         example = "Make one: `schedule hello daily 09:00: Write a two-line poem`"
@@ -133,7 +133,7 @@ async def show(context: Context, request: Request) -> Reply:
         options,
         run_line(run, job.tz, context.now) if run else "It has not run yet.",
         f"[Open its page]({link})",
-        job.task and (block(job.task) if job.kind is Kind.SCRIPT else f"\n{job.task}"),
+        job.task and (block(job.task) if job.kind.traits.task_is_command else f"\n{job.task}"),
     )
     more = {"url": link, "run": run and run_view(context, job, run), "recipe_changed": bool(changed)}
     return replace(reply, data=reply.data | more)

@@ -14,13 +14,13 @@ from commands.present.views import job_views
 from commands.present.wording import about_job, outlook
 from runner.spec import Pin
 from scheduler.engine import actions
-from scheduler.engine.transaction import Decision
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import DISABLED, FINISHED, IN_SERVICE, JobState
 from scheduler.notifications.voice.common import sentence, some_names, title
 from scheduler.notifications.words import code, escape, moment, plural
 from scheduler.pacing import paced
+from scheduler.rules.decision import Decision
 from scheduler.rules.due import unfit
 from scheduler.rules.fires import activated, clock_trigger, is_last_claim, new_fire, spent
 from scheduler.store.queries.bulk import Alike, names_in
@@ -28,19 +28,19 @@ from scheduler.store.queries.bulk import Alike, names_in
 
 @handles("pause")
 async def pause(context: Context, request: Request) -> Reply:
-    ledger = await context.write()
+    transaction = await context.write()
     until = context.typed_at + parse_duration(request.words[0]) if request.words else None
     if request.target == "all":
-        await actions.claim(ledger, await ledger.db.jobs.due(ledger.now))
-        held = await ledger.db.crowd.pause(context.only_owner, until)
-        ends = f" until {moment(until, await context.zone(), ledger.now)}" if until else ""
+        await actions.claim(transaction, await transaction.db.jobs.due(transaction.now))
+        held = await transaction.db.bulk.pause(context.only_owner, until)
+        ends = f" until {moment(until, await context.zone(), transaction.now)}" if until else ""
         return _about_all(context, held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
     job = await job_to_change(context, request)
     if job.state not in IN_SERVICE:
-        raise Refusal("conflict", f"{code(job.name)} is not firing. {outlook(job, ledger.now)}")
+        raise Refusal("conflict", f"{code(job.name)} is not firing. {outlook(job, transaction.now)}")
     job = job.become(JobState.PAUSED, paused_until=until)
-    await ledger.db.jobs.save(job)
-    ends = f" until {moment(until, job.tz, ledger.now)}" if until else ""
+    await transaction.db.jobs.save(job)
+    ends = f" until {moment(until, job.tz, transaction.now)}" if until else ""
     return await about_job(context, job, f"⏸️ {title(job)} is paused{ends}. To go on: `resume {job.name}`")
 
 
@@ -48,30 +48,30 @@ async def pause(context: Context, request: Request) -> Reply:
 async def resume(context: Context, request: Request) -> Reply:
     if request.target == "all":
         return await _resume_all(context)
-    ledger = await context.write()
+    transaction = await context.write()
     job = await job_to_change(context, request)
     if job.state is JobState.ACTIVE:
         return await confirmation(context, job, "was not paused")
     if job.state is not JobState.PAUSED:
-        raise Refusal("conflict", f"{code(job.name)} is not paused. {outlook(job, ledger.now)}")
-    job = activated(job, ledger.now)
-    await ledger.db.jobs.save(job)
+        raise Refusal("conflict", f"{code(job.name)} is not paused. {outlook(job, transaction.now)}")
+    job = activated(job, transaction.now)
+    await transaction.db.jobs.save(job)
     return await confirmation(context, job, "is resumed")
 
 
 async def _resume_all(context: Context) -> Reply:
     async def released() -> list[Job]:
-        held = await context.db.crowd.paused_by_all(context.only_owner)
+        held = await context.db.bulk.paused_by_all(context.only_owner)
         return [activated(job, context.now) async for job in paced(held) if job.paused_by_all]
 
     # The tick waits for the transaction, so the next fires are worked out before it.
     jobs = await released()
-    ledger = await context.write()
-    await actions.claim(ledger, await ledger.db.jobs.due(ledger.now))
-    ids = await ledger.db.crowd.ids_paused_by_all(context.only_owner)
-    await ledger.db.crowd.resume(jobs)
-    await ledger.db.jobs.save(*await released())  # those that have changed since
-    left = await ledger.db.jobs.names(context.only_owner, JobState.PAUSED)
+    transaction = await context.write()
+    await actions.claim(transaction, await transaction.db.jobs.due(transaction.now))
+    ids = await transaction.db.bulk.ids_paused_by_all(context.only_owner)
+    await transaction.db.bulk.resume(jobs)
+    await transaction.db.jobs.save(*await released())  # those that have changed since
+    left = await transaction.db.jobs.names(context.only_owner, JobState.PAUSED)
     rest = f" Paused one by one, and still so: {some_names(sorted(left))}" if left else ""
     return _about_all(context, ids, f"▶️ {plural(len(ids), 'job')} resumed.{rest}")
 
@@ -79,24 +79,28 @@ async def _resume_all(context: Context) -> Reply:
 @handles("enable")
 async def enable(context: Context, request: Request) -> Reply:
     job = await job_to_change(context, request)
-    ledger = await context.write()
+    transaction = await context.write()
     if job.state in FINISHED or job.state is JobState.PAUSED:
-        raise Refusal("conflict", f"{code(job.name)} is not disabled. {outlook(job, ledger.now)}")
+        raise Refusal("conflict", f"{code(job.name)} is not disabled. {outlook(job, transaction.now)}")
     decision = Decision(replace(job, failures=0, reason="", alerted_at=None))
     if job.state in DISABLED:
         definition = await stored_definition(context, job)
         check(context, definition, trusted=job.trusted)
-        decision.job = activated(replace(decision.job, **definition.parts()), ledger.now)
+        decision.job = activated(replace(decision.job, **definition.parts()), transaction.now)
         if fault := unfit(decision.job, context.settings):
             raise Refusal("conflict", f"{code(job.name)} is still broken: {sentence(fault)}")
-        live = await actions.live_runs(ledger, job)
+        live = await actions.live_runs(transaction, job)
         if spent(decision.job) and not any(is_last_claim(job, run) for run in live):
-            decision.update(last_due=max(ledger.now, decision.job.last_due or 0))
+            decision.update(last_due=max(transaction.now, decision.job.last_due or 0))
             again = new_fire(
-                decision.job, clock_trigger(job), context.settings, ledger.now, due_at=decision.job.last_due
+                decision.job,
+                clock_trigger(job),
+                context.settings,
+                transaction.now,
+                due_at=decision.job.last_due,
             )
             decision.added.append(again)
-    await ledger.apply(decision)
+    await transaction.apply(decision)
     return await confirmation(
         context, decision.job, "is enabled, and runs now" if decision.added else "is enabled"
     )
@@ -110,7 +114,7 @@ async def repin(context: Context, request: Request) -> Reply:
 
     async def meant() -> list[Alike]:
         if one is None:
-            return await context.db.crowd.alike(context.only_owner)
+            return await context.db.bulk.alike(context.only_owner)
         return [Alike(job, {job.name: job.id}) for job in (await context.db.jobs.by_ids([one.id])).values()]
 
     groups = await meant()
@@ -121,17 +125,17 @@ async def repin(context: Context, request: Request) -> Reply:
         raise Refusal(
             "conflict", f"Nothing was changed: {route} does not name a model to pin just now. See `status`"
         )
-    ledger, ids, names = await context.write(), list[str](), set()
+    transaction, ids, names = await context.write(), list[str](), set()
     for group in await meant():
         if (pin := served.get(_model(group.first))) and _adoptable(pin, group.first):
-            await ledger.db.crowd.set_pins(group, pin, None)
+            await transaction.db.bulk.set_pins(group, pin, None)
             ids += group.ids.values()
             names.add(pin.name)
-    waiting = {ticket.job_id for ticket in await ledger.db.runs.tickets()}.intersection(ids)
-    for job in (await ledger.db.jobs.by_ids(waiting)).values():
-        await actions.requeue(ledger, job)
+    waiting = {ticket.job_id for ticket in await transaction.db.runs.tickets()}.intersection(ids)
+    for job in (await transaction.db.jobs.by_ids(waiting)).values():
+        await actions.requeue(transaction, job)
     models = some_names(sorted(names))
-    if one and ids and (repinned := await ledger.db.jobs.get(one.id)):
+    if one and ids and (repinned := await transaction.db.jobs.get(one.id)):
         return await about_job(context, repinned, f"📌 {title(repinned)} is now pinned to {models}.")
     rest = f" Unchanged, as their endpoint names no model: {some_names(names_in(unknown))}" if unknown else ""
     text = f"📌 {plural(len(ids), 'job')} now pinned to {models}.{rest}" if ids else "No job uses a model."

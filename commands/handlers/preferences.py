@@ -7,16 +7,19 @@ from commands.core.context import Context
 from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request, clock_text, parse_clock, parse_quiet
-from scheduler.model.preferences import PERSON, Person
+from scheduler.model.preferences import Person
 from scheduler.notifications.words import escape, moment
+from scheduler.store.queries.facts import PERSON
 
 
 async def _set(context: Context, **changes: Any) -> Person:
-    ledger, user = await context.write(), context.caller.user
-    person = replace(await ledger.db.facts.get(PERSON, user), **changes)
-    await ledger.db.facts.set(PERSON, person, user)
+    transaction, user = await context.write(), context.caller.user
+    person = replace(await transaction.db.facts.get(PERSON, user), **changes)
+    await transaction.db.facts.set(PERSON, person, user)
     # What is held goes out when the quiet hours now end, which may be at once.
-    await ledger.db.messages.hold_until(user, await ledger.outbox.quiet_until(user) or ledger.now)
+    await transaction.db.messages.hold_until(
+        user, await transaction.outbox.quiet_until(user) or transaction.now
+    )
     return person
 
 

@@ -9,6 +9,7 @@ from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import MAX_TASK, OPTIONS, Request, fold, parse_name
 from commands.grammar.mistake import Mistake
+from commands.grammar.table import kind_made_by
 from commands.handlers.creating import confirmation
 from commands.jobs.definitions import define
 from commands.jobs.saving import create, pin_for
@@ -16,7 +17,6 @@ from commands.present.views import RecipeView, recipe_view
 from commands.present.wording import about_job
 from commands.recipes.catalogue import ORIGIN, Catalogue, Origin, load
 from commands.recipes.recipe import Recipe, Values
-from runner.spec import Kind
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.voice.common import sentence, some_names, title
@@ -78,7 +78,7 @@ async def enable_recipe(context: Context, request: Request) -> Reply:
     when, making = typed.pop("when", recipe.when), recipe.request(values)
     making = replace(making, when=when, options={**making.options, **typed})
     _check_can_run(context, name, recipe, making)
-    definition = await define(context, making, Kind.AGENT, typed.get("name", name))
+    definition = await define(context, making, kind_made_by(making.command), typed.get("name", name))
     jobs = [job := await create(context, definition, await pin_for(context, definition))]
     await context.db.facts.set(ORIGIN, Origin(name, recipe.digest), job.id)
     reply = await confirmation(context, job, "is set")
@@ -86,7 +86,9 @@ async def enable_recipe(context: Context, request: Request) -> Reply:
         following = recipe.then.request(job.name, values)
         shared = {key: typed[key] for key in _SHARED_OPTIONS if key in typed}
         following = replace(following, options={**following.options, **shared})
-        script = await define(context, following, Kind.SCRIPT, parse_name(f"{job.name}-{recipe.then.name}"))
+        script = await define(
+            context, following, kind_made_by(following.command), parse_name(f"{job.name}-{recipe.then.name}")
+        )
         jobs.append(await create(context, script, None))
     return replace(
         reply,

@@ -9,8 +9,9 @@ from commands.present.views import run_view
 from commands.present.wording import run_line
 from runner.spec import Memory
 from scheduler.engine.job_memory import MEMORY
-from scheduler.model.job import Job, Run
+from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Run
 from scheduler.model.states import Status
 from scheduler.notifications.links import EVERYTHING
 from scheduler.notifications.voice.common import SYMBOLS, facts, sentence, title
@@ -123,7 +124,7 @@ def _memory_view(kept: Memory) -> dict[str, object]:
 
 async def _memories(context: Context) -> Reply:
     remembering = set(await context.db.facts.subjects(MEMORY))
-    jobs = [job for job in await context.db.crowd.glances(context.only_owner) if job.id in remembering]
+    jobs = [job for job in await context.db.bulk.glances(context.only_owner) if job.id in remembering]
     jobs = jobs if context.caller.reads_data else jobs[:RUNS_IN_DATA]
     memories = await context.db.facts.about(MEMORY, [job.id for job in jobs])
     sizes = [(job.name, len(kept.notes), len(kept.recent)) for job in jobs if (kept := memories.get(job.id))]
@@ -141,10 +142,10 @@ async def _memories(context: Context) -> Reply:
 
 @handles("revoke")
 async def revoke(context: Context, request: Request) -> Reply:
-    ledger = await context.write()
+    transaction = await context.write()
     if request.target == "all":
         own = (
-            [] if context.operator else [job.id for job in await context.db.crowd.glances(context.only_owner)]
+            [] if context.operator else [job.id for job in await context.db.bulk.glances(context.only_owner)]
         )
         subjects, what, again = [EVERYTHING] if context.operator else own, "Every link", "`show JOB`"
     elif named := await named_run(context, request):
@@ -153,5 +154,5 @@ async def revoke(context: Context, request: Request) -> Reply:
         job = await find_job(context, request)
         subjects, what, again = [job.id], f"Every link to {title(job)} and its runs", f"`show {job.name}`"
     for subject in subjects:
-        await ledger.db.facts.set(REVOKED_AT, ledger.now, subject)
+        await transaction.db.facts.set(REVOKED_AT, transaction.now, subject)
     return Reply(f"✅ {what} has stopped working. For a new one: {again}", {"revoked": subjects})

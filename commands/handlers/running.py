@@ -10,16 +10,17 @@ from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.views import job_view, run_view
 from commands.present.wording import outlook
-from runner.spec import Continuation, Data, Kind
+from runner.spec import Continuation, Data
 from scheduler.engine import actions
-from scheduler.engine.transaction import Decision
-from scheduler.model.job import Carry, Job, Lane, Run, Trigger
+from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Carry, Lane, Run, Trigger
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice.common import title
 from scheduler.notifications.voice.head import head
 from scheduler.notifications.words import code, moment
 from scheduler.reports import read_report
+from scheduler.rules.decision import Decision
 from scheduler.rules.fires import new_fire
 from scheduler.settings import LOCAL_USER
 
@@ -35,14 +36,14 @@ def started(context: Context, job: Job, run: Run, doing: str) -> Reply:
 @handles("run")
 async def run_now(context: Context, request: Request) -> Reply:
     job = await job_to_change(context, request)
-    ledger = await context.write()
+    transaction = await context.write()
     if job.state not in (JobState.ACTIVE, JobState.DONE):
-        raise Refusal("conflict", f"{code(job.name)} was not started. {outlook(job, ledger.now)}")
-    if live := await actions.live_runs(ledger, job):
+        raise Refusal("conflict", f"{code(job.name)} was not started. {outlook(job, transaction.now)}")
+    if live := await actions.live_runs(transaction, job):
         raise _in_flight(job, live[0])
     lane = Lane.API if context.caller.via_api else Lane.INTERACTIVE
-    run = new_fire(job, Trigger.MANUAL, context.settings, ledger.now, lane=lane)
-    await ledger.apply(Decision(job, added=[run]))
+    run = new_fire(job, Trigger.MANUAL, context.settings, transaction.now, lane=lane)
+    await transaction.apply(Decision(job, added=[run]))
     return started(context, job, run, "is starting")
 
 
@@ -57,22 +58,22 @@ async def rehearse(context: Context, request: Request) -> Reply:
             Data(f"The last good report, {moment(last.due_at, job.tz, context.now)}{on_model}", text),
         )
     job = await job_to_change(context, request)
-    ledger = await context.write()
+    transaction = await context.write()
     if job.state is JobState.BROKEN:
-        raise Refusal("conflict", f"{code(job.name)} was not rehearsed. {outlook(job, ledger.now)}")
-    for other in await actions.live_runs(ledger, job):
+        raise Refusal("conflict", f"{code(job.name)} was not rehearsed. {outlook(job, transaction.now)}")
+    for other in await actions.live_runs(transaction, job):
         if other.status is Status.RUNNING or other.trigger is Trigger.TRY:
             raise _in_flight(job, other)
     carry = Carry(asked=context.place, compare_with=compare_with)
     kind = job.kind
-    if kind is Kind.WATCH and last and last.kind is Kind.AGENT and job.task:
+    if last and last.kind is kind.traits.on_change and job.task:
         # It is the model that is to be judged, so it is given the last change again.
-        kind, carry = Kind.AGENT, replace(carry, data=last.carry.data)
+        kind, carry = last.kind, replace(carry, data=last.carry.data)
     elif last and kind is job.kind:
         carry = replace(carry, task=last.carry.task if last.version == job.version else None)
         carry = replace(carry, data=last.carry.data, report_of=last.carry.report_of)
-    run = new_fire(job, Trigger.TRY, context.settings, ledger.now, kind=kind, carry=carry)
-    await ledger.apply(Decision(job, added=[run]))
+    run = new_fire(job, Trigger.TRY, context.settings, transaction.now, kind=kind, carry=carry)
+    await transaction.apply(Decision(job, added=[run]))
     return started(context, job, run, "is being rehearsed, read-only")
 
 
@@ -82,20 +83,20 @@ def _in_flight(job: Job, run: Run) -> Refusal:
 
 @handles("stop")
 async def stop(context: Context, request: Request) -> Reply:
-    ledger = await context.write()
+    transaction = await context.write()
     if (named := await named_run(context, request)) and request.target:
-        job, run = named[0], await ledger.db.runs.last_of_fire(named[1])
+        job, run = named[0], await transaction.db.runs.last_of_fire(named[1])
         if not run.live and not (run.stop_requested and run.status is Status.CANCELLED):
             raise Refusal("conflict", f"That run has ended already, as `{run.status}`. See `report {run.id}`")
-        await actions.stop(ledger, job, [run] if run.live else [])
+        await actions.stop(transaction, job, [run] if run.live else [])
     else:
         job = await job_to_change(context, request)
-        if not (live := await actions.live_runs(ledger, job)):
+        if not (live := await actions.live_runs(transaction, job)):
             raise Refusal(
                 "conflict", f"{code(job.name)} is not running. To hold its schedule: `pause {job.name}`"
             )
         run = next((each for each in live if each.status is Status.RUNNING), live[0])
-        await actions.stop(ledger, job, [run])
+        await actions.stop(transaction, job, [run])
 
     def stopped(run: Run) -> Reply:
         text = f"⏹️ {title(job)}: run `{run.id}` is stopped. Its schedule is as it was."
@@ -111,7 +112,7 @@ async def stop(context: Context, request: Request) -> Reply:
 
 @handles("approve", "deny", "answer")
 async def answer(context: Context, request: Request) -> Reply:
-    ledger = await context.write()
+    transaction = await context.write()
     job, run = await _asking(context, request)
     if context.caller.user not in (job.owner, run.carry.asked and run.carry.asked.user) and not _stands_in(
         context, job
@@ -124,7 +125,7 @@ async def answer(context: Context, request: Request) -> Reply:
     text = request.body or ""
     if not approval:
         kind, text = "answer", text or ("Yes." if request.command == "approve" else "No.")
-    going_on = await actions.answer(ledger, job, run, Continuation(kind, text))
+    going_on = await actions.answer(transaction, job, run, Continuation(kind, text))
     return started(context, job, going_on, "goes on without that" if kind == "deny" else "goes on")
 
 

@@ -35,7 +35,7 @@ async def export(context: Context, request: Request) -> Reply:
     lines = [f"✅ Exported {plural(len(entries), 'job')}. To load the file, send it back."]
     if LEFT_OUT in text:
         lines.append(f"Where a job held a secret, the file says `{LEFT_OUT}`.")
-    if others := await context.db.crowd.count(context.only_owner) - len(jobs):
+    if others := await context.db.bulk.count(context.only_owner) - len(jobs):
         lines.append(f"Not in it: {plural(others, 'job')} of other people. `nightbell backup` copies all.")
     data = {"export": {"name": name, "jobs": len(entries), "toml": text}}
     return Reply("\n".join(lines), data, attachment=Attachment(name, text))

@@ -9,7 +9,6 @@ from commands.core.lookup import visible_jobs
 from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request
-from runner.spec import Kind
 from scheduler.model.job import Job
 from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import some_names
@@ -74,6 +73,6 @@ def _forecast(job: Job, spent: Spent, now: float, fires: Callable[..., int]) -> 
         return 0
     start, end = max(now, job.paused_until or now), min(now + WINDOW, job.options.expires or now + WINDOW)
     total = spent.tokens_in + spent.tokens_out
-    if job.kind is Kind.WATCH or job.options.cmd or isinstance(job.schedule, After | Webhook):
+    if job.kind.traits.watches or job.options.cmd or isinstance(job.schedule, After | Webhook):
         return round(total * max(0, end - start) / min(WINDOW, max(DAY, now - job.created_at)))
     return round(total / max(1, spent.fires) * fires(job.schedule, job.tz, start, end)) if start < end else 0

@@ -10,7 +10,8 @@ from commands.grammar import Request
 from commands.present.views import run_view
 from commands.present.wording import about_job, in_words, outage_line, outlook
 from scheduler.endpoints.outages import OUTAGE
-from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.job import Job
+from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import SYMBOLS, lateness, sentence, title
 from scheduler.notifications.voice.routes import change

@@ -9,9 +9,10 @@ from commands.core.lookup import job_called, no_such_job
 from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
 from commands.webhooks.template import check_template
 from runner.config import RunnerConfig
-from runner.kinds import watch
+from runner.kinds.runners import runner_of
+from runner.kinds.traits import Kind
 from runner.run import Failure
-from runner.spec import Kind, RunOptions
+from runner.spec import RunOptions
 from runner.tools import catalogue
 from scheduler.model.job import Definition, Job
 from scheduler.model.options import Options
@@ -54,7 +55,7 @@ async def redefine(context: Context, job: Job, request: Request) -> Definition:
     definition = replace(
         old,
         name=request.options.get("name") or old.name,
-        task=parse_script(task) if old.kind is Kind.SCRIPT and request.body else task,
+        task=parse_script(task) if old.kind.traits.task_is_command and request.body else task,
         schedule=schedule,
         tz=tz,
         options=apply_options(old.options, request.options, old.kind, tz, context.typed_at),
@@ -90,13 +91,13 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     options = definition.options
     if not context.settings.any_pool:
         _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
-    if isinstance(definition.schedule, Webhook) and definition.kind in (Kind.AGENT, Kind.REMINDER):
+    if isinstance(definition.schedule, Webhook) and definition.kind.traits.task_is_template:
         check_template(definition.task)
     try:
         if not options.worker:  # a worker looks the names up in its own config
             _check_names(definition, context.settings.runner, trusted=trusted)
-        if definition.kind is Kind.WATCH:
-            watch.check(options)
+        if definition.kind.traits.has_process:
+            runner_of(definition.kind).check(options)
     except Failure as failure:
         raise Refusal("invalid", str(failure)) from None
     first = next_fire(definition.schedule, definition.tz, context.typed_at)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from commands.core.context import Context
 from commands.jobs.definitions import check_no_cycle
-from runner.spec import Kind, Pin
+from runner.spec import Pin
 from scheduler.engine.actions import requeue
 from scheduler.model.job import JOB_ID_LENGTH, Definition, Job, short_id
 from scheduler.model.refusal import Refusal
@@ -14,7 +14,7 @@ from scheduler.model.states import JobState
 from scheduler.notifications.words import code
 from scheduler.rules.fires import activated
 from scheduler.store.queries.jobs import Version
-from scheduler.upkeep.retention import CLOCK_SLACK
+from scheduler.upkeep.clock_watch import CLOCK_SLACK
 
 REMINDERS_PER_JOB = 10
 
@@ -48,13 +48,13 @@ async def create(context: Context, definition: Definition, pin: Pin | None) -> J
 
 async def create_all(context: Context, wanted: Sequence[tuple[Definition, Pin | None]]) -> list[Job]:
     """Their names must differ. If it refuses, it has written nothing."""
-    ledger, definitions = await context.write(), [definition for definition, _ in wanted]
+    transaction, definitions = await context.write(), [definition for definition, _ in wanted]
     await check_names_free(context, context.caller.user, *(each.name for each in definitions))
     await check_room_for(context, *definitions)
     ids: set[str] = set()
     while missing := len(wanted) - len(ids):
         drawn = {short_id(JOB_ID_LENGTH) for _ in range(missing)}
-        ids |= drawn - (await ledger.db.jobs.by_ids(drawn)).keys()
+        ids |= drawn - (await transaction.db.jobs.by_ids(drawn)).keys()
     jobs = [
         Job(
             **definition.parts(),
@@ -63,7 +63,7 @@ async def create_all(context: Context, wanted: Sequence[tuple[Definition, Pin | 
             trusted=context.operator,
             room=context.caller.room,
             via_api=context.caller.via_api,
-            created_at=ledger.now,
+            created_at=transaction.now,
             pin=pin,
         )
         for definition, pin in wanted
@@ -83,7 +83,7 @@ async def revise(
     retimed: bool = False,
 ) -> Job:
     """`job` must have been read in this transaction. `retimed` restarts a schedule that reads the same."""
-    ledger = await context.write()
+    transaction = await context.write()
     if definition.name != job.name:
         await check_names_free(context, job.owner, definition.name)
     await check_no_cycle(context, job, definition.schedule)
@@ -95,16 +95,18 @@ async def revise(
         pin=pin,
         drift=job.drift if pin == job.pin else None,
     )
-    if retimed and (job.last_due or 0) > ledger.now + CLOCK_SLACK:
+    if retimed and (job.last_due or 0) > transaction.now + CLOCK_SLACK:
         new = replace(new, last_due=None)
-    unexpired = job.state is JobState.EXPIRED and (definition.options.expires or float("inf")) > ledger.now
+    unexpired = (
+        job.state is JobState.EXPIRED and (definition.options.expires or float("inf")) > transaction.now
+    )
     if unexpired or (job.state is JobState.DONE and retimed):
         await check_room_for(context, definition)
-        new = back_on_schedule(replace(new, failures=0, reason=""), ledger.now)
+        new = back_on_schedule(replace(new, failures=0, reason=""), transaction.now)
     elif job.state is JobState.ACTIVE and (retimed or definition.options.before != job.options.before):
-        new = activated(new, ledger.now)
+        new = activated(new, transaction.now)
     await _save(context, [new], parent)
-    await requeue(ledger, new)
+    await requeue(transaction, new)
     return new
 
 
@@ -126,7 +128,7 @@ async def check_names_free(context: Context, owner: str, *names: str) -> None:
 
 
 async def check_room_for(context: Context, *definitions: Definition) -> None:
-    for reminders, more in Counter(each.kind is Kind.REMINDER for each in definitions).items():
+    for reminders, more in Counter(each.kind.traits.rings for each in definitions).items():
         cap = context.settings.max_jobs * (REMINDERS_PER_JOB if reminders else 1)
         if await context.db.jobs.count_toward_cap(reminders=reminders) + more > cap:
             raise Refusal(

@@ -8,8 +8,9 @@ from typing_extensions import TypedDict
 from commands.core.context import Context
 from commands.grammar import option_texts, when_text
 from commands.recipes.recipe import FieldType, Recipe
-from runner.spec import Kind
-from scheduler.model.job import Job, Lane, Run, Trigger
+from runner.kinds.traits import Kind
+from scheduler.model.job import Job
+from scheduler.model.run import Lane, Run, Trigger
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.words import iso
 from scheduler.pacing import paced

@@ -6,7 +6,8 @@ from commands.core.context import Context
 from commands.core.reply import Reply
 from commands.present.views import job_view
 from scheduler.endpoints.outages import Outage
-from scheduler.model.job import Definition, Job, Run
+from scheduler.model.job import Definition, Job
+from scheduler.model.run import Run
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice.common import SYMBOLS, lateness, sentence
 from scheduler.notifications.words import code, duration, escape, moment

@@ -12,7 +12,7 @@ from commands.grammar import MAX_TASK, OPTIONS, Request
 from commands.grammar import option_types as types
 from commands.grammar.mistake import Mistake
 from commands.grammar.when import read_when
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.model.refusal import Refusal
 
 FieldType = Literal["text", "number", "list", "url", "urls", "repo", "workspace", "secret"]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.notifications.words import code
 
 

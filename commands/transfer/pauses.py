@@ -35,9 +35,9 @@ async def standing_switch(context: Context, job: Job) -> Switch | None:
 
 
 async def take_back(context: Context, job: Job, switch: Switch) -> Job:
-    ledger = await context.write()
-    over = switch.before and switch.before.until and switch.before.until <= ledger.now
-    job = switched(job, None if over else switch.before, ledger.now)
-    await ledger.db.facts.clear(SWITCH, job.id)
-    await ledger.db.jobs.save(job)
+    transaction = await context.write()
+    over = switch.before and switch.before.until and switch.before.until <= transaction.now
+    job = switched(job, None if over else switch.before, transaction.now)
+    await transaction.db.facts.clear(SWITCH, job.id)
+    await transaction.db.jobs.save(job)
     return job

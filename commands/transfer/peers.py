@@ -14,7 +14,7 @@ from commands.grammar.mistake import echo
 from commands.grammar.values import as_name
 from commands.transfer.crontab import NICKNAMES
 from commands.transfer.entry import Entry, Listing
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code, escape, iso
 

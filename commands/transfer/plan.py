@@ -15,7 +15,7 @@ from commands.jobs.saving import pin_for
 from commands.transfer.entry import Entry, Listing, Pause
 from commands.transfer.exporting import as_written, own_jobs, pause_of
 from commands.transfer.secrecy import LEFT_OUT, concealer
-from runner.spec import Kind, Pin
+from runner.spec import Pin
 from scheduler.model.job import Definition, Job
 from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal
@@ -162,10 +162,10 @@ class _Planner:
     def _check(self, change: Change) -> None:
         context, new, job = self.context, change.definition, change.job
         trusted = context.operator and (job is None or job.trusted)
-        if new.kind is Kind.SCRIPT and not trusted:
+        if new.kind.traits.task_is_command and not trusted:
             raise Refusal("forbidden", "Scripts are for operators.")
         check_rights(context, change.differences, trusted=trusted)
-        if not new.task and new.kind is not Kind.WATCH:
+        if not new.task and not new.kind.traits.watches:
             raise Refusal("invalid", "It has no `task`.")
         if len(new.task) > MAX_TASK:
             raise Refusal("limit", f"Its task is over {MAX_TASK:,} characters. Shorten it.")

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from commands.transfer.plan import Change, Plan, place_number
-from runner.spec import Kind
 from scheduler.model.job import Job
 from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import some_names
@@ -41,7 +40,7 @@ def details(plan: Plan, jobs: Mapping[str, Job], shown: int | None) -> list[str]
     }
     paragraphs = [_listed(title, lines, shown) for title, lines in lists.items() if lines]
     if plan.listing.foreign and plan.changes:
-        commands = any(job.kind is Kind.SCRIPT or job.options.cmd for job in jobs.values())
+        commands = any(job.runs_commands for job in jobs.values())
         paragraphs += [*([_SANDBOX] if commands else []), *plan.listing.advice]
     return paragraphs
 
@@ -79,7 +78,7 @@ def _new(change: Change, job: Job) -> str:
         escape(f"{describe(change.definition.schedule, job.tz)} ({job.tz})"),
         job.state is not JobState.ACTIVE and job.state,
         " ".join(_value(key, text) for key, text in options.items() if key not in ("tz", "note")),
-        job.kind is Kind.SCRIPT and _short(job.task),
+        job.kind.traits.task_is_command and _short(job.task),
     )
     return " · ".join(part for part in parts if part)
 

@@ -12,7 +12,7 @@ from commands.grammar import OPTIONS, fold, parse_name
 from commands.grammar.mistake import echo
 from commands.grammar.values import parse_choice
 from commands.transfer.entry import Entry, Listing, Pause
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code, escape, iso
 

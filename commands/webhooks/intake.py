@@ -8,10 +8,11 @@ from typing import Any, Literal
 from commands.core.context import Context
 from commands.core.reply import Reply
 from commands.webhooks.template import for_chat, for_model
-from runner.spec import Data, Kind
+from runner.spec import Data
 from scheduler.engine import actions
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Carry, Job, Run, Trigger
+from scheduler.engine.transaction import Transaction
+from scheduler.model.job import Job
+from scheduler.model.run import Carry, Run, Trigger
 from scheduler.model.states import FINISHED, JobState
 from scheduler.notifications.links import is_loopback
 from scheduler.notifications.words import block, code
@@ -57,35 +58,35 @@ class Receipt:
     run: str | None = None
 
 
-async def receive(ledger: Ledger, job: Job, trigger: Webhook, event: Event) -> Receipt:
+async def receive(transaction: Transaction, job: Job, trigger: Webhook, event: Event) -> Receipt:
     if event.kind == "ping":
         return Receipt("pong", "The signature is right.")
     if not event.is_for(trigger):
         return Receipt("ignored", f"This job fires only on {trigger.event}.")
     if event.too_large:
         reason = f"an event came with a body of over {MAX_MEGABYTES} MB"
-        await actions.skip_event(ledger, job, Trigger.WEBHOOK, reason, alert=True)
+        await actions.skip_event(transaction, job, Trigger.WEBHOOK, reason, alert=True)
         return Receipt("too_large", f"The body is over the limit of {MAX_MEGABYTES} MB. Send less.")
     identity = event.identity(trigger)
     key = f"webhook:{job.id}:{identity}"
-    if identity and (earlier := await ledger.db.receipts.get(key)):
+    if identity and (earlier := await transaction.db.receipts.get(key)):
         run_id, _, delivery = earlier.partition(" ")
         if not delivery or delivery != event.delivery:
-            await actions.skip_event(ledger, job, Trigger.WEBHOOK, REPEATED)
+            await actions.skip_event(transaction, job, Trigger.WEBHOOK, REPEATED)
         return Receipt("duplicate", f"Nothing was done: {REPEATED}.", run_id)
     if (
-        await ledger.db.runs.taken_since(job.id, ledger.now - 60, ledger.now, EVENTS_A_MINUTE)
+        await transaction.db.runs.taken_since(job.id, transaction.now - 60, transaction.now, EVENTS_A_MINUTE)
         >= EVENTS_A_MINUTE
     ):
         reason = f"over {EVENTS_A_MINUTE} events came in a minute"
         return _skipped(
-            "too_fast", await actions.skip_event(ledger, job, Trigger.WEBHOOK, reason, alert=True)
+            "too_fast", await actions.skip_event(transaction, job, Trigger.WEBHOOK, reason, alert=True)
         )
-    run = await actions.submit_event(ledger, job, Trigger.WEBHOOK, _carry(job, event))
+    run = await actions.submit_event(transaction, job, Trigger.WEBHOOK, _carry(job, event))
     if not run.live:
         return _skipped("inactive" if job.state in (JobState.PAUSED, *FINISHED) else "full", run)
     if identity:
-        await ledger.db.receipts.put(key, ledger.now, f"{run.id} {event.delivery}")
+        await transaction.db.receipts.put(key, transaction.now, f"{run.id} {event.delivery}")
     return Receipt("queued", "The event is stored.", run.id)
 
 
@@ -94,15 +95,15 @@ def _skipped(outcome: Literal["inactive", "too_fast", "full"], run: Run) -> Rece
 
 
 def _carry(job: Job, event: Event) -> Carry:
-    match job.kind:
-        case Kind.AGENT:
+    match job.kind.traits.payload:
+        case "fields_as_data":
             task, data = for_model(job.task, event.payload)
             return Carry(task=task, data=data)
-        case Kind.SCRIPT:
+        case "whole":
             return Carry(data=(Data("The payload", event.text),))
-        case Kind.REMINDER:
+        case "fields_in_text":
             return Carry(task=for_chat(job.task, event.payload))
-        case Kind.WATCH:
+        case "unused":
             return Carry()
 
 

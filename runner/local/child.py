@@ -14,14 +14,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runner.config import RunnerConfig
-from runner.kinds.script import run_script
+from runner.kinds.runners import runner_of
 from runner.local import processes, record
 from runner.local.lease import Lease
 from runner.masking import masker
 from runner.reports import conclude, explain
 from runner.run import Ending, Run
 from runner.sandbox import run_command
-from runner.spec import Kind, Outcome, Pin, RunResult, RunSpec
+from runner.spec import Outcome, Pin, RunResult, RunSpec
 from runner.words import code_block
 from runner.workspace import snapshot
 from runner.workspace.folder import open_workspace
@@ -158,7 +158,7 @@ def _failed(error: BaseException) -> Ending:
 
 async def _work(run: Run) -> Ending:
     try:
-        ending = await _by_kind(run)
+        ending = await runner_of(run.spec.kind).work(run)
         if ending.outcome == Outcome.OK and run.spec.options.check and not run.spec.rehearsal:
             return await _checked(run, run.spec.options.check, ending)
     except Exception as error:
@@ -166,22 +166,12 @@ async def _work(run: Run) -> Ending:
     return ending
 
 
-async def _by_kind(run: Run) -> Ending:
-    if run.spec.kind == Kind.AGENT:
-        from runner.kinds.agent import run_agent
-
-        return await run_agent(run)
-    if run.spec.kind == Kind.WATCH:
-        from runner.kinds.watch import run_watch
-
-        return await run_watch(run)
-    return await run_script(run)
-
-
 async def _checked(run: Run, check: str, ending: Ending) -> Ending:
     run.progress(0, 0)
     # After an agent, `make test` runs what the model wrote, so it never leaves the sandbox.
-    done = await run_command(run, check, typed_by_operator=True, confined=run.spec.kind != Kind.SCRIPT)
+    done = await run_command(
+        run, check, typed_by_operator=True, confined=not run.spec.kind.traits.task_is_command
+    )
     if done.ok:
         return ending
     tail = run.mask(done.output)[-_CHECK_OUTPUT_CHARS:]

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from runner.config import RunnerConfig
-from runner.kinds.script import output_so_far
+from runner.kinds.runners import runner_of
+from runner.kinds.traits import Kind
 from runner.local import record
 from runner.local.child import Order
 from runner.local.launcher import Child, Launcher
@@ -20,9 +21,9 @@ from runner.local.record import Record
 from runner.masking import key_files, masker
 from runner.models.endpoints import Endpoints
 from runner.reports import conclude, explain
-from runner.run import Ending, Failure, Run
+from runner.run import Ending, Failure
 from runner.sandbox import repositories
-from runner.spec import Kind, Outcome, Pin, RunOptions, RunResult, RunSpec
+from runner.spec import Outcome, Pin, RunOptions, RunResult, RunSpec
 from runner.workspace import snapshot
 from runner.workspace.folder import real
 from runner.workspace.paths import JobFiles
@@ -56,7 +57,7 @@ class LocalExecutor:
 
     def prepare(self, kind: Kind) -> None:
         """Gets ready for a run that is about to be due. Returns at once."""
-        if kind != Kind.REMINDER:
+        if kind.traits.has_process:
             self._launchers[kind].prepare()
 
     async def run(self, spec: RunSpec, lease: Lease | None = None) -> RunResult:
@@ -64,7 +65,7 @@ class LocalExecutor:
         served = None
         with self._stoppable(spec.run_id) as stop, launcher.in_use():
             try:
-                if spec.kind == Kind.AGENT:
+                if spec.kind.traits.uses_model:
                     served = await _unless(stop, self.resolve(spec.options.model))
                     if spec.pin and spec.pin.drifted_to(served):
                         return RunResult(outcome=Outcome.DRIFT, served=served)
@@ -126,7 +127,7 @@ class LocalExecutor:
         files = self._files(order.spec)
         known = Record(order.spec.run_id, child.identity)
         # A fresh agent's first request need not wait for the disk: its journal guards all that it does.
-        fresh_agent = order.spec.kind == Kind.AGENT and not (
+        fresh_agent = order.spec.kind.traits.uses_model and not (
             order.spec.continuation or order.spec.options.cmd
         )
         await asyncio.to_thread(known.begin, files.process, not fresh_agent)
@@ -165,7 +166,7 @@ class LocalExecutor:
             run = order.as_run(self._config, lambda *_: None)
             for git in repositories.find_all(run):  # it had no chance to
                 repositories.undo_redirection(git)
-            ending = replace(ending, report=_so_far(run))
+            ending = replace(ending, report=runner_of(spec.kind).so_far(run))
             files.output.unlink(missing_ok=True)
             appendix = snapshot.changes(run)
         result = replace(
@@ -178,14 +179,6 @@ class LocalExecutor:
         )
         record.append(files.process, record.result_line(result), durably=True)
         return result
-
-
-def _so_far(run: Run) -> str:
-    if run.spec.kind == Kind.SCRIPT:
-        return output_so_far(run)
-    from runner.journal import so_far
-
-    return so_far(run.files.journal(run.spec.fire_id))
 
 
 async def _unless(stop: asyncio.Event, work: Coroutine[Any, Any, T]) -> T:

@@ -4,7 +4,6 @@ It gets the config on standard input, then one socket for each run, and ends whe
 """
 
 import gc
-import importlib
 import os
 import pickle
 import signal
@@ -13,21 +12,17 @@ import sys
 from contextlib import suppress
 
 from runner.config import RunnerConfig
+from runner.kinds.runners import runner_of
+from runner.kinds.traits import Kind
 from runner.local import child, processes
 from runner.local.launcher import AHEAD
 from runner.reports import summarise
-from runner.spec import Kind
 
 
 def _warm(kind: Kind, config: RunnerConfig) -> None:
     with suppress(Exception):  # a run meets the same error, and can tell its owner
         summarise("# Compiles\n\n- the *parser's* patterns")
-        if kind == Kind.AGENT:
-            from runner.kinds.agent import warm
-
-            warm(config)
-        elif kind == Kind.WATCH:
-            importlib.import_module("runner.kinds.watch.look")
+        runner_of(kind).warm(config)
 
 
 def _fork(control: socket.socket, channel: socket.socket, config: RunnerConfig, warm: Kind | None) -> None:

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from subprocess import DEVNULL, PIPE
 
 from runner.config import RunnerConfig
+from runner.kinds.traits import Kind
 from runner.local.processes import Identity
 from runner.run import Failure
-from runner.spec import Kind
 
 IDLE_SECONDS = 180.0
 NOW, AHEAD = b"n", b"a"  # when the process that is asked for will get its run

@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from runner.run import Failure, Run
-from runner.spec import Kind
 from runner.workspace.folder import BULK, out_of_sight, real, settings_of
 
 MAX_REPOSITORIES = 200
@@ -84,7 +83,7 @@ def _search(run: Run) -> Iterator[Path | None]:
         return
     skipped = set(map(str, out_of_sight(run)))
     folders = deque((str(real(path)), 2) for path in settings_of(run.spec, run.config).write)
-    folders.append((str(run.workspace), 2 if run.spec.kind == Kind.SCRIPT else -1))
+    folders.append((str(run.workspace), 2 if run.spec.kind.traits.task_is_command else -1))
     while folders:
         folder, depth = folders.popleft()
         git = None

@@ -16,7 +16,7 @@ from runner.local.lease import Lease, size_of, uptime
 from runner.local.record import Record
 from runner.reports import explain
 from runner.run import Failure
-from runner.spec import Kind, Outcome, RunResult
+from runner.spec import Outcome, RunResult
 from runner.temporal.connection import AGAIN_SECONDS, AWAY, Connection, not_found
 from runner.temporal.messages import PIECE_BYTES, Ended, Ending, Grown, Message, Order, Taken, pack, pieces
 from runner.temporal.slots import log_slots
@@ -103,7 +103,9 @@ class Assignment:
         self._tidy()  # after a crash, what is here may be ahead of what the bot knows
         if journal:
             write_durably(self._journal if self._order.journal_bytes else self._earlier_journal, journal)
-        if spec.kind is Kind.AGENT and spec.operator:  # the bot cannot know this machine's tools and skills
+        if (
+            spec.kind.traits.uses_model and spec.operator
+        ):  # the bot cannot know this machine's tools and skills
             catalogue.check(spec.options, spec.operator, self._config)
 
     @property
@@ -154,7 +156,7 @@ class Assignment:
     async def _ship_while(self, running: asyncio.Task[RunResult]) -> None:
         ended = False
         while not ended:
-            pause = _JOURNAL_LOOK_SECONDS if self._spec.kind is Kind.AGENT else None
+            pause = _JOURNAL_LOOK_SECONDS if self._spec.kind.traits.uses_model else None
             ended = bool((await asyncio.wait([running], timeout=pause))[0])
             while size_of(self._journal) > self._safe_bytes:
                 grown, data = await asyncio.to_thread(self._growth)

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from runner.kinds.traits import Kind
 from runner.run import Failure
-from runner.spec import NO_MODEL, Kind, Outcome, Pin, RunResult, RunSpec
+from runner.spec import NO_MODEL, Outcome, Pin, RunResult, RunSpec
 from runner.temporal.connection import Connection
 from runner.temporal.inquiry import NoAnswer, absence, ask
 from runner.temporal.messages import Inquiry

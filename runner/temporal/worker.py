@@ -14,8 +14,8 @@ from temporalio.exceptions import ApplicationError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from runner.config import RunnerConfig
+from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
-from runner.spec import Kind
 from runner.temporal import Unusable
 from runner.temporal.assignment import Assignment
 from runner.temporal.config import TemporalConfig

@@ -8,7 +8,7 @@ from pathlib import Path
 import runner
 from runner.config import RunnerConfig, Workspace
 from runner.run import Failure, Run
-from runner.spec import Kind, RunSpec
+from runner.spec import RunSpec
 from runner.workspace.paths import JobFiles, make_private_folder
 
 # Folders that programs fill, and that a walk through the workspace does not enter.
@@ -48,7 +48,7 @@ def open_workspace(spec: RunSpec, config: RunnerConfig, hidden: Iterable[Path]) 
         raise Failure(f"workspace {name} is {folder}, which is no folder. Create it, or mend [workspaces]")
     elif within(folder, hidden):
         raise Failure(f"workspace {name} is inside the bot's own data. Move it, and mend [workspaces]")
-    elif spec.kind == Kind.AGENT:
+    elif spec.kind.traits.uses_model:
         check_fit_for_a_model(name, config)
     return folder
 

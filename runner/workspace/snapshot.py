@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from runner.run import Failure, Run
-from runner.spec import Kind
 from runner.words import code_block
 from runner.workspace.folder import out_of_sight, settings_of
 
@@ -24,7 +23,7 @@ _LISTED = 50
 
 def _wanted(run: Run) -> bool:
     spec = run.spec
-    may_write = spec.kind != Kind.WATCH or bool(spec.task or spec.options.cmd or spec.options.check)
+    may_write = not spec.kind.traits.watches or bool(spec.task or spec.options.cmd or spec.options.check)
     return may_write and not spec.rehearsal and settings_of(spec, run.config).snapshot
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from runner.spec import NO_MODEL, Outcome, Pin, RunResult
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Job, Run
+from scheduler.engine.transaction import Transaction
+from scheduler.model.job import Job
+from scheduler.model.run import Run
 from scheduler.notifications.voice import routes
 from scheduler.rules.governor import endpoint_name
 from scheduler.store.queries.facts import Fact
@@ -36,11 +37,11 @@ class Outage:
 OUTAGE = Fact[Outage | None]("outage", Outage, None, if_damaged=None)
 
 
-async def read_outages(ledger: Ledger) -> list[Outage]:
-    return [outage for outage in (await ledger.db.facts.all(OUTAGE)).values() if outage]
+async def read_outages(transaction: Transaction) -> list[Outage]:
+    return [outage for outage in (await transaction.db.facts.all(OUTAGE)).values() if outage]
 
 
-async def note_result(ledger: Ledger, job: Job, run: Run, result: RunResult) -> None:
+async def note_result(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:
     if result.outcome is Outcome.OUTAGE and not run.aside:
         # A pool that resolved nothing never got as far as the route.
         route = run.route if result.served or not run.pool else ""
@@ -50,35 +51,37 @@ async def note_result(ledger: Ledger, job: Job, run: Run, result: RunResult) -> 
             model=job.options.model if route or not run.pool else NO_MODEL,
             pin=job.pin,
             reason=result.reason,
-            since=ledger.now,
+            since=transaction.now,
         )
-        outage = await ledger.db.facts.get(OUTAGE, first.endpoint) or first
+        outage = await transaction.db.facts.get(OUTAGE, first.endpoint) or first
         outage = replace(outage, reason=result.reason, on_trial=False)
-        await ledger.db.facts.set(OUTAGE, outage, outage.endpoint)
-        await tell_of(ledger, outage, [job.owner])
+        await transaction.db.facts.set(OUTAGE, outage, outage.endpoint)
+        await tell_of(transaction, outage, [job.owner])
     elif result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN, Outcome.ERROR, Outcome.TIMEOUT, Outcome.DRIFT):
         for endpoint in {endpoint_name(run.route, run.pool), endpoint_name("", run.pool)} - {""}:
-            if (known := await ledger.db.facts.get(OUTAGE, endpoint)) and known.on_trial:
-                await close(ledger, known)
+            if (known := await transaction.db.facts.get(OUTAGE, endpoint)) and known.on_trial:
+                await close(transaction, known)
 
 
-async def tell_of(ledger: Ledger, outage: Outage, owners: Iterable[str]) -> None:
+async def tell_of(transaction: Transaction, outage: Outage, owners: Iterable[str]) -> None:
     """Alerts those who have not heard yet, and an operator, who can mend it."""
     users = dict.fromkeys([*outage.told, *owners])
-    if not any(map(ledger.settings.is_operator, users)):
-        users[ledger.settings.first_operator] = None
+    if not any(map(transaction.settings.is_operator, users)):
+        users[transaction.settings.first_operator] = None
     if new := [user for user in users if user not in outage.told]:
-        await ledger.db.facts.set(OUTAGE, replace(outage, told=tuple(users)), outage.endpoint)
-        await ledger.outbox.post(*(routes.down(user, outage.name, outage.reason) for user in new))
+        await transaction.db.facts.set(OUTAGE, replace(outage, told=tuple(users)), outage.endpoint)
+        await transaction.outbox.post(*(routes.down(user, outage.name, outage.reason) for user in new))
 
 
-async def put_on_trial(ledger: Ledger, endpoint: str) -> None:
-    if outage := await ledger.db.facts.get(OUTAGE, endpoint):
-        await ledger.db.facts.set(OUTAGE, replace(outage, on_trial=True, trials=outage.trials + 1), endpoint)
+async def put_on_trial(transaction: Transaction, endpoint: str) -> None:
+    if outage := await transaction.db.facts.get(OUTAGE, endpoint):
+        await transaction.db.facts.set(
+            OUTAGE, replace(outage, on_trial=True, trials=outage.trials + 1), endpoint
+        )
 
 
-async def close(ledger: Ledger, outage: Outage) -> None:
-    await ledger.db.facts.clear(OUTAGE, outage.endpoint)
-    await ledger.outbox.post(
-        *(routes.back(user, outage.name, ledger.now - outage.since) for user in outage.told)
+async def close(transaction: Transaction, outage: Outage) -> None:
+    await transaction.db.facts.clear(OUTAGE, outage.endpoint)
+    await transaction.outbox.post(
+        *(routes.back(user, outage.name, transaction.now - outage.since) for user in outage.told)
     )

@@ -4,48 +4,50 @@ from collections import defaultdict
 from dataclasses import replace
 
 from runner.spec import Continuation, Outcome, Pin, RunResult
-from scheduler.engine.transaction import Decision, Ledger
-from scheduler.model.job import Job, Run, Trigger
+from scheduler.engine.transaction import Transaction
+from scheduler.model.job import Job
+from scheduler.model.run import Run, Trigger
 from scheduler.model.states import FINISHED, Status
 from scheduler.notifications.voice import routes
+from scheduler.rules.decision import Decision
 from scheduler.rules.policy import spending
 from scheduler.store.queries.bulk import Alike
 
 RECHECK_SECONDS = 60
 
 
-async def note_result(ledger: Ledger, job: Job, run: Run, result: RunResult) -> Job:
+async def note_result(transaction: Transaction, job: Job, run: Run, result: RunResult) -> Job:
     """The job, given the model that this run found."""
     if (served := result.served) is None or run.trigger is Trigger.TRY:
         return job
     if result.outcome is Outcome.DRIFT:
-        return await _note_drift(ledger, job, served) if run.version == job.version else job
+        return await _note_drift(transaction, job, served) if run.version == job.version else job
     if result.outcome is Outcome.OUTAGE and not served.resolved:
         return job  # an endpoint that is down has not shown that the pinned model is back
-    return await _note_served(ledger, job, served)
+    return await _note_served(transaction, job, served)
 
 
-async def _note_served(ledger: Ledger, job: Job, served: Pin) -> Job:
+async def _note_served(transaction: Transaction, job: Job, served: Pin) -> Job:
     """The job after a run on `served`, which was no drift."""
     unpinned = job.pin is None or not (job.pin.resolved or job.pin.drifted_to(served))
     if job.uses_model and unpinned and served.resolved:
-        await ledger.outbox.post(routes.pinned_late(job, served))
+        await transaction.outbox.post(routes.pinned_late(job, served))
         return replace(job, pin=served, drift=None)
     if job.drift and job.pin and not job.pin.drifted_to(served):
         # The old model is back, so the next swap is news again, for all of its jobs.
-        for group in await _sharing_pin(ledger, job):
-            await ledger.db.crowd.set_pins(group, job.pin, None)
+        for group in await _sharing_pin(transaction, job):
+            await transaction.db.bulk.set_pins(group, job.pin, None)
         return replace(job, drift=None)
     return job
 
 
-async def _note_drift(ledger: Ledger, job: Job, served: Pin) -> Job:
+async def _note_drift(transaction: Transaction, job: Job, served: Pin) -> Job:
     """Tells each owner once for each change, or follows the change where the route says so."""
     if job.pin is None or job.drift == served or not job.pin.drifted_to(served):
         return job
-    route = ledger.settings.runner.models.get(served.route)
+    route = transaction.settings.runner.models.get(served.route)
     follow = route is not None and route.on_drift == "follow" and served.listed
-    sharing = await _sharing_pin(ledger, job)
+    sharing = await _sharing_pin(transaction, job)
     affected = [
         group for group in sharing if group.first.drift != served and group.first.state not in FINISHED
     ]
@@ -53,10 +55,10 @@ async def _note_drift(ledger: Ledger, job: Job, served: Pin) -> Job:
     for group in affected or [Alike(job, {job.name: job.id})]:
         by_owner[group.first.owner].append(group)
     tell = routes.followed if follow else routes.drifted
-    await ledger.outbox.post(*(tell(groups, job.pin, served) for groups in by_owner.values()))
+    await transaction.outbox.post(*(tell(groups, job.pin, served) for groups in by_owner.values()))
     pin, drift = (served, None) if follow else (job.pin, served)
     for group in affected:
-        await ledger.db.crowd.set_pins(group, pin, drift)
+        await transaction.db.bulk.set_pins(group, pin, drift)
     return replace(job, pin=pin, drift=drift)
 
 
@@ -88,11 +90,11 @@ def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decisio
     return Decision(job, changed=[waiting])
 
 
-async def _sharing_pin(ledger: Ledger, job: Job) -> list[Alike]:
-    route_name = ledger.settings.runner.route_name
+async def _sharing_pin(transaction: Transaction, job: Job) -> list[Alike]:
+    route_name = transaction.settings.runner.route_name
     return [
         group
-        for group in await ledger.db.crowd.alike(None)
+        for group in await transaction.db.bulk.alike(None)
         if group.first.pin == job.pin
         and group.first.options.worker == job.options.worker
         and route_name(group.first.options.model) == route_name(job.options.model)

@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager
 from runner.spec import Executor
 from scheduler.endpoints.outages import Outage, put_on_trial
 from scheduler.engine.clock import Clock
-from scheduler.engine.transaction import Ledger
+from scheduler.engine.transaction import Transaction
 from scheduler.rules.governor import endpoint_name
 
 log = logging.getLogger(__name__)
@@ -22,11 +22,11 @@ class Probes:
         executors: Mapping[str, Executor],
         clock: Clock,
         interval: float,
-        ledger: Callable[[], AbstractAsyncContextManager[Ledger]],
+        transaction: Callable[[], AbstractAsyncContextManager[Transaction]],
         wake: asyncio.Event,
     ) -> None:
         self._executors, self._clock, self._interval = executors, clock, interval
-        self._ledger, self._wake = ledger, wake
+        self._transaction, self._wake = transaction, wake
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self._readings: dict[str, tuple[float, int]] = {}
 
@@ -69,8 +69,8 @@ class Probes:
         executor = self._executors.get(outage.pool)
         while executor and await executor.trouble(outage.model, outage.pin):
             await self._clock.sleep(self._interval)
-        async with self._ledger() as ledger:
-            await put_on_trial(ledger, outage.endpoint)
+        async with self._transaction() as transaction:
+            await put_on_trial(transaction, outage.endpoint)
 
     async def _read_queue(self, route: str, pool: str) -> None:
         endpoint = endpoint_name(route, pool)

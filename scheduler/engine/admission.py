@@ -7,10 +7,12 @@ from runner.spec import Continuation
 from scheduler.endpoints import outages
 from scheduler.endpoints.outages import Outage
 from scheduler.engine.levers import read_levers
-from scheduler.engine.transaction import Decision, Ledger
-from scheduler.model.job import Job, Run
+from scheduler.engine.transaction import Transaction
+from scheduler.model.job import Job
+from scheduler.model.run import Run
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
 from scheduler.notifications.voice import alerts
+from scheduler.rules.decision import Decision
 from scheduler.rules.due import broken, give_up, unfit
 from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, Wait, admit, endpoint_name
 from scheduler.rules.policy import finish_fire
@@ -29,39 +31,41 @@ class Admission:
     look_again: list[float] = field(default_factory=list)
 
 
-async def admit_queue(ledger: Ledger, *, waiting: Mapping[str, int], disk_full: bool) -> Admission:
-    tickets = await _without_lapsed(ledger, await ledger.db.runs.tickets())
+async def admit_queue(transaction: Transaction, *, waiting: Mapping[str, int], disk_full: bool) -> Admission:
+    tickets = await _without_lapsed(transaction, await transaction.db.runs.tickets())
     admission = Admission(running=[ticket for ticket in tickets if ticket.status == Status.RUNNING])
-    admission.outages = await _open_outages(ledger, tickets)
+    admission.outages = await _open_outages(transaction, tickets)
     if len(admission.running) == len(tickets):
         return admission
-    starting, waits = admit(tickets, await _conditions(ledger, admission.outages, waiting, disk_full))
-    admission.started = await _start(ledger, starting)
+    starting, waits = admit(tickets, await _conditions(transaction, admission.outages, waiting, disk_full))
+    admission.started = await _start(transaction, starting)
     if len(admission.started) < len(starting):
-        admission.look_again.append(ledger.now)
+        admission.look_again.append(transaction.now)
     held = [(ticket, waits[ticket.id]) for ticket in tickets if ticket.id in waits]
-    await _explain(ledger, held, admission.outages)
+    await _explain(transaction, held, admission.outages)
     for ticket, wait in held:
         if wait in (Wait.GAUGE, Wait.SERVER_BUSY):
             admission.to_gauge.add((ticket.route, ticket.pool))
         elif wait in TOKEN_WAITS:
-            admission.look_again.append(ledger.now // 60 * 60 + 60)
+            admission.look_again.append(transaction.now // 60 * 60 + 60)
     instants = (instant for ticket in tickets for instant in (ticket.not_before, ticket.give_up_at))
-    admission.look_again += [instant for instant in instants if instant is not None and instant > ledger.now]
+    admission.look_again += [
+        instant for instant in instants if instant is not None and instant > transaction.now
+    ]
     return admission
 
 
-async def _load(ledger: Ledger, tickets: list[Ticket]) -> list[tuple[Decision, Run]]:
+async def _load(transaction: Transaction, tickets: list[Ticket]) -> list[tuple[Decision, Run]]:
     """Each ticket's run, with the one decision that all tickets of its job share."""
-    runs = await ledger.db.runs.by_ids(ticket.id for ticket in tickets)
-    jobs = await ledger.db.jobs.by_ids({ticket.job_id for ticket in tickets})
+    runs = await transaction.db.runs.by_ids(ticket.id for ticket in tickets)
+    jobs = await transaction.db.jobs.by_ids({ticket.job_id for ticket in tickets})
     decisions = {job_id: Decision(job) for job_id, job in jobs.items()}
     return [(decisions[ticket.job_id], runs[ticket.id]) for ticket in tickets]
 
 
-async def _apply(ledger: Ledger, loaded: list[tuple[Decision, Run]]) -> None:
+async def _apply(transaction: Transaction, loaded: list[tuple[Decision, Run]]) -> None:
     decisions = {decision.job.id: decision for decision, _ in loaded}
-    await ledger.apply(
+    await transaction.apply(
         *(decision for decision in decisions.values() if decision.changed or decision.messages)
     )
 
@@ -74,34 +78,34 @@ def _lapsed(ticket: Ticket, now: float) -> bool:
     return ticket.give_up_at is not None and ticket.give_up_at <= now and bool(ticket.reason)
 
 
-async def _without_lapsed(ledger: Ledger, tickets: list[Ticket]) -> list[Ticket]:
+async def _without_lapsed(transaction: Transaction, tickets: list[Ticket]) -> list[Ticket]:
     """Skips fires that waited past their `catchup`, or whose job was switched off while they waited."""
-    lapsed = [ticket for ticket in tickets if _lapsed(ticket, ledger.now)]
+    lapsed = [ticket for ticket in tickets if _lapsed(ticket, transaction.now)]
     if not lapsed:
         return tickets
-    loaded = await _load(ledger, lapsed)
+    loaded = await _load(transaction, lapsed)
     for decision, run in loaded:
         if decision.job.state is JobState.ACTIVE:
-            give_up(decision, run, run.reason, ledger.now)
+            give_up(decision, run, run.reason, transaction.now)
             continue
         reason = f"the job was {decision.job.state.replace('_', '-')} before its turn came"
-        decision.changed.append(run.end(Status.SKIPPED, ledger.now, reason))
+        decision.changed.append(run.end(Status.SKIPPED, transaction.now, reason))
         if not run.recurring:
-            decision.messages.append(alerts.missed(decision.job, run, reason, ledger.now))
+            decision.messages.append(alerts.missed(decision.job, run, reason, transaction.now))
         elif run.failures and decision.job.state not in DISABLED:  # that had an alert of its own
             decision.messages.append(alerts.retry_dropped(decision.job, run))
-    await _apply(ledger, loaded)
-    return [ticket for ticket in tickets if not _lapsed(ticket, ledger.now)]
+    await _apply(transaction, loaded)
+    return [ticket for ticket in tickets if not _lapsed(ticket, transaction.now)]
 
 
-async def _open_outages(ledger: Ledger, tickets: list[Ticket]) -> list[Outage]:
+async def _open_outages(transaction: Transaction, tickets: list[Ticket]) -> list[Outage]:
     """Those that hold fires. One on trial that no fire is left to try is over."""
     holding = []
-    for outage in await outages.read_outages(ledger):
+    for outage in await outages.read_outages(transaction):
         if not outage.on_trial:
             holding.append(outage)
         elif not any(_depends_on(ticket, outage) for ticket in tickets):
-            await outages.close(ledger, outage)
+            await outages.close(transaction, outage)
     return holding
 
 
@@ -110,11 +114,11 @@ def _depends_on(ticket: Ticket, outage: Outage) -> bool:
 
 
 async def _conditions(
-    ledger: Ledger, down: list[Outage], waiting: Mapping[str, int], disk_full: bool
+    transaction: Transaction, down: list[Outage], waiting: Mapping[str, int], disk_full: bool
 ) -> Conditions:
-    levers = await read_levers(ledger.db, ledger.settings)
+    levers = await read_levers(transaction.db, transaction.settings)
     conditions = Conditions(
-        now=ledger.now,
+        now=transaction.now,
         levers=levers,
         down={outage.endpoint for outage in down},
         disk_full=disk_full,
@@ -122,40 +126,43 @@ async def _conditions(
     )
     if not any(value for name, value in levers.items() if "tokens_per" in name):
         return conditions
-    hour, day = [await ledger.db.usage.by_lane(ledger.now - window, ledger.now) for window in (3600, DAY)]
+    hour, day = [
+        await transaction.db.usage.by_lane(transaction.now - window, transaction.now)
+        for window in (3600, DAY)
+    ]
     return replace(conditions, hour_tokens=hour, day_tokens=sum(day.values()))
 
 
-async def _start(ledger: Ledger, tickets: list[Ticket]) -> list[tuple[Job, Run]]:
+async def _start(transaction: Transaction, tickets: list[Ticket]) -> list[tuple[Job, Run]]:
     started, recovered = [], []
-    for decision, run in await _load(ledger, tickets):
+    for decision, run in await _load(transaction, tickets):
         job = decision.job
-        if fault := unfit(job, ledger.settings):
-            decision = broken(job, fault, ledger.settings)
-            decision.changed.append(run.end(Status.SKIPPED, ledger.now, fault))
-            await ledger.apply(decision)
+        if fault := unfit(job, transaction.settings):
+            decision = broken(job, fault, transaction.settings)
+            decision.changed.append(run.end(Status.SKIPPED, transaction.now, fault))
+            await transaction.apply(decision)
             continue
         if run.reason == DAMAGED:
-            decision.changed.append(run.end(Status.SKIPPED, ledger.now, DAMAGED))
-            decision.messages.append(alerts.missed(job, run, DAMAGED, ledger.now))
+            decision.changed.append(run.end(Status.SKIPPED, transaction.now, DAMAGED))
+            decision.messages.append(alerts.missed(job, run, DAMAGED, transaction.now))
             finish_fire(decision, run)
-            await ledger.apply(decision)
+            await transaction.apply(decision)
             continue
         if run.attempt > 1 and run.version != job.version:
-            run = await _told_of_edit(ledger, job, run)
+            run = await _told_of_edit(transaction, job, run)
         started.append(
-            (job, run.become(Status.RUNNING, started_at=ledger.now, reason="", version=job.version))
+            (job, run.become(Status.RUNNING, started_at=transaction.now, reason="", version=job.version))
         )
         if job.starved:
             recovered.append(replace(job, starved=False))
-    await ledger.db.runs.start(*(run for _, run in started))
-    await ledger.db.jobs.save(*recovered)
+    await transaction.db.runs.start(*(run for _, run in started))
+    await transaction.db.jobs.save(*recovered)
     return started
 
 
-async def _told_of_edit(ledger: Ledger, job: Job, run: Run) -> Run:
+async def _told_of_edit(transaction: Transaction, job: Job, run: Run) -> Run:
     """A retry continues from a journal that holds the old task, and the edit is often the cure."""
-    before, retry = await ledger.db.versions.get(job.id, run.version), run.carry.continuation
+    before, retry = await transaction.db.versions.get(job.id, run.version), run.carry.continuation
     if (
         not before
         or before.definition.task == job.task
@@ -168,26 +175,26 @@ async def _told_of_edit(ledger: Ledger, job: Job, run: Run) -> Run:
     return replace(run, carry=replace(run.carry, continuation=Continuation("retry", text)))
 
 
-async def _explain(ledger: Ledger, held: list[tuple[Ticket, Wait]], down: list[Outage]) -> None:
+async def _explain(transaction: Transaction, held: list[tuple[Ticket, Wait]], down: list[Outage]) -> None:
     """Gives each waiting run its reason, and tells owners what they would want to know."""
     news = [(ticket, wait) for ticket, wait in held if wait != ticket.reason and wait is not Wait.GAUGE]
-    await ledger.db.runs.set_reasons({ticket.id: wait for ticket, wait in news})
+    await transaction.db.runs.set_reasons({ticket.id: wait for ticket, wait in news})
     for outage in down:
         if stalled := {ticket.job_id for ticket, _ in news if _depends_on(ticket, outage)}:
-            jobs = await ledger.db.jobs.by_ids(stalled)
-            await outages.tell_of(ledger, outage, (job.owner for job in jobs.values()))
+            jobs = await transaction.db.jobs.by_ids(stalled)
+            await outages.tell_of(transaction, outage, (job.owner for job in jobs.values()))
     overloaded = [(ticket, wait) for ticket, wait in held if wait in OVERLOAD]
     impatient = [ticket for ticket, wait in overloaded if ticket.impatient]
     starving = [
         ticket
         for ticket, _ in overloaded
-        if not ticket.starved and not ticket.impatient and ledger.now - ticket.created_at >= LONG_WAIT
+        if not ticket.starved and not ticket.impatient and transaction.now - ticket.created_at >= LONG_WAIT
     ]
-    loaded = await _load(ledger, impatient + starving)
+    loaded = await _load(transaction, impatient + starving)
     for decision, run in loaded:
         if run.impatient:
-            give_up(decision, run, run.reason, ledger.now)
+            give_up(decision, run, run.reason, transaction.now)
         elif not decision.job.starved:
             decision.update(starved=True)
             decision.messages.append(alerts.starved(decision.job, run.reason, skipped=False))
-    await _apply(ledger, loaded)
+    await _apply(transaction, loaded)

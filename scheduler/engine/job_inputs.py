@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 
 from runner.spec import Data
-from scheduler.model.job import Job, Run
+from scheduler.model.job import Job
+from scheduler.model.run import Run
 from scheduler.model.states import Status
 from scheduler.notifications.words import moment
 from scheduler.settings import DAY, Settings

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from runner.spec import Kind, Memory, Outcome, RunResult
+from runner.spec import Memory, Outcome, RunResult
 from runner.web.access import holds_private
 from scheduler.engine.job_inputs import REMINDERS, RUNS
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Job, Run, Trigger
+from scheduler.engine.transaction import Transaction
+from scheduler.model.job import Job
 from scheduler.model.options import Options
+from scheduler.model.run import Run, Trigger
 from scheduler.notifications.words import day
 from scheduler.store.database import Database
 from scheduler.store.queries.facts import Fact
@@ -47,28 +48,30 @@ def source(options: Options) -> str:
     return repr((*read, options.above, options.below, options.contains, options.lacks))
 
 
-async def remember(ledger: Ledger, job: Job, run: Run, result: RunResult, *, fire_goes_on: bool) -> None:
+async def remember(
+    transaction: Transaction, job: Job, run: Run, result: RunResult, *, fire_goes_on: bool
+) -> None:
     if run.trigger is Trigger.TRY or job.removed_at is not None:
         return
-    earlier = await ledger.db.runs.get(run.carry.report_of) if run.carry.report_of else None
-    if result.private or await is_private(ledger.db, job, earlier):
-        await ledger.db.facts.set(PRIVATE, True, job.id)
+    earlier = await transaction.db.runs.get(run.carry.report_of) if run.carry.report_of else None
+    if result.private or await is_private(transaction.db, job, earlier):
+        await transaction.db.facts.set(PRIVATE, True, job.id)
     reported = result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and not fire_goes_on
     if reported and (seen := result.seen or run.carry.seen) is not None:
-        then = job if run.version == job.version else await _definition(ledger, job, run)
-        await ledger.db.facts.set(SEEN, Seen(source(then.options), seen), job.id)
-    if run.kind is not Kind.AGENT or not job.options.memory:
+        then = job if run.version == job.version else await _definition(transaction, job, run)
+        await transaction.db.facts.set(SEEN, Seen(source(then.options), seen), job.id)
+    if not run.kind.traits.uses_model or not job.options.memory:
         return
-    memory = before = await ledger.db.facts.get(MEMORY, job.id)
+    memory = before = await transaction.db.facts.get(MEMORY, job.id)
     if result.notes is not None:
         memory = replace(memory, notes=result.notes)
     if result.outcome is Outcome.OK and not result.silent and not run.aside:
-        said = f"{day(ledger.now, job.tz)}: {' '.join(result.excerpt.split())[:RECENT_CHARS]}"
+        said = f"{day(transaction.now, job.tz)}: {' '.join(result.excerpt.split())[:RECENT_CHARS]}"
         memory = replace(memory, recent=(*memory.recent, said)[-RECENT_RUNS:])
     if memory != before:
-        await ledger.db.facts.set(MEMORY, memory, job.id)
+        await transaction.db.facts.set(MEMORY, memory, job.id)
 
 
-async def _definition(ledger: Ledger, job: Job, run: Run) -> Job:
-    version = await ledger.db.versions.get(job.id, run.version)
+async def _definition(transaction: Transaction, job: Job, run: Run) -> Job:
+    version = await transaction.db.versions.get(job.id, run.version)
     return replace(job, **version.definition.parts()) if version else job

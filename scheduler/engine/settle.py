@@ -2,71 +2,75 @@
 
 from dataclasses import replace
 
-from runner.spec import Kind, Outcome, RunResult
+from runner.spec import Outcome, RunResult
 from scheduler.endpoints import outages, pin
 from scheduler.engine import actions, job_memory
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Carry, Job, Run, Trigger
+from scheduler.engine.transaction import Transaction
+from scheduler.model.job import Job
+from scheduler.model.run import Carry, Run, Trigger
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice.routes import change
 from scheduler.notifications.words import day
 from scheduler.rules.policy import after_run
-from scheduler.store.queries.jobs import UNREADABLE
 from scheduler.store.queries.usage import Spent
 
 
-async def settle(ledger: Ledger, run_id: str, result: RunResult, *, disk_full: bool = False) -> None:
-    db = ledger.db
+async def settle(
+    transaction: Transaction, run_id: str, result: RunResult, *, disk_full: bool = False
+) -> None:
+    db = transaction.db
     run = await db.runs.get(run_id)
     if run is None or run.status is not Status.RUNNING or (job := await db.jobs.get(run.job_id)) is None:
         return
-    if job.reason == UNREADABLE:
-        job = await actions.bring_up_to_now(ledger, job)
+    if job.unreadable:
+        job = await actions.bring_up_to_now(transaction, job)
     if not (result.begun or run.stop_requested):
         await db.runs.save(run.become(Status.QUEUED, started_at=None))
         return
     if result.outcome is Outcome.DRIFT and job.pin and result.served:
         result = replace(result, reason=change(job.pin, result.served))
-    await _count_tokens(ledger, job, run, result)
-    await outages.note_result(ledger, job, run, result)
-    if run.stop_requested and run.kind is Kind.WATCH and job.task:
+    await _count_tokens(transaction, job, run, result)
+    await outages.note_result(transaction, job, run, result)
+    if run.stop_requested and run.kind.traits.watches and job.task:
         result = replace(result, outcome=Outcome.CANCELLED)  # its task must not start; the change stays new
-    job = await pin.note_result(ledger, job, run, result)
-    if result.outcome is Outcome.DRIFT and (held := pin.held_for_model(job, run, result, ledger.now)):
-        await ledger.apply(held)
+    job = await pin.note_result(transaction, job, run, result)
+    if result.outcome is Outcome.DRIFT and (held := pin.held_for_model(job, run, result, transaction.now)):
+        await transaction.apply(held)
         return
-    if disk_full and result.outcome is Outcome.ERROR and run.kind is Kind.AGENT:
+    if disk_full and result.outcome is Outcome.ERROR and run.kind.traits.uses_model:
         result = replace(result, outcome=Outcome.OUTAGE)  # not the job's fault either
 
-    baseline = run.kind is Kind.WATCH and await job_memory.last_seen(db, job) is None
-    decision = after_run(job, run, result, ledger.settings, ledger.now, baseline=baseline)
-    await ledger.apply(decision)
-    await job_memory.remember(ledger, job, run, result, fire_goes_on=bool(decision.added))
+    baseline = run.kind.traits.watches and await job_memory.last_seen(db, job) is None
+    decision = after_run(job, run, result, transaction.settings, transaction.now, baseline=baseline)
+    await transaction.apply(decision)
+    await job_memory.remember(transaction, job, run, result, fire_goes_on=bool(decision.added))
     if not (run.aside or decision.added or baseline) and job.removed_at is None:
-        await _after_fire(ledger, job, run, result)
+        await _after_fire(transaction, job, run, result)
 
 
-async def _after_fire(ledger: Ledger, job: Job, run: Run, result: RunResult) -> None:
+async def _after_fire(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:
     # Each event is work of its own, so only a run of the same task replaces a question.
     if result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and _repeats_task(run):
-        await ledger.db.runs.close_questions(job.id, except_fire=run.fire)
+        await transaction.db.runs.close_questions(job.id, except_fire=run.fire)
     if result.outcome is Outcome.OK and not result.silent and run.trigger is not Trigger.NOTICE:
-        for follower in await ledger.db.jobs.following(job.id):
+        for follower in await transaction.db.jobs.following(job.id):
             if follower.state is JobState.ACTIVE:
-                await actions.submit_event(ledger, follower, Trigger.AFTER, Carry(report_of=run.id))
+                await actions.submit_event(transaction, follower, Trigger.AFTER, Carry(report_of=run.id))
 
 
 def _repeats_task(run: Run) -> bool:
     return (
-        run.kind is Kind.AGENT and run.trigger not in (Trigger.WEBHOOK, Trigger.AFTER) and not run.carry.seen
+        run.kind.traits.uses_model
+        and run.trigger not in (Trigger.WEBHOOK, Trigger.AFTER)
+        and not run.carry.seen
     )
 
 
-async def _count_tokens(ledger: Ledger, job: Job, run: Run, result: RunResult) -> None:
+async def _count_tokens(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:
     if result.tokens_in or result.tokens_out:
-        today = day(ledger.now, ledger.settings.timezone)
+        today = day(transaction.now, transaction.settings.timezone)
         first_spend = run.attempt == 1 or run.carry.continuation is None
         spent = Spent(
             today, job.id, job.name, job.owner, int(first_spend), result.tokens_in, result.tokens_out
         )
-        await ledger.db.usage.add(spent, run.lane, ledger.now)
+        await transaction.db.usage.add(spent, run.lane, transaction.now)

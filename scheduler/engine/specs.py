@@ -2,10 +2,11 @@
 
 from dataclasses import fields, replace
 
-from runner.spec import Data, Kind, Memory, RunOptions, RunSpec
+from runner.spec import Data, Memory, RunOptions, RunSpec
 from scheduler.engine.job_inputs import coming_reminders, given_data
 from scheduler.engine.job_memory import MEMORY, is_private, last_seen
-from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.job import Job
+from scheduler.model.run import Run, Trigger
 from scheduler.reports import read_report
 from scheduler.settings import Settings
 from scheduler.store.database import Database
@@ -18,20 +19,20 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     options = RunOptions(**{option.name: getattr(job.options, option.name) for option in fields(RunOptions)})
     if run.trigger is Trigger.REPLY:
         options = replace(options, cmd=None, check=None)
-        if job.kind is Kind.SCRIPT:  # these were granted to a typed command, never to a model
+        if job.kind.traits.task_is_command:  # these were granted to a typed command, never to a model
             options = replace(options, secrets=(), net=False)
-    elif job.kind is Kind.WATCH:
+    elif job.kind.traits.watches:
         # Its `cmd` is what it looks at, and its `check` is for its task.
-        options = replace(options, cmd=None) if run.kind is Kind.AGENT else replace(options, check=None)
+        options = replace(options, cmd=None) if run.kind.traits.uses_model else replace(options, check=None)
     earlier = await db.runs.get(run.carry.report_of) if run.carry.report_of else None
     given = () if run.trigger is Trigger.REPLY else await given_data(db, settings, job, earlier, now)
     data = given + run.carry.data
     if earlier:
         data += (Data("The earlier report", await read_report(settings, earlier, CHAINED_REPORT_CHARS)),)
-    agent = run.kind is Kind.AGENT
+    agent = run.kind.traits.uses_model
     return RunSpec(
         run_id=run.id,
-        has_command=job.kind is Kind.SCRIPT or bool(job.options.cmd or job.options.check),
+        has_command=job.runs_commands or bool(job.options.check),
         fire_id=run.fire,
         job_id=job.id,
         job_name=job.name,
@@ -49,5 +50,5 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         data=data,
         memory=await db.facts.get(MEMORY, job.id) if agent and options.memory else Memory(),
         reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
-        seen=await last_seen(db, job) if run.kind is Kind.WATCH and not rehearsal else None,
+        seen=await last_seen(db, job) if run.kind.traits.watches and not rehearsal else None,
     )

@@ -13,10 +13,10 @@ from scheduler.endpoints.probes import Probes
 from scheduler.engine.actions import claim
 from scheduler.engine.admission import Admission, admit_queue
 from scheduler.engine.clock import Clock
-from scheduler.engine.live_runs import Flights
+from scheduler.engine.launches import Launches
 from scheduler.engine.settle import settle
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Run
+from scheduler.engine.transaction import Transaction
+from scheduler.model.run import Run
 from scheduler.notifications.links import Links
 from scheduler.settings import Settings
 from scheduler.store.database import Store, WriteFailed
@@ -35,9 +35,9 @@ class Scheduler:
     ) -> None:
         self.settings, self.store, self.clock, self.links = settings, store, clock, links
         self.executors = executors  # by pool; "" is this machine
-        self.flights = Flights(settings, store, executors, clock)
+        self.launches = Launches(settings, store, executors, clock)
         self.disk = Disk(settings.runner.data_dir)
-        self.probes = Probes(executors, clock, settings.probe_interval, self.ledger, store.changed)
+        self.probes = Probes(executors, clock, settings.probe_interval, self.transaction, store.changed)
         self._stepped_at: float | None = None
         self._stepped = asyncio.Event()  # set, and replaced, by each step
         self._stopping = False
@@ -61,10 +61,10 @@ class Scheduler:
         return scheduler
 
     @asynccontextmanager
-    async def ledger(self, *, wake: bool = True) -> AsyncIterator[Ledger]:
+    async def transaction(self, *, wake: bool = True) -> AsyncIterator[Transaction]:
         try:
             async with self.store.transaction(wake=wake) as db:
-                yield Ledger(db, self.settings, self.links, self.clock.now(), self.flights.executing)
+                yield Transaction(db, self.settings, self.links, self.clock.now(), self.launches.executing)
         except WriteFailed:
             self.disk.filled()
             raise
@@ -88,32 +88,36 @@ class Scheduler:
                     return
                 await self.clock.sleep(1)
                 continue
-            if self._stopping and not self._local_flights():
+            if self._stopping and not self._local_launches():
                 return
             if sleep > 0:
                 await self.clock.wait(self.store.changed, sleep)
 
     async def step(self) -> float:
         """One pass. Returns the seconds until the next one, unless something changes first."""
-        results = self.flights.results()
+        results = self.launches.results()
         self.disk.look()
-        async with self.ledger(wake=False) as ledger:
-            await self.disk.tell(ledger)
+        async with self.transaction(wake=False) as transaction:
+            await self.disk.tell(transaction)
             for run_id, result in results.items():
                 try:
-                    await settle(ledger, run_id, result, disk_full=self.disk.full)
+                    await settle(transaction, run_id, result, disk_full=self.disk.full)
                 except (ValueError, OverflowError):
-                    self.flights.discard_result(run_id)  # or it would fail every step to come
+                    self.launches.discard_result(run_id)  # or it would fail every step to come
                     raise
             if self._stopping:
                 admission = Admission()
             else:
-                await claim(ledger, await ledger.db.jobs.due(ledger.now))
-                admission = await admit_queue(ledger, waiting=self.probes.waiting(), disk_full=self.disk.full)
+                await claim(transaction, await transaction.db.jobs.due(transaction.now))
+                admission = await admit_queue(
+                    transaction, waiting=self.probes.waiting(), disk_full=self.disk.full
+                )
             # Only a run of about this moment can fail for the same cause as one that just did.
-            release = await ledger.outbox.release(gathered=not admission.started and not admission.running)
-            wake = await ledger.db.jobs.next_wake()
-        self._stepped_at = ledger.now
+            release = await transaction.outbox.release(
+                gathered=not admission.started and not admission.running
+            )
+            wake = await transaction.db.jobs.next_wake()
+        self._stepped_at = transaction.now
         self._stepped.set()
         self._stepped = asyncio.Event()
         await self._act(results, admission)
@@ -129,15 +133,15 @@ class Scheduler:
         self._stopping = True
         self.store.changed.set()
         await self.probes.close()
-        async with self.ledger():
+        async with self.transaction():
             pass  # a step that was under way has now launched all that it will
-        if tasks := [self.flights.by_run[run_id].task for run_id in self._local_flights()]:
+        if tasks := [self.launches.by_run[run_id].task for run_id in self._local_launches()]:
             await asyncio.wait(tasks, timeout=self.settings.shutdown_grace)
-        for run_id, flight in self.flights.by_run.items():
-            if flight.run.pool:
-                flight.task.cancel()
+        for run_id, launch in self.launches.by_run.items():
+            if launch.run.pool:
+                launch.task.cancel()
             else:
-                self.flights.stop(run_id)
+                self.launches.stop(run_id)
 
     async def until_ended(self, run_id: str, seconds: float) -> Run | None:
         """The run as it is once it has ended, or after waiting that long."""
@@ -150,8 +154,8 @@ class Scheduler:
                     await stepped.wait()
         return await self.store.read.runs.get(run_id)
 
-    def _local_flights(self) -> list[str]:
-        return [run_id for run_id, flight in self.flights.by_run.items() if not flight.run.pool]
+    def _local_launches(self) -> list[str]:
+        return [run_id for run_id, launch in self.launches.by_run.items() if not launch.run.pool]
 
     async def _act(self, settled: Mapping[str, RunResult], admission: Admission) -> None:
         """Does what the committed step decided."""
@@ -162,15 +166,15 @@ class Scheduler:
                 result.outcome,
                 result.tokens_in + result.tokens_out,
             )
-            self.flights.forget(run_id)
+            self.launches.forget(run_id)
         for job, run in admission.started:
             log.info("started run=%s job=%s trigger=%s attempt=%d", run.id, job.id, run.trigger, run.attempt)
-            self.flights.launch(job, run)
+            self.launches.launch(job, run)
         for ticket in admission.running:
-            if ticket.id not in self.flights.by_run:
+            if ticket.id not in self.launches.by_run:
                 await self._adopt(ticket.id)
             if ticket.stop_requested:
-                self.flights.stop(ticket.id)
+                self.launches.stop(ticket.id)
         if not self._stopping:
             for outage in admission.outages:
                 self.probes.watch(outage)
@@ -178,12 +182,12 @@ class Scheduler:
                 self.probes.gauge(route, pool)
 
     async def _adopt(self, run_id: str) -> None:
-        """A run that is claimed and not in flight belongs to an earlier bot."""
+        """A run that is claimed and not launched belongs to an earlier bot."""
         if (run := await self.store.read.runs.get(run_id)) and (
             job := await self.store.read.jobs.get(run.job_id)
         ):
             log.info("recovering run=%s job=%s", run.id, job.id)
-            self.flights.launch(job, run, orphan=True)
+            self.launches.launch(job, run, orphan=True)
 
     async def _prepare_for(self, wake: float | None) -> float | None:
         """Wakes a little before a fire, to have its process ready when it is due."""

@@ -1,32 +1,18 @@
 """An open transaction, with what is needed to write decisions into it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
-from scheduler.model.job import Job, Run
-from scheduler.model.message import Message
 from scheduler.model.states import SKIPS
 from scheduler.notifications.links import Links
 from scheduler.notifications.outbox import Outbox
+from scheduler.rules.decision import Decision
 from scheduler.settings import Settings
 from scheduler.store.database import Database
 
 
-@dataclass(slots=True)
-class Decision:
-    """What a pure rule wants written about one job."""
-
-    job: Job
-    changed: list[Run] = field(default_factory=list)
-    added: list[Run] = field(default_factory=list)
-    messages: list[Message] = field(default_factory=list)
-
-    def update(self, **changes: object) -> None:
-        self.job = replace(self.job, **changes)  # type: ignore[arg-type]
-
-
 @dataclass(frozen=True, slots=True)
-class Ledger:
+class Transaction:
     db: Database
     settings: Settings
     links: Links

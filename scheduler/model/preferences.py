@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from scheduler.store.queries.facts import Fact
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Person:
@@ -22,9 +20,6 @@ class Person:
             return None
         starts, ends = (next_time_of_day(minute, self.tz or default_tz, now) for minute in self.quiet)
         return ends if ends < starts else None
-
-
-PERSON = Fact[Person]("person", Person, Person(), if_damaged=Person())
 
 
 def next_time_of_day(minute: int, tz: str, after: float) -> float:

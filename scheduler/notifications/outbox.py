@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from scheduler.model.message import Delivery, Message, Purpose
-from scheduler.model.preferences import PERSON
 from scheduler.notifications.links import Links
 from scheduler.notifications.voice import bundles
 from scheduler.settings import Settings
 from scheduler.store.database import Database
+from scheduler.store.queries.facts import PERSON
 
 GATHER_SECONDS = 5.0
 

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from runner.spec import Kind
-from scheduler.engine.transaction import Decision
-from scheduler.model.job import Carry, Job, Run, Trigger
+from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Carry, Run, Trigger
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
 from scheduler.notifications.voice import alerts
 from scheduler.notifications.words import duration, moment
+from scheduler.rules.decision import Decision
 from scheduler.rules.fires import activated, clock_trigger, new_fire, next_notice
 from scheduler.rules.governor import OVERLOAD, Wait
 from scheduler.schedules.schedule import count_fires, last_fire, next_fire
 from scheduler.settings import Settings
-from scheduler.store.queries.jobs import UNREADABLE
 
 
 def come_due(job: Job, live: Sequence[Run], settings: Settings, now: float) -> Decision:
@@ -38,13 +37,13 @@ def come_due(job: Job, live: Sequence[Run], settings: Settings, now: float) -> D
 
 def unfit(job: Job, settings: Settings) -> str | None:
     """Why this job must become broken. Trust is checked again at each fire."""
-    if job.reason == UNREADABLE:
+    if job.unreadable:
         return "it cannot be read from the database"
     if job.state in DISABLED or job.state in FINISHED or job.removed_at is not None:
         return None
     if not settings.is_listed(job.owner):
         return f"its owner, {job.owner}, is no longer listed in the config"
-    if (job.kind is Kind.SCRIPT or job.options.cmd) and not settings.is_operator(job.owner):
+    if job.runs_commands and not settings.is_operator(job.owner):
         return "it runs commands, and its owner is no longer an operator"
     return None
 

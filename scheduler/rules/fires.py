@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from runner.spec import Continuation, Kind
-from scheduler.model.job import RUN_ID_LENGTH, Job, Lane, Run, Trigger, short_id
+from runner.kinds.traits import Kind
+from runner.spec import Continuation
+from scheduler.model.job import Job, short_id
+from scheduler.model.run import RUN_ID_LENGTH, Lane, Run, Trigger
 from scheduler.model.states import IN_SERVICE, JobState
 from scheduler.rules.governor import PRIORITIES
 from scheduler.schedules.schedule import At, next_fire
@@ -52,7 +54,7 @@ def placed(job: Job, kind: Kind, lane: Lane, settings: Settings) -> dict[str, An
     own_priority = None if lane is Lane.INTERACTIVE else job.options.priority
     return {
         "priority": own_priority or PRIORITIES[lane],
-        "route": route_of(job, settings) if kind is Kind.AGENT else "",
+        "route": route_of(job, settings) if kind.traits.uses_model else "",
         "pool": job.options.worker or "",
     }
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from runner.spec import Kind
-from scheduler.model.job import ASIDES, Lane, Trigger
+from runner.kinds.traits import TRAITS, Traits
+from scheduler.model.run import ASIDES, Lane, Trigger
 from scheduler.model.states import JobState, Status
 
 PRIORITIES = {Lane.INTERACTIVE: 0, Lane.API: 5, Lane.SCHEDULED: 10}
@@ -37,6 +37,10 @@ class Ticket(NamedTuple):
     stop_requested: bool
     job_state: str
     starved: bool
+
+    @property
+    def traits(self) -> Traits:
+        return TRAITS[self.kind]
 
     @property
     def by_hand(self) -> bool:
@@ -120,9 +124,9 @@ def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticke
 
 def _slots(ticket: Ticket) -> dict[str, Wait]:
     """The levers that count this run, and what it waits for when one of them is reached."""
-    if ticket.kind == Kind.REMINDER:
+    if not ticket.traits.has_process:
         return {}
-    if ticket.kind == Kind.WATCH:
+    if ticket.traits.watches:
         return {"watches": Wait.WATCH_SLOTS}
     if ticket.pool:
         return {f"pool.{ticket.pool}.max_concurrent": Wait.POOL_SLOTS}
@@ -134,7 +138,7 @@ def _slots(ticket: Ticket) -> dict[str, Wait]:
 def _obstacle(ticket: Ticket, conditions: Conditions) -> Wait | None:
     if ticket.job_state != JobState.ACTIVE and not ticket.by_hand:
         return Wait.JOB_OFF
-    if conditions.disk_full and ticket.kind != Kind.REMINDER:
+    if conditions.disk_full and ticket.traits.has_process:
         return Wait.DISK
     if ticket.aside:
         return None  # someone waits for it, and would rather hear that it failed

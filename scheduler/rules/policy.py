@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from runner.spec import Continuation, Data, Kind, Outcome, RunResult
-from scheduler.engine.transaction import Decision
-from scheduler.model.job import Job, Run, Trigger
+from runner.kinds.traits import Kind
+from runner.spec import Continuation, Data, Outcome, RunResult
+from scheduler.model.job import Job
 from scheduler.model.message import Message
+from scheduler.model.run import Run, Trigger
 from scheduler.model.states import DISABLED, IN_SERVICE, JobState, Status
 from scheduler.notifications.voice import alerts, reports
+from scheduler.rules.decision import Decision
 from scheduler.rules.due import overdue
 from scheduler.rules.fires import done_if_spent, is_last_claim, next_attempt
 from scheduler.settings import DAY, Settings
@@ -64,7 +66,7 @@ def finish_fire(decision: Decision, run: Run) -> None:
 
 def allowed_retries(job: Job, kind: Kind) -> int | None:
     """None for a monitor, which is neither retried nor disabled."""
-    if kind is Kind.WATCH or (kind is Kind.SCRIPT and job.options.retries is None):
+    if kind.traits.retries == "never" or (kind.traits.retries == "if_asked" and job.options.retries is None):
         return None
     return DEFAULT_RETRIES if job.options.retries is None else job.options.retries
 
@@ -110,10 +112,10 @@ class _Settlement:
         if job.alerted_at is not None:
             self._tell(alerts.recovered(job))
             self.decision.update(alerted_at=None, reason="")
-        if run.kind is Kind.WATCH and job.task and not baseline:
+        if (task_kind := run.kind.traits.on_change) and job.task and not baseline:
             if not result.silent:
                 carry = replace(run.carry, data=(Data("What changed", result.excerpt),), seen=result.seen)
-                task = next_attempt(job, run, None, self.settings, self.now, kind=Kind.AGENT, carry=carry)
+                task = next_attempt(job, run, None, self.settings, self.now, kind=task_kind, carry=carry)
                 self.decision.added.append(task)
             return
         if self._worth_telling(baseline):
@@ -163,7 +165,7 @@ class _Settlement:
         job = self.job
         if job.alerted_at is None or job.once:  # each fire of a one-shot was asked for by itself
             self._tell(alerts.failing(job, self.run))
-        elif self.run.kind is Kind.SCRIPT and self.now - job.alerted_at >= DAY:
+        elif not self.run.kind.traits.watches and self.now - job.alerted_at >= DAY:
             self._tell(alerts.still_failing(job, self.run))
         else:
             self.decision.update(reason=self.run.reason)
@@ -172,10 +174,10 @@ class _Settlement:
 
     def _interrupted(self) -> None:
         run = self.run
-        if run.kind is Kind.WATCH and not self.job.once:
+        if run.kind.traits.if_interrupted == "await_next" and not self.job.once:
             return  # what it saw is not committed, so its next look finds the same change
         revivals = run.revivals + (run.reason != SHUT_DOWN)
-        goes_on = run.kind is not Kind.SCRIPT and revivals <= MAX_REVIVALS
+        goes_on = run.kind.traits.if_interrupted != "give_up" and revivals <= MAX_REVIVALS
         if goes_on:
             self._go_on(revivals=revivals)
         self._tell(alerts.interrupted(self.job, run, goes_on=goes_on))

@@ -9,7 +9,7 @@ from typing import Self
 
 import aiosqlite
 
-from scheduler.store.queries.bulk import Crowd
+from scheduler.store.queries.bulk import Bulk
 from scheduler.store.queries.facts import Facts
 from scheduler.store.queries.jobs import Jobs, Versions
 from scheduler.store.queries.messages import Messages
@@ -38,7 +38,7 @@ class Database:
 
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self.jobs = Jobs(connection)
-        self.crowd = Crowd(connection)
+        self.bulk = Bulk(connection)
         self.overview = Overview(connection)
         self.versions = Versions(connection)
         self.runs = Runs(connection)
@@ -54,7 +54,7 @@ class Store:
         self._write = Database(writer)
         self._lock = asyncio.Lock()
         # Both see what is committed, and never wait for the writer. Launches wait for `read`, so commands,
-        # pages and chores, which may go through every job, use `browse`.
+        # pages and upkeep, which may go through every job, use `browse`.
         self.read, self.browse = map(Database, readers)
         self.changed = asyncio.Event()  # wakes the tick
         self.posted = asyncio.Event()  # wakes the sender

@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from scheduler.engine.transaction import Ledger
+from scheduler.engine.transaction import Transaction
 from scheduler.notifications.voice import system
 from scheduler.store.queries.facts import Fact
 
@@ -38,12 +38,14 @@ class Disk:
             self.full = False
             self.keep_reserve()
 
-    async def tell(self, ledger: Ledger) -> None:
+    async def tell(self, transaction: Transaction) -> None:
         """One alert when it fills, and one when there is room again."""
         if self._told is self.full:
             return
-        if await ledger.db.facts.get(TOLD_DISK_FULL) is self.full:
+        if await transaction.db.facts.get(TOLD_DISK_FULL) is self.full:
             self._told = self.full  # only now is it known to be committed
             return
-        await ledger.db.facts.set(TOLD_DISK_FULL, self.full)
-        await ledger.outbox.post(system.disk(ledger.settings.first_operator, self._data_dir, full=self.full))
+        await transaction.db.facts.set(TOLD_DISK_FULL, self.full)
+        await transaction.outbox.post(
+            system.disk(transaction.settings.first_operator, self._data_dir, full=self.full)
+        )

@@ -6,9 +6,10 @@ from dataclasses import fields
 import psutil
 
 from runner.config import RunnerConfig
+from runner.kinds.traits import Kind
 from runner.masking import masker
 from runner.run import Run
-from runner.spec import Kind, RunOptions, RunSpec
+from runner.spec import RunOptions, RunSpec
 from runner.workspace.folder import open_workspace
 
 OPTIONS = {field.name for field in fields(RunOptions)}

@@ -8,9 +8,9 @@ import random
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from runner.spec import Kind
-from scheduler.model.job import Lane, Trigger
+from runner.kinds.traits import Kind
 from scheduler.model.message import Purpose
+from scheduler.model.run import Lane, Trigger
 from scheduler.model.states import SKIPS, Status
 from scheduler.schedules.schedule import Schedule, count_fires, last_fire
 from tests.support.world import DAY, HOUR, MINUTE, World, asks, error, hangs, ok
@@ -94,11 +94,11 @@ class Simulation:
         return ok("News." if draw > 0.8 else "", takes=takes, tokens=0 if spec.kind is Kind.SCRIPT else 100)
 
     def _check_caps(self, spec):
-        flights = self.world.scheduler.flights.by_run
-        going = [flights[run_id].run for run_id in (*self.world.executor.running, spec.run_id)]
+        launches = self.world.scheduler.launches.by_run
+        going = [launches[run_id].run for run_id in (*self.world.executor.running, spec.run_id)]
         assert len({run.job_id for run in going}) == len(going), f"{spec.job_name} overlaps itself"
         assert len(going) <= self.caps["max_concurrent"]
-        if flights[spec.run_id].run.lane is Lane.SCHEDULED:
+        if launches[spec.run_id].run.lane is Lane.SCHEDULED:
             assert sum(run.lane is Lane.SCHEDULED for run in going) <= self.caps["scheduled.max_concurrent"]
 
     def _when(self):

@@ -15,8 +15,9 @@ from commands.core.registry import dispatch
 from commands.core.reply import Caller, Heard
 from commands.grammar import parse
 from runner.config import RunnerConfig
+from runner.kinds.traits import Kind
 from runner.run import Failure
-from runner.spec import EXCERPT_CHARS, Kind, Outcome, Pin, Question, RunResult
+from runner.spec import EXCERPT_CHARS, Outcome, Pin, Question, RunResult
 from runner.workspace.paths import JobFiles
 from scheduler.engine.clock import Clock
 from scheduler.engine.tick import Scheduler
@@ -224,8 +225,8 @@ class World:
         await self.start(**settings)
 
     def _tasks(self):
-        flights = [flight.task for flight in self.scheduler.flights.by_run.values()]
-        return [self._ticking, *flights, *self.scheduler.probes.tasks.values(), *self.chat.drafter.tasks]
+        launches = [launch.task for launch in self.scheduler.launches.by_run.values()]
+        return [self._ticking, *launches, *self.scheduler.probes.tasks.values(), *self.chat.drafter.tasks]
 
     async def rest(self):
         """Returns once every task of the scheduler waits for time to pass."""
@@ -237,7 +238,7 @@ class World:
 
     def _busy(self):
         stopping = {
-            flight.task for flight in self.scheduler.flights.by_run.values() if flight.stopping.is_set()
+            launch.task for launch in self.scheduler.launches.by_run.values() if launch.stopping.is_set()
         }
         return [
             task

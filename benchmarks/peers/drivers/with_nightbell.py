@@ -62,14 +62,14 @@ class Nightbell(Alone):
 
     async def time_claiming(self, count):
         """Until the transaction that claims them all is committed, which is when the first is launched."""
-        launches, launch = [], self._scheduler.flights.launch
-        self._scheduler.flights.launch = lambda *both: (launches.append(time.time()), launch(*both))
+        launches, launch = [], self._scheduler.launches.launch
+        self._scheduler.launches.launch = lambda *both: (launches.append(time.time()), launch(*both))
         await self.time_firing(count)
-        self._scheduler.flights.launch = launch
+        self._scheduler.launches.launch = launch
         return launches[-count] - self.due
 
     async def at_rest(self):
-        return not self._scheduler.flights.by_run
+        return not self._scheduler.launches.by_run
 
     async def _say(self, text):
         reply = await self._core.say(text, Caller(user=LOCAL_USER))

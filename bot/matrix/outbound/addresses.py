@@ -142,7 +142,7 @@ class Addresses:
         body = (
             f"⚠️ {who} can read the other room that we share, so your reports and replies come here instead."
         )
-        async with self._scheduler.ledger() as ledger:
-            if room.id not in (avoided := await ledger.db.facts.get(AVOIDED, user)):
-                await ledger.db.facts.set(AVOIDED, [*avoided, room.id], user)
-                await ledger.outbox.post(Message(purpose=Purpose.ALERT, user=user, body=body))
+        async with self._scheduler.transaction() as transaction:
+            if room.id not in (avoided := await transaction.db.facts.get(AVOIDED, user)):
+                await transaction.db.facts.set(AVOIDED, [*avoided, room.id], user)
+                await transaction.outbox.post(Message(purpose=Purpose.ALERT, user=user, body=body))

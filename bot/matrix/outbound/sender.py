@@ -93,11 +93,11 @@ class Sender:
 
     async def _advise(self, standing: Standing) -> None:
         user, about = standing.user, f"{standing.pinned} {standing.published.identity}"
-        async with self._scheduler.ledger() as ledger:
-            if await ledger.db.facts.get(ADVISED, user) != about:
-                await ledger.db.facts.set(ADVISED, about, user)
+        async with self._scheduler.transaction() as transaction:
+            if await transaction.db.facts.get(ADVISED, user) != about:
+                await transaction.db.facts.set(ADVISED, about, user)
                 # As a reply, since quiet hours would bundle it, and a bundle is encrypted.
-                await ledger.outbox.post(
+                await transaction.outbox.post(
                     Message(purpose=Purpose.REPLY, user=user, body=standing.advice.text, in_the_clear=True)
                 )
 
@@ -108,7 +108,7 @@ class Sender:
         step = f"Read it with: `report {message.run_id}`" if message.run_id else "See: `status`"
         kind = f"{'An' if message.purpose is Purpose.ALERT else 'A'} {message.purpose}"
         body = f"⚠️ {kind} for {code(place)} was not delivered: {code(reason)}. {step}"
-        async with self._scheduler.ledger() as ledger:
-            await ledger.db.messages.refuse(message.id, reason)
+        async with self._scheduler.transaction() as transaction:
+            await transaction.db.messages.refuse(message.id, reason)
             if (user, message.room) != (operator, None):  # else the alert would be refused in its turn
-                await ledger.outbox.post(Message(purpose=Purpose.ALERT, user=operator, body=body))
+                await transaction.outbox.post(Message(purpose=Purpose.ALERT, user=operator, body=body))

@@ -110,8 +110,10 @@ async def _once(key: str, call: str, work: Work, context: Context) -> Reply:
             raise Refusal("conflict", "That `Idempotency-Key` was used for another request. Send a new key.")
         return Reply("", data)
     reply = await work(context)
-    ledger = await context.write()
-    await ledger.db.receipts.put(key, ledger.now, json.dumps([call, reply.data | {"webhook": None}]))
+    transaction = await context.write()
+    await transaction.db.receipts.put(
+        key, transaction.now, json.dumps([call, reply.data | {"webhook": None}])
+    )
     return reply
 
 

@@ -9,18 +9,18 @@ from commands.core.context import Context
 from commands.core.lookup import find_job, run_called
 from commands.core.registry import dispatch
 from commands.core.reply import Reply
-from commands.grammar import COMMANDS, OPTIONS, Request, fold, parse_name, parse_script
+from commands.grammar import OPTIONS, Request, fold, parse_name, parse_script
+from commands.grammar.table import MAKERS
 from commands.present.views import run_view
 from commands.present.wording import about_job
-from runner.spec import Kind
 from scheduler.engine.actions import bring_up_to_now, live_runs
-from scheduler.model.job import Job, Run
+from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Run
 from scheduler.model.states import JobState
 from scheduler.notifications.words import code
 from scheduler.reports import read_report
 
-_MAKERS = {command.kind: name for name, command in COMMANDS.items() if command.kind}
 _MOMENT = 0.001
 
 
@@ -34,19 +34,19 @@ async def list_jobs(context: Context, query: models.JobFilter) -> Reply:
 async def make_job(context: Context, body: models.NewJob) -> Reply:
     """Make a job, or submit a one-shot."""
     task = _task(body)
-    if task is None and body.kind is not Kind.WATCH:
+    if task is None and not body.kind.traits.watches:
         raise Refusal("invalid", "`task` is missing: it is what the job does.")
-    if task and body.kind is Kind.SCRIPT:
+    if task and body.kind.traits.task_is_command:
         task = parse_script(task)
     request = Request(
-        _MAKERS[body.kind], when=body.when or f"in {_MOMENT}s", options=_options(body), body=task
+        MAKERS[body.kind], when=body.when or f"in {_MOMENT}s", options=_options(body), body=task
     )
     if body.when is None:  # "now" is a one-shot that was asked for a moment ago
         context.caller = replace(context.caller, sent_at=context.now - 2 * _MOMENT)
     reply = await dispatch(context, request)
-    ledger = await context.write()
-    job = await bring_up_to_now(ledger, await _job(context, reply.data["job"]["name"]))
-    runs = await live_runs(ledger, job)
+    transaction = await context.write()
+    job = await bring_up_to_now(transaction, await _job(context, reply.data["job"]["name"]))
+    runs = await live_runs(transaction, job)
     made = (await about_job(context, job)).data
     return Reply("", reply.data | made | {"run": run_view(context, job, runs[0]) if runs else None})
 
@@ -68,7 +68,7 @@ async def change_job(context: Context, job: str, body: models.JobChange) -> Repl
     if body.repin and same_model:
         await dispatch(context, Request("repin", found.id))
     if body.when or options or body.task is not None:
-        if body.task is not None and not _task(body) and found.kind is not Kind.WATCH:
+        if body.task is not None and not _task(body) and not found.kind.traits.watches:
             raise Refusal("invalid", "`task` is empty. Leave it out to keep the task as it is.")
         task = None if body.task is None else _task(body) or ""
         data = (await dispatch(context, Request("edit", found.id, body.when, options, body=task))).data

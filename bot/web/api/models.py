@@ -8,7 +8,7 @@ from commands.grammar import MAX_TASK
 from commands.grammar.option_types import MAX_VALUE
 from commands.grammar.when import MAX_WHEN
 from commands.present.views import JobView, RecipeView, RunView
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.model.refusal import Code
 from scheduler.model.states import JobState, Status
 

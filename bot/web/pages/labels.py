@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.job import Job
+from scheduler.model.run import Run, Trigger
 from scheduler.model.states import DISABLED, JobState, Status
 from scheduler.notifications.words import duration
 

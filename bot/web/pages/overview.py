@@ -6,11 +6,11 @@ from typing import Any
 from bot.web.pages.plots import day_ends, dots, hour_marks
 from bot.web.pages.visit import Visit
 from scheduler.endpoints.outages import OUTAGE
-from scheduler.model.preferences import PERSON
 from scheduler.model.states import Status
 from scheduler.pacing import paced
 from scheduler.schedules.schedule import count_fires
 from scheduler.settings import DAY
+from scheduler.store.queries.facts import PERSON
 
 JOBS_A_PAGE = 50
 ROWS = 20
@@ -19,7 +19,7 @@ ROWS = 20
 async def overview_page(visit: Visit, page: int) -> dict[str, Any]:
     db, settings = visit.db, visit.scheduler.settings
     tz = (await db.facts.get(PERSON, settings.first_operator)).tz or settings.timezone
-    total = await db.crowd.count(None)
+    total = await db.bulk.count(None)
     pages = max(math.ceil(total / JOBS_A_PAGE), 1)
     page = min(max(page, 1), pages)
     jobs = await db.overview.by_name((page - 1) * JOBS_A_PAGE, JOBS_A_PAGE)

@@ -7,7 +7,8 @@ from datetime import datetime
 from statistics import median
 from zoneinfo import ZoneInfo
 
-from scheduler.model.job import Job, Run
+from scheduler.model.job import Job
+from scheduler.model.run import Run
 from scheduler.schedules.schedule import next_fire
 from scheduler.settings import DAY
 

@@ -14,7 +14,8 @@ from bot.web.pages.run import run_page
 from bot.web.pages.visit import Visit
 from runner.workspace.paths import JobFiles
 from scheduler.engine.tick import Scheduler
-from scheduler.model.job import Job, Run
+from scheduler.model.job import Job
+from scheduler.model.run import Run
 from scheduler.notifications.links import Page
 
 _LINK = "{subject:[a-z0-9]{1,32}}/{token:[0-9a-f]{1,16}-[a-z2-7]{1,64}}"

@@ -8,7 +8,8 @@ from bot.web.pages.contents import REPORT_CHARS, Sources
 from bot.web.pages.reader import Reader
 from bot.web.pages.visit import Visit
 from runner.workspace.paths import JobFiles
-from scheduler.model.job import Job, Run, Trigger
+from scheduler.model.job import Job
+from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import lateness
 from scheduler.reports import read_report

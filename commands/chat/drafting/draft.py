@@ -10,7 +10,6 @@ from commands.core.reply import Reply
 from commands.grammar import OPTIONS, Request, parse
 from commands.grammar.text import inside_backticks
 from commands.present.wording import in_words, outlook
-from runner.spec import Kind
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.notifications.words import block, moment
@@ -55,7 +54,7 @@ async def offer(context: Context, command: str) -> Reply:
     async def show(trial: Context) -> Reply:
         done = await dispatch(trial, request)
         job = await find_job(trial, Request("show", target=done.job_id))
-        if job.kind is Kind.SCRIPT and request.body:
+        if job.kind.traits.task_is_command and request.body:
             raise Refusal("forbidden", "A script's command is never drafted. Type it: `edit JOB: COMMAND`")
         if job.state is JobState.PAUSED:
             until = f" until {moment(job.paused_until, job.tz, trial.now)}" if job.paused_until else ""

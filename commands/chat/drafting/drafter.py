@@ -17,10 +17,10 @@ from commands.core.reply import Caller, Reply
 from commands.grammar import COMMANDS, fold
 from runner.run import Failure
 from scheduler.engine.levers import read_levers
-from scheduler.engine.transaction import Ledger
-from scheduler.model.job import Lane
+from scheduler.engine.transaction import Transaction
 from scheduler.model.message import Delivery, Message
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Lane
 from scheduler.model.states import FINISHED
 from scheduler.notifications.words import code, day
 from scheduler.settings import DAY
@@ -114,17 +114,17 @@ class Drafter:
                 return await draft.offer(context, command)
             return order.undrafted("")
 
-        async def record(ledger: Ledger, reply: Reply) -> None:
+        async def record(transaction: Transaction, reply: Reply) -> None:
             if any(tokens):
-                today, user = day(ledger.now, ledger.settings.timezone), order.caller.user
+                today, user = day(transaction.now, transaction.settings.timezone), order.caller.user
                 spent = Spent(today, f"drafts of {user}", USAGE_NAME, user, 1, *tokens)
-                await ledger.db.usage.add(spent, Lane.INTERACTIVE, ledger.now)
-            waiting = await ledger.db.messages.get(message.id)
+                await transaction.db.usage.add(spent, Lane.INTERACTIVE, transaction.now)
+            waiting = await transaction.db.messages.get(message.id)
             if waiting is None or waiting.state is not Delivery.HELD:
                 return
             if reply.offer and order.about and order.about.offer:
-                await ledger.db.messages.withdraw_offer(order.about.id)
-            await ledger.outbox.post(
+                await transaction.db.messages.withdraw_offer(order.about.id)
+            await transaction.outbox.post(
                 replace(message, body=reply.text, offer=reply.offer, job_id=reply.job_id)
             )
 
@@ -139,7 +139,7 @@ async def _swapped(context: Context) -> bool:
     served = await context.scheduler.executors[""].resolve(None)
     if context.settings.runner.models[served.route].on_drift == "follow":
         return False
-    jobs = [group.first for group in await context.db.crowd.alike(None)]
+    jobs = [group.first for group in await context.db.bulk.alike(None)]
     pins = {job.pin for job in jobs if job.pin and job.state not in FINISHED and not job.options.worker}
     pins = {pin for pin in pins if (pin.route, pin.model) == (served.route, served.model)}
     return bool(pins) and all(pin.drifted_to(served) for pin in pins)

@@ -49,7 +49,7 @@ async def jobs_meant(context: Context, text: str) -> tuple[list[Job], list[Job]]
     named = [job for job in await context.db.jobs.named_any(words) if job.id != about]
     replied_to = (await context.db.jobs.by_ids([about] if about else [])).values()
     meant = [job for job in (*replied_to, *named) if job.removed_at is None and context.may_see(job)][:3]
-    own, taken = await context.db.crowd.glances(context.caller.user), {job.id for job in meant}
+    own, taken = await context.db.bulk.glances(context.caller.user), {job.id for job in meant}
     others = [job for job in own if job.state not in FINISHED and job.id not in taken]
     newest = [job.id for job in sorted(others, key=lambda job: -job.created_at)[:JOBS_SHOWN]]
     by_id = await context.db.jobs.by_ids(newest)

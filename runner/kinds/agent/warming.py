@@ -13,9 +13,10 @@ from runner.kinds.agent.context import read_more
 from runner.kinds.agent.loop import built_in
 from runner.kinds.agent.replies import reply_fields
 from runner.kinds.agent.verdict import end_run
+from runner.kinds.traits import Kind
 from runner.models.requests import Link
 from runner.run import Failure, Run
-from runner.spec import Kind, RunSpec
+from runner.spec import RunSpec
 from runner.tools.catalogue import TOOLS
 from runner.tools.tool import tool_of
 

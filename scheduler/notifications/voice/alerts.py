@@ -1,8 +1,9 @@
 """Alerts about one job. Those that share a `cause` may be sent as one."""
 
-from runner.spec import Kind, RunResult
-from scheduler.model.job import Job, Run
+from runner.spec import RunResult
+from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
+from scheduler.model.run import Run
 from scheduler.notifications.voice.common import answering, sentence, title, to_owner
 from scheduler.notifications.voice.reports import body
 from scheduler.notifications.words import block, moment, plural
@@ -39,7 +40,7 @@ def retry_dropped(job: Job, retry: Run) -> Message:
 
 
 def failing(job: Job, run: Run) -> Message:
-    verb = "cannot see its source" if run.kind is Kind.WATCH else "failed"
+    verb = "cannot see its source" if run.kind.traits.watches else "failed"
     stays = f"To try again: `run {job.name}`" if job.once else "It stays on, and I will say when it recovers."
     text = f"❌ {title(job)} {verb}: {sentence(run.reason)} {stays}"
     return to_owner(job, text, run_id=run.id, cause=f"failing: {run.reason}")
@@ -57,7 +58,7 @@ def recovered(job: Job) -> Message:
 def interrupted(job: Job, run: Run, *, goes_on: bool) -> Message:
     if goes_on:
         step = "It goes on from where it was."
-    elif run.kind is Kind.SCRIPT:
+    elif run.kind.traits.if_interrupted == "give_up":
         step = f"It may be half done, so it is not repeated. To run it now: `run {job.name}`"
     else:
         step = f"That was once too often, so this fire is given up. To start afresh: `run {job.name}`"

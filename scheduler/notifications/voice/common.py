@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from scheduler.model.job import Job, Run
+from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
+from scheduler.model.run import Run
 from scheduler.model.states import Status
 from scheduler.notifications.words import duration, escape, plural, tokens
 

@@ -2,9 +2,10 @@
 
 import re
 
-from runner.spec import Kind, RunResult
-from scheduler.model.job import Job, Run, Trigger
+from runner.spec import RunResult
+from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
+from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import (
     SYMBOLS,
@@ -24,15 +25,15 @@ _OPENING = re.compile(r"(?P<heading>(?P<level>#+) .*)\n+(?P<line>.+)\n\n+(?=(?P=
 
 def report(job: Job, run: Run, result: RunResult, now: float) -> Message:
     where = {"room": job.options.to, "named_room": True} if job.options.to else {}
-    if run.kind is Kind.REMINDER:
+    symbol = run.kind.traits.symbol
+    if run.kind.traits.rings:
         late = (
             f"\n\nThis was due {moment(run.due_at, job.tz, now)}: it is {lateness(run)}." if run.late else ""
         )
         return to_owner(
-            job, f"🔔 {result.excerpt}{late}", Purpose.REMINDER, run_id=run.id, urgent=True, **where
+            job, f"{symbol} {result.excerpt}{late}", Purpose.REMINDER, run_id=run.id, urgent=True, **where
         )
     summary = "nothing to report" if result.silent else escape(result.summary)
-    symbol = "👀" if run.kind is Kind.WATCH else "✅"
     text, cut = body(result)
     lines = f"{symbol} {title(job)} · {summary}\n{facts(run)}{text}"
     return to_owner(job, lines, Purpose.REPORT, run_id=run.id, has_more=cut, **(where | answering(run)))

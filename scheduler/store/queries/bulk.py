@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 from runner.spec import Pin
 from scheduler.model.job import Job
-from scheduler.store.queries.jobs import OWNED, UNREADABLE, Jobs
+from scheduler.store.queries.jobs import OWNED, Jobs, kind_has
 
 _PAUSED_BY_ALL = f"NOT INDEXED WHERE {OWNED} AND paused_by_all"
+_USES_MODEL = (
+    f"({kind_has(lambda traits: traits.uses_model)} "
+    f"OR {kind_has(lambda traits: traits.task_uses_model)} AND task != '')"
+)
 
 
 class Glance(NamedTuple):
@@ -31,7 +35,7 @@ class Alike(NamedTuple):
     ids: dict[str, str]  # by name
 
 
-class Crowd(Jobs):
+class Bulk(Jobs):
     async def glances(self, owner: str | None) -> list[Glance]:
         """By name."""
         sql = f"""SELECT id, name, owner, state, next_fire, created_at, alerted_at, drift IS NOT NULL
@@ -71,14 +75,14 @@ class Crowd(Jobs):
     async def alike(self, owner: str | None) -> list[Alike]:
         """The jobs that use a model."""
         sql = f"""SELECT json_group_object(name, id) FROM jobs NOT INDEXED
-            WHERE {OWNED} AND (kind = 'agent' OR kind = 'watch' AND task != '') AND json_valid(options)
+            WHERE {OWNED} AND {_USES_MODEL} AND json_valid(options)
             GROUP BY owner, pin, drift, state IN ('expired', 'done'),
                 json_extract(options, '$.model', '$.worker', '$.urgent')"""
         groups = []
         for (members,) in await self._rows(sql, {"owner": owner}):
             ids = json.loads(members)
             for name in sorted(ids):
-                if (job := await self.get(ids[name])) and job.reason != UNREADABLE:
+                if (job := await self.get(ids[name])) and not job.unreadable:
                     groups.append(Alike(job, ids))
                     break
                 del ids[name]

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from scheduler.model.preferences import Person
 from scheduler.pacing import paced
 from scheduler.store.table import Queries
 
@@ -32,6 +33,7 @@ class Fact(Generic[T]):
             return self._if_damaged
 
 
+PERSON = Fact[Person]("person", Person, Person(), if_damaged=Person())
 REVOKED_AT = Fact[float]("links_revoked_at", float, 0)
 
 

@@ -2,19 +2,26 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from runner.spec import Kind
-from scheduler.model.job import Definition, Job
+from runner.kinds.traits import Kind, Traits, kinds_with
+from scheduler.model.job import UNREADABLE, Definition, Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.schedules.schedule import At
 from scheduler.store.table import Records, Table
 
-UNREADABLE = "unreadable"  # the reason of a damaged job, until the tick has told its owner
 OWNED = "removed_at IS NULL AND (:owner IS NULL OR owner = :owner)"  # an owner of None is everyone
+
+
+def kind_has(trait: Callable[[Traits], bool]) -> str:
+    """A condition in SQL."""
+    return f"kind IN ({', '.join(sorted(repr(kind.value) for kind in kinds_with(trait)))})"
+
+
+_RINGS = kind_has(lambda traits: traits.rings)
 
 
 class Jobs(Records[Job]):
@@ -54,14 +61,12 @@ class Jobs(Records[Job]):
         return {JobState(state): count for state, count in await self._rows(sql, {"owner": owner})}
 
     async def count_toward_cap(self, *, reminders: bool) -> int:
-        return int(
-            await self._value("SELECT total(n) FROM job_counts WHERE (kind = 'reminder') = ?", [reminders])
-        )
+        return int(await self._value(f"SELECT total(n) FROM job_counts WHERE ({_RINGS}) = ?", [reminders]))
 
     async def count_submitted(self, due_by: float) -> int:
         """One-shots from the API that wait for their turn, or will by then."""
-        sql = """SELECT count(*) FROM jobs WHERE via_api AND state = 'active' AND removed_at IS NULL
-            AND kind != 'reminder' AND json_valid(schedule) AND json_extract(schedule, '$.instant') <= ?
+        sql = f"""SELECT count(*) FROM jobs WHERE via_api AND state = 'active' AND removed_at IS NULL
+            AND NOT {_RINGS} AND json_valid(schedule) AND json_extract(schedule, '$.instant') <= ?
             AND id NOT IN (SELECT job_id FROM runs WHERE status = 'running')"""
         return int(await self._value(sql, [due_by]))
 

@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scheduler.model.job import ASIDES, Run
+from scheduler.model.run import ASIDES, Run
 from scheduler.model.states import LIVE, Status
 from scheduler.rules.governor import Ticket
 from scheduler.store.table import Records, Table

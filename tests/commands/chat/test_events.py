@@ -3,8 +3,8 @@
 import pytest
 
 from scheduler.engine.actions import submit_event
-from scheduler.model.job import Carry, Trigger
 from scheduler.model.message import Purpose
+from scheduler.model.run import Carry, Trigger
 from tests.support.world import GUEST, HOUR, MINUTE, OTHER_OPERATOR, OWNER, ROOM, asks, hangs, instant, ok
 
 
@@ -210,8 +210,8 @@ async def test_snooze_brings_a_reminder_again_and_leaves_its_schedule(world):
 
 async def test_snooze_repeats_what_an_event_said_and_not_the_template(world):
     await world.say("remind on webhook name=a: Build {{ state }}")
-    async with world.scheduler.ledger() as ledger:
-        await submit_event(ledger, await world.job("a"), Trigger.WEBHOOK, Carry(task="Build failed"))
+    async with world.scheduler.transaction() as transaction:
+        await submit_event(transaction, await world.job("a"), Trigger.WEBHOOK, Carry(task="Build failed"))
     await world.advance(1)
     (reminder,) = await world.delivered()
     await world.hear("snooze 10m", reply_to=reminder)

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from commands.grammar import OPTIONS, apply_options, option_texts, parse
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from commands.grammar import COMMANDS, MAX_TASK, OPTIONS, Request, apply_options, parse, parse_when
 from commands.grammar.mistake import Mistake
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal
 from scheduler.schedules.schedule import Cron, describe, upcoming

@@ -10,9 +10,10 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
+from runner.kinds.traits import Kind
 from runner.local.child import Order
 from runner.local.executor import LocalExecutor
-from runner.spec import Kind, Outcome
+from runner.spec import Outcome
 from tests.runner.runs import make_config, make_spec
 from tests.support.programs import require
 from tests.support.scripted_model import ScriptedModel, call, hang

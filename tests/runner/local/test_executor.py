@@ -9,11 +9,12 @@ import psutil
 import pytest
 import pytest_asyncio
 
+from runner.kinds.traits import Kind
 from runner.local import launcher
 from runner.local.executor import LocalExecutor
 from runner.local.processes import Identity
 from runner.local.record import Record
-from runner.spec import EXCERPT_CHARS, Data, Kind, Outcome
+from runner.spec import EXCERPT_CHARS, Data, Outcome
 from runner.workspace.paths import JobFiles
 from tests.runner.runs import Sleepers, make_config, make_spec
 from tests.support.programs import require

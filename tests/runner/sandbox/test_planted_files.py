@@ -6,11 +6,12 @@ from contextlib import suppress
 
 import pytest
 
+from runner.kinds.traits import Kind
 from runner.kinds.watch import run_watch
 from runner.local.executor import LocalExecutor
 from runner.run import Failure, NeedsApproval
 from runner.sandbox import bubblewrap, repositories, run_command
-from runner.spec import Kind, Outcome, RunOptions
+from runner.spec import Outcome, RunOptions
 from runner.tools import catalogue
 from runner.tools.files import edit_file, write_file
 from runner.tools.shell import shell

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from runner.kinds.traits import Kind
 from runner.run import Failure, NeedsApproval
 from runner.sandbox import bubblewrap, check, limits, repositories, run_command
-from runner.spec import Kind
 from runner.tools.shell import shell
 from tests.runner.runs import Sleepers, make_config, make_run
 from tests.support.programs import require

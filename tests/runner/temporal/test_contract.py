@@ -8,8 +8,9 @@ import pytest
 
 from runner.config import RunnerConfig
 from runner.journal import tool_calls
+from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
-from runner.spec import Continuation, Data, Kind, Outcome
+from runner.spec import Continuation, Data, Outcome
 from runner.workspace.paths import JobFiles
 from tests.runner.runs import Sleepers, make_spec
 from tests.support.programs import require

@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from runner.journal import tool_calls
-from runner.spec import NO_MODEL, Continuation, Data, Kind, Outcome
+from runner.kinds.traits import Kind
+from runner.spec import NO_MODEL, Continuation, Data, Outcome
 from runner.workspace.paths import JobFiles
 from tests.runner.runs import Sleepers, make_spec
 from tests.support.bot_process import free_port

@@ -8,7 +8,8 @@ from dataclasses import fields, replace
 
 import pytest
 
-from runner.spec import NO_MODEL, Continuation, Data, Kind, Memory, Outcome, Pin
+from runner.kinds.traits import Kind
+from runner.spec import NO_MODEL, Continuation, Data, Memory, Outcome, Pin
 from runner.temporal import Unusable
 from runner.temporal.cipher import Cipher
 from runner.temporal.config import TemporalConfig

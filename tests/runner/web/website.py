@@ -7,8 +7,9 @@ import pytest
 from aiohttp import web
 
 from runner.config import RunnerConfig
+from runner.kinds.traits import Kind
 from runner.run import Run
-from runner.spec import Kind, RunOptions, RunSpec
+from runner.spec import RunOptions, RunSpec
 
 
 class Website:

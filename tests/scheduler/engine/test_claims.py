@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from scheduler.model.job import Trigger
+from scheduler.model.run import Trigger
 from scheduler.model.states import Status
 from scheduler.rules.fires import new_fire
 from tests.support.world import DAY, GUEST, HOUR, MINUTE, OWNER, error, hangs, ok

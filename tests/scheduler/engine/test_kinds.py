@@ -1,6 +1,6 @@
 import pytest
 
-from runner.spec import Kind
+from runner.kinds.traits import Kind
 from tests.support.world import DAY, HOUR, MINUTE, error, ok
 
 WATCH = "watch w every 1h url=https://shop.example/card"

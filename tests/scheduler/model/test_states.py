@@ -2,8 +2,9 @@ from itertools import product
 
 import pytest
 
-from runner.spec import Kind
-from scheduler.model.job import Job, Lane, Run, Trigger
+from runner.kinds.traits import Kind
+from scheduler.model.job import Job
+from scheduler.model.run import Lane, Run, Trigger
 from scheduler.model.states import IllegalMove, JobState, Status
 from scheduler.schedules.schedule import At
 

@@ -7,7 +7,7 @@ from runner.reports import summarise
 from runner.spec import Outcome, RunResult
 from scheduler.notifications.voice.head import HEAD_CHARS, head
 from scheduler.notifications.voice.reports import body
-from scheduler.upkeep.retention import send_daily_lines
+from scheduler.upkeep.checkin import send_daily_lines
 from tests.support.world import GUEST, HOUR, MINUTE, ROOM, asks, error, instant, ok
 
 

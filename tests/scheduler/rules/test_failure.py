@@ -1,13 +1,13 @@
 from itertools import pairwise
 
 from scheduler.engine.actions import submit_event
-from scheduler.model.job import Carry, Trigger
+from scheduler.model.run import Carry, Trigger
 from tests.support.world import DAY, HOUR, MINUTE, OTHER_OPERATOR, asks, error, hangs, ok
 
 
 async def send_event(world, name):
-    async with world.scheduler.ledger() as ledger:
-        run = await submit_event(ledger, await world.job(name), Trigger.WEBHOOK, Carry())
+    async with world.scheduler.transaction() as transaction:
+        run = await submit_event(transaction, await world.job(name), Trigger.WEBHOOK, Carry())
     await world.rest()
     return run
 

@@ -1,4 +1,4 @@
-from scheduler.upkeep.retention import warn_of_clock
+from scheduler.upkeep.clock_watch import warn_of_clock
 from tests.support.world import DAY, HOUR, MINUTE, error, hangs, instant, ok
 
 

@@ -5,9 +5,10 @@ import pytest
 
 from runner.config import RunnerConfig
 from runner.kinds.agent import run_agent
+from runner.kinds.traits import Kind
 from runner.masking import masker
 from runner.run import Run
-from runner.spec import Continuation, Kind, RunOptions, RunSpec
+from runner.spec import Continuation, RunOptions, RunSpec
 from runner.workspace.paths import JobFiles
 from tests.support.scripted_model import ScriptedModel
 

@@ -12,9 +12,10 @@ from runner.journal import Journal
 from runner.kinds.agent.context import Context
 from runner.kinds.agent.conversation import Conversation
 from runner.kinds.agent.replies import reply_fields
+from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
 from runner.models.requests import Link
-from runner.spec import Kind, Outcome
+from runner.spec import Outcome
 from tests.runner.runs import make_spec
 from tests.support.programs import require
 from tests.support.scripted_model import Reply, fail

@@ -1,7 +1,8 @@
 """A watch through the real executor: fork server, process and all."""
 
+from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
-from runner.spec import Kind, Outcome
+from runner.spec import Outcome
 from tests.runner.runs import make_config, make_spec
 from tests.runner.web.website import page
 

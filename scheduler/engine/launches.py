@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from runner.spec import Executor, Kind, Outcome, RunResult, RunSpec
+from runner.spec import Executor, Outcome, RunResult, RunSpec
 from scheduler.engine.clock import Clock
 from scheduler.engine.specs import build_spec
-from scheduler.model.job import Job, Lane, Run
+from scheduler.model.job import Job
+from scheduler.model.run import Lane, Run
 from scheduler.rules.governor import endpoint_name
 from scheduler.settings import Settings
 from scheduler.store.database import Store
@@ -20,7 +21,7 @@ STAGGER_MAX = 5.0
 
 
 @dataclass(slots=True)
-class Flight:
+class Launch:
     run: Run
     starts_at: float
     orphan: bool
@@ -30,19 +31,19 @@ class Flight:
     result: RunResult | None = None
 
 
-class Flights:
+class Launches:
     def __init__(
         self, settings: Settings, store: Store, executors: Mapping[str, Executor], clock: Clock
     ) -> None:
         self._settings, self._store, self._executors, self._clock = settings, store, executors, clock
-        self.by_run: dict[str, Flight] = {}
+        self.by_run: dict[str, Launch] = {}
 
     def launch(self, job: Job, run: Run, *, orphan: bool = False) -> None:
         """Executes a claimed run, or finds out what became of one that an earlier bot claimed."""
         now = self._clock.now()
-        flight = Flight(run, now if orphan else self._staggered(run, now), orphan)
-        flight.task = asyncio.create_task(self._fly(job, flight), name=f"run {run.id}")
-        self.by_run[run.id] = flight
+        launch = Launch(run, now if orphan else self._staggered(run, now), orphan)
+        launch.task = asyncio.create_task(self._see_through(job, launch), name=f"run {run.id}")
+        self.by_run[run.id] = launch
 
     def stop(self, run_id: str) -> None:
         self.by_run[run_id].stopping.set()
@@ -51,7 +52,7 @@ class Flights:
         return run_id in self.by_run and not self.by_run[run_id].orphan
 
     def results(self) -> dict[str, RunResult]:
-        return {run_id: flight.result for run_id, flight in self.by_run.items() if flight.result}
+        return {run_id: launch.result for run_id, launch in self.by_run.items() if launch.result}
 
     def discard_result(self, run_id: str) -> None:
         """Puts a plain failure in its place. The work may be done, so it is not tried again."""
@@ -70,35 +71,35 @@ class Flights:
         ]
         return min(max([now, *(other.starts_at + STAGGER_STEP for other in others)]), now + STAGGER_MAX)
 
-    async def _fly(self, job: Job, flight: Flight) -> None:
+    async def _see_through(self, job: Job, launch: Launch) -> None:
         try:
-            spec = await build_spec(self._store.read, self._settings, job, flight.run, self._clock.now())
-            flight.result = await self._execute(spec, flight)
+            spec = await build_spec(self._store.read, self._settings, job, launch.run, self._clock.now())
+            launch.result = await self._execute(spec, launch)
         except Exception as error:
-            log.exception("run=%s could not be executed", flight.run.id)
+            log.exception("run=%s could not be executed", launch.run.id)
             reason = f"Nightbell could not execute it ({type(error).__name__}); the log has more"
-            flight.result = RunResult(outcome=Outcome.ERROR, reason=reason)
+            launch.result = RunResult(outcome=Outcome.ERROR, reason=reason)
         self._store.changed.set()
 
-    def _executor_of(self, flight: Flight) -> Executor | None:
+    def _executor_of(self, launch: Launch) -> Executor | None:
         """A run that may be going is seen to its end, even in a pool that the config no longer lists."""
         with suppress(KeyError):
-            if flight.orphan or flight.run.pool in self._executors:
-                return self._executors[flight.run.pool]
+            if launch.orphan or launch.run.pool in self._executors:
+                return self._executors[launch.run.pool]
         return None
 
-    async def _execute(self, spec: RunSpec, flight: Flight) -> RunResult:
-        if spec.kind is Kind.REMINDER:
+    async def _execute(self, spec: RunSpec, launch: Launch) -> RunResult:
+        if not spec.kind.traits.has_process:
             return RunResult(outcome=Outcome.OK, summary=spec.task, excerpt=spec.task)
-        if (executor := self._executor_of(flight)) is None:
-            return RunResult(outcome=Outcome.ERROR, reason=f"the config has no pool named {flight.run.pool}")
-        if (delay := flight.starts_at - self._clock.now()) > 0:
-            await self._clock.wait(flight.stopping, min(delay, STAGGER_MAX))
-        if flight.stopping.is_set() and not flight.orphan:
+        if (executor := self._executor_of(launch)) is None:
+            return RunResult(outcome=Outcome.ERROR, reason=f"the config has no pool named {launch.run.pool}")
+        if (delay := launch.starts_at - self._clock.now()) > 0:
+            await self._clock.wait(launch.stopping, min(delay, STAGGER_MAX))
+        if launch.stopping.is_set() and not launch.orphan:
             return RunResult(outcome=Outcome.CANCELLED, begun=False)
-        stopper = asyncio.create_task(_stop_when(flight.stopping, executor, spec.run_id))
+        stopper = asyncio.create_task(_stop_when(launch.stopping, executor, spec.run_id))
         try:
-            return await (executor.recover(spec) if flight.orphan else executor.run(spec))
+            return await (executor.recover(spec) if launch.orphan else executor.run(spec))
         finally:
             stopper.cancel()
 

@@ -1,0 +1,52 @@
+"""The code behind each kind of job that has a process. What is slow to import is imported on use."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from runner.config import RunnerConfig
+from runner.kinds import script, watch
+from runner.kinds.traits import Kind
+from runner.run import Ending, Failure, Run
+from runner.spec import RunOptions
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Runner:
+    work: Callable[[Run], Awaitable[Ending]]
+    warm: Callable[[RunnerConfig], object] = lambda _: None  # in the fork server, ahead of any run
+    so_far: Callable[[Run], str] = lambda _: ""  # the report of a run that was cut short
+    check: Callable[[RunOptions], None] = lambda _: None  # raises `Failure` for a job that could not run
+
+
+async def _run_agent(run: Run) -> Ending:
+    from runner.kinds.agent import run_agent
+
+    return await run_agent(run)
+
+
+def _warm_agent(config: RunnerConfig) -> None:
+    from runner.kinds.agent import warm
+
+    warm(config)
+
+
+def _journal_so_far(run: Run) -> str:
+    from runner.journal import so_far
+
+    return so_far(run.files.journal(run.spec.fire_id))
+
+
+RUNNERS = {
+    Kind.AGENT: Runner(work=_run_agent, warm=_warm_agent, so_far=_journal_so_far),
+    Kind.SCRIPT: Runner(work=script.run_script, so_far=script.output_so_far),
+    Kind.WATCH: Runner(
+        work=watch.run_watch, warm=lambda _: import_module("runner.kinds.watch.look"), check=watch.check
+    ),
+}
+
+
+def runner_of(kind: Kind) -> Runner:
+    if kind not in RUNNERS:
+        raise Failure(f"nothing here can run a job of the kind {kind}")
+    return RUNNERS[kind]
