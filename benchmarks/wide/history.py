@@ -28,12 +28,12 @@ def fill(data_dir, jobs, runs):
     with closing(sqlite3.connect(data_dir / DATABASE_FILE)) as db:
         db.execute("PRAGMA cache_size = -1000000")
 
-        def copy(table, count, where="TRUE", **changes):
+        def copy(table, count, **changes):
             columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})") if row[1] != "seq"]
             db.execute(f"""WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {count})
                 INSERT INTO {table} ({", ".join(columns)})
                 SELECT {", ".join(changes.get(column, column) for column in columns)}
-                FROM n, (SELECT * FROM {table} WHERE {where} LIMIT 1)""")
+                FROM n, (SELECT * FROM {table} LIMIT 1)""")
 
         copy(
             "jobs",
@@ -48,7 +48,7 @@ def fill(data_dir, jobs, runs):
             created_at=f"{now - DAYS * DAY} + i",
         )
         copy("versions", jobs, job_id=job_id("i"), definition=f"json_set(definition, '$.name', {name})")
-        copy("facts", jobs, "name = 'memory'", subject=job_id("i"))
+        copy("memories", jobs, job_id=job_id("i"))
         copy(
             "runs",
             runs,

@@ -12,7 +12,7 @@ from aiohttp import web
 from pydantic_core import from_json
 
 from bot.web.bodies import Rejected, stream_body
-from commands.webhooks.intake import MAX_MEGABYTES, SECRET, Event, receive
+from commands.webhooks.intake import MAX_MEGABYTES, Event, receive
 from scheduler.engine.tick import Scheduler
 from scheduler.model.job import Job
 from scheduler.schedules.schedule import Webhook
@@ -67,7 +67,9 @@ async def _take(
     scheduler: Scheduler, job_id: str, request: web.Request, megabytes: int
 ) -> tuple[int, dict[str, Any]]:
     await _hooked(scheduler.store.read, job_id)
-    content = await _signed_content(request, await scheduler.store.read.facts.get(SECRET, job_id), megabytes)
+    content = await _signed_content(
+        request, await scheduler.store.read.webhook_secrets.get(job_id), megabytes
+    )
     event = _event(request, content)
     async with scheduler.transaction() as transaction:
         receipt = await receive(transaction, *await _hooked(transaction.db, job_id), event)

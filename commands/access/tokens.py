@@ -2,45 +2,25 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass
 
 from commands.core.context import Context
 from commands.core.reply import Caller, Reply
 from commands.grammar import parse_name
 from scheduler.model.refusal import Refusal
+from scheduler.model.token import Token
 from scheduler.notifications.words import block, code, escape, iso, moment, series
 from scheduler.settings import Settings
-from scheduler.store.queries.facts import Fact
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
-    name: str
-    workspaces: tuple[str, ...] | None  # None: whatever an operator may do. Empty: only the metrics.
-    made_at: float
-    writes: bool = False  # in its workspaces
-
-    def caller(self, settings: Settings) -> Caller:
-        """The config may have changed since the token was made, so its workspaces are checked each time."""
-        fit = frozenset(name for name in self.workspaces or () if not _unfit(name, settings))
-        return Caller(
-            user=settings.first_operator,
-            via_api=True,
-            workspaces=None if self.workspaces is None else fit,
-            may_write=self.writes,
-        )
-
-    @property
-    def reach(self) -> str:
-        if self.workspaces is None:
-            return "everything"
-        if not self.workspaces:
-            return "the metrics only"
-        rights = "with writing" if self.writes else "where its own jobs only read"
-        return f"{series([code(name) for name in self.workspaces])}, {rights}"
-
-
-TOKENS = Fact[Token | None]("api_token", Token | None, None)  # by hash
+def caller_with(token: Token, settings: Settings) -> Caller:
+    """The config may have changed since the token was made, so its workspaces are checked each time."""
+    fit = frozenset(name for name in token.workspaces or () if not _unfit(name, settings))
+    return Caller(
+        user=settings.first_operator,
+        via_api=True,
+        workspaces=None if token.workspaces is None else fit,
+        may_write=token.writes,
+    )
 
 
 def token_hash(secret: str) -> str:
@@ -62,9 +42,9 @@ async def new_token(
             f"There is a token {code(token.name)} already. To end it: `nightbell token revoke {token.name}`",
         )
     secret = f"nb_{secrets.token_hex(32)}"
-    await transaction.db.facts.set(TOKENS, token, token_hash(secret))
+    await transaction.db.tokens.put(token_hash(secret), token)
     text = (
-        f"✅ The token {code(token.name)} is for {token.reach}. It is shown only now:\n\n{block(secret)}\n\n"
+        f"✅ The token {code(token.name)} is for {_reach(token)}. It is shown only now:\n\n{block(secret)}\n\n"
         f"Send it as `Authorization: Bearer TOKEN` to {code(f'{context.settings.public_url}/api')}"
     )
     return Reply(text, {"token": _view(token), "secret": secret})
@@ -74,7 +54,7 @@ async def list_tokens(context: Context) -> Reply:
     tokens = [token for _, (_, token) in sorted((await _by_name(context)).items())]
     zone = await context.zone()
     lines = [
-        f"{escape(token.name)} · {token.reach} · made {moment(token.made_at, zone, context.now)}"
+        f"{escape(token.name)} · {_reach(token)} · made {moment(token.made_at, zone, context.now)}"
         for token in tokens
     ]
     none = "There are no tokens, so the API is off. To make one: `nightbell token new NAME --workspace app`"
@@ -86,15 +66,23 @@ async def revoke_token(context: Context, name: str) -> Reply:
     if (found := (await _by_name(context)).get(parse_name(name))) is None:
         raise Refusal("not_found", f"There is no token {code(name)}. See `nightbell token list`")
     hashed, token = found
-    await transaction.db.facts.clear(TOKENS, hashed)
+    await transaction.db.tokens.delete(hashed)
     return Reply(
         f"✅ The token {code(token.name)} is revoked. Jobs that it made stay.", {"token": _view(token)}
     )
 
 
 async def _by_name(context: Context) -> dict[str, tuple[str, Token]]:
-    tokens = await context.db.facts.all(TOKENS)
-    return {token.name: (hashed, token) for hashed, token in tokens.items() if token}
+    return {token.name: (hashed, token) for hashed, token in (await context.db.tokens.all()).items()}
+
+
+def _reach(token: Token) -> str:
+    if token.workspaces is None:
+        return "everything"
+    if not token.workspaces:
+        return "the metrics only"
+    rights = "with writing" if token.writes else "where its own jobs only read"
+    return f"{series([code(name) for name in token.workspaces])}, {rights}"
 
 
 def _view(token: Token) -> dict[str, object]:

@@ -12,7 +12,6 @@ from scheduler.model.message import Message
 from scheduler.model.run import Place
 from scheduler.settings import Settings
 from scheduler.store.database import Database
-from scheduler.store.queries.facts import PERSON
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,4 +63,4 @@ class Context:
         return self.operator or job.owner == self.caller.user
 
     async def zone(self) -> str:
-        return (await self.db.facts.get(PERSON, self.caller.user)).tz or self.settings.timezone
+        return (await self.db.preferences.get(self.caller.user)).tz or self.settings.timezone

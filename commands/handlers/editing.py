@@ -12,10 +12,11 @@ from commands.handlers.creating import confirmation, with_first_look
 from commands.jobs.definitions import check, redefine
 from commands.jobs.saving import back_on_schedule, check_names_free, check_room_for, pin_for, revise
 from commands.present.wording import about_job, with_leader_named
-from commands.transfer.pauses import Switch, standing_switch, take_back
+from commands.transfer.pauses import standing_switch, take_back
 from scheduler.engine import actions
 from scheduler.engine.job_memory import source
 from scheduler.model.job import Definition, Job
+from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import FINISHED, JobState
 from scheduler.notifications.voice.common import some_names, title

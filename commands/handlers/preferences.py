@@ -9,13 +9,12 @@ from commands.core.reply import Reply
 from commands.grammar import Request, clock_text, parse_clock, parse_quiet
 from scheduler.model.preferences import Person
 from scheduler.notifications.words import escape, moment
-from scheduler.store.queries.facts import PERSON
 
 
 async def _set(context: Context, **changes: Any) -> Person:
     transaction, user = await context.write(), context.caller.user
-    person = replace(await transaction.db.facts.get(PERSON, user), **changes)
-    await transaction.db.facts.set(PERSON, person, user)
+    person = replace(await transaction.db.preferences.get(user), **changes)
+    await transaction.db.preferences.put(user, person)
     # What is held goes out when the quiet hours now end, which may be at once.
     await transaction.db.messages.hold_until(
         user, await transaction.outbox.quiet_until(user) or transaction.now
@@ -38,7 +37,7 @@ async def timezone(context: Context, request: Request) -> Reply:
 
 @handles("quiet")
 async def quiet(context: Context, request: Request) -> Reply:
-    person = await context.db.facts.get(PERSON, context.caller.user)
+    person = await context.db.preferences.get(context.caller.user)
     if request.words:
         person = await _set(
             context, quiet=None if request.words[0] == "off" else parse_quiet(request.words[0])
@@ -55,7 +54,7 @@ async def quiet(context: Context, request: Request) -> Reply:
 
 @handles("checkin")
 async def checkin(context: Context, request: Request) -> Reply:
-    person = await context.db.facts.get(PERSON, context.caller.user)
+    person = await context.db.preferences.get(context.caller.user)
     if request.words:
         minute = None if request.words[0] == "off" else parse_clock(request.words[0])
         person = await _set(context, daily_line=minute, last_daily_line=context.now)

@@ -15,9 +15,10 @@ from commands.jobs.definitions import define
 from commands.jobs.saving import create, pin_for
 from commands.present.views import RecipeView, recipe_view
 from commands.present.wording import about_job
-from commands.recipes.catalogue import ORIGIN, Catalogue, Origin, load
+from commands.recipes.catalogue import Catalogue, load
 from commands.recipes.recipe import Recipe, Values
 from scheduler.model.job import Job
+from scheduler.model.job_records import Origin
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.voice.common import sentence, some_names, title
 from scheduler.notifications.words import code, escape, series
@@ -29,13 +30,9 @@ _SHARED_OPTIONS = ("tz", "to", "urgent", "workspace", "worker", "notify")
 @handles("recipes")
 async def list_recipes(context: Context, request: Request) -> Reply:
     catalogue = await load(context)
-    origins = await context.db.facts.all(ORIGIN)
+    origins = await context.db.origins.all()
     jobs = (await context.db.jobs.by_ids(origins)).values()
-    made = [
-        (job.name, origin)
-        for job in jobs
-        if (origin := origins[job.id]) and job.removed_at is None and context.may_see(job)
-    ]
+    made = [(job.name, origins[job.id]) for job in jobs if job.removed_at is None and context.may_see(job)]
     views = []
     for name, recipe in sorted(catalogue.recipes.items()):
         own = [(job, catalogue.has_changed(origin)) for job, origin in made if origin.recipe == name]
@@ -80,7 +77,7 @@ async def enable_recipe(context: Context, request: Request) -> Reply:
     _check_can_run(context, name, recipe, making)
     definition = await define(context, making, kind_made_by(making.command), typed.get("name", name))
     jobs = [job := await create(context, definition, await pin_for(context, definition))]
-    await context.db.facts.set(ORIGIN, Origin(name, recipe.digest), job.id)
+    await context.db.origins.put(job.id, Origin(name, recipe.digest))
     reply = await confirmation(context, job, "is set")
     if recipe.then:
         following = recipe.then.request(job.name, values)

@@ -8,7 +8,6 @@ from commands.grammar import Request
 from commands.present.views import run_view
 from commands.present.wording import run_line
 from runner.spec import Memory
-from scheduler.engine.job_memory import MEMORY
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Run
@@ -18,7 +17,6 @@ from scheduler.notifications.voice.common import SYMBOLS, facts, sentence, title
 from scheduler.notifications.voice.head import head
 from scheduler.notifications.words import block, code, escape, moment, plural
 from scheduler.reports import read_report
-from scheduler.store.queries.facts import REVOKED_AT
 
 RUNS_IN_TEXT = 10
 RUNS_IN_DATA = 100
@@ -99,13 +97,13 @@ async def memory(context: Context, request: Request) -> Reply:
         return await _memories(context)
     job = await find_job(context, request)
     if request.words:
-        await (await context.write()).db.facts.clear(MEMORY, job.id)
+        await (await context.write()).db.memories.delete(job.id)
         return Reply(
             f"✅ {title(job)} has forgotten its notes and its recent runs.",
             _memory_view(Memory()),
             job_id=job.id,
         )
-    kept = await context.db.facts.get(MEMORY, job.id)
+    kept = await context.db.memories.get(job.id)
     if kept == Memory():
         return Reply(f"{title(job)} remembers nothing.", _memory_view(kept), job_id=job.id)
     parts = [
@@ -123,10 +121,10 @@ def _memory_view(kept: Memory) -> dict[str, object]:
 
 
 async def _memories(context: Context) -> Reply:
-    remembering = set(await context.db.facts.subjects(MEMORY))
+    remembering = set(await context.db.memories.ids())
     jobs = [job for job in await context.db.bulk.glances(context.only_owner) if job.id in remembering]
     jobs = jobs if context.caller.reads_data else jobs[:RUNS_IN_DATA]
-    memories = await context.db.facts.about(MEMORY, [job.id for job in jobs])
+    memories = await context.db.memories.among([job.id for job in jobs])
     sizes = [(job.name, len(kept.notes), len(kept.recent)) for job in jobs if (kept := memories.get(job.id))]
     data = {
         "memories": [{"job": name, "notes_chars": chars, "recent_runs": runs} for name, chars, runs in sizes]
@@ -154,5 +152,5 @@ async def revoke(context: Context, request: Request) -> Reply:
         job = await find_job(context, request)
         subjects, what, again = [job.id], f"Every link to {title(job)} and its runs", f"`show {job.name}`"
     for subject in subjects:
-        await transaction.db.facts.set(REVOKED_AT, transaction.now, subject)
+        await transaction.db.revoked_links.revoke(subject, transaction.now)
     return Reply(f"✅ {what} has stopped working. For a new one: {again}", {"revoked": subjects})

@@ -10,13 +10,12 @@ from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.wording import outage_line, plainly
 from runner.spec import NO_MODEL, Pin
-from scheduler.endpoints.outages import OUTAGE
+from scheduler.model.endpoint import endpoint_name
 from scheduler.model.message import Delivery, Purpose
 from scheduler.model.states import DISABLED, Status
 from scheduler.notifications.links import EVERYTHING
 from scheduler.notifications.voice.common import sentence, some_names
 from scheduler.notifications.words import escape, moment, plural
-from scheduler.rules.governor import endpoint_name
 
 ROUTE_WAIT = 2
 POOL_WAIT = 3
@@ -90,7 +89,7 @@ async def _queue(context: Context) -> Section:
 async def _pools(context: Context) -> Section:
     names = sorted(filter(None, context.scheduler.executors))
     running = Counter(each.pool for each in await context.db.runs.tickets() if each.status == Status.RUNNING)
-    outages = await context.db.facts.all(OUTAGE)
+    outages = await context.db.outages.all()
     troubles = await asyncio.gather(*(_pool_trouble(context, name) for name in names))
     lines = [
         f"⚠️ Pool {escape(name)}: {running[name]} running, and {sentence(trouble)}"
@@ -138,7 +137,7 @@ async def _outbox(context: Context) -> Section:
 async def _routes(context: Context) -> Section:
     names, zone = list(context.settings.runner.models), await context.zone()
     served = dict(zip(names, await asyncio.gather(*(_served(context, name) for name in names)), strict=True))
-    outages = {name: outage for name, outage in (await context.db.facts.all(OUTAGE)).items() if outage}
+    outages = await context.db.outages.all()
     lines = [outage_line(outage, zone, context.now) for outage in outages.values()]
     for name, pin in served.items():
         if name not in outages:

@@ -9,7 +9,7 @@ from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.views import run_view
 from commands.present.wording import about_job, in_words, outage_line, outlook
-from scheduler.endpoints.outages import OUTAGE
+from scheduler.model.endpoint import endpoint_name
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
@@ -17,7 +17,7 @@ from scheduler.notifications.voice.common import SYMBOLS, lateness, sentence, ti
 from scheduler.notifications.voice.routes import change
 from scheduler.notifications.words import block, duration, escape, moment, plural
 from scheduler.rules.fires import route_of
-from scheduler.rules.governor import OVERLOAD, endpoint_name
+from scheduler.rules.governor import OVERLOAD
 from scheduler.schedules.schedule import passed_over
 from scheduler.settings import DAY
 
@@ -92,7 +92,7 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
         lines.append(f"⚠️ {sentence(change(job.pin, job.drift))} `try {job.name}` · `repin {job.name}`")
     route = route_of(job, context.settings) if job.uses_model else ""
     for endpoint in {endpoint_name(name, job.options.worker or "") for name in (route, "")} - {""}:
-        if outage := await context.db.facts.get(OUTAGE, endpoint):
+        if outage := await context.db.outages.get(endpoint):
             lines.append(outage_line(outage, job.tz, context.now))
     if (
         job.follows

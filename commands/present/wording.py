@@ -5,7 +5,7 @@ from dataclasses import replace
 from commands.core.context import Context
 from commands.core.reply import Reply
 from commands.present.views import job_view
-from scheduler.endpoints.outages import Outage
+from scheduler.model.endpoint import Outage
 from scheduler.model.job import Definition, Job
 from scheduler.model.run import Run
 from scheduler.model.states import JobState, Status

@@ -11,20 +11,11 @@ from commands.core.context import Context
 from commands.grammar import parse_name
 from commands.recipes.recipe import Recipe
 from scheduler.model.job import Job
+from scheduler.model.job_records import Origin
 from scheduler.model.refusal import Refusal
-from scheduler.store.queries.facts import Fact
 
 BUNDLED = Path(__file__).with_name("bundled")
 MAX_FILE_BYTES = 200_000
-
-
-@dataclass(frozen=True, slots=True)
-class Origin:
-    recipe: str
-    digest: str
-
-
-ORIGIN = Fact[Origin | None]("recipe", Origin | None, None)
 
 
 @dataclass(slots=True)
@@ -43,7 +34,7 @@ async def load(context: Context) -> Catalogue:
 
 
 async def changed_line(context: Context, job: Job) -> str:
-    origin = await context.db.facts.get(ORIGIN, job.id)
+    origin = await context.db.origins.get(job.id)
     if not origin or not (await load(context)).has_changed(origin):
         return ""
     return f"Its recipe has changed, and this job has not. For the new one, remove it and send `recipe {origin.recipe}`"

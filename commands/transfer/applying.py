@@ -9,10 +9,10 @@ from commands.grammar import Request
 from commands.jobs.definitions import leader_named
 from commands.jobs.saving import create, create_all, revise
 from commands.transfer.exporting import pause_of
-from commands.transfer.pauses import SWITCH, Switch, switched
+from commands.transfer.pauses import switched
 from commands.transfer.plan import Change, Plan, nothing_imported
-from commands.webhooks.intake import SECRET
 from scheduler.model.job import Definition, Job
+from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.notifications.words import escape
@@ -83,11 +83,11 @@ async def _revise(context: Context, change: Change, planned: Job) -> Job:
         pin = job.pin if change.pin == planned.pin else change.pin
         job = await revise(context, job, await _linked(context, change), pin, parent=job.version)
         if not isinstance(job.schedule, Webhook):
-            await context.db.facts.clear(SECRET, job.id)
+            await context.db.webhook_secrets.delete(job.id)
     before, job = pause_of(job), switched(job, change.pause, context.now)
     if change.switches:
         switch = Switch(job.version, bool(change.differences), before, pause_of(job))
-        await context.db.facts.set(SWITCH, switch, job.id)
+        await context.db.switches.put(job.id, switch)
     return job
 
 

@@ -3,13 +3,8 @@
 from dataclasses import dataclass, field
 
 from runner.kinds.traits import Kind
+from scheduler.model.job_records import Pause
 from scheduler.notifications.words import code
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Pause:
-    until: float | None = None
-    by_all: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,8 +8,9 @@ from commands.core.lookup import visible_jobs
 from commands.grammar import option_texts, when_text
 from commands.jobs.definitions import stored_definition
 from commands.present.wording import with_leader_named
-from commands.transfer.entry import Entry, Pause
+from commands.transfer.entry import Entry
 from scheduler.model.job import Definition, Job
+from scheduler.model.job_records import Pause
 from scheduler.model.states import DISABLED, JobState
 from scheduler.schedules.schedule import Every
 from scheduler.settings import LOCAL_USER

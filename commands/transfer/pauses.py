@@ -1,25 +1,11 @@
-"""A pause that a file sets or ends. It is no part of a job's versions, so it is kept here for `undo`."""
-
-from dataclasses import dataclass
+"""A pause that a file sets or ends. It is no part of a job's versions, so it is kept beside them for `undo`."""
 
 from commands.core.context import Context
-from commands.transfer.entry import Pause
 from commands.transfer.exporting import pause_of
 from scheduler.model.job import Job
+from scheduler.model.job_records import Pause, Switch
 from scheduler.model.states import IN_SERVICE, JobState
 from scheduler.rules.fires import activated
-from scheduler.store.queries.facts import Fact
-
-
-@dataclass(frozen=True, slots=True)
-class Switch:
-    version: int  # the job's, as the import left it
-    edited: bool  # the import made that version
-    before: Pause | None
-    after: Pause | None
-
-
-SWITCH = Fact[Switch | None]("imported_pause", Switch | None, None)
 
 
 def switched(job: Job, pause: Pause | None, now: float) -> Job:
@@ -30,7 +16,7 @@ def switched(job: Job, pause: Pause | None, now: float) -> Job:
 
 async def standing_switch(context: Context, job: Job) -> Switch | None:
     """What an import did to the job's pause, unless the job was edited, paused or resumed since."""
-    switch = await context.db.facts.get(SWITCH, job.id)
+    switch = await context.db.switches.get(job.id)
     return switch if switch and (switch.version, switch.after) == (job.version, pause_of(job)) else None
 
 
@@ -38,6 +24,6 @@ async def take_back(context: Context, job: Job, switch: Switch) -> Job:
     transaction = await context.write()
     over = switch.before and switch.before.until and switch.before.until <= transaction.now
     job = switched(job, None if over else switch.before, transaction.now)
-    await transaction.db.facts.clear(SWITCH, job.id)
+    await transaction.db.switches.delete(job.id)
     await transaction.db.jobs.save(job)
     return job

@@ -12,11 +12,12 @@ from commands.grammar.text import UNSTORABLE
 from commands.grammar.when import read_when
 from commands.jobs.definitions import check, check_rights
 from commands.jobs.saving import pin_for
-from commands.transfer.entry import Entry, Listing, Pause
+from commands.transfer.entry import Entry, Listing
 from commands.transfer.exporting import as_written, own_jobs, pause_of
 from commands.transfer.secrecy import LEFT_OUT, concealer
 from runner.spec import Pin
 from scheduler.model.job import Definition, Job
+from scheduler.model.job_records import Pause
 from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import IN_SERVICE

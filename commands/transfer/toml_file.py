@@ -11,8 +11,9 @@ import tomli_w
 from commands.grammar import OPTIONS, fold, parse_name
 from commands.grammar.mistake import echo
 from commands.grammar.values import parse_choice
-from commands.transfer.entry import Entry, Listing, Pause
+from commands.transfer.entry import Entry, Listing
 from runner.kinds.traits import Kind
+from scheduler.model.job_records import Pause
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code, escape, iso
 

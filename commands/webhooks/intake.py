@@ -17,9 +17,7 @@ from scheduler.model.states import FINISHED, JobState
 from scheduler.notifications.links import is_loopback
 from scheduler.notifications.words import block, code
 from scheduler.schedules.schedule import Webhook
-from scheduler.store.queries.facts import Fact
 
-SECRET = Fact[str]("webhook_secret", str, "")
 EVENTS_A_MINUTE = 120
 MAX_MEGABYTES = 2
 REPEATED = "that event has fired it before"
@@ -109,17 +107,17 @@ def _carry(job: Job, event: Event) -> Carry:
 
 async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:
     """A job has a secret for as long as it fires on a webhook."""
-    has_one = await context.db.facts.get(SECRET, job.id)
+    has_one = await context.db.webhook_secrets.get(job.id)
     if isinstance(job.schedule, Webhook):
         return reply if has_one else await with_new_secret(context, job, job.schedule, reply)
     if has_one:
-        await (await context.write()).db.facts.clear(SECRET, job.id)
+        await (await context.write()).db.webhook_secrets.delete(job.id)
     return reply
 
 
 async def with_new_secret(context: Context, job: Job, trigger: Webhook, reply: Reply) -> Reply:
     secret, url = secrets.token_hex(32), _url(context, job)
-    await (await context.write()).db.facts.set(SECRET, secret, job.id)
+    await (await context.write()).db.webhook_secrets.put(job.id, secret)
     local = is_loopback(url)
     parts = [
         reply.text,
@@ -134,7 +132,7 @@ async def with_new_secret(context: Context, job: Job, trigger: Webhook, reply: R
 async def hook_line(context: Context, job: Job) -> str:
     if not isinstance(job.schedule, Webhook):
         return ""
-    if await context.db.facts.get(SECRET, job.id):
+    if await context.db.webhook_secrets.get(job.id):
         return f"It listens at {code(_url(context, job))}"
     return f"It has no secret yet, so nothing can fire it. To make one: `rekey {job.name}`"
 

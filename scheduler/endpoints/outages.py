@@ -1,44 +1,18 @@
 """An endpoint that is down is not its jobs' fault: they wait, with one alert and one recovery."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from runner.spec import NO_MODEL, Outcome, Pin, RunResult
+from runner.spec import NO_MODEL, Outcome, RunResult
 from scheduler.engine.transaction import Transaction
+from scheduler.model.endpoint import Outage, endpoint_name
 from scheduler.model.job import Job
 from scheduler.model.run import Run
 from scheduler.notifications.voice import routes
-from scheduler.rules.governor import endpoint_name
-from scheduler.store.queries.facts import Fact
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Outage:
-    route: str  # empty: the pool itself has no worker
-    pool: str
-    model: str | None
-    pin: Pin | None
-    reason: str
-    since: float
-    told: tuple[str, ...] = ()
-    # The probe passed, so fires may go. It is over only when one gets through, or alerts could flap.
-    on_trial: bool = False
-    trials: int = 0
-
-    @property
-    def endpoint(self) -> str:
-        return endpoint_name(self.route, self.pool)
-
-    @property
-    def name(self) -> str:
-        return self.endpoint if self.route else f"Pool {self.pool}"
-
-
-OUTAGE = Fact[Outage | None]("outage", Outage, None, if_damaged=None)
 
 
 async def read_outages(transaction: Transaction) -> list[Outage]:
-    return [outage for outage in (await transaction.db.facts.all(OUTAGE)).values() if outage]
+    return list((await transaction.db.outages.all()).values())
 
 
 async def note_result(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:
@@ -53,13 +27,13 @@ async def note_result(transaction: Transaction, job: Job, run: Run, result: RunR
             reason=result.reason,
             since=transaction.now,
         )
-        outage = await transaction.db.facts.get(OUTAGE, first.endpoint) or first
+        outage = await transaction.db.outages.get(first.endpoint) or first
         outage = replace(outage, reason=result.reason, on_trial=False)
-        await transaction.db.facts.set(OUTAGE, outage, outage.endpoint)
+        await transaction.db.outages.put(outage.endpoint, outage)
         await tell_of(transaction, outage, [job.owner])
     elif result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN, Outcome.ERROR, Outcome.TIMEOUT, Outcome.DRIFT):
         for endpoint in {endpoint_name(run.route, run.pool), endpoint_name("", run.pool)} - {""}:
-            if (known := await transaction.db.facts.get(OUTAGE, endpoint)) and known.on_trial:
+            if (known := await transaction.db.outages.get(endpoint)) and known.on_trial:
                 await close(transaction, known)
 
 
@@ -69,19 +43,17 @@ async def tell_of(transaction: Transaction, outage: Outage, owners: Iterable[str
     if not any(map(transaction.settings.is_operator, users)):
         users[transaction.settings.first_operator] = None
     if new := [user for user in users if user not in outage.told]:
-        await transaction.db.facts.set(OUTAGE, replace(outage, told=tuple(users)), outage.endpoint)
+        await transaction.db.outages.put(outage.endpoint, replace(outage, told=tuple(users)))
         await transaction.outbox.post(*(routes.down(user, outage.name, outage.reason) for user in new))
 
 
 async def put_on_trial(transaction: Transaction, endpoint: str) -> None:
-    if outage := await transaction.db.facts.get(OUTAGE, endpoint):
-        await transaction.db.facts.set(
-            OUTAGE, replace(outage, on_trial=True, trials=outage.trials + 1), endpoint
-        )
+    if outage := await transaction.db.outages.get(endpoint):
+        await transaction.db.outages.put(endpoint, replace(outage, on_trial=True, trials=outage.trials + 1))
 
 
 async def close(transaction: Transaction, outage: Outage) -> None:
-    await transaction.db.facts.clear(OUTAGE, outage.endpoint)
+    await transaction.db.outages.delete(outage.endpoint)
     await transaction.outbox.post(
         *(routes.back(user, outage.name, transaction.now - outage.since) for user in outage.told)
     )

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 
 from runner.spec import Executor
-from scheduler.endpoints.outages import Outage, put_on_trial
+from scheduler.endpoints.outages import put_on_trial
 from scheduler.engine.clock import Clock
 from scheduler.engine.transaction import Transaction
-from scheduler.rules.governor import endpoint_name
+from scheduler.model.endpoint import Outage, endpoint_name
 
 log = logging.getLogger(__name__)
 READING_LIFETIME = 1.0

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from runner.spec import Continuation
 from scheduler.endpoints import outages
-from scheduler.endpoints.outages import Outage
 from scheduler.engine.levers import read_levers
 from scheduler.engine.transaction import Transaction
+from scheduler.model.endpoint import Outage, endpoint_name
 from scheduler.model.job import Job
 from scheduler.model.run import Run
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
 from scheduler.notifications.voice import alerts
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import broken, give_up, unfit
-from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, Wait, admit, endpoint_name
+from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, Wait, admit
 from scheduler.rules.policy import finish_fire
 from scheduler.settings import DAY
 from scheduler.store.queries.runs import DAMAGED

@@ -1,36 +1,24 @@
 """What a job keeps from run to run: an agent's memory, and what a watch last saw."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from runner.spec import Memory, Outcome, RunResult
+from runner.spec import Outcome, RunResult
 from runner.web.access import holds_private
 from scheduler.engine.job_inputs import REMINDERS, RUNS
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
+from scheduler.model.job_records import Seen
 from scheduler.model.options import Options
 from scheduler.model.run import Run, Trigger
 from scheduler.notifications.words import day
 from scheduler.store.database import Database
-from scheduler.store.queries.facts import Fact
 
 RECENT_RUNS = 5
 RECENT_CHARS = 400
 
 
-@dataclass(frozen=True, slots=True)
-class Seen:
-    source: str  # what was watched then; after an edit, it is no baseline for something else
-    value: str
-
-
-MEMORY = Fact[Memory]("memory", Memory, Memory(), if_damaged=Memory())
-# Its memory and its reports may hold private things, so whatever reads those is private too.
-PRIVATE = Fact[bool]("private", bool, False, if_damaged=True)
-SEEN = Fact[Seen | None]("seen", Seen, None, if_damaged=None)
-
-
 async def last_seen(db: Database, job: Job) -> str | None:
-    seen = await db.facts.get(SEEN, job.id)
+    seen = await db.seen.get(job.id)
     return seen.value if seen and seen.source == source(job.options) else None
 
 
@@ -38,9 +26,7 @@ async def is_private(db: Database, job: Job, earlier: Run | None) -> bool:
     """`earlier` is the run whose report this one is given."""
     if holds_private(job.options) or {RUNS, REMINDERS} & set(job.options.given):
         return True
-    return await db.facts.get(PRIVATE, job.id) or bool(
-        earlier and await db.facts.get(PRIVATE, earlier.job_id)
-    )
+    return await db.private_jobs.has(job.id) or bool(earlier and await db.private_jobs.has(earlier.job_id))
 
 
 def source(options: Options) -> str:
@@ -55,21 +41,21 @@ async def remember(
         return
     earlier = await transaction.db.runs.get(run.carry.report_of) if run.carry.report_of else None
     if result.private or await is_private(transaction.db, job, earlier):
-        await transaction.db.facts.set(PRIVATE, True, job.id)
+        await transaction.db.private_jobs.add(job.id)
     reported = result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and not fire_goes_on
     if reported and (seen := result.seen or run.carry.seen) is not None:
         then = job if run.version == job.version else await _definition(transaction, job, run)
-        await transaction.db.facts.set(SEEN, Seen(source(then.options), seen), job.id)
+        await transaction.db.seen.put(job.id, Seen(source(then.options), seen))
     if not run.kind.traits.uses_model or not job.options.memory:
         return
-    memory = before = await transaction.db.facts.get(MEMORY, job.id)
+    memory = before = await transaction.db.memories.get(job.id)
     if result.notes is not None:
         memory = replace(memory, notes=result.notes)
     if result.outcome is Outcome.OK and not result.silent and not run.aside:
         said = f"{day(transaction.now, job.tz)}: {' '.join(result.excerpt.split())[:RECENT_CHARS]}"
         memory = replace(memory, recent=(*memory.recent, said)[-RECENT_RUNS:])
     if memory != before:
-        await transaction.db.facts.set(MEMORY, memory, job.id)
+        await transaction.db.memories.put(job.id, memory)
 
 
 async def _definition(transaction: Transaction, job: Job, run: Run) -> Job:

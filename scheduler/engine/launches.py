@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from runner.spec import Executor, Outcome, RunResult, RunSpec
 from scheduler.engine.clock import Clock
 from scheduler.engine.specs import build_spec
+from scheduler.model.endpoint import endpoint_name
 from scheduler.model.job import Job
 from scheduler.model.run import Lane, Run
-from scheduler.rules.governor import endpoint_name
 from scheduler.settings import Settings
 from scheduler.store.database import Store
 

@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 
 from runner.spec import Data, Memory, RunOptions, RunSpec
 from scheduler.engine.job_inputs import coming_reminders, given_data
-from scheduler.engine.job_memory import MEMORY, is_private, last_seen
+from scheduler.engine.job_memory import is_private, last_seen
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.reports import read_report
@@ -48,7 +48,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         pin=None if rehearsal or not agent else job.pin,
         continuation=run.carry.continuation,
         data=data,
-        memory=await db.facts.get(MEMORY, job.id) if agent and options.memory else Memory(),
+        memory=await db.memories.get(job.id) if agent and options.memory else Memory(),
         reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
         seen=await last_seen(db, job) if run.kind.traits.watches and not rehearsal else None,
     )

@@ -35,7 +35,7 @@ class Links:
             return None
         if not hmac.compare_digest(token.encode(), self._token(page, subject, millis).encode()):
             return None
-        revoked_at = await db.facts.revoked_at([EVERYTHING, subject, job_id or subject])
+        revoked_at = await db.revoked_links.latest([EVERYTHING, subject, job_id or subject])
         made = millis / 1000
         return made if made > max(revoked_at, now - self.lifetime) else None
 

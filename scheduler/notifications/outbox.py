@@ -8,7 +8,6 @@ from scheduler.notifications.links import Links
 from scheduler.notifications.voice import bundles
 from scheduler.settings import Settings
 from scheduler.store.database import Database
-from scheduler.store.queries.facts import PERSON
 
 GATHER_SECONDS = 5.0
 
@@ -31,7 +30,7 @@ class Outbox:
         )
 
     async def quiet_until(self, user: str) -> float | None:
-        return (await self.db.facts.get(PERSON, user)).quiet_until(self.now, self.settings.timezone)
+        return (await self.db.preferences.get(user)).quiet_until(self.now, self.settings.timezone)
 
     async def release(self, *, gathered: bool) -> float | None:
         """Lets go of held messages that are due, and says when the next one is.

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from runner.kinds.traits import TRAITS, Traits
+from scheduler.model.endpoint import endpoint_name
 from scheduler.model.run import ASIDES, Lane, Trigger
 from scheduler.model.states import JobState, Status
 
@@ -54,10 +55,6 @@ class Ticket(NamedTuple):
     @property
     def aside(self) -> bool:
         return self.trigger in ASIDES
-
-
-def endpoint_name(route: str, pool: str) -> str:
-    return f"{route}@{pool}" if pool else route
 
 
 class Wait(StrEnum):

@@ -9,11 +9,15 @@ from typing import Self
 
 import aiosqlite
 
+from scheduler.store.queries.access import RevokedLinks, Tokens, WebhookSecrets
 from scheduler.store.queries.bulk import Bulk
 from scheduler.store.queries.facts import Facts
+from scheduler.store.queries.job_records import Memories, Origins, PrivateJobs, Switches, WatchStates
 from scheduler.store.queries.jobs import Jobs, Versions
 from scheduler.store.queries.messages import Messages
+from scheduler.store.queries.outages import Outages
 from scheduler.store.queries.overview import Overview
+from scheduler.store.queries.preferences import Preferences
 from scheduler.store.queries.receipts import Receipts
 from scheduler.store.queries.runs import Runs
 from scheduler.store.queries.usage import Usage
@@ -46,6 +50,16 @@ class Database:
         self.facts = Facts(connection)
         self.receipts = Receipts(connection)
         self.usage = Usage(connection)
+        self.memories = Memories(connection)
+        self.seen = WatchStates(connection)
+        self.origins = Origins(connection)
+        self.switches = Switches(connection)
+        self.private_jobs = PrivateJobs(connection)
+        self.tokens = Tokens(connection)
+        self.webhook_secrets = WebhookSecrets(connection)
+        self.revoked_links = RevokedLinks(connection)
+        self.preferences = Preferences(connection)
+        self.outages = Outages(connection)
 
 
 class Store:

@@ -1,10 +1,13 @@
 """Brings a database file to this version's schema, or refuses it. It is never replaced."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib.resources import files
 from pathlib import Path
 
+from runner.workspace.paths import sync_folder
+
+COPIES_FOLDER = "before-upgrade"
 _APPLICATION_ID = int.from_bytes(b"NBel")
 
 
@@ -21,6 +24,8 @@ def migrate(path: Path) -> None:
     try:
         with closing(sqlite3.connect(path, isolation_level=None)) as connection:
             version = _checked_version(connection, path, known=len(scripts))
+            if 0 < version < len(scripts):
+                _keep_copy(connection, path.parent / COPIES_FOLDER / f"format-{version}.db")
             for number, script in enumerate(scripts[version:], start=version + 1):
                 stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {number};"
                 connection.executescript(f"BEGIN; {script} {stamp} COMMIT;")
@@ -32,6 +37,26 @@ def migrate(path: Path) -> None:
         raise StoreError(
             f"{path} is damaged ({error}) and was left as it is. "
             "Move the data folder aside, then: nightbell restore BACKUP"
+        ) from error
+
+
+def _keep_copy(connection: sqlite3.Connection, copy: Path) -> None:
+    """The way back to the older version, which refuses the migrated file. Without it nothing is migrated."""
+    draft = copy.with_suffix(".draft")
+    try:
+        copy.parent.mkdir(mode=0o700, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        with closing(sqlite3.connect(draft)) as duplicate:
+            connection.backup(duplicate)
+        draft.replace(copy)
+        sync_folder(copy.parent)
+    except (OSError, sqlite3.OperationalError) as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise StoreError(
+            f"The database was not upgraded, as its copy cannot be written to {copy.parent}: {error}. "
+            "Check the permissions and the free space."
         ) from error
 
 

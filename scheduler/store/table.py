@@ -1,7 +1,9 @@
 """Dataclasses as rows: a column for each field, and JSON where a field is no plain value."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from enum import StrEnum
 from functools import lru_cache, partial
@@ -14,6 +16,7 @@ from pydantic import TypeAdapter
 from scheduler.pacing import paced
 
 T = TypeVar("T")
+Absent = TypeVar("Absent")
 Parameters = Sequence[Any] | Mapping[str, Any]
 _PLAIN = (str, int, float, str | None, int | None, float | None)
 _CACHED_JSON_CHARS = 1_000
@@ -27,7 +30,7 @@ class Table(Generic[T]):
 
         A `sparse` column leaves out defaults. To change one of those then changes the rows that have it.
         """
-        self._record = record
+        self.name, self.key, self._record = name, key, record
         types: dict[str, Any] = {field.name: field.type for field in fields(record)}  # type: ignore[arg-type]
         self.fields = list(types)
         self._readers: dict[str, Callable[[Any], Any]] = {}
@@ -108,3 +111,40 @@ class Records(Queries, Generic[T]):
 
     def _read(self, row: sqlite3.Row) -> T:
         return self.table.read(row)
+
+
+class Keyed(Queries, Generic[T, Absent]):
+    """At most one record for each id. A damaged one reads as absent, so that it cannot stop the tick."""
+
+    table: Table[T]  # its key is a column that is no field of the record
+    absent: Absent
+
+    async def get(self, key: str) -> T | Absent:
+        return (await self._where(f"{self.table.key} = ?", [key])).get(key, self.absent)
+
+    async def all(self) -> dict[str, T]:
+        return await self._where("TRUE")
+
+    async def among(self, keys: Sequence[str]) -> dict[str, T]:
+        return await self._where(f"{self.table.key} IN (SELECT value FROM json_each(?))", [json.dumps(keys)])
+
+    async def ids(self) -> list[str]:
+        return [key for (key,) in await self._rows(f"SELECT {self.table.key} FROM {self.table.name}")]
+
+    async def put(self, key: str, record: T) -> None:
+        columns = [self.table.key, *self.table.fields]
+        sql = (
+            f"REPLACE INTO {self.table.name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        )
+        await self._rows(sql, [key, *self.table.row(record)])
+
+    async def delete(self, key: str) -> None:
+        await self._rows(f"DELETE FROM {self.table.name} WHERE {self.table.key} = ?", [key])
+
+    async def _where(self, condition: str, parameters: Parameters = ()) -> dict[str, T]:
+        table, records = self.table, {}
+        sql = f"SELECT {table.key}, {', '.join(table.fields)} FROM {table.name} WHERE {condition}"
+        async for key, *row in paced(await self._rows(sql, parameters)):
+            with suppress(ValueError, TypeError):
+                records[key] = table.read(row)
+        return records

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from bot.web.api.operation import Operation
 from bot.web.bodies import Rejected, read_body
-from commands.access.tokens import TOKENS, token_hash
+from commands.access.tokens import caller_with, token_hash
 from commands.core.context import Context
 from commands.core.entry import Core, Work
 from commands.core.reply import Reply
@@ -52,23 +52,23 @@ def bearer(request: web.Request) -> str:
 class Door:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._facts = core.scheduler.store.read.facts
+        self._tokens = core.scheduler.store.read.tokens
         self._keys_in_use: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def if_off(self) -> web.Response | None:
-        if await self._facts.all(TOKENS):
+        if await self._tokens.all():
             return None
         return error("not_found", "The API is off until it has a token. See `nightbell token --help`")
 
     async def if_stranger(self, request: web.Request) -> web.Response | None:
-        return None if await self._facts.get(TOKENS, bearer(request)) else await self._turn_away()
+        return None if await self._tokens.get(bearer(request)) else await self._turn_away()
 
     async def _turn_away(self) -> web.Response:
         advice = "Send `Authorization: Bearer TOKEN`, with a token that `nightbell token list` still names."
         return await self.if_off() or error("unauthorized", advice)
 
     async def serve(self, methods: dict[str, Operation], request: web.Request) -> web.Response:
-        if (token := await self._facts.get(TOKENS, bearer(request))) is None:
+        if (token := await self._tokens.get(bearer(request))) is None:
             return await self._turn_away()
         if (operation := methods.get(request.method)) is None:
             response = error("invalid", f"This path takes {', '.join(methods)}.", 405)
@@ -79,7 +79,7 @@ class Door:
             work = partial(_work, operation, _arguments(operation, request, body))
         except Rejected as rejected:
             return error("invalid", str(rejected), rejected.status)
-        caller = token.caller(self._core.scheduler.settings)
+        caller = caller_with(token, self._core.scheduler.settings)
         if operation.keyed and (key := request.headers.get("Idempotency-Key")):
             if not re.fullmatch(KEY_PATTERN, key):
                 return error("invalid", "`Idempotency-Key` is at most 200 printable ASCII characters.")

@@ -5,12 +5,10 @@ from typing import Any
 
 from bot.web.pages.plots import day_ends, dots, hour_marks
 from bot.web.pages.visit import Visit
-from scheduler.endpoints.outages import OUTAGE
 from scheduler.model.states import Status
 from scheduler.pacing import paced
 from scheduler.schedules.schedule import count_fires
 from scheduler.settings import DAY
-from scheduler.store.queries.facts import PERSON
 
 JOBS_A_PAGE = 50
 ROWS = 20
@@ -18,7 +16,7 @@ ROWS = 20
 
 async def overview_page(visit: Visit, page: int) -> dict[str, Any]:
     db, settings = visit.db, visit.scheduler.settings
-    tz = (await db.facts.get(PERSON, settings.first_operator)).tz or settings.timezone
+    tz = (await db.preferences.get(settings.first_operator)).tz or settings.timezone
     total = await db.bulk.count(None)
     pages = max(math.ceil(total / JOBS_A_PAGE), 1)
     page = min(max(page, 1), pages)
@@ -37,7 +35,7 @@ async def overview_page(visit: Visit, page: int) -> dict[str, Any]:
         "troubled": troubled[:ROWS],
         "more_troubled": len(troubled) > ROWS,
         "asking": {job.id: asked[0] for job in troubled if (asked := await db.runs.asking(job.id))},
-        "outages": list(filter(None, (await db.facts.all(OUTAGE)).values())),
+        "outages": list((await db.outages.all()).values()),
         "running": running,
         "queued": queued,
         "counts": await db.overview.count_live_runs(),

@@ -35,7 +35,7 @@ class Visit:
         return "../.." + links.url(page, subject, self.made_at).removeprefix(links.public_url.rstrip("/"))
 
     async def revoked(self, subject: str) -> bool:
-        return await self.db.facts.revoked_at([subject]) >= self.made_at
+        return await self.db.revoked_links.latest([subject]) >= self.made_at
 
     async def schedule(self, job: Job) -> str:
         leader = await self.db.jobs.get(job.follows) if job.follows else None

@@ -1,21 +1,17 @@
-"""Small typed values, each stored under a name and the id of what it is about."""
+"""Single typed values, each under a name and, if there is one for each user, a subject."""
 
-import json
-from collections.abc import Sequence
 from types import EllipsisType
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from scheduler.model.preferences import Person
-from scheduler.pacing import paced
 from scheduler.store.table import Queries
 
 T = TypeVar("T")
 
 
 class Fact(Generic[T]):
-    """Declared by the module that uses it. Facts about a job's id go when the job does."""
+    """Declared by the module that uses it. What belongs to a job, or is listed, has a table instead."""
 
     def __init__(self, name: str, kind: Any, default: T, *, if_damaged: T | EllipsisType = ...) -> None:
         """A fact that the tick reads needs `if_damaged`. Without it, reading a damaged one is an error."""
@@ -33,10 +29,6 @@ class Fact(Generic[T]):
             return self._if_damaged
 
 
-PERSON = Fact[Person]("person", Person, Person(), if_damaged=Person())
-REVOKED_AT = Fact[float]("links_revoked_at", float, 0)
-
-
 class Facts(Queries):
     async def get(self, fact: Fact[T], subject: str = "") -> T:
         stored = await self._value(
@@ -48,24 +40,6 @@ class Facts(Queries):
         rows = await self._rows("SELECT subject, value FROM facts WHERE name = ?", [fact.name])
         return {subject: fact.read(value) for subject, value in rows}
 
-    async def about(self, fact: Fact[T], subjects: Sequence[str]) -> dict[str, T]:
-        sql = (
-            "SELECT subject, value FROM facts WHERE name = ? AND subject IN (SELECT value FROM json_each(?))"
-        )
-        rows = await self._rows(sql, [fact.name, json.dumps(subjects)])
-        return {subject: fact.read(value) async for subject, value in paced(rows)}
-
-    async def subjects(self, fact: Fact[T]) -> list[str]:
-        return [each for (each,) in await self._rows("SELECT subject FROM facts WHERE name = ?", [fact.name])]
-
     async def set(self, fact: Fact[T], value: T, subject: str = "") -> None:
         sql = "INSERT INTO facts VALUES (?, ?, ?) ON CONFLICT (name, subject) DO UPDATE SET value = excluded.value"
         await self._rows(sql, [subject, fact.name, fact.adapter.dump_json(value).decode()])
-
-    async def clear(self, fact: Fact[T], subject: str = "") -> None:
-        await self._rows("DELETE FROM facts WHERE name = ? AND subject = ?", [fact.name, subject])
-
-    async def revoked_at(self, subjects: Sequence[str]) -> float:
-        sql = """SELECT max(CAST(value AS REAL)) FROM facts
-            WHERE name = ? AND subject IN (SELECT value FROM json_each(?))"""
-        return float(await self._value(sql, [REVOKED_AT.name, json.dumps(subjects)]) or 0)

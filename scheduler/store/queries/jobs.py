@@ -101,7 +101,6 @@ class Jobs(Records[Job]):
 
     async def delete(self, job_id: str) -> None:
         await self._rows("DELETE FROM jobs WHERE id = ?", [job_id])
-        await self._rows("DELETE FROM facts WHERE subject = ?", [job_id])
 
     def _read(self, row: sqlite3.Row) -> Job:
         """A damaged row reads as a broken job, so that it cannot stop the others. `enable` restores it."""

@@ -29,7 +29,7 @@ async def hook(listener, world):
 async def test_the_example_in_githubs_documentation_verifies(hook, world):
     job = await world.job("triage")
     async with world.scheduler.transaction() as transaction:
-        await transaction.db.facts.set(intake.SECRET, "It's a Secret to Everybody", job.id)
+        await transaction.db.webhook_secrets.put(job.id, "It's a Secret to Everybody")
     digest = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
     headers = {"X-Hub-Signature-256": digest, "X-GitHub-Event": "ping"}
     assert (await deliver(hook, b"Hello, World!", headers=headers))["outcome"] == "pong"

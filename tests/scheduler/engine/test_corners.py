@@ -107,14 +107,21 @@ async def test_setting_quiet_hours_does_not_hold_an_urgent_alert(world):
     assert "probe" in alert
 
 
-@pytest.mark.parametrize("name", ["person", "levers", "outage", "memory", "private"])
-async def test_a_damaged_fact_stops_no_fire(world, name):
+@pytest.mark.parametrize(
+    "row",
+    [
+        "preferences SELECT owner, NULL, '{', NULL, 0",
+        "facts SELECT '', 'levers', '{'",
+        "outages SELECT 'local', 'local', '', NULL, '{', 'down', 0, '{', 0, 0",
+        "memories SELECT id, '', '{'",
+    ],
+)
+async def test_a_damaged_record_stops_no_fire(world, row):
     await world.say("schedule job every 1m: Go")
-    subject = {"person": "owner", "levers": "''", "outage": "'local'"}.get(name, "id")
-    damage(world, f"INSERT OR REPLACE INTO facts SELECT {subject}, '{name}', '{{' FROM jobs")
+    damage(world, f"INSERT OR REPLACE INTO {row} FROM jobs")
     await world.advance(70)
     assert await world.statuses("job") == ["ok"]
-    assert world.executor.started[0].private == (name == "private")
+    assert not world.executor.started[0].private
 
 
 async def test_a_damaged_run_is_skipped_and_stops_no_other(world):

@@ -127,3 +127,25 @@ async def test_the_database_is_private_and_durable(world):
     assert (world.settings.runner.data_dir / DATABASE_FILE).stat().st_mode & 0o077 == 0
     for pragma, value in (("journal_mode", "wal"), ("synchronous", 2)):
         assert list(await world.store._writer.execute_fetchall(f"PRAGMA {pragma}")) == [(value,)]
+
+
+async def test_what_is_kept_beside_a_job_goes_with_it(world):
+    job_id = (await world.say("schedule hook on webhook workspace=app: Go")).job_id
+    await world.say("run hook")
+    await world.advance(5)
+    await world.say("revoke hook")
+
+    async def kept():
+        db = world.db
+        return [
+            bool(await db.webhook_secrets.get(job_id)),
+            job_id in await db.memories.ids(),
+            await db.private_jobs.has(job_id),
+            bool(await db.revoked_links.latest([job_id])),
+        ]
+
+    await world.say("remove hook")
+    assert all(await kept())
+    await world.advance(8 * DAY)
+    await retention.tidy(world.scheduler)
+    assert not any(await kept())

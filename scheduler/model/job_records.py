@@ -1,0 +1,35 @@
+"""What is kept about a job beside its definition. Each goes when the job does."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """What a watch last saw."""
+
+    source: str  # what was watched then; after an edit, it is no baseline for something else
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The recipe that a job was made from, as it then read."""
+
+    recipe: str
+    digest: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pause:
+    until: float | None = None
+    by_all: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Switch:
+    """What an import did to a job's pause, for `undo`."""
+
+    version: int  # the job's, as the import left it
+    edited: bool  # the import made that version
+    before: Pause | None
+    after: Pause | None

@@ -1,0 +1,118 @@
+-- What belongs to a job, or is listed, leaves `facts` for a table of its own.
+
+CREATE TABLE private_jobs (job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE) WITHOUT ROWID;
+-- A damaged mark counts as set.
+INSERT INTO private_jobs SELECT subject FROM facts
+WHERE name = 'private' AND value != 'false' AND subject IN (SELECT id FROM jobs);
+
+-- Any other damaged fact is left out: by this, or by OR IGNORE where it lacks a field.
+DELETE FROM facts WHERE NOT json_valid(value) AND name IN (
+    'memory', 'seen', 'recipe', 'imported_pause', 'webhook_secret', 'api_token', 'person', 'outage'
+);
+
+CREATE TABLE memories (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    notes TEXT NOT NULL,
+    recent TEXT NOT NULL
+);
+-- json_extract would end the notes at a NUL.
+UPDATE facts SET value = replace(replace(value, '\\', '\u005c'), '\u0000', '') WHERE name = 'memory';
+INSERT OR IGNORE INTO memories SELECT subject, json_extract(value, '$.notes'), json_extract(value, '$.recent')
+FROM facts WHERE name = 'memory' AND subject IN (SELECT id FROM jobs);
+
+CREATE TABLE watch_states (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    source TEXT NOT NULL,
+    value TEXT NOT NULL
+);
+INSERT OR IGNORE INTO watch_states SELECT subject, json_extract(value, '$.source'), json_extract(value, '$.value')
+FROM facts WHERE name = 'seen' AND subject IN (SELECT id FROM jobs);
+
+CREATE TABLE recipe_origins (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    recipe TEXT NOT NULL,
+    digest TEXT NOT NULL
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO recipe_origins SELECT subject, json_extract(value, '$.recipe'), json_extract(value, '$.digest')
+FROM facts WHERE name = 'recipe' AND subject IN (SELECT id FROM jobs);
+
+CREATE TABLE imported_pauses (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    edited INTEGER NOT NULL,
+    before TEXT,
+    after TEXT
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO imported_pauses
+SELECT subject, json_extract(value, '$.version'), json_extract(value, '$.edited'),
+    json_extract(value, '$.before'), json_extract(value, '$.after')
+FROM facts WHERE name = 'imported_pause' AND subject IN (SELECT id FROM jobs);
+
+CREATE TABLE webhook_secrets (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    secret TEXT NOT NULL
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO webhook_secrets SELECT subject, json_extract(value, '$')
+FROM facts WHERE name = 'webhook_secret' AND subject IN (SELECT id FROM jobs);
+
+CREATE TABLE api_tokens (
+    hash TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    workspaces TEXT,
+    made_at REAL NOT NULL,
+    writes INTEGER NOT NULL
+) WITHOUT ROWID;
+-- NULL workspaces allow everything, so a token that lacks the field must not come along.
+INSERT OR IGNORE INTO api_tokens
+SELECT subject, json_extract(value, '$.name'), json_extract(value, '$.workspaces'),
+    json_extract(value, '$.made_at'), json_extract(value, '$.writes')
+FROM facts WHERE name = 'api_token'
+    AND iif(json_valid(value), json_type(value, '$.workspaces'), '') IN ('array', 'null');
+
+-- Links made before `at` no longer open the subject: a job, a run, or everything.
+CREATE TABLE revoked_links (
+    subject TEXT PRIMARY KEY,
+    at REAL NOT NULL,
+    job_id TEXT REFERENCES jobs ON DELETE CASCADE
+) WITHOUT ROWID;
+CREATE INDEX revoked_links_by_job ON revoked_links (job_id);
+INSERT INTO revoked_links
+SELECT subject, CAST(value AS REAL),
+    coalesce((SELECT id FROM jobs WHERE id = subject), (SELECT job_id FROM runs WHERE id = subject))
+FROM facts WHERE name = 'links_revoked_at';
+
+CREATE TABLE preferences (
+    user TEXT PRIMARY KEY,
+    tz TEXT,
+    quiet TEXT,
+    daily_line INTEGER,
+    last_daily_line REAL NOT NULL
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO preferences
+SELECT subject, json_extract(value, '$.tz'), json_extract(value, '$.quiet'),
+    json_extract(value, '$.daily_line'), json_extract(value, '$.last_daily_line')
+FROM facts WHERE name = 'person';
+
+CREATE TABLE outages (
+    endpoint TEXT PRIMARY KEY,
+    route TEXT NOT NULL,
+    pool TEXT NOT NULL,
+    model TEXT,
+    pin TEXT,
+    reason TEXT NOT NULL,
+    since REAL NOT NULL,
+    told TEXT NOT NULL,
+    on_trial INTEGER NOT NULL,
+    trials INTEGER NOT NULL
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO outages
+SELECT subject, json_extract(value, '$.route'), json_extract(value, '$.pool'), json_extract(value, '$.model'),
+    json_extract(value, '$.pin'), json_extract(value, '$.reason'), json_extract(value, '$.since'),
+    json_extract(value, '$.told'), json_extract(value, '$.on_trial'), json_extract(value, '$.trials')
+FROM facts WHERE name = 'outage';
+
+DELETE FROM facts WHERE name IN (
+    'private', 'memory', 'seen', 'recipe', 'imported_pause', 'webhook_secret', 'api_token', 'links_revoked_at',
+    'person', 'outage'
+);
+DROP INDEX facts_by_subject;

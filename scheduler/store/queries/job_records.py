@@ -1,0 +1,31 @@
+"""Queries about what is kept beside a job, by its id."""
+
+from runner.spec import Memory
+from scheduler.model.job_records import Origin, Seen, Switch
+from scheduler.store.table import Keyed, Queries, Table
+
+
+class Memories(Keyed[Memory, Memory]):
+    table, absent = Table("memories", Memory, key="job_id"), Memory()
+
+
+class WatchStates(Keyed[Seen, None]):
+    table, absent = Table("watch_states", Seen, key="job_id"), None
+
+
+class Origins(Keyed[Origin, None]):
+    table, absent = Table("recipe_origins", Origin, key="job_id"), None
+
+
+class Switches(Keyed[Switch, None]):
+    table, absent = Table("imported_pauses", Switch, key="job_id"), None
+
+
+class PrivateJobs(Queries):
+    """Their memory and their reports may hold private things, so whatever reads those is private too."""
+
+    async def has(self, job_id: str) -> bool:
+        return bool(await self._value("SELECT 1 FROM private_jobs WHERE job_id = ?", [job_id]))
+
+    async def add(self, job_id: str) -> None:
+        await self._rows("INSERT INTO private_jobs VALUES (?) ON CONFLICT DO NOTHING", [job_id])
