@@ -59,7 +59,7 @@ class Nightbell:
 
     async def at_rest(self, since):
         """Waits until a run has been made since then, and none is left. Gives the newest one's times."""
-        sql = """SELECT due_at, finished_at, status, reason FROM runs WHERE created_at >= ?
+        sql = """SELECT due_at, finished_at, status, detail FROM runs WHERE created_at >= ?
             AND NOT EXISTS (SELECT 1 FROM runs WHERE finished_at IS NULL) ORDER BY seq DESC LIMIT 1"""
         with closing(sqlite3.connect(self.data_dir / DATABASE_FILE)) as db:
             [(due, ready, status, reason)] = await until(

@@ -77,7 +77,7 @@ def _waiting(context: Context, job: Job, run: Run) -> str:
     if run.failures and run.not_before and run.not_before > now:
         cause = sentence(run.carry.continuation.text) if run.carry.continuation else ""
         return f"{fire} is tried again in {duration(run.not_before - now)}. It failed: {cause}"
-    levers = " See `governor`" if run.reason in OVERLOAD and context.operator else ""
+    levers = " See `governor`" if run.why in OVERLOAD and context.operator else ""
     return f"{fire} waits: {sentence(run.reason)}{levers}" if run.reason else f"{fire} is about to start."
 
 

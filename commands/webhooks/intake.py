@@ -12,6 +12,7 @@ from runner.spec import Data
 from scheduler.engine import actions
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
+from scheduler.model.reasons import Why, reason_for
 from scheduler.model.run import Carry, Run, Trigger
 from scheduler.model.states import FINISHED, JobState
 from scheduler.notifications.links import is_loopback
@@ -20,7 +21,6 @@ from scheduler.schedules.schedule import Webhook
 
 EVENTS_A_MINUTE = 120
 MAX_MEGABYTES = 2
-REPEATED = "that event has fired it before"
 _GITHUBS_WORD = {"synchronized": "synchronize"}  # for an action of Gitea's and Forgejo's
 
 
@@ -62,24 +62,25 @@ async def receive(transaction: Transaction, job: Job, trigger: Webhook, event: E
     if not event.is_for(trigger):
         return Receipt("ignored", f"This job fires only on {trigger.event}.")
     if event.too_large:
-        reason = f"an event came with a body of over {MAX_MEGABYTES} MB"
-        await actions.skip_event(transaction, job, Trigger.WEBHOOK, reason, alert=True)
+        await actions.skip_event(
+            transaction, job, Trigger.WEBHOOK, Why.EVENT_TOO_LARGE, MAX_MEGABYTES, alert=True
+        )
         return Receipt("too_large", f"The body is over the limit of {MAX_MEGABYTES} MB. Send less.")
     identity = event.identity(trigger)
     key = f"webhook:{job.id}:{identity}"
     if identity and (earlier := await transaction.db.receipts.get(key)):
         run_id, _, delivery = earlier.partition(" ")
         if not delivery or delivery != event.delivery:
-            await actions.skip_event(transaction, job, Trigger.WEBHOOK, REPEATED)
-        return Receipt("duplicate", f"Nothing was done: {REPEATED}.", run_id)
+            await actions.skip_event(transaction, job, Trigger.WEBHOOK, Why.EVENT_REPEATED)
+        return Receipt("duplicate", f"Nothing was done: {reason_for(Why.EVENT_REPEATED)}.", run_id)
     if (
         await transaction.db.runs.taken_since(job.id, transaction.now - 60, transaction.now, EVENTS_A_MINUTE)
         >= EVENTS_A_MINUTE
     ):
-        reason = f"over {EVENTS_A_MINUTE} events came in a minute"
-        return _skipped(
-            "too_fast", await actions.skip_event(transaction, job, Trigger.WEBHOOK, reason, alert=True)
+        run = await actions.skip_event(
+            transaction, job, Trigger.WEBHOOK, Why.EVENTS_TOO_FAST, EVENTS_A_MINUTE, alert=True
         )
+        return _skipped("too_fast", run)
     run = await actions.submit_event(transaction, job, Trigger.WEBHOOK, _carry(job, event))
     if not run.live:
         return _skipped("inactive" if job.state in (JobState.PAUSED, *FINISHED) else "full", run)

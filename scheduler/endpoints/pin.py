@@ -6,6 +6,7 @@ from dataclasses import replace
 from runner.spec import Continuation, Outcome, Pin, RunResult
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
+from scheduler.model.reasons import Why
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import FINISHED, Status
 from scheduler.notifications.voice import routes
@@ -79,7 +80,8 @@ def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decisio
     waiting = run.become(
         Status.QUEUED,
         **spending(run, result),
-        reason="" if repinned else result.reason,
+        why=Why.NONE if repinned else Why.MODEL_CHANGED,
+        detail="" if repinned else result.reason,
         not_before=None if repinned else now + RECHECK_SECONDS,
         started_at=None,
         give_up_at=None,

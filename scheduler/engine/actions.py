@@ -5,13 +5,14 @@ from dataclasses import replace
 from runner.spec import Continuation
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
+from scheduler.model.reasons import Why
 from scheduler.model.run import Carry, Lane, Run, Trigger
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice import alerts
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import come_due
 from scheduler.rules.fires import new_fire, next_attempt, placed
-from scheduler.rules.policy import STOPPED, finish_fire
+from scheduler.rules.policy import finish_fire
 
 EVENTS_WAITING_MAX = 100
 
@@ -46,25 +47,31 @@ async def submit_event(transaction: Transaction, job: Job, trigger: Trigger, car
     """Queues a fire for an event. If the job cannot take it, that is recorded as a skip."""
     job = await bring_up_to_now(transaction, job)
     if job.state in (JobState.PAUSED, JobState.EXPIRED, JobState.DONE):
-        return await skip_event(transaction, job, trigger, f"the job is {job.state}")
+        return await skip_event(transaction, job, trigger, Why.JOB_INACTIVE, job.state)
     if len(await live_runs(transaction, job)) >= EVENTS_WAITING_MAX:
-        reason = f"{EVENTS_WAITING_MAX} events are waiting already"
-        return await skip_event(transaction, job, trigger, reason, alert=True)
+        return await skip_event(transaction, job, trigger, Why.EVENTS_WAITING, EVENTS_WAITING_MAX, alert=True)
     run = new_fire(job, trigger, transaction.settings, transaction.now, carry=carry)
     await transaction.apply(Decision(job, added=[run]))
     return run
 
 
 async def skip_event(
-    transaction: Transaction, job: Job, trigger: Trigger, reason: str, *, alert: bool = False
+    transaction: Transaction,
+    job: Job,
+    trigger: Trigger,
+    why: Why,
+    detail: object = "",
+    *,
+    alert: bool = False,
 ) -> Run:
     run = new_fire(job, trigger, transaction.settings, transaction.now, recurring=True)
-    decision = Decision(job, added=[run.end(Status.SKIPPED, transaction.now, reason)])
+    run = run.end(Status.SKIPPED, transaction.now, why, str(detail))
+    decision = Decision(job, added=[run])
     if alert and not job.starved:
         decision.update(starved=True)
-        decision.messages.append(alerts.starved(job, reason, skipped=True))
+        decision.messages.append(alerts.starved(job, run.reason, skipped=True))
     await transaction.apply(decision)
-    return decision.added[0]
+    return run
 
 
 async def stop(transaction: Transaction, job: Job, runs: list[Run]) -> Job:
@@ -74,7 +81,9 @@ async def stop(transaction: Transaction, job: Job, runs: list[Run]) -> Job:
         if run.status is Status.RUNNING:
             decision.changed.append(replace(run, stop_requested=True))
         else:
-            decision.changed.append(run.end(Status.CANCELLED, transaction.now, STOPPED, stop_requested=True))
+            decision.changed.append(
+                run.end(Status.CANCELLED, transaction.now, Why.STOPPED, stop_requested=True)
+            )
             finish_fire(decision, run)
     await transaction.apply(decision)
     return decision.job

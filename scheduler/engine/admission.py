@@ -9,15 +9,15 @@ from scheduler.engine.levers import read_levers
 from scheduler.engine.transaction import Transaction
 from scheduler.model.endpoint import Outage, endpoint_name
 from scheduler.model.job import Job
+from scheduler.model.reasons import Why
 from scheduler.model.run import Run
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
 from scheduler.notifications.voice import alerts
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import broken, give_up, unfit
-from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, Wait, admit
+from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, admit
 from scheduler.rules.policy import finish_fire
 from scheduler.settings import DAY
-from scheduler.store.queries.runs import DAMAGED
 
 LONG_WAIT = 3600
 
@@ -44,7 +44,7 @@ async def admit_queue(transaction: Transaction, *, waiting: Mapping[str, int], d
     held = [(ticket, waits[ticket.id]) for ticket in tickets if ticket.id in waits]
     await _explain(transaction, held, admission.outages)
     for ticket, wait in held:
-        if wait in (Wait.GAUGE, Wait.SERVER_BUSY):
+        if wait in (Why.GAUGE, Why.SERVER_BUSY):
             admission.to_gauge.add((ticket.route, ticket.pool))
         elif wait in TOKEN_WAITS:
             admission.look_again.append(transaction.now // 60 * 60 + 60)
@@ -75,7 +75,7 @@ def _lapsed(ticket: Ticket, now: float) -> bool:
         return False
     if ticket.job_state != JobState.ACTIVE:
         return ticket.recurring or ticket.job_state in FINISHED
-    return ticket.give_up_at is not None and ticket.give_up_at <= now and bool(ticket.reason)
+    return ticket.give_up_at is not None and ticket.give_up_at <= now and bool(ticket.why)
 
 
 async def _without_lapsed(transaction: Transaction, tickets: list[Ticket]) -> list[Ticket]:
@@ -86,12 +86,12 @@ async def _without_lapsed(transaction: Transaction, tickets: list[Ticket]) -> li
     loaded = await _load(transaction, lapsed)
     for decision, run in loaded:
         if decision.job.state is JobState.ACTIVE:
-            give_up(decision, run, run.reason, transaction.now)
+            give_up(decision, run, transaction.now)
             continue
-        reason = f"the job was {decision.job.state.replace('_', '-')} before its turn came"
-        decision.changed.append(run.end(Status.SKIPPED, transaction.now, reason))
+        run = run.end(Status.SKIPPED, transaction.now, Why.JOB_LAPSED, decision.job.state.replace("_", "-"))
+        decision.changed.append(run)
         if not run.recurring:
-            decision.messages.append(alerts.missed(decision.job, run, reason, transaction.now))
+            decision.messages.append(alerts.missed(decision.job, run, transaction.now))
         elif run.failures and decision.job.state not in DISABLED:  # that had an alert of its own
             decision.messages.append(alerts.retry_dropped(decision.job, run))
     await _apply(transaction, loaded)
@@ -139,19 +139,24 @@ async def _start(transaction: Transaction, tickets: list[Ticket]) -> list[tuple[
         job = decision.job
         if fault := unfit(job, transaction.settings):
             decision = broken(job, fault, transaction.settings)
-            decision.changed.append(run.end(Status.SKIPPED, transaction.now, fault))
+            decision.changed.append(run.end(Status.SKIPPED, transaction.now, Why.JOB_BROKEN, fault))
             await transaction.apply(decision)
             continue
-        if run.reason == DAMAGED:
-            decision.changed.append(run.end(Status.SKIPPED, transaction.now, DAMAGED))
-            decision.messages.append(alerts.missed(job, run, DAMAGED, transaction.now))
+        if run.why is Why.DAMAGED:
+            decision.changed.append(run.end(Status.SKIPPED, transaction.now, Why.DAMAGED))
+            decision.messages.append(alerts.missed(job, run, transaction.now))
             finish_fire(decision, run)
             await transaction.apply(decision)
             continue
         if run.attempt > 1 and run.version != job.version:
             run = await _told_of_edit(transaction, job, run)
         started.append(
-            (job, run.become(Status.RUNNING, started_at=transaction.now, reason="", version=job.version))
+            (
+                job,
+                run.become(
+                    Status.RUNNING, started_at=transaction.now, why=Why.NONE, detail="", version=job.version
+                ),
+            )
         )
         if job.starved:
             recovered.append(replace(job, starved=False))
@@ -175,10 +180,10 @@ async def _told_of_edit(transaction: Transaction, job: Job, run: Run) -> Run:
     return replace(run, carry=replace(run.carry, continuation=Continuation("retry", text)))
 
 
-async def _explain(transaction: Transaction, held: list[tuple[Ticket, Wait]], down: list[Outage]) -> None:
+async def _explain(transaction: Transaction, held: list[tuple[Ticket, Why]], down: list[Outage]) -> None:
     """Gives each waiting run its reason, and tells owners what they would want to know."""
-    news = [(ticket, wait) for ticket, wait in held if wait != ticket.reason and wait is not Wait.GAUGE]
-    await transaction.db.runs.set_reasons({ticket.id: wait for ticket, wait in news})
+    news = [(ticket, wait) for ticket, wait in held if wait != ticket.why and wait is not Why.GAUGE]
+    await transaction.db.runs.set_waits({ticket.id: wait for ticket, wait in news})
     for outage in down:
         if stalled := {ticket.job_id for ticket, _ in news if _depends_on(ticket, outage)}:
             jobs = await transaction.db.jobs.by_ids(stalled)
@@ -193,7 +198,7 @@ async def _explain(transaction: Transaction, held: list[tuple[Ticket, Wait]], do
     loaded = await _load(transaction, impatient + starving)
     for decision, run in loaded:
         if run.impatient:
-            give_up(decision, run, run.reason, transaction.now)
+            give_up(decision, run, transaction.now)
         elif not decision.job.starved:
             decision.update(starved=True)
             decision.messages.append(alerts.starved(decision.job, run.reason, skipped=False))

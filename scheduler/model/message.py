@@ -44,6 +44,7 @@ class Message:
     offer: str | None = None  # a command that runs when its user agrees
     progress: bool = False  # shows its run's progress by silent edits, until the run ends
     urgent: bool = False
+    recovery: bool = False  # an alert that says that a trouble is over
     in_the_clear: bool = False  # a fixed refusal, for a device that gets no keys
     cause: str | None = None  # alerts that share one are sent as one
     state: Delivery = Delivery.PENDING

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from runner.kinds.traits import Kind
 from runner.spec import Continuation, Data, Question
+from scheduler.model.reasons import Why, reason_for
 from scheduler.model.states import LIVE, Status, check_run_move
 
 RUN_ID_LENGTH = 8
@@ -75,7 +76,8 @@ class Run:
     route: str = ""  # empty if it uses no model
     pool: str = ""  # empty on this machine
     status: Status = Status.QUEUED
-    reason: str = ""
+    why: Why = Why.NONE  # it waits, was skipped or ended
+    detail: str = ""
     count: int = 1  # the fires that it stands for: coalesced ones, or identical skips
     recurring: bool = False  # the clock will bring another like it, so this one may be dropped
     impatient: bool = False  # skipped if the governor cannot admit it at once
@@ -96,6 +98,10 @@ class Run:
     summary: str = ""
     question: Question | None = None
     asking: bool = False  # its question still waits for an answer
+
+    @property
+    def reason(self) -> str:
+        return reason_for(self.why, self.detail)
 
     @property
     def live(self) -> bool:
@@ -129,5 +135,5 @@ class Run:
         check_run_move(self.status, status)
         return replace(self, status=status, **changes)
 
-    def end(self, status: Status, now: float, reason: str = "", **changes: Any) -> Self:
-        return self.become(status, finished_at=now, reason=reason, **changes)
+    def end(self, status: Status, now: float, why: Why, detail: str = "", **changes: Any) -> Self:
+        return self.become(status, finished_at=now, why=why, detail=detail, **changes)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scheduler.model.job import Job
+from scheduler.model.reasons import Why
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Carry, Run, Trigger
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
@@ -11,7 +12,7 @@ from scheduler.notifications.voice import alerts
 from scheduler.notifications.words import duration, moment
 from scheduler.rules.decision import Decision
 from scheduler.rules.fires import activated, clock_trigger, new_fire, next_notice
-from scheduler.rules.governor import OVERLOAD, Wait
+from scheduler.rules.governor import OVERLOAD
 from scheduler.schedules.schedule import count_fires, last_fire, next_fire
 from scheduler.settings import Settings
 
@@ -79,13 +80,14 @@ def overdue(job: Job, until: float, settings: Settings, now: float) -> Run | Non
 def _expire(decision: Decision, expires: float, settings: Settings, now: float) -> None:
     job = decision.job
     if run := overdue(job, expires - 0.001, settings, now):
-        _miss(decision, run, "the job expired while the bot was away", now)
+        _miss(decision, run, now, Why.EXPIRED_MEANWHILE)
     decision.job = job.become(JobState.EXPIRED, last_due=run.due_at if run else job.last_due)
 
 
-def _miss(decision: Decision, run: Run, reason: str, now: float) -> None:
-    decision.added.append(run.end(Status.MISSED, now, reason))
-    decision.messages.append(alerts.missed(decision.job, run, reason, now))
+def _miss(decision: Decision, run: Run, now: float, why: Why, detail: str = "") -> None:
+    missed = run.end(Status.MISSED, now, why, detail)
+    decision.added.append(missed)
+    decision.messages.append(alerts.missed(decision.job, missed, now))
 
 
 def _claim_fire(decision: Decision, live: Sequence[Run], settings: Settings, now: float) -> bool:
@@ -100,23 +102,23 @@ def _claim_fire(decision: Decision, live: Sequence[Run], settings: Settings, now
     unbegun = [other for other in recurring if other.status is Status.QUEUED and other.attempt == 1]
     begun = next((other for other in recurring if other not in unbegun), None)
     if run.give_up_at is not None and run.give_up_at < now:
-        _miss(decision, run, f"it was more than {duration(job.options.catchup or 0)} late", now)
+        _miss(decision, run, now, Why.TOO_LATE, duration(job.options.catchup or 0))
     elif begun and not run.late:  # a late one came due while nothing could run, so it waits its turn
-        reason = Wait.OUTAGE if begun.reason == Wait.OUTAGE else Wait.OWN_RUN
-        decision.added.append(run.end(Status.SKIPPED, now, reason))
+        why = Why.OUTAGE if begun.why is Why.OUTAGE else Why.OWN_RUN
+        decision.added.append(run.end(Status.SKIPPED, now, why))
     else:
         for other in unbegun:
-            give_up(decision, other, other.reason, now)
+            give_up(decision, other, now)
         decision.added.append(run)
     return True
 
 
-def give_up(decision: Decision, run: Run, wait: str, now: float) -> None:
+def give_up(decision: Decision, run: Run, now: float) -> None:
     """Skips a recurring fire that never got its turn. Its owner is told once, until the job runs again."""
-    decision.changed.append(run.end(Status.SKIPPED, now, wait or "its next fire came first"))
-    if wait in OVERLOAD and not decision.job.starved:
+    decision.changed.append(run.end(Status.SKIPPED, now, run.why or Why.OVERTAKEN, run.detail))
+    if run.why in OVERLOAD and not decision.job.starved:
         decision.update(starved=True)
-        decision.messages.append(alerts.starved(decision.job, wait, skipped=True))
+        decision.messages.append(alerts.starved(decision.job, run.reason, skipped=True))
 
 
 def _claim_notice(decision: Decision, settings: Settings, now: float) -> None:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import NamedTuple
 
 from runner.kinds.traits import TRAITS, Traits
 from scheduler.model.endpoint import endpoint_name
+from scheduler.model.reasons import Why, reason_for
 from scheduler.model.run import ASIDES, Lane, Trigger
 from scheduler.model.states import JobState, Status
 
@@ -34,10 +34,15 @@ class Ticket(NamedTuple):
     created_at: float
     not_before: float | None
     give_up_at: float | None
-    reason: str
+    why: str
+    detail: str
     stop_requested: bool
     job_state: str
     starved: bool
+
+    @property
+    def reason(self) -> str:
+        return reason_for(self.why, self.detail)
 
     @property
     def traits(self) -> Traits:
@@ -57,24 +62,8 @@ class Ticket(NamedTuple):
         return self.trigger in ASIDES
 
 
-class Wait(StrEnum):
-    OWN_RUN = "its previous run is still going"
-    JOB_OFF = "the job is not active"
-    OUTAGE = "its model endpoint is down"
-    NO_WORKER = "its pool has no worker"
-    DISK = "the disk is full"
-    GAUGE = "the model server's queue is being read"
-    ALL_SLOTS = "all slots are taken by other runs"
-    CLASS_SLOTS = "other runs take all the slots of its class"
-    POOL_SLOTS = "other runs take all the slots of its pool"
-    WATCH_SLOTS = "other watches are being read"
-    HOUR_TOKENS = "the token budget for the hour is spent"
-    DAY_TOKENS = "the token budget for the day is spent"
-    SERVER_BUSY = "the model server is busy with other people's requests"
-
-
-TOKEN_WAITS = frozenset({Wait.HOUR_TOKENS, Wait.DAY_TOKENS})
-OVERLOAD = TOKEN_WAITS | {Wait.ALL_SLOTS, Wait.CLASS_SLOTS, Wait.POOL_SLOTS, Wait.SERVER_BUSY}
+TOKEN_WAITS = frozenset({Why.HOUR_TOKENS, Why.DAY_TOKENS})
+OVERLOAD = TOKEN_WAITS | {Why.ALL_SLOTS, Why.CLASS_SLOTS, Why.POOL_SLOTS, Why.SERVER_BUSY}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,7 +77,7 @@ class Conditions:
     day_tokens: int = 0
 
 
-def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticket], dict[str, Wait]]:
+def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticket], dict[str, Why]]:
     """The runs to start, and by id what holds each other one. A run whose time has not come is in neither."""
     running = [ticket for ticket in tickets if ticket.status == Status.RUNNING]
     queued = [ticket for ticket in tickets if ticket.status == Status.QUEUED]
@@ -97,7 +86,7 @@ def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticke
     # A fire that has begun keeps the job between its attempts, so that fires never interleave.
     mid_fire = {ticket.job_id for ticket in queued if ticket.attempt > 1 and not ticket.aside}
     starting: list[Ticket] = []
-    waits: dict[str, Wait] = {}
+    waits: dict[str, Why] = {}
     for ticket in queued:
         if ticket.not_before is not None and ticket.not_before > conditions.now:
             if not ticket.aside:
@@ -105,7 +94,7 @@ def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticke
             continue
         behind = ticket.job_id in mid_fire and ticket.attempt == 1 and not ticket.aside
         if ticket.job_id in busy or behind:
-            waits[ticket.id] = Wait.OWN_RUN
+            waits[ticket.id] = Why.OWN_RUN
         elif (
             wait := _obstacle(ticket, conditions)
             or _full(ticket, slots, conditions)
@@ -119,32 +108,32 @@ def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticke
     return starting, waits
 
 
-def _slots(ticket: Ticket) -> dict[str, Wait]:
+def _slots(ticket: Ticket) -> dict[str, Why]:
     """The levers that count this run, and what it waits for when one of them is reached."""
     if not ticket.traits.has_process:
         return {}
     if ticket.traits.watches:
-        return {"watches": Wait.WATCH_SLOTS}
+        return {"watches": Why.WATCH_SLOTS}
     if ticket.pool:
-        return {f"pool.{ticket.pool}.max_concurrent": Wait.POOL_SLOTS}
+        return {f"pool.{ticket.pool}.max_concurrent": Why.POOL_SLOTS}
     if ticket.lane == Lane.INTERACTIVE:
-        return {"max_concurrent": Wait.ALL_SLOTS}
-    return {f"{ticket.lane}.max_concurrent": Wait.CLASS_SLOTS, "max_concurrent": Wait.ALL_SLOTS}
+        return {"max_concurrent": Why.ALL_SLOTS}
+    return {f"{ticket.lane}.max_concurrent": Why.CLASS_SLOTS, "max_concurrent": Why.ALL_SLOTS}
 
 
-def _obstacle(ticket: Ticket, conditions: Conditions) -> Wait | None:
+def _obstacle(ticket: Ticket, conditions: Conditions) -> Why | None:
     if ticket.job_state != JobState.ACTIVE and not ticket.by_hand:
-        return Wait.JOB_OFF
+        return Why.JOB_OFF
     if conditions.disk_full and ticket.traits.has_process:
-        return Wait.DISK
+        return Why.DISK
     if ticket.aside:
         return None  # someone waits for it, and would rather hear that it failed
     if ticket.pool and endpoint_name("", ticket.pool) in conditions.down:
-        return Wait.NO_WORKER
-    return Wait.OUTAGE if ticket.endpoint in conditions.down else None
+        return Why.NO_WORKER
+    return Why.OUTAGE if ticket.endpoint in conditions.down else None
 
 
-def _full(ticket: Ticket, slots: Counter[str], conditions: Conditions) -> Wait | None:
+def _full(ticket: Ticket, slots: Counter[str], conditions: Conditions) -> Why | None:
     for lever, wait in _slots(ticket).items():
         cap = WATCHES_AT_ONCE if lever == "watches" else conditions.levers.get(lever, UNLISTED_POOL_RUNS)
         if slots[lever] >= cap:
@@ -152,16 +141,16 @@ def _full(ticket: Ticket, slots: Counter[str], conditions: Conditions) -> Wait |
     return None
 
 
-def _cost(ticket: Ticket, conditions: Conditions) -> Wait | None:
+def _cost(ticket: Ticket, conditions: Conditions) -> Why | None:
     if not ticket.route or ticket.lane == Lane.INTERACTIVE:
         return None
     levers = conditions.levers
     if 0 < levers["tokens_per_day"] <= conditions.day_tokens:
-        return Wait.DAY_TOKENS
+        return Why.DAY_TOKENS
     if 0 < levers[f"{ticket.lane}.tokens_per_hour"] <= conditions.hour_tokens.get(ticket.lane, 0):
-        return Wait.HOUR_TOKENS
+        return Why.HOUR_TOKENS
     if not levers["defer_when_interactive"]:
         return None
     if ticket.endpoint not in conditions.waiting:
-        return Wait.GAUGE
-    return Wait.SERVER_BUSY if conditions.waiting[ticket.endpoint] >= levers["defer_threshold"] else None
+        return Why.GAUGE
+    return Why.SERVER_BUSY if conditions.waiting[ticket.endpoint] >= levers["defer_threshold"] else None

@@ -7,6 +7,7 @@ from runner.kinds.traits import Kind
 from runner.spec import Continuation, Data, Outcome, RunResult
 from scheduler.model.job import Job
 from scheduler.model.message import Message
+from scheduler.model.reasons import Why
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import DISABLED, IN_SERVICE, JobState, Status
 from scheduler.notifications.voice import alerts, reports
@@ -18,8 +19,6 @@ from scheduler.settings import DAY, Settings
 DEFAULT_RETRIES = 3
 MAX_REVIVALS = 3
 FAILED_EVENTS_TO_DISABLE = 3
-STOPPED = "it was stopped"
-SHUT_DOWN = "the bot was shutting down"
 
 _STATUSES = {Outcome.OUTAGE: Status.ERROR, Outcome.DRIFT: Status.SKIPPED_DRIFT}
 
@@ -28,14 +27,18 @@ def after_run(
     job: Job, run: Run, result: RunResult, settings: Settings, now: float, *, baseline: bool
 ) -> Decision:
     """`baseline` is true for a watch that had seen nothing before this run."""
+    why, detail = Why.REPORTED if result.reason else Why.NONE, result.reason
     if run.stop_requested and result.outcome not in (Outcome.OK, Outcome.NEEDS_HUMAN):
-        result = replace(result, outcome=Outcome.CANCELLED, reason=STOPPED)
+        result, why, detail = replace(result, outcome=Outcome.CANCELLED), Why.STOPPED, ""
     elif result.outcome is Outcome.CANCELLED:
-        result = replace(result, outcome=Outcome.KILLED, reason=SHUT_DOWN)
+        result, why, detail = replace(result, outcome=Outcome.KILLED), Why.SHUT_DOWN, ""
+    elif result.outcome is Outcome.DRIFT:
+        why = Why.MODEL_CHANGED
     ended = run.end(
         _STATUSES.get(result.outcome) or Status(result.outcome),
         now,
-        result.reason,
+        why,
+        detail,
         **spending(run, result),
         silent=result.silent,
         summary=result.summary,
@@ -156,7 +159,7 @@ class _Settlement:
 
     def _disable(self) -> None:
         if unclaimed := overdue(self.job, self.now, self.settings, self.now):
-            self.decision.added.append(unclaimed.end(Status.SKIPPED, self.now, "the job was disabled"))
+            self.decision.added.append(unclaimed.end(Status.SKIPPED, self.now, Why.JOB_DISABLED))
             self.decision.update(last_due=unclaimed.due_at)
         self.decision.job = self.job.become(JobState.DEAD_LETTER)
         self._tell(alerts.dead_letter(self.job, self.run))
@@ -176,7 +179,7 @@ class _Settlement:
         run = self.run
         if run.kind.traits.if_interrupted == "await_next" and not self.job.once:
             return  # what it saw is not committed, so its next look finds the same change
-        revivals = run.revivals + (run.reason != SHUT_DOWN)
+        revivals = run.revivals + (run.why is not Why.SHUT_DOWN)
         goes_on = run.kind.traits.if_interrupted != "give_up" and revivals <= MAX_REVIVALS
         if goes_on:
             self._go_on(revivals=revivals)

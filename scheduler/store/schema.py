@@ -17,7 +17,8 @@ class StoreError(Exception):
 
 def migrate(path: Path) -> None:
     folder = files("scheduler.store") / "migrations"
-    scripts = [script.read_text() for script in sorted(folder.iterdir(), key=lambda script: script.name)]
+    numbered = sorted(folder.iterdir(), key=lambda script: script.name)
+    scripts = [script.read_text(encoding="utf-8") for script in numbered]
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():
         path.touch(mode=0o600)

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from scheduler.model.message import Delivery
+from scheduler.model.reasons import Why
 from scheduler.model.states import JobState, Status
 from scheduler.rules.fires import done_if_spent
 from scheduler.store.database import Database
-
-_REASON = "it was in flight when the backup was taken"
 
 
 async def hold_everything(db: Database, now: float) -> None:
@@ -18,7 +17,7 @@ async def hold_everything(db: Database, now: float) -> None:
             await db.jobs.save(done_if_spent(job.become(JobState.PAUSED, paused_by_all=by_all)))
     for status in (Status.QUEUED, Status.RUNNING):
         await db.runs.save(
-            *(run.end(Status.CANCELLED, now, _REASON) for run in await db.runs.with_status(status))
+            *(run.end(Status.CANCELLED, now, Why.RESTORED) for run in await db.runs.with_status(status))
         )
     await db.runs.save(*(replace(run, asking=False) for run in await db.runs.asking()))
     for state in (Delivery.HELD, Delivery.PENDING):

@@ -17,6 +17,8 @@ from bot.config.schema import Config
 from commands.core.reply import Caller
 from scheduler.engine.clock import Clock
 from scheduler.model.job_records import Pause, Switch
+from scheduler.model.message import Delivery, Purpose
+from scheduler.model.reasons import Why
 from scheduler.settings import LOCAL_USER
 from scheduler.store.database import DATABASE_FILE, Store
 from scheduler.store.schema import COPIES_FOLDER, StoreError, migrate
@@ -160,6 +162,20 @@ def test_nothing_is_migrated_without_a_copy(tmp_path):
 def test_a_new_database_needs_no_copy(tmp_path):
     migrate(tmp_path / DATABASE_FILE)
     assert not (tmp_path / COPIES_FOLDER).exists()
+
+
+async def test_a_waiting_run_gets_its_code_and_a_held_recovery_its_mark(tmp_path):
+    data = unpack(tmp_path)
+    with closing(sqlite3.connect(data / DATABASE_FILE)) as connection, connection:
+        connection.execute("UPDATE messages SET state = 'held', hold_until = 0")
+        connection.execute("UPDATE messages SET body = '✅ It is back.' WHERE purpose = 'alert'")
+    store = await Store.open(data)
+    try:
+        assert [ticket.why for ticket in await store.read.runs.tickets()] == [Why.OUTAGE]
+        held = await store.read.messages.in_state(Delivery.HELD)
+        assert {message.purpose for message in held if message.recovery} == {Purpose.ALERT}
+    finally:
+        await store.close()
 
 
 async def test_odd_and_damaged_facts_neither_stop_the_upgrade_nor_open_anything(tmp_path):

@@ -52,7 +52,7 @@ def still_failing(job: Job, run: Run) -> Message:
 
 
 def recovered(job: Job) -> Message:
-    return to_owner(job, f"✅ {title(job)} has recovered.", cause="recovered")
+    return to_owner(job, f"✅ {title(job)} has recovered.", cause="recovered", recovery=True)
 
 
 def interrupted(job: Job, run: Run, *, goes_on: bool) -> Message:
@@ -66,10 +66,10 @@ def interrupted(job: Job, run: Run, *, goes_on: bool) -> Message:
     return to_owner(job, text, run_id=run.id, cause=f"{run.status}, {run.kind}, {goes_on}: {run.reason}")
 
 
-def missed(job: Job, run: Run, reason: str, now: float) -> Message:
+def missed(job: Job, run: Run, now: float) -> Message:
     fires = f"{plural(run.count, 'fire')}, the last" if run.count > 1 else "its fire"
     text = (
-        f"⚠️ {title(job)} missed {fires} of {moment(run.due_at, job.tz, now)}: {sentence(reason)} "
+        f"⚠️ {title(job)} missed {fires} of {moment(run.due_at, job.tz, now)}: {sentence(run.reason)} "
         f"More: `why {job.name}`"
     )
     return to_owner(job, text, cause="missed")

@@ -24,7 +24,7 @@ def one_cause(alerts: Sequence[Message], names: Sequence[str]) -> str:
 def after_quiet(messages: Sequence[Message], names: Sequence[str]) -> str:
     alerts = [message for message in messages if message.purpose is Purpose.ALERT]
     reports = [message for message in messages if message.purpose is not Purpose.ALERT]
-    mended = sum(message.body.startswith("✅") for message in alerts)
+    mended = sum(message.recovery for message in alerts)
     numbers = {"alert": len(alerts) - mended, "recovery": mended, "report": len(reports)}
     counts = [plural(number, noun) for noun, number in numbers.items() if number]
     heading = f"🌅 From your quiet hours: {series(counts)}"

@@ -51,7 +51,7 @@ def down(user: str, name: str, reason: str) -> Message:
 
 def back(user: str, name: str, seconds: float) -> Message:
     text = f"✅ {escape(name)} is back after {duration(seconds)}. The fires that waited go on."
-    return Message(purpose=Purpose.ALERT, user=user, body=text)
+    return Message(purpose=Purpose.ALERT, user=user, body=text, recovery=True)
 
 
 def _to_all(groups: Sequence[Alike], text: str) -> Message:

@@ -16,7 +16,7 @@ def disk(user: str, data_dir: Path, *, full: bool) -> Message:
         text = (
             f"⛔ The disk is full, so fires wait. No job is lost. Free some space for {code(str(data_dir))}"
         )
-    return Message(purpose=Purpose.ALERT, user=user, body=text)
+    return Message(purpose=Purpose.ALERT, user=user, body=text, recovery=not full)
 
 
 def clock_back(user: str, jobs: Sequence[Job], seconds: float) -> Message:

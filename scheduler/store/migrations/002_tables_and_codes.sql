@@ -116,3 +116,29 @@ DELETE FROM facts WHERE name IN (
     'person', 'outage'
 );
 DROP INDEX facts_by_subject;
+
+-- A run's reason becomes a code and its detail. An old sentence stands as it was written, unless it names a wait.
+ALTER TABLE runs RENAME COLUMN reason TO detail;
+ALTER TABLE runs ADD COLUMN why TEXT NOT NULL DEFAULT '';
+UPDATE runs SET why = 'reported' WHERE detail != '';
+CREATE TEMP TABLE waits (code TEXT, sentence TEXT PRIMARY KEY);
+INSERT INTO waits VALUES
+    ('own_run', 'its previous run is still going'),
+    ('job_off', 'the job is not active'),
+    ('outage', 'its model endpoint is down'),
+    ('no_worker', 'its pool has no worker'),
+    ('disk', 'the disk is full'),
+    ('gauge', 'the model server''s queue is being read'),
+    ('all_slots', 'all slots are taken by other runs'),
+    ('class_slots', 'other runs take all the slots of its class'),
+    ('pool_slots', 'other runs take all the slots of its pool'),
+    ('watch_slots', 'other watches are being read'),
+    ('hour_tokens', 'the token budget for the hour is spent'),
+    ('day_tokens', 'the token budget for the day is spent'),
+    ('server_busy', 'the model server is busy with other people''s requests');
+UPDATE runs SET why = (SELECT code FROM waits WHERE sentence = detail), detail = ''
+WHERE status IN ('queued', 'skipped') AND detail IN (SELECT sentence FROM waits);
+DROP TABLE waits;
+
+ALTER TABLE messages ADD COLUMN recovery INTEGER NOT NULL DEFAULT FALSE;
+UPDATE messages SET recovery = TRUE WHERE state = 'held' AND purpose = 'alert' AND body LIKE '✅%';

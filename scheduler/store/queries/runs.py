@@ -5,12 +5,12 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
+from scheduler.model.reasons import Why, reason_for
 from scheduler.model.run import ASIDES, Run
 from scheduler.model.states import LIVE, Status
 from scheduler.rules.governor import Ticket
 from scheduler.store.table import Records, Table
 
-DAMAGED = "the run cannot be read from the database"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _OWN = f"trigger NOT IN {tuple(sorted(map(str, ASIDES)))}"
 
@@ -24,12 +24,13 @@ class Runs(Records[Run]):
 
     async def start(self, *runs: Run) -> None:
         """Writes only what a start changes, and so spares the other indexes: a thousand may start at once."""
-        sql = "UPDATE runs SET status = ?, started_at = ?, reason = ?, version = ?, carry = ? WHERE id = ?"
+        sql = "UPDATE runs SET status = ?, started_at = ?, why = ?, detail = ?, version = ?, carry = ? WHERE id = ?"
         rows = [
             (
                 run.status,
                 run.started_at,
-                run.reason,
+                run.why,
+                run.detail,
                 run.version,
                 self.table.stored("carry", run.carry),
                 run.id,
@@ -60,14 +61,14 @@ class Runs(Records[Run]):
     async def tickets(self) -> list[Ticket]:
         """What the governor needs of every live run, in order of priority and then age."""
         sql = """SELECT runs.id, job_id, status, runs.kind, trigger, lane, priority, route, pool, attempt, recurring,
-                impatient, runs.created_at, not_before, give_up_at, runs.reason, stop_requested, state, starved
+                impatient, runs.created_at, not_before, give_up_at, why, detail, stop_requested, state, starved
             FROM runs INDEXED BY one_live_run_a_fire JOIN jobs ON jobs.id = job_id
             WHERE finished_at IS NULL ORDER BY priority, due_at, seq"""
         return list(map(Ticket._make, await self._rows(sql)))
 
-    async def set_reasons(self, reasons: dict[str, str]) -> None:
+    async def set_waits(self, reasons: dict[str, Why]) -> None:
         await self._each(
-            "UPDATE runs SET reason = ? WHERE id = ?", [(why, run) for run, why in reasons.items()]
+            "UPDATE runs SET why = ?, detail = '' WHERE id = ?", [(why, run) for run, why in reasons.items()]
         )
 
     async def newest(
@@ -129,12 +130,13 @@ class Runs(Records[Run]):
         merged = await self._rows(
             """UPDATE runs SET count = count + :count, finished_at = :finished_at
             WHERE seq = (SELECT max(seq) FROM runs WHERE job_id = :job AND seq < (SELECT seq FROM runs WHERE id = :id))
-                AND +status = :status AND reason = :reason AND trigger = :trigger AND attempt = 1
+                AND +status = :status AND why = :why AND detail = :detail
+                AND trigger = :trigger AND attempt = 1
             RETURNING id""",
             {"job": skip.job_id}
             | {
                 name: getattr(skip, name)
-                for name in ("id", "count", "finished_at", "status", "reason", "trigger")
+                for name in ("id", "count", "finished_at", "status", "why", "detail", "trigger")
             },
         )
         if merged:
@@ -150,10 +152,13 @@ class Runs(Records[Run]):
 
     async def outcomes(self, since: float, limit: int) -> list[tuple[str, str, str, int]]:
         """Job, status, reason or summary, and number of the fires that ended so since then, newest first."""
-        sql = f"""SELECT job_id, status, iif(reason = '', summary, reason) AS note, sum(count)
+        sql = f"""SELECT job_id, status, why, iif(why = '', summary, detail) AS note, sum(count)
             FROM runs INDEXED BY runs_by_end WHERE finished_at > ? AND {_OWN}
-            GROUP BY job_id, status, note ORDER BY max(seq) DESC LIMIT ?"""
-        return await self._rows(sql, [since, limit])
+            GROUP BY job_id, status, why, note ORDER BY max(seq) DESC LIMIT ?"""
+        return [
+            (job_id, status, reason_for(why, note) if why else note, count)
+            for job_id, status, why, note, count in await self._rows(sql, [since, limit])
+        ]
 
     async def taken_since(self, job_id: str, since: float, until: float, most: int) -> int:
         """How many of the job's last `most` fires that were not skipped came in that time."""
@@ -183,4 +188,5 @@ class Runs(Records[Run]):
             return self.table.read(row)
         except ValueError:
             stored = dict(zip(self.table.fields, row, strict=True))
-            return self.table.read((stored | {"carry": "{}", "question": None, "reason": DAMAGED}).values())
+            usable = {"carry": "{}", "question": None, "why": Why.DAMAGED, "detail": ""}
+            return self.table.read((stored | usable).values())
