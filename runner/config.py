@@ -7,6 +7,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, model_validator
 
+from runner.models.servers.base import ModelServer
+from runner.models.servers.table import PROVIDERS, Provider
+
 
 def _anchored(path: Path, info: ValidationInfo) -> Path:
     """A relative path is read from the config file's folder, wherever the bot was started."""
@@ -15,15 +18,6 @@ def _anchored(path: Path, info: ValidationInfo) -> Path:
 
 
 ConfigPath = Annotated[Path, AfterValidator(_anchored)]
-
-HOSTED_URLS = {
-    "openai": "https://api.openai.com/v1",
-    "anthropic": "https://api.anthropic.com/v1",
-    "xai": "https://api.x.ai/v1",
-    "openrouter": "https://openrouter.ai/api/v1",
-    "mistral": "https://api.mistral.ai/v1",
-}
-DEFAULT_URLS = {**HOSTED_URLS, "ollama": "http://127.0.0.1:11434/v1"}
 
 
 class MissingSecret(Exception):
@@ -56,9 +50,7 @@ class Keyed(Section):
 
 
 class Route(Keyed):
-    provider: Literal[
-        "openai-compatible", "ollama", "openai", "anthropic", "xai", "openrouter", "mistral", "codex"
-    ] = "openai-compatible"
+    provider: Provider = "openai-compatible"
     base_url: str | None = None
     model: str = "default"
     context_window: int | None = Field(default=None, ge=1024)
@@ -68,12 +60,14 @@ class Route(Keyed):
     subagent_route: str | None = None
 
     @property
+    def server(self) -> ModelServer:
+        return PROVIDERS[self.provider]
+
+    @property
     def url(self) -> str:
         """Where the API's paths start, such as `http://host:8000/v1`. Empty for Codex, which is a program."""
-        url = (self.base_url or DEFAULT_URLS.get(self.provider, "")).strip().rstrip("/")
-        # Anthropic's convention leaves the version out of the base URL, and a bare host has none either.
-        bare = self.provider == "anthropic" or not urlsplit(url).path
-        return f"{url}/v1" if url and bare and not url.endswith("/v1") else url
+        url = (self.base_url or self.server.url).strip().rstrip("/")
+        return url and self.server.api_url(url)
 
     @property
     def address(self) -> str:
@@ -83,20 +77,19 @@ class Route(Keyed):
 
     @property
     def hosted(self) -> bool:
-        return self.url in HOSTED_URLS.values()
+        return self.url in [server.url for server in PROVIDERS.values() if server.hosted]
 
     @property
     def uses_responses(self) -> bool:
-        """Some of OpenAI's models are served, or take tools with reasoning, only through its Responses API."""
-        return self.provider == "openai" and self.hosted
+        return self.server.hosts_responses_api and self.hosted
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
         if not self.model.strip():
             raise ValueError("model is empty. Name one, or remove the key for the server's only model.")
-        if self.send_priority and self.provider in ("anthropic", "codex"):
+        if self.send_priority and not self.server.takes_priority:
             raise ValueError(f"send_priority has no effect with provider {self.provider}. Remove it.")
-        if self.provider == "codex":
+        if self.server.is_program:
             return self
         parts = urlsplit(self.url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.port == 0:
@@ -179,7 +172,7 @@ class RunnerConfig(Section):
 
     @model_validator(mode="after")
     def _subagent_routes_exist(self) -> Self:
-        usable = [name for name, route in self.models.items() if route.provider != "codex"]
+        usable = [name for name, route in self.models.items() if not route.server.is_program]
         for name, route in self.models.items():
             if route.subagent_route and self.route_name(route.subagent_route) not in usable:
                 raise ValueError(f"models.{name}.subagent_route must be one of: {', '.join(usable)}.")

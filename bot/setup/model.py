@@ -9,13 +9,15 @@ from pydantic import ValidationError
 from bot.cli.output import printable
 from bot.problem import Problem
 from bot.setup.questions import ask, insist, require_variable
-from runner.config import DEFAULT_URLS, HOSTED_URLS, Route
-from runner.models.identity import listed
-from runner.models.server import NoAnswer, Server
+from runner.config import Route
+from runner.models.plain_http import PlainHttp
+from runner.models.servers.base import NoAnswer, listed
+from runner.models.servers.table import PROVIDERS
 from scheduler.model.refusal import nearest
 
 MOST_LISTED = 30
 ANSWER_SECONDS = 15
+WITH_AN_ADDRESS = [name for name, server in PROVIDERS.items() if server.url]
 
 
 class KeyRefused(Problem):
@@ -24,7 +26,7 @@ class KeyRefused(Problem):
 
 def route_to(place: str) -> dict[str, Any]:
     """A route's first keys, from a provider's name or a server's address."""
-    if place.casefold() in DEFAULT_URLS:
+    if place.casefold() in WITH_AN_ADDRESS:
         return {"provider": place.casefold()}
     url = place if "://" in place else f"http://{place}"
     return {
@@ -38,11 +40,10 @@ async def offered(keys: dict[str, Any]) -> list[str]:
         route = Route.model_validate(keys | {"model": "any"})
     except ValidationError:
         raise Problem("That is not a server's address. One looks like: http://127.0.0.1:8000/v1") from None
-    paging = "?limit=1000" if route.provider == "anthropic" else ""
     async with aiohttp.ClientSession() as session:
         try:
-            status, page = await Server(session, route).send(
-                f"{route.url}/models{paging}", seconds=ANSWER_SECONDS
+            status, page = await PlainHttp(session, route).send(
+                f"{route.url}/{route.server.models_path}", seconds=ANSWER_SECONDS
             )
         except NoAnswer:
             raise Problem(
@@ -57,7 +58,7 @@ async def offered(keys: dict[str, Any]) -> list[str]:
 
 async def models_table(args: Namespace) -> dict[str, Any]:
     async def find_server() -> tuple[dict[str, Any], list[str]]:
-        question = f"Your model server's address, or one of {', '.join(DEFAULT_URLS)}, none"
+        question = f"Your model server's address, or one of {', '.join(WITH_AN_ADDRESS)}, none"
         place = args.model_url or ask(question, "--model-url")
         return ({}, []) if place.casefold() == "none" else await _connect(route_to(place), args.api_key_env)
 
@@ -65,7 +66,7 @@ async def models_table(args: Namespace) -> dict[str, Any]:
     if not keys:
         return {}
     keys["model"] = await insist(lambda: choose(names, args.model), given=bool(args.model))
-    return {keys["provider"] if keys["provider"] in HOSTED_URLS else "local": keys}
+    return {keys["provider"] if PROVIDERS[keys["provider"]].hosted else "local": keys}
 
 
 async def _connect(keys: dict[str, Any], key_variable: str | None) -> tuple[dict[str, Any], list[str]]:
@@ -74,7 +75,7 @@ async def _connect(keys: dict[str, Any], key_variable: str | None) -> tuple[dict
         keys["api_key_env"] = key_variable
         return keys, await offered(keys)
     try:
-        if keys["provider"] not in HOSTED_URLS:
+        if not PROVIDERS[keys["provider"]].hosted:
             return keys, await offered(keys)
     except KeyRefused:
         pass

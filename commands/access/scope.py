@@ -57,8 +57,8 @@ def check_scope(context: Context, request: Request, definition: Definition) -> N
         _refuse(f"A job that it makes or changes has at most {code('tools=' + ','.join(tools))}")
     config = context.settings.runner
     route = config.models.get(config.route_name(options.model)) if definition.uses_model else None
-    if route and route.provider == "codex":
-        _refuse("It cannot use a `codex` route, whose commands can read the owner's login")
+    if route and route.server.is_program:
+        _refuse(f"It cannot use a `{route.provider}` route, whose commands can read the owner's login")
     if (definition.runs_commands or options.check) and "shell" not in tools:
         if not context.caller.may_write:
             _refuse("It was made without `--write`, so it can run no command")

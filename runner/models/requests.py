@@ -15,8 +15,8 @@ from pydantic_ai.tools import ToolDefinition
 from runner.config import MissingSecret
 from runner.models.endpoints import Endpoints, Served
 from runner.models.faults import DETAIL_CHARS, Cause, Fault, fault_in, unreachable
+from runner.models.plain_http import decoded
 from runner.models.providers import LONGEST_ANSWER, build_model, settings_for, tls_context
-from runner.models.server import decoded
 from runner.run import Failure, Run, Stop
 from runner.spec import Outcome, Pin
 from runner.tools.tool import Tool
@@ -160,7 +160,7 @@ class Link:
         if self._answering or not self.served:
             self.served = served
             self.window = await self._endpoints.window(served)
-            if served.identity.ollama:
+            if served.identity.server.cuts_in_silence:
                 self._cuts_at, self.window = self.window, int(self.window * (1 - OLLAMA_RESERVE))
         if self._answering:
             self._pin = served.pin

@@ -11,7 +11,7 @@ from runner.kinds.agent.prompt import system_prompt
 from runner.kinds.agent.replies import reply_fields
 from runner.kinds.agent.verdict import verdict
 from runner.models import tokens
-from runner.models.endpoints import HOSTED_WINDOW
+from runner.models.servers.base import HOSTED_WINDOW
 from runner.run import Ending, Run
 from runner.skills import load_skills
 from runner.spec import Outcome

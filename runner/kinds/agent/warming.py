@@ -50,7 +50,7 @@ def warm(config: RunnerConfig) -> None:
 
 async def _ask_each_route(config: RunnerConfig) -> None:
     for name, route in config.models.items():
-        if route.provider != "codex":
+        if not route.server.is_program:
             async with _link(config, name, httpx2.MockTransport(_answer)) as link:
                 await _ask(link)
 

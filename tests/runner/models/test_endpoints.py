@@ -1,5 +1,6 @@
 import asyncio
 from contextlib import asynccontextmanager
+from typing import get_args
 
 import pytest
 from aiohttp import web
@@ -7,8 +8,9 @@ from aiohttp.test_utils import TestServer as Server
 from anthropic import Anthropic
 from pydantic import ValidationError
 
-from runner.config import HOSTED_URLS, Route, RunnerConfig
+from runner.config import Route, RunnerConfig
 from runner.models.endpoints import Endpoints
+from runner.models.servers.table import PROVIDERS, Provider
 from runner.run import Failure
 from tests.support.scripted_model import Reply, ScriptedModel, fail
 
@@ -115,7 +117,7 @@ async def test_an_ollama_that_does_not_say_is_taken_to_have_its_small_default_wi
 async def test_an_ollama_cloud_model_has_its_whole_window(monkeypatch, direct):
     tag = {"name": "big:cloud", "digest": "abc"}
     if direct:
-        monkeypatch.setattr("runner.models.identity.OLLAMA_CLOUD", "127.0.0.1")
+        monkeypatch.setattr("runner.models.servers.ollama.CLOUD_HOST", "127.0.0.1")
     else:
         tag["remote_host"] = "https://cloud.example"
     pages = {
@@ -219,7 +221,7 @@ async def test_hosted_openai_is_asked_on_the_wire_of_its_jobs(monkeypatch):
 
     monkeypatch.setenv("https_proxy", "")
     async with answering(pages, provider="openai", model="pro") as (url, endpoints):
-        monkeypatch.setitem(HOSTED_URLS, "openai", url)
+        monkeypatch.setattr(PROVIDERS["openai"], "url", url)
         pages["/v1/responses"] = 503
         assert "503" in await endpoints.trouble(None, None)
         pages["/v1/responses"] = respond
@@ -264,3 +266,7 @@ def test_an_address_is_normalised_and_holds_no_credentials(route, address):
 def test_a_route_that_cannot_work_is_refused(route, cause):
     with pytest.raises(ValidationError, match=cause):
         RunnerConfig(data_dir="unused", models={"local": route})
+
+
+def test_the_config_takes_exactly_the_providers_of_the_table():
+    assert set(get_args(Provider)) == set(PROVIDERS)

@@ -8,13 +8,9 @@ from urllib.request import getproxies
 import aiohttp
 
 from runner.config import Route
+from runner.models.servers.base import NoAnswer
 
 LOOKUP_SECONDS = 3
-ANTHROPIC_VERSION = "2026-10-21"
-
-
-class NoAnswer(Exception):
-    pass
 
 
 def decoded(content: bytes) -> Any:
@@ -26,13 +22,16 @@ def decoded(content: bytes) -> Any:
 
 
 @dataclass(frozen=True, slots=True)
-class Server:
+class PlainHttp:
     session: aiohttp.ClientSession
     route: Route
 
     @property
+    def url(self) -> str:
+        return self.route.url
+
+    @property
     def root(self) -> str:
-        """Where a server keeps the pages that are its own, beside the common API."""
         return self.route.url.removesuffix("/v1")
 
     async def send(self, url: str, body: object = None, seconds: float = LOOKUP_SECONDS) -> tuple[int, Any]:
@@ -51,7 +50,6 @@ class Server:
             raise NoAnswer from error
 
     async def page(self, url: str) -> dict[str, Any]:
-        """A JSON page, or an empty one if the server positively has none there."""
         status, body = await self.send(url)
         if status in (400, 404, 405):
             return {}
@@ -61,7 +59,7 @@ class Server:
 
     def _headers(self) -> dict[str, str]:
         key = self.route.secret("api_key")
-        headers = {"anthropic-version": ANTHROPIC_VERSION} if self.route.provider == "anthropic" else {}
+        headers = dict(self.route.server.headers)
         if key and self.route.url == self.route.address:  # a password in the URL takes the same header
             headers["Authorization"] = f"Bearer {key}"
         return headers

@@ -1,0 +1,130 @@
+"""The interface of a model server, with what any OpenAI-compatible one does. The others say how they differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+from types import MappingProxyType
+from typing import Any, Protocol
+from urllib.parse import quote, urlsplit
+
+Entry = dict[str, Any]
+
+PROBE_SECONDS = 30
+LOAD_SECONDS = 300
+# For when neither the server nor the config says.
+HOSTED_WINDOW, UNKNOWN_WINDOW = 128_000, 32_768
+_WINDOW_KEYS = ("max_model_len", "context_length", "max_context_length", "context_window", "max_input_tokens")
+
+
+class NoAnswer(Exception):
+    pass
+
+
+class Http(Protocol):
+    """Requests to one route's server. Each raises `NoAnswer`."""
+
+    @property
+    def url(self) -> str:
+        """Where the common API's paths start."""
+
+    @property
+    def root(self) -> str:
+        """Where a server keeps the pages that are its own."""
+
+    async def send(self, url: str, body: object = None, seconds: float = ...) -> tuple[int, Any]: ...
+
+    async def page(self, url: str) -> Entry:
+        """A JSON page, or an empty one if the server positively has none there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """Which model a server really has under a name."""
+
+    server: "ModelServer"  # what answered, which need not be the provider that the config names
+    name: str  # what a request must ask for
+    resolved: str | None = None
+    label: str | None = None
+    listed: bool = True
+    window: int | None = None
+
+
+class ModelServer:
+    url = ""  # for a route that gives no `base_url`
+    hosted = False  # `url` is a public service
+    is_program = False  # nothing listens: a run starts it
+    takes_priority = True
+    headers: Mapping[str, str] = MappingProxyType({})
+    models_path = "models"
+    limit_field = "max_tokens"
+    hosts_responses_api = False
+    waiting_metric = ""  # counts the requests that wait there
+    assumed_window: int | None = None
+    cuts_in_silence = False  # a prompt that is too long, where others refuse it
+
+    def api_url(self, base_url: str) -> str:
+        """A bare host lacks the version."""
+        return base_url if urlsplit(base_url).path else f"{base_url}/v1"
+
+    def recognises(self, models: list[Entry]) -> bool:
+        """Whether this list of models can only be its own."""
+        return False
+
+    async def identify(self, http: Http, name: str, models: list[Entry]) -> Identity:
+        """Raises `NoAnswer` rather than return half an identity, which would look like another model."""
+        entry = self.entry_for(name, {entry["id"]: entry for entry in models})
+        if not entry and name == "default" and len(set(map(self.concrete_name, models))) == 1:
+            entry, name = models[0], models[0]["id"]
+        # Anthropic and xAI resolve aliases that they do not list.
+        entry = entry or await http.page(f"{http.url}/models/{quote(name, safe='')}")
+        if "id" not in entry:
+            return Identity(self, name, listed=False)
+        window = next((entry[key] for key in _WINDOW_KEYS if isinstance(entry.get(key), int)), None)
+        concrete = self.concrete_name(entry)
+        return Identity(self, name, concrete, PureWindowsPath(concrete).name, window=window)
+
+    def entry_for(self, name: str, by_id: Mapping[str, Entry]) -> Entry | None:
+        return by_id.get(name)
+
+    def concrete_name(self, entry: Entry) -> str:
+        return str(entry.get("root") or entry.get("canonical_slug") or entry["id"])
+
+    async def window(self, http: Http, identity: Identity) -> int | None:
+        """The context window that is really loaded, if the server tells."""
+        return identity.window
+
+    def request(self, system: str, prompt: str, max_tokens: int, *, hosted: bool) -> tuple[str, Entry]:
+        """The path and the body of one plain request."""
+        return "chat/completions", {"messages": messages(system, prompt), self.limit_field: max_tokens}
+
+    def completion(self, answer: Entry, *, hosted: bool) -> tuple[str, int, int]:
+        """The text of the answer to that, and the tokens read and written."""
+        text = text_of(answer["choices"][0]["message"]["content"])
+        return text, *tokens_in(answer, "prompt_tokens", "completion_tokens")
+
+
+def listed(page: Entry, key: str, named_by: str) -> list[Entry]:
+    entries = page.get(key)
+    if not isinstance(entries, list):
+        return []
+    return [entry for entry in entries if isinstance(entry, dict) and isinstance(entry.get(named_by), str)]
+
+
+def owners(models: list[Entry]) -> list[object]:
+    return [entry.get("owned_by") for entry in models]
+
+
+def messages(system: str, prompt: str) -> list[Entry]:
+    asked = [{"role": "user", "content": prompt}]
+    return [{"role": "system", "content": system}, *asked] if system else asked
+
+
+def text_of(content: str | list[Entry]) -> str:
+    if isinstance(content, list):  # Anthropic's, and that of Mistral's reasoning models
+        return "".join(block["text"] for block in content if block["type"] == "text")
+    return content
+
+
+def tokens_in(answer: Entry, read: str = "input_tokens", written: str = "output_tokens") -> tuple[int, int]:
+    usage = answer.get("usage") or {}
+    return usage.get(read, 0), usage.get(written, 0)

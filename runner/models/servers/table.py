@@ -1,0 +1,41 @@
+"""Every model server: those that a route can name, and those that are known by their list of models."""
+
+from typing import Literal
+
+from runner.models.servers.anthropic import Anthropic
+from runner.models.servers.base import Http, Identity, ModelServer, NoAnswer, listed
+from runner.models.servers.codex import Codex
+from runner.models.servers.llama_cpp import LlamaCpp
+from runner.models.servers.mistral import Mistral
+from runner.models.servers.ollama import Ollama
+from runner.models.servers.openai import OpenAI
+from runner.models.servers.openrouter import OpenRouter
+from runner.models.servers.vllm import VLLM
+from runner.models.servers.xai import XAI
+
+Provider = Literal[
+    "openai-compatible", "ollama", "openai", "anthropic", "xai", "openrouter", "mistral", "codex"
+]
+
+PROVIDERS: dict[str, ModelServer] = {
+    "openai-compatible": ModelServer(),
+    "openai": OpenAI(),
+    "anthropic": Anthropic(),
+    "xai": XAI(),
+    "openrouter": OpenRouter(),
+    "mistral": Mistral(),
+    "ollama": Ollama(),
+    "codex": Codex(),
+}
+RECOGNISED = (PROVIDERS["ollama"], LlamaCpp(), VLLM())
+WAITING_METRICS = tuple(server.waiting_metric for server in RECOGNISED if server.waiting_metric)
+
+
+async def identify(http: Http, provider: ModelServer, name: str) -> Identity:
+    models = listed(await http.page(f"{http.url}/{provider.models_path}"), "data", "id")
+    if not models:
+        raise NoAnswer
+    # A provider mostly names a way to talk, which other servers have too.
+    others = () if provider in RECOGNISED else RECOGNISED
+    server = next((each for each in others if each.recognises(models)), provider)
+    return await server.identify(http, name, models)
