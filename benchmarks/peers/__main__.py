@@ -17,6 +17,7 @@ from pathlib import Path
 
 from benchmarks.peers import commanding, environments, idling, running, scheduling, watching
 from benchmarks.peers.model import ModelServer, real_model
+from benchmarks.peers.processes import ISOLATED
 from benchmarks.peers.stage import Stage
 from bot.demo.weights import model_file
 
@@ -33,8 +34,6 @@ ROWS = {
         running.report,
     )
 }
-# With a process namespace too, so that nothing outlives the benchmark.
-ISOLATED = ("unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child")
 
 
 async def measure(rows, quick):

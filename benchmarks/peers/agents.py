@@ -25,6 +25,9 @@ HERMES_OFFLINE = {"HERMES_DISABLE_LAZY_INSTALLS": "1", "AWS_EC2_METADATA_DISABLE
 NANOBOT_PATIENT = dict.fromkeys(
     ("NANOBOT_OPENAI_COMPAT_TIMEOUT_S", "NANOBOT_STREAM_IDLE_TIMEOUT_S"), str(PATIENCE)
 )
+HERMES_PATIENT = dict.fromkeys(
+    ("HERMES_CRON_TIMEOUT", "HERMES_STREAM_READ_TIMEOUT", "HERMES_STREAM_STALE_TIMEOUT"), str(PATIENCE)
+)
 
 
 @dataclass
@@ -44,6 +47,10 @@ class Nightbell:
     def data_dir(self):
         return self.process.home / "data"
 
+    @property
+    def database(self):
+        return self.data_dir / DATABASE_FILE
+
     async def say(self, text):
         answer, data = await asyncio.to_thread(ask, self.data_dir, "say", text)
         assert "error" not in data, answer
@@ -61,7 +68,7 @@ class Nightbell:
         """Waits until a run has been made since then, and none is left. Gives the newest one's times."""
         sql = """SELECT due_at, finished_at, status, detail FROM runs WHERE created_at >= ?
             AND NOT EXISTS (SELECT 1 FROM runs WHERE finished_at IS NULL) ORDER BY seq DESC LIMIT 1"""
-        with closing(sqlite3.connect(self.data_dir / DATABASE_FILE)) as db:
+        with closing(sqlite3.connect(self.database)) as db:
             [(due, ready, status, reason)] = await until(
                 lambda: db.execute(sql, [since]).fetchall(), PATIENCE
             )
@@ -70,7 +77,7 @@ class Nightbell:
 
 
 @asynccontextmanager
-async def nightbell(home, model_url, **more):
+async def nightbell(home, model_url, *, executable=None, variables=None, **more):
     config = {
         "timezone": "UTC",
         "data_dir": str(home / "data"),
@@ -81,16 +88,16 @@ async def nightbell(home, model_url, **more):
     path = home / "bot.toml"
     path.touch(mode=0o600)
     path.write_text(tomli_w.dumps(config))
-    async with started(
-        home, program("Nightbell", "nightbell"), "serve", NIGHTBELL_CONFIG=str(path)
-    ) as process:
+    executable = executable or program("Nightbell", "nightbell")
+    async with started(home, executable, "serve", NIGHTBELL_CONFIG=str(path), **variables or {}) as process:
         bot = Nightbell(process)
         await until(lambda: process.check_running() or asyncio.to_thread(is_running, bot.data_dir), PATIENCE)
         yield bot
 
 
 @asynccontextmanager
-async def nanobot(home, model_url, **channels):
+async def nanobot(home, model_url, *, with_tools=False, **channels):
+    """`with_tools` is for jobs whose tools are really called: they may read loopback, and write in `home`."""
     defaults = {"workspace": str(home / "workspace"), "model": MODEL, "provider": "custom"}
     config = {
         "agents": {"defaults": defaults | {"dream": {"enabled": False}}},
@@ -98,23 +105,26 @@ async def nanobot(home, model_url, **channels):
         "gateway": {"host": "127.0.0.1", "port": free_port(), "heartbeat": {"enabled": False}},
         "channels": {"websocket": {"enabled": False}, **channels},
     }
+    if with_tools:
+        config["tools"] = {"ssrfWhitelist": ["127.0.0.1/32"], "web": {"fetch": {"useJinaReader": False}}}
     (home / "config.json").write_text(json.dumps(config))
-    async with driver("nanobot", home, "gateway", **NANOBOT_PATIENT) as process:
+    async with driver("nanobot", home, "gateway", confined=with_tools, **NANOBOT_PATIENT) as process:
         await process.ask("fill", 0, "")
         yield Peer(process)
 
 
 @asynccontextmanager
-async def hermes(home, model_url):
+async def hermes(home, model_url, *, with_tools=False):
     model = {"provider": "custom", "default": MODEL, "base_url": model_url, "api_key": "none"}
     config = {
         "model": model | {"context_length": CONTEXT_TOKENS},
-        "security": {"tirith_enabled": False},
+        "security": {"tirith_enabled": False, "allow_private_urls": with_tools},
         "model_catalog": {"enabled": False},
     }
     (home / ".hermes").mkdir(exist_ok=True)
     (home / ".hermes/config.yaml").write_text(json.dumps(config))
-    async with driver("Hermes", home, "agent", **HERMES_OFFLINE) as process:
+    variables = HERMES_OFFLINE | (HERMES_PATIENT if with_tools else {})
+    async with driver("Hermes", home, "agent", confined=with_tools, **variables) as process:
         yield Peer(process)
 
 

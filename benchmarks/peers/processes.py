@@ -15,6 +15,8 @@ from benchmarks.peers.environments import program
 
 DRIVERS = Path(__file__).with_name("drivers")
 LOG = "output.log"
+# With a process namespace too, so that nothing outlives the benchmark.
+ISOLATED = ("unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child")
 
 
 def environment(home, **more):
@@ -70,6 +72,13 @@ async def started(home, *command, answers=False, **variables):
         await child.wait()
 
 
-def driver(contender, home, *arguments, **variables):
+def _writing_only_in(home):
+    """For a contender whose shell has no sandbox, when a real model gives the commands."""
+    system = ("--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", "/tmp", "--unshare-pid", "--proc", "/proc")
+    return ("bwrap", *system, "--ro-bind", DRIVERS, DRIVERS, "--bind", home, home, "--die-with-parent")
+
+
+def driver(contender, home, *arguments, confined=False, **variables):
     script = DRIVERS / f"with_{contender.lower()}.py"
-    return started(home, program(contender), script, *arguments, answers=True, **variables)
+    wrapper = _writing_only_in(home) if confined else ()
+    return started(home, *wrapper, program(contender), script, *arguments, answers=True, **variables)

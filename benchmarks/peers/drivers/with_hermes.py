@@ -85,5 +85,14 @@ class Agent:
         assert self._ready > due and job["last_status"] == "ok", job
         return due, self._ready
 
+    async def deliver(self, task, workspace):
+        """Fires a new job. Gives whether it succeeded, and the messages that its owner would get."""
+        messages = []
+        scheduler._deliver_result = lambda _, content, **__: messages.append(content)
+        job_id, due = jobs.create_job(task, DAILY, workdir=workspace)["id"], time.time()
+        jobs.update_job(job_id, {"next_run_at": timestamp(due)})
+        await tick_at(due, sync=True)
+        return jobs.get_job(job_id)["last_status"] == "ok", messages
+
 
 asyncio.run(obey(Agent() if sys.argv[1] == "agent" else HermesAlone(), take_standard_output()))

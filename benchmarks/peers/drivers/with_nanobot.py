@@ -61,7 +61,7 @@ class Gateway:
 
         async def run_and_tell(job):
             result = await run(job)
-            self._ended.put_nowait((time.time(), result.error))
+            self._ended.put_nowait((time.time(), result))
             return result
 
         cron.on_job = run_and_tell
@@ -71,11 +71,28 @@ class Gateway:
             add_job(self._cron, DAILY, task)
 
     async def fire(self, task, lead):
+        due, ready, result = await self._run_once(task, lead)
+        assert not result.error, result.error
+        return due, ready
+
+    async def deliver(self, task, _workspace):
+        """Fires a new job. Gives whether it succeeded, and the messages that its owner would get."""
+        from nanobot.agent.tools.message import MessageTool
+
+        messages, send = [], MessageTool.execute
+
+        async def note_and_send(tool, content, **more):
+            messages.append(content)
+            return await send(tool, content, **more)
+
+        MessageTool.execute = note_and_send
+        *_, result = await self._run_once(task, 1)
+        return not result.error, [*messages, result.error or result.response]
+
+    async def _run_once(self, task, lead):
         due = round(time.time() + lead, 3)
         add_job(self._cron, CronSchedule(kind="at", at_ms=round(due * 1000)), task, delete_after_run=True)
-        ready, error = await self._ended.get()
-        assert not error, error
-        return due, ready
+        return due, *await self._ended.get()
 
 
 def bytes_as_tokens():
