@@ -19,6 +19,7 @@ from runner.workspace.paths import write_durably
 MAX_REPORT_CHARS = 20_000_000
 SUMMARY_CHARS = 140
 REASON_CHARS = 500
+MOST_ITEMS, ITEM_CHARS = 50, 300  # of `sources`, and of `unverified`
 _SUMMARY_SOURCE_CHARS = 2_000
 _RULES = string.punctuation + string.whitespace + "─━═—–"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -84,6 +85,10 @@ def conclude(ending: Ending, path: Path, mask: Callable[[str], str], appendix: s
         private=ending.private,
         notes=ending.notes and clean(ending.notes),
         seen=ending.seen,
+        plan=ending.plan,
+        sources=tuple(one_line(clean(each), ITEM_CHARS) for each in ending.sources[:MOST_ITEMS]),
+        unverified=tuple(one_line(clean(each), ITEM_CHARS) for each in ending.unverified[:MOST_ITEMS]),
+        source_down=ending.source_down,
     )
     try:
         if report:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runner.config import RunnerConfig
-from runner.spec import Outcome, Pin, Question, RunSpec
+from runner.spec import Outcome, Pin, Plan, Question, RunSpec
 from runner.workspace.paths import JobFiles
 
 
@@ -23,6 +23,10 @@ class Ending:
     private: bool = False
     notes: str | None = None
     seen: str | None = None
+    plan: Plan | None = None
+    sources: tuple[str, ...] = ()
+    unverified: tuple[str, ...] = ()
+    source_down: bool = False
 
 
 class Failure(Exception):

@@ -90,6 +90,21 @@ class Memory:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    """How a model understood a job's task, from the task alone. Made once for each version and pin."""
+
+    guided: bool = False  # the server enforces a schema, so the model was asked; else all below is in doubt
+    sources: tuple[str, ...] = ()  # the task's addresses that are read ahead
+    calls: tuple[str, ...] = ()  # those that are there to be called for their effect
+    unclear: tuple[str, ...] = ()  # the rest, which are left to the model
+    needs: Literal["nothing", "sources", "workspace", "facts", "action"] | None = None
+    counts: bool = False
+    changes: tuple[str, ...] = ()  # the files that it is to change; "" for one that it does not name
+    condition: str = ""  # what must hold before it calls, changes or, if `quiet`, reports anything
+    quiet: bool = False  # the owner wants no message unless the condition holds
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class RunSpec:
     run_id: str
     fire_id: str  # every attempt at a fire appends to the journal of this name
@@ -111,6 +126,7 @@ class RunSpec:
     memory: Memory = Memory()
     reminders: tuple[str, ...] = ()  # the owner's coming reminders, for the tool of that name
     seen: str | None = None  # a watch's last `RunResult.seen`
+    plan: Plan | None = None  # from an earlier `RunResult`
 
 
 class Outcome(StrEnum):
@@ -151,6 +167,10 @@ class RunResult:
     private: bool = False  # it read private things that its spec did not tell of
     notes: str | None = None  # the job's notes, if the run changed them
     seen: str | None = None  # what a watch saw; opaque to the scheduler
+    plan: Plan | None = None  # if this run made one
+    sources: tuple[str, ...] = ()  # what the fire has read: addresses, files and commands
+    unverified: tuple[str, ...] = ()  # what an `ok` report says, or rests on, that could not be confirmed
+    source_down: bool = False  # the `error` is that a source which the task names could not be read
 
 
 class Executor(Protocol):
