@@ -5,7 +5,7 @@ import gc
 import logging
 import signal
 import sys
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -38,11 +38,7 @@ class Bot:
     scheduler: Scheduler
     stack: AsyncExitStack
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
-    well: list[Callable[[], bool]] = field(default_factory=list)
     actions: dict[str, Action] = field(default_factory=dict)
-
-    def healthy(self) -> bool:
-        return all(check() for check in self.well)
 
     def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -82,10 +78,10 @@ async def running(
         stack.push_async_callback(executor.close)
         pools = await stack.enter_async_context(_pools(config))
         scheduler = await Scheduler.open(config.settings(), store, executor, clock, pools)
-        bot = Bot(Core(scheduler), scheduler, stack, well=[lambda: scheduler.healthy])
+        bot = Bot(Core(scheduler), scheduler, stack)
         bot.actions["token"] = partial(manage_tokens, bot.core)
         # Before anything is fired or sent, so that a port in use stops the start with nothing done.
-        await stack.enter_async_context(listening(config, bot.core, bot.healthy))
+        await stack.enter_async_context(listening(config, bot.core, bot.core.healthy))
         if config.matrix:
             await _open_matrix(bot, config.matrix)
         ticking = bot.start(scheduler.serve())
@@ -93,7 +89,7 @@ async def running(
         stack.push_async_callback(_wind_down, scheduler, ticking)
         bot.start(keep_up(scheduler))
         if config.heartbeat_url:
-            bot.start(beat(str(config.heartbeat_url), bot.healthy, scheduler.clock))
+            bot.start(beat(str(config.heartbeat_url), bot.core.healthy, scheduler.clock))
         await stack.enter_async_context(control_socket(config, bot.core, bot.actions))
         yield bot
 
@@ -123,8 +119,7 @@ async def _open_matrix(bot: Bot, config: MatrixConfig) -> None:
     bot.stack.push_async_callback(door.close)
     await door.start()
     bot.start(door.serve())
-    bot.well.append(lambda: door.healthy)
-    bot.core.checks["Matrix"] = door.health
+    bot.core.doors["Matrix"] = door.health
     bot.actions["trust"] = door.trust
 
 

@@ -19,6 +19,7 @@ from bot.matrix.outbound.delivery import Courier
 from bot.matrix.outbound.progress import Progress
 from bot.matrix.outbound.sender import Sender
 from commands.chat.events import Chat
+from commands.core.doors import DoorHealth
 from scheduler.engine.tick import Scheduler
 from scheduler.model.message import Message, Purpose
 from scheduler.store.database import WriteFailed
@@ -54,12 +55,15 @@ class MatrixDoor:
     def healthy(self) -> bool:
         return self._client.online
 
-    def health(self) -> str:
+    def health(self) -> DoorHealth:
         if not self.healthy:
-            return f"⚠️ not connected: {self._trouble}"
+            return DoorHealth(f"not connected: {self._trouble}", connected=False, troubled=True)
         if changed := min(self._trust.changed, default=None):
-            return f"⚠️ the identity of {changed} has changed. If that is right: `nightbell trust {changed}`"
-        return f"connected as {self._config.user}" if self._client.cross_signed else f"⚠️ {_UNSIGNED}"
+            text = f"the identity of {changed} has changed. If that is right: `nightbell trust {changed}`"
+            return DoorHealth(text, troubled=True)
+        if not self._client.cross_signed:
+            return DoorHealth(_UNSIGNED, troubled=True)
+        return DoorHealth(f"connected as {self._config.user}")
 
     async def trust(self, user: str) -> str:
         return await self._trust.accept(user.strip())

@@ -8,13 +8,12 @@ from commands.core.registry import dispatch
 from commands.core.reply import Reply
 from commands.grammar import COMMANDS, MAX_TASK, Request, fold, parse
 from commands.handlers.running import started
+from commands.jobs import lifecycle
 from runner.kinds.traits import Kind
 from runner.spec import Continuation
 from scheduler.model.message import Message, Purpose
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Carry, Run, Trigger
-from scheduler.rules.decision import Decision
-from scheduler.rules.fires import new_fire
 
 SNOOZE_HINT = "That is no command. To have this reminder again, reply `snooze 1h`"
 _YES = frozenset({"👍", "✅", "👌", "yes", "y", "ok", "okay", "yes please", "go", "go ahead", "do it"})
@@ -77,8 +76,7 @@ async def follow_up(context: Context, run_id: str, text: str) -> Reply:
         )
     else:
         carry = Carry(task=question, report_of=earlier.id, asked=context.place)
-    run = new_fire(job, Trigger.REPLY, context.settings, transaction.now, kind=Kind.AGENT, carry=carry)
-    await transaction.apply(Decision(job, added=[run]))
+    run = await lifecycle.fire(context, job, Trigger.REPLY, kind=Kind.AGENT, carry=carry)
     return started(context, job, run, "is looking into that")
 
 

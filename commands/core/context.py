@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
+from commands.core.doors import DoorHealth
 from commands.core.reply import Caller
 from scheduler.engine.tick import Scheduler
 from scheduler.engine.transaction import Transaction
@@ -18,7 +19,7 @@ from scheduler.store.database import Database
 class Context:
     scheduler: Scheduler
     caller: Caller
-    checks: Mapping[str, Callable[[], str]]
+    doors: Mapping[str, Callable[[], DoorHealth]]
     stack: AsyncExitStack
     place: Place
     about: Message | None = None  # the message that this command replies to

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import commands.handlers  # noqa: F401 (registers them)
 from commands.core.context import Context
+from commands.core.doors import DoorHealth
 from commands.core.registry import dispatch
 from commands.core.reply import Caller, Reply
 from commands.grammar import parse
@@ -24,7 +25,11 @@ Record = Callable[[Transaction, Reply], Awaitable[None]]
 class Core:
     def __init__(self, scheduler: Scheduler) -> None:
         self.scheduler = scheduler
-        self.checks: dict[str, Callable[[], str]] = {}  # each door's line for `status`
+        self.doors: dict[str, Callable[[], DoorHealth]] = {}
+
+    def healthy(self) -> bool:
+        """What the heartbeat, `/healthz` and the metrics report."""
+        return self.scheduler.healthy and all(health().connected for health in self.doors.values())
 
     async def say(self, text: str, caller: Caller) -> Reply:
         return await self.answer(caller, lambda context: dispatch(context, parse(text)))
@@ -44,7 +49,7 @@ class Core:
             async with AsyncExitStack() as stack:
                 place = Place(caller.user, caller.room)
                 context = Context(
-                    scheduler=self.scheduler, caller=caller, checks=self.checks, stack=stack, place=place
+                    scheduler=self.scheduler, caller=caller, doors=self.doors, stack=stack, place=place
                 )
                 reply = await work(context)
                 if record:

@@ -10,8 +10,10 @@ from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request, fold, parse_name
 from commands.grammar.table import MAKERS, kind_made_by
+from commands.jobs import lifecycle
 from commands.jobs.definitions import define
-from commands.jobs.saving import create, pin_for
+from commands.jobs.pins import pin_for
+from commands.jobs.saving import create
 from commands.present.wording import about_job, in_words, outlook
 from commands.webhooks.intake import with_first_secret, with_new_secret
 from runner.kinds.traits import Kind
@@ -24,8 +26,6 @@ from scheduler.notifications.voice.common import sentence, title
 from scheduler.notifications.voice.head import HEAD_CHARS, head
 from scheduler.notifications.words import code, duration, escape, plural, series
 from scheduler.reports import read_report
-from scheduler.rules.decision import Decision
-from scheduler.rules.fires import new_fire
 from scheduler.schedules.schedule import Webhook
 
 FIRST_LOOK_WAIT = 15
@@ -105,11 +105,7 @@ def pin_line(job: Job) -> str:
 
 async def with_first_look(context: Context, job: Job, reply: Reply) -> Reply:
     """A new watch looks at once. In a chat what it sees is the next message; other callers wait for it."""
-    transaction = await context.write()
-    look = new_fire(
-        job, Trigger.FIRST_LOOK, context.settings, transaction.now, carry=Carry(asked=context.place)
-    )
-    await transaction.apply(Decision(job, added=[look]))
+    look = await lifecycle.fire(context, job, Trigger.FIRST_LOOK, carry=Carry(asked=context.place))
 
     async def completed() -> Reply:
         run = await context.scheduler.until_ended(look.id, FIRST_LOOK_WAIT) or look

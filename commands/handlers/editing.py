@@ -9,19 +9,19 @@ from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request, option_texts, when_text
 from commands.handlers.creating import confirmation, with_first_look
+from commands.jobs import lifecycle
 from commands.jobs.definitions import check, redefine
-from commands.jobs.saving import back_on_schedule, check_names_free, check_room_for, pin_for, revise
+from commands.jobs.pins import pin_for
+from commands.jobs.saving import revise
 from commands.present.wording import about_job, with_leader_named
 from commands.transfer.pauses import standing_switch, take_back
-from scheduler.engine import actions
 from scheduler.engine.job_memory import source
 from scheduler.model.job import Definition, Job
 from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal
-from scheduler.model.states import FINISHED, JobState
+from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import some_names, title
 from scheduler.notifications.words import code, iso, moment
-from scheduler.rules.fires import done_if_spent
 from scheduler.schedules.schedule import At
 from scheduler.upkeep.retention import UNDO_DAYS
 
@@ -73,15 +73,8 @@ async def _change(
 
 @handles("remove")
 async def remove(context: Context, request: Request) -> Reply:
-    job = await job_to_change(context, request)
-    transaction = await context.write()
-    live = await actions.live_runs(transaction, job)
-    job = replace(await actions.stop(transaction, job, live), removed_at=transaction.now)
-    await transaction.db.jobs.save(job)
-    await transaction.db.runs.close_questions(job.id)
-    followers = [
-        other.name for other in await transaction.db.jobs.following(job.id) if context.may_see(other)
-    ]
+    job, live = await lifecycle.remove(context, await job_to_change(context, request))
+    followers = [other.name for other in await context.db.jobs.following(job.id) if context.may_see(other)]
     return await about_job(
         context,
         job,
@@ -95,7 +88,7 @@ async def remove(context: Context, request: Request) -> Reply:
 async def undo(context: Context, request: Request) -> Reply:
     name = request.target or (context.about and context.about.job_id)
     if name and not await job_called(context, name) and (removed := await removed_job(context, name)):
-        return await _bring_back(context, removed)
+        return await confirmation(context, await lifecycle.bring_back(context, removed), "is back")
     job = await find_job(context, request)
     switch = await standing_switch(context, job)
     if switch and not switch.edited:
@@ -112,20 +105,6 @@ async def undo(context: Context, request: Request) -> Reply:
     return await _change(
         context, job, earlier.definition, "is as it was before", parent=earlier.parent, switch=switch
     )
-
-
-async def _bring_back(context: Context, removed: Job) -> Reply:
-    transaction = await context.write()
-    if (job := await removed_job(context, removed.id)) is None:
-        raise Refusal("conflict", f"{code(removed.name)} is no longer among the removed jobs. See `list`")
-    await check_names_free(context, job.owner, job.name)
-    if job.state not in FINISHED:
-        await check_room_for(context, job)
-    job = done_if_spent(replace(job, removed_at=None))
-    if job.state is JobState.ACTIVE:
-        job = back_on_schedule(job, transaction.now)
-    await transaction.db.jobs.save(job)
-    return await confirmation(context, job, "is back")
 
 
 @handles("history")

@@ -12,6 +12,7 @@ from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request, help_text, option_texts, parse_when
 from commands.handlers.creating import pin_line
+from commands.jobs.health import health
 from commands.present.views import job_views, run_view
 from commands.present.wording import about_job, fires_line, in_words, outlook, plainly, run_line, run_state
 from commands.recipes.catalogue import changed_line
@@ -54,12 +55,13 @@ async def list_jobs(context: Context, request: Request) -> Reply:
     asking = {run.job_id for run in await context.db.runs.asking()}
 
     def group(job: Job | Glance) -> str:
-        needs_owner = job.state in DISABLED or job.id in asking or job.alerted_at or job.drift
         if job.id in running:
             return "Running"
         if job.state in FINISHED and job.id not in asking:
             return "Finished"
-        return "Paused" if job.state is JobState.PAUSED else "Need you" if needs_owner else "Coming up"
+        if job.state is JobState.PAUSED:
+            return "Paused"
+        return "Need you" if health(job, asking=job.id in asking) else "Coming up"
 
     in_turn: AsyncIterator[Job | Glance] = paced(jobs)
     places = [(_GROUPS.index(group(job)), job.next_fire or inf, job.name, job.id) async for job in in_turn]

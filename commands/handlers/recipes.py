@@ -12,7 +12,8 @@ from commands.grammar.mistake import Mistake
 from commands.grammar.table import kind_made_by
 from commands.handlers.creating import confirmation
 from commands.jobs.definitions import define
-from commands.jobs.saving import create, pin_for
+from commands.jobs.pins import pin_for
+from commands.jobs.saving import create
 from commands.present.views import RecipeView, recipe_view
 from commands.present.wording import about_job
 from commands.recipes.catalogue import Catalogue, load

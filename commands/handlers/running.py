@@ -8,20 +8,18 @@ from commands.core.lookup import find_job, job_to_change, named_run
 from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request
+from commands.jobs import lifecycle
 from commands.present.views import job_view, run_view
-from commands.present.wording import outlook
 from runner.spec import Continuation, Data
 from scheduler.engine import actions
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
-from scheduler.model.run import Carry, Lane, Run, Trigger
-from scheduler.model.states import JobState, Status
+from scheduler.model.run import Run
+from scheduler.model.states import Status
 from scheduler.notifications.voice.common import title
 from scheduler.notifications.voice.head import head
 from scheduler.notifications.words import code, moment
 from scheduler.reports import read_report
-from scheduler.rules.decision import Decision
-from scheduler.rules.fires import new_fire
 from scheduler.settings import LOCAL_USER
 
 STOP_WAIT = 5
@@ -36,15 +34,7 @@ def started(context: Context, job: Job, run: Run, doing: str) -> Reply:
 @handles("run")
 async def run_now(context: Context, request: Request) -> Reply:
     job = await job_to_change(context, request)
-    transaction = await context.write()
-    if job.state not in (JobState.ACTIVE, JobState.DONE):
-        raise Refusal("conflict", f"{code(job.name)} was not started. {outlook(job, transaction.now)}")
-    if live := await actions.live_runs(transaction, job):
-        raise _in_flight(job, live[0])
-    lane = Lane.API if context.caller.via_api else Lane.INTERACTIVE
-    run = new_fire(job, Trigger.MANUAL, context.settings, transaction.now, lane=lane)
-    await transaction.apply(Decision(job, added=[run]))
-    return started(context, job, run, "is starting")
+    return started(context, job, await lifecycle.run_now(context, job), "is starting")
 
 
 @handles("try")
@@ -58,27 +48,8 @@ async def rehearse(context: Context, request: Request) -> Reply:
             Data(f"The last good report, {moment(last.due_at, job.tz, context.now)}{on_model}", text),
         )
     job = await job_to_change(context, request)
-    transaction = await context.write()
-    if job.state is JobState.BROKEN:
-        raise Refusal("conflict", f"{code(job.name)} was not rehearsed. {outlook(job, transaction.now)}")
-    for other in await actions.live_runs(transaction, job):
-        if other.status is Status.RUNNING or other.trigger is Trigger.TRY:
-            raise _in_flight(job, other)
-    carry = Carry(asked=context.place, compare_with=compare_with)
-    kind = job.kind
-    if last and last.kind is kind.traits.on_change and job.task:
-        # It is the model that is to be judged, so it is given the last change again.
-        kind, carry = last.kind, replace(carry, data=last.carry.data)
-    elif last and kind is job.kind:
-        carry = replace(carry, task=last.carry.task if last.version == job.version else None)
-        carry = replace(carry, data=last.carry.data, report_of=last.carry.report_of)
-    run = new_fire(job, Trigger.TRY, context.settings, transaction.now, kind=kind, carry=carry)
-    await transaction.apply(Decision(job, added=[run]))
+    run = await lifecycle.rehearse(context, job, last, compare_with)
     return started(context, job, run, "is being rehearsed, read-only")
-
-
-def _in_flight(job: Job, run: Run) -> Refusal:
-    return Refusal("conflict", f"{code(job.name)} is {run.status} already. To end that: `stop {job.name}`")
 
 
 @handles("stop")

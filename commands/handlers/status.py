@@ -8,6 +8,7 @@ from commands.core.context import Context
 from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request
+from commands.jobs.health import Trouble, health
 from commands.present.wording import outage_line, plainly
 from runner.spec import NO_MODEL, Pin
 from scheduler.model.endpoint import endpoint_name
@@ -21,6 +22,12 @@ ROUTE_WAIT = 2
 POOL_WAIT = 3
 ALERTS_SHOWN = 3
 TROUBLED_READ = 200
+
+
+class Concern(str):
+    """A line that counts as a thing to look at."""
+
+
 Section = tuple[list[str], dict[str, Any]]
 
 
@@ -31,7 +38,7 @@ async def status(context: Context, request: Request) -> Reply:
         sections += [await section(context) for section in (_queue, _pools, _outbox, _routes)]
         sections.append(_doors(context))
     lines = [line for section, _ in sections for line in section]
-    healthy, troubles = context.scheduler.healthy, sum(line.startswith(("⚠️", "⛔")) for line in lines)
+    healthy, troubles = context.scheduler.healthy, sum(isinstance(line, Concern) for line in lines)
     if not healthy:
         headline = (
             "⛔ The disk is full, so fires wait."
@@ -55,18 +62,17 @@ async def _jobs(context: Context) -> Section:
         "Jobs: " + (", ".join(f"{count:,} {plainly(state)}" for state, count in states.items()) or "none")
     ]
     lines += [
-        f"⛔ {plural(states[state], 'job')} disabled: `list {state}`"
+        Concern(f"⛔ {plural(states[state], 'job')} disabled: `list {state}`")
         for state in sorted(DISABLED)
         if state in states
     ]
     troubled = [job for job in await context.db.overview.troubled(TROUBLED_READ) if context.may_see(job)]
-    on = [job for job in troubled if job.state not in DISABLED]
-    for what, names in (
-        ("Failing", [job.name for job in on if job.alerted_at]),
-        ("Skipped, as the model has changed", [job.name for job in on if job.drift]),
+    for trouble, what in (
+        (Trouble.FAILING, "Failing"),
+        (Trouble.MODEL_CHANGED, "Skipped, as the model has changed"),
     ):
-        if names:
-            lines.append(f"⚠️ {what}: {some_names(names)}. More: `why {names[0]}`")
+        if names := [job.name for job in troubled if trouble in health(job)]:
+            lines.append(Concern(f"⚠️ {what}: {some_names(names)}. More: `why {names[0]}`"))
     return lines, {"jobs": states}
 
 
@@ -92,7 +98,7 @@ async def _pools(context: Context) -> Section:
     outages = await context.db.outages.all()
     troubles = await asyncio.gather(*(_pool_trouble(context, name) for name in names))
     lines = [
-        f"⚠️ Pool {escape(name)}: {running[name]} running, and {sentence(trouble)}"
+        Concern(f"⚠️ Pool {escape(name)}: {running[name]} running, and {sentence(trouble)}")
         if trouble
         else f"Pool {escape(name)}: {running[name]} running"
         for name, trouble in zip(names, troubles, strict=True)
@@ -129,7 +135,9 @@ async def _outbox(context: Context) -> Section:
     for message in refused:
         read = f" To read it: `report {message.run_id}`" if message.run_id else ""
         lines.append(
-            f"⚠️ A {message.purpose} to {escape(message.user)} was refused: {sentence(message.error)}{read}"
+            Concern(
+                f"⚠️ A {message.purpose} to {escape(message.user)} was refused: {sentence(message.error)}{read}"
+            )
         )
     return lines, {"outbox": backlog}
 
@@ -138,7 +146,7 @@ async def _routes(context: Context) -> Section:
     names, zone = list(context.settings.runner.models), await context.zone()
     served = dict(zip(names, await asyncio.gather(*(_served(context, name) for name in names)), strict=True))
     outages = await context.db.outages.all()
-    lines = [outage_line(outage, zone, context.now) for outage in outages.values()]
+    lines: list[str] = [Concern(outage_line(outage, zone, context.now)) for outage in outages.values()]
     for name, pin in served.items():
         if name not in outages:
             says = f"serves {escape(pin.name)}" if pin and pin.resolved else "does not say what it serves"
@@ -155,9 +163,9 @@ async def _served(context: Context, route: str) -> Pin | None:
 
 
 def _doors(context: Context) -> Section:
-    doors = {name: check() for name, check in context.checks.items()}
+    doors = {name: check() for name, check in context.doors.items()}
     lines = [
-        f"⚠️ {name}: {line.removeprefix('⚠️ ')}" if line.startswith("⚠️") else f"{name}: {line}"
-        for name, line in doors.items()
+        Concern(f"⚠️ {name}: {door.text}") if door.troubled else f"{name}: {door.text}"
+        for name, door in doors.items()
     ]
-    return lines, {"doors": doors}
+    return lines, {"doors": {name: "⚠️ " * door.troubled + door.text for name, door in doors.items()}}

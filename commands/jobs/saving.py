@@ -19,29 +19,6 @@ from scheduler.upkeep.clock_watch import CLOCK_SLACK
 REMINDERS_PER_JOB = 10
 
 
-async def pin_for(context: Context, definition: Definition, job: Job | None = None) -> Pin | None:
-    """The pin that the job has, unless it is to use another model. Call before the transaction: it asks the server."""
-    if not definition.uses_model:
-        return None
-    options = definition.options
-    if job and job.pin and (job.options.model, job.options.worker) == (options.model, options.worker):
-        return job.pin
-    served = await served_now(context, definition)
-    if served and not served.listed:
-        raise Refusal(
-            "invalid",
-            f"{code(served.route)} does not list a model {code(served.model)}. "
-            f"Name one that it serves: `model={served.route}/MODEL`",
-        )
-    return served
-
-
-async def served_now(context: Context, definition: Definition) -> Pin | None:
-    executor = context.scheduler.executors.get(definition.options.worker or "")
-    served = await executor.resolve(definition.options.model) if executor else None
-    return served if served and served.address else None
-
-
 async def create(context: Context, definition: Definition, pin: Pin | None) -> Job:
     return (await create_all(context, [(definition, pin)]))[0]
 

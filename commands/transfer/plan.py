@@ -11,7 +11,7 @@ from commands.grammar.mistake import echo
 from commands.grammar.text import UNSTORABLE
 from commands.grammar.when import read_when
 from commands.jobs.definitions import check, check_rights
-from commands.jobs.saving import pin_for
+from commands.jobs.pins import pin_for
 from commands.transfer.entry import Entry, Listing
 from commands.transfer.exporting import as_written, own_jobs, pause_of
 from commands.transfer.secrecy import LEFT_OUT, concealer

@@ -4,9 +4,10 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from commands.jobs.health import Trouble, health
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
-from scheduler.model.states import DISABLED, JobState, Status
+from scheduler.model.states import JobState, Status
 from scheduler.notifications.words import duration
 
 
@@ -57,9 +58,9 @@ def status(run: Run) -> Label:
 def state(job: Job) -> Label:
     if job.removed_at is not None:
         return Label("Removed", "idle")
-    if job.state is JobState.ACTIVE and job.drift:
+    if Trouble.MODEL_CHANGED in health(job):
         return Label("Model changed", "warn")
-    if job.state is JobState.ACTIVE and job.alerted_at:
+    if Trouble.FAILING in health(job):
         return Label("Failing", "bad")
     return STATES[job.state]
 
@@ -73,16 +74,17 @@ def standing(job: Job, last: Run | None) -> Label:
 
 def trouble(job: Job) -> tuple[str, str]:
     """What is wrong with it, if anything, and the command to send."""
-    if job.state in DISABLED:
+    troubles = health(job)
+    if Trouble.DISABLED in troubles:
         return job.reason or "It is not fired.", "enable"
-    if job.state is JobState.ACTIVE and job.drift:
+    if job.drift and Trouble.MODEL_CHANGED in troubles:
         return f"Its route now serves {job.drift.name}, so its fires are skipped.", "repin"
-    if job.state is JobState.ACTIVE and job.alerted_at:
+    if Trouble.FAILING in troubles:
         return job.reason or "Its last run failed.", "why"
     return "", ""
 
 
-def health(ticking: bool, troubled: bool) -> Label:
+def overall(ticking: bool, troubled: bool) -> Label:
     if not ticking:
         return Label("Stopped", "bad")
     return Label("Needs a look", "warn") if troubled else Label("All is well", "good")

@@ -11,7 +11,7 @@ class Overview(Jobs):
         )
 
     async def troubled(self, limit: int) -> list[Job]:
-        """Disabled, failing, held up by a changed model, or waiting for an answer."""
+        """Those in which `health` finds a trouble. A test holds the two together."""
         clauses = """NOT INDEXED WHERE removed_at IS NULL AND (
             state IN ('dead_letter', 'broken')
             OR state = 'active' AND (alerted_at IS NOT NULL OR drift IS NOT NULL)

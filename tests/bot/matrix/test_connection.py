@@ -7,6 +7,7 @@ from bot.demo.user import UserClient
 from bot.matrix.client.login import check_login
 from bot.matrix.connection import GREETING
 from bot.matrix.errors import MatrixError
+from commands.core.doors import DoorHealth
 from tests.bot.matrix.bot import call, new_token, said_by
 from tests.support.matrix_client import Phone
 from tests.support.waiting import until
@@ -60,12 +61,12 @@ async def test_it_starts_while_the_homeserver_is_away_and_delivers_once_it_is_ba
         await until(lambda: not bot.door.healthy)
         await bot.restart(wait=False)
         await bot.post("second")
-        await until(lambda: "cannot be reached" in bot.door.health())
+        await until(lambda: "cannot be reached" in bot.door.health().text)
     finally:
         await homeserver.start()
     await phone.expect("second")
     assert (await said_by(phone, dm, bot.user))[1:] == ["first", "second"]
-    assert bot.door.health() == f"connected as {bot.user}"
+    assert bot.door.health() == DoorHealth(f"connected as {bot.user}")
 
 
 async def test_after_a_logout_it_logs_in_again_as_the_same_device(bot, phone, dm):
@@ -97,7 +98,7 @@ async def test_an_account_that_another_app_set_up_needs_the_password_to_be_cross
     with pytest.raises(MatrixError, match="encryption keys that are not in"):
         await bot.start(password=None, access_token=borrowed, operators=["@nobody:localhost"])
     await bot.restart(access_token=await new_token(account))
-    assert "not cross-signed" in bot.door.health()
+    assert "not cross-signed" in bot.door.health().text
     await bot.restart(access_token=None, password=account.password, operators=[phone.user])
     room = await phone.open_dm(bot.user)
     assert (await phone.ask(room, "list")).readable

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from commands.core.doors import DoorHealth
 from commands.core.registry import HANDLERS
 from commands.grammar import COMMANDS
 from tests.support.world import DAY, GUEST, HOUR, MINUTE, OTHER_OPERATOR, error, hangs, ok
@@ -252,7 +253,7 @@ async def test_status_is_not_well_while_a_monitor_fails_a_model_is_swapped_or_a_
     await world.say("script up every 1h: x")
     await world.say("schedule news every 1h: x")
     world.executor.serves = "other"
-    world.core.checks["Matrix"] = lambda: "⚠️ not connected"
+    world.core.doors["Matrix"] = lambda: DoorHealth("not connected", connected=False, troubled=True)
     await world.advance(HOUR + MINUTE)
     text = (await world.say("status")).text
     assert text.startswith("⚠️ Running, with 3 things to look at.")

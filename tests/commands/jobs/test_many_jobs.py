@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from commands.core.reply import Caller
-from commands.handlers import pausing
+from commands.jobs import lifecycle
 from scheduler.model.states import JobState, Status
 from tests.support.world import DAY, GUEST, HOUR, OWNER, error, ok
 
@@ -23,7 +23,7 @@ async def stored_wakes(world):
 
 
 @pytest.mark.parametrize(("words", "seconds"), [("", None), (" for 1h", HOUR), (" for 9d", 9 * DAY)])
-async def test_pausing_and_resuming_all_stores_what_saving_each_job_would(world, words, seconds):
+async def test_lifecycle_and_resuming_all_stores_what_saving_each_job_would(world, words, seconds):
     before, until = await varied_jobs(world), seconds and world.clock.now() + seconds
     await world.say(f"pause all{words}")
     paused = [job.become(JobState.PAUSED, paused_until=until, paused_by_all=True) for job in before]
@@ -37,16 +37,16 @@ async def test_pausing_and_resuming_all_stores_what_saving_each_job_would(world,
 async def test_a_job_edited_while_all_are_being_resumed_gets_its_new_time(world, monkeypatch):
     await varied_jobs(world)
     await world.say("pause all")
-    paced = pausing.paced
+    paced = lifecycle.paced
 
     async def with_an_edit(jobs):
-        monkeypatch.setattr(pausing, "paced", paced)
+        monkeypatch.setattr(lifecycle, "paced", paced)
         await world.say("edit plain every 5h")
         await world.say("pause hooked")
         for job in jobs:
             yield job
 
-    monkeypatch.setattr(pausing, "paced", with_an_edit)
+    monkeypatch.setattr(lifecycle, "paced", with_an_edit)
     assert "3 jobs resumed" in (await world.say("resume all")).text
     assert (await world.job("plain")).next_fire == world.clock.now() + 5 * HOUR
     assert (await world.job("hooked")).state is JobState.PAUSED

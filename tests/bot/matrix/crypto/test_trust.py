@@ -26,7 +26,7 @@ async def test_a_changed_identity_is_refused_and_messages_wait_until_it_is_trust
     monkeypatch.setattr(sender, "ADVICE_AFTER_SECONDS", 0.1)
     monkeypatch.setattr(listener, "KEY_WAIT_SECONDS", 0.5)
     await phone.reset_identity()
-    await until(lambda: f"nightbell trust {phone.user}" in bot.door.health())
+    await until(lambda: f"nightbell trust {phone.user}" in bot.door.health().text)
     await bot.restart()
     await bot.post("held back")
     await phone.expect(f"nightbell trust {phone.user}")

@@ -1,0 +1,69 @@
+"""`pause`, `resume`, `enable` and `repin`."""
+
+from commands.core.context import Context
+from commands.core.lookup import find_job, job_to_change
+from commands.core.registry import handles
+from commands.core.reply import Reply
+from commands.grammar import Request, parse_duration
+from commands.handlers.creating import confirmation
+from commands.jobs import lifecycle, pins
+from commands.present.views import job_views
+from commands.present.wording import about_job
+from scheduler.model.refusal import Refusal
+from scheduler.model.states import JobState
+from scheduler.notifications.voice.common import some_names, title
+from scheduler.notifications.words import code, moment, plural
+
+
+@handles("pause")
+async def pause(context: Context, request: Request) -> Reply:
+    await context.write()
+    until = context.typed_at + parse_duration(request.words[0]) if request.words else None
+    if request.target == "all":
+        held = await lifecycle.pause_all(context, until)
+        ends = f" until {moment(until, await context.zone(), context.now)}" if until else ""
+        return _about_all(context, held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
+    job = await lifecycle.pause(context, await job_to_change(context, request), until)
+    ends = f" until {moment(until, job.tz, context.now)}" if until else ""
+    return await about_job(context, job, f"⏸️ {title(job)} is paused{ends}. To go on: `resume {job.name}`")
+
+
+@handles("resume")
+async def resume(context: Context, request: Request) -> Reply:
+    if request.target == "all":
+        ids = await lifecycle.resume_all(context)
+        left = await context.db.jobs.names(context.only_owner, JobState.PAUSED)
+        rest = f" Paused one by one, and still so: {some_names(sorted(left))}" if left else ""
+        return _about_all(context, ids, f"▶️ {plural(len(ids), 'job')} resumed.{rest}")
+    job = await job_to_change(context, request)
+    if job.state is JobState.ACTIVE:
+        return await confirmation(context, job, "was not paused")
+    return await confirmation(context, await lifecycle.resume(context, job), "is resumed")
+
+
+@handles("enable")
+async def enable(context: Context, request: Request) -> Reply:
+    job, run = await lifecycle.enable(context, await job_to_change(context, request))
+    return await confirmation(context, job, "is enabled, and runs now" if run else "is enabled")
+
+
+@handles("repin")
+async def repin(context: Context, request: Request) -> Reply:
+    one = None if request.target == "all" else await find_job(context, request)
+    if one and not one.uses_model:
+        raise Refusal("conflict", f"{code(one.name)} uses no model, so it has no pin.")
+    ids, names, unknown = await pins.repin(context, one)
+    models = some_names(names)
+    if one and ids and (repinned := await context.db.jobs.get(one.id)):
+        return await about_job(context, repinned, f"📌 {title(repinned)} is now pinned to {models}.")
+    rest = f" Unchanged, as their endpoint names no model: {some_names(unknown)}" if unknown else ""
+    text = f"📌 {plural(len(ids), 'job')} now pinned to {models}.{rest}" if ids else "No job uses a model."
+    return _about_all(context, ids, text)
+
+
+def _about_all(context: Context, ids: list[str], text: str) -> Reply:
+    async def completed() -> Reply:
+        jobs = await context.scheduler.store.browse.jobs.by_ids(ids)
+        return Reply(text, {"jobs": await job_views(sorted(jobs.values(), key=lambda job: job.name))})
+
+    return Reply(text, completed=completed if context.caller.reads_data else None)

@@ -1,0 +1,156 @@
+"""The operations on a job that exists, with their refusals. Handlers find the job, and put the outcome into words.
+
+A job that is passed in must have been read in this transaction, by `job_to_change`.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from commands.core.context import Context
+from commands.core.lookup import removed_job
+from commands.jobs.definitions import check, stored_definition
+from commands.jobs.saving import back_on_schedule, check_names_free, check_room_for
+from commands.present.wording import outlook
+from runner.spec import Data
+from scheduler.engine import actions
+from scheduler.engine.transaction import Transaction
+from scheduler.model.job import Job
+from scheduler.model.refusal import Refusal
+from scheduler.model.run import Carry, Lane, Run, Trigger
+from scheduler.model.states import DISABLED, FINISHED, IN_SERVICE, JobState, Status
+from scheduler.notifications.voice.common import sentence
+from scheduler.notifications.words import code
+from scheduler.pacing import paced
+from scheduler.rules.decision import Decision
+from scheduler.rules.due import unfit
+from scheduler.rules.fires import activated, clock_trigger, done_if_spent, is_last_claim, new_fire, spent
+
+
+async def pause(context: Context, job: Job, until: float | None) -> Job:
+    if job.state not in IN_SERVICE:
+        raise _conflict(context, job, "is not firing")
+    return await _saved(context, job.become(JobState.PAUSED, paused_until=until))
+
+
+async def pause_all(context: Context, until: float | None) -> list[str]:
+    """The ids of the jobs that it holds."""
+    transaction = await _up_to_now(context)
+    return await transaction.db.bulk.pause(context.only_owner, until)
+
+
+async def resume(context: Context, job: Job) -> Job:
+    if job.state is not JobState.PAUSED:
+        raise _conflict(context, job, "is not paused")
+    return await _saved(context, activated(job, context.now))
+
+
+async def resume_all(context: Context) -> list[str]:
+    """The ids of the jobs that `pause_all` held. Call before the transaction."""
+
+    async def released() -> list[Job]:
+        held = await context.db.bulk.paused_by_all(context.only_owner)
+        return [activated(job, context.now) async for job in paced(held) if job.paused_by_all]
+
+    # The tick waits for the transaction, so the next fires are worked out before it.
+    jobs = await released()
+    db = (await _up_to_now(context)).db
+    ids = await db.bulk.ids_paused_by_all(context.only_owner)
+    await db.bulk.resume(jobs)
+    await db.jobs.save(*await released())  # those that have changed since
+    return ids
+
+
+async def enable(context: Context, job: Job) -> tuple[Job, Run | None]:
+    """Forgets its failures. A one-shot whose fire is spent gets a run at once."""
+    transaction, now = await context.write(), context.now
+    if job.state in FINISHED or job.state is JobState.PAUSED:
+        raise _conflict(context, job, "is not disabled")
+    enabled, again = replace(job, failures=0, reason="", alerted_at=None), None
+    if job.state in DISABLED:
+        definition = await stored_definition(context, job)
+        check(context, definition, trusted=job.trusted)
+        enabled = activated(replace(enabled, **definition.parts()), now)
+        if fault := unfit(enabled, context.settings):
+            raise Refusal("conflict", f"{code(job.name)} is still broken: {sentence(fault)}")
+        live = await actions.live_runs(transaction, job)
+        if spent(enabled) and not any(is_last_claim(job, run) for run in live):
+            enabled = replace(enabled, last_due=max(now, enabled.last_due or 0))
+            again = new_fire(enabled, clock_trigger(job), context.settings, now, due_at=enabled.last_due)
+    await transaction.apply(Decision(enabled, added=[again] if again else []))
+    return enabled, again
+
+
+async def remove(context: Context, job: Job) -> tuple[Job, list[Run]]:
+    """Also returns the runs that it stopped."""
+    transaction = await context.write()
+    live = await actions.live_runs(transaction, job)
+    job = replace(await actions.stop(transaction, job, live), removed_at=transaction.now)
+    await transaction.db.runs.close_questions(job.id)
+    return await _saved(context, job), live
+
+
+async def bring_back(context: Context, removed: Job) -> Job:
+    """Reads it again, within the transaction."""
+    await context.write()
+    if (job := await removed_job(context, removed.id)) is None:
+        raise Refusal("conflict", f"{code(removed.name)} is no longer among the removed jobs. See `list`")
+    await check_names_free(context, job.owner, job.name)
+    if job.state not in FINISHED:
+        await check_room_for(context, job)
+    job = done_if_spent(replace(job, removed_at=None))
+    return await _saved(context, back_on_schedule(job, context.now) if job.state is JobState.ACTIVE else job)
+
+
+async def run_now(context: Context, job: Job) -> Run:
+    if job.state not in (JobState.ACTIVE, JobState.DONE):
+        raise _conflict(context, job, "was not started")
+    if live := await actions.live_runs(await context.write(), job):
+        raise _busy(job, live[0])
+    return await fire(
+        context, job, Trigger.MANUAL, lane=Lane.API if context.caller.via_api else Lane.INTERACTIVE
+    )
+
+
+async def rehearse(context: Context, job: Job, last: Run | None, compare_with: tuple[Data, ...]) -> Run:
+    """`last` is its last good run, whose input the rehearsal gets again."""
+    if job.state is JobState.BROKEN:
+        raise _conflict(context, job, "was not rehearsed")
+    for other in await actions.live_runs(await context.write(), job):
+        if other.status is Status.RUNNING or other.trigger is Trigger.TRY:
+            raise _busy(job, other)
+    kind, carry = job.kind, Carry(asked=context.place, compare_with=compare_with)
+    if last and last.kind is kind.traits.on_change and job.task:
+        # It is the model that is to be judged, so it is given the last change again.
+        kind, carry = last.kind, replace(carry, data=last.carry.data)
+    elif last:
+        task = last.carry.task if last.version == job.version else None
+        carry = replace(carry, task=task, data=last.carry.data, report_of=last.carry.report_of)
+    return await fire(context, job, Trigger.TRY, kind=kind, carry=carry)
+
+
+async def fire(context: Context, job: Job, trigger: Trigger, **fields: Any) -> Run:
+    """Queues a fire that someone asked for."""
+    transaction = await context.write()
+    run = new_fire(job, trigger, context.settings, transaction.now, **fields)
+    await transaction.apply(Decision(job, added=[run]))
+    return run
+
+
+async def _up_to_now(context: Context) -> Transaction:
+    """So that no fire which has just come due is lost with a change to all jobs."""
+    transaction = await context.write()
+    await actions.claim(transaction, await transaction.db.jobs.due(transaction.now))
+    return transaction
+
+
+async def _saved(context: Context, job: Job) -> Job:
+    await (await context.write()).db.jobs.save(job)
+    return job
+
+
+def _conflict(context: Context, job: Job, what: str) -> Refusal:
+    return Refusal("conflict", f"{code(job.name)} {what}. {outlook(job, context.now)}")
+
+
+def _busy(job: Job, run: Run) -> Refusal:
+    return Refusal("conflict", f"{code(job.name)} is {run.status} already. To end that: `stop {job.name}`")
