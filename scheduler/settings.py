@@ -18,6 +18,7 @@ class Settings:
     guests: tuple[str, ...] = ()
     delivers: bool = True  # False without Matrix: messages are only kept
     default_room: str | None = None
+    allow_plain_rooms: bool = False
     public_url: str = "http://127.0.0.1:8765"
     link_lifetime: float = 30 * DAY
     max_jobs: int = 100
@@ -34,6 +35,10 @@ class Settings:
     @property
     def first_operator(self) -> str:
         return self.operators[0] if self.operators else LOCAL_USER
+
+    @property
+    def chat_users(self) -> tuple[str, ...]:
+        return self.operators + self.guests
 
     def is_operator(self, user: str) -> bool:
         return user == LOCAL_USER or user in self.operators

@@ -174,6 +174,7 @@ class Config(RunnerConfig):
             guests=self.matrix.guests if self.matrix else (),
             delivers=self.matrix is not None,
             default_room=self.matrix.default_room if self.matrix else None,
+            allow_plain_rooms=bool(self.matrix and self.matrix.allow_plain_rooms),
             public_url=self.http.url,
             link_lifetime=self.http.link_lifetime,
             recipes_dir=self.recipes_dir,

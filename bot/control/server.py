@@ -24,9 +24,9 @@ Action = Callable[[str], Awaitable[Reply | str]]
 @asynccontextmanager
 async def control_socket(config: Config, core: Core, actions: Mapping[str, Action]) -> AsyncIterator[None]:
     """Hold the data folder's lock first: this replaces the socket that a killed bot left."""
-    user = config.settings().first_operator
 
     async def reply_to(verb: str, text: str, folder: str, reads_data: bool) -> Reply:
+        user = core.scheduler.settings.first_operator
         verbs: dict[str, Action] = {
             **actions,
             "say": partial(core.say, caller=Caller(user=user, folder=folder, reads_data=reads_data)),

@@ -37,10 +37,6 @@ class MatrixConfig(Section):
     default_room: str | None = None
     allow_plain_rooms: bool = False
 
-    @property
-    def listed(self) -> tuple[str, ...]:
-        return self.operators + self.guests
-
     @field_validator("homeserver")
     @classmethod
     def _is_address(cls, text: str) -> str:
@@ -70,7 +66,7 @@ class MatrixConfig(Section):
             raise ValueError(f"Only one way to log in can be given. Keep one of: {', '.join(given)}.")
         if not self.operators:
             raise ValueError('Nobody could command the bot. Add yourself: operators = ["@me:example.org"].')
-        if self.user in self.listed:
+        if self.user in self.operators + self.guests:
             raise ValueError(f"{self.user} is the bot, and cannot command itself. Give it its own account.")
         if both := set(self.operators) & set(self.guests):
             raise ValueError(f"{min(both)} is in both operators and guests. Remove it from one.")

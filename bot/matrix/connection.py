@@ -43,8 +43,8 @@ class MatrixDoor:
         self._config, self._scheduler = config, scheduler
         folder = scheduler.settings.runner.data_dir / files.FOLDER
         client = self._client = Client(config.homeserver, config.user, folder)
-        trust = self._trust = Trust(config, client, scheduler.store)
-        self._inbox = Inbox(config, client, scheduler.store, Listener(client, trust, scheduler, chat))
+        trust = self._trust = Trust(client, scheduler)
+        self._inbox = Inbox(client, scheduler, Listener(client, trust, scheduler, chat))
         self._addresses = Addresses(client, trust, scheduler)
         courier = Courier(client, trust, self._addresses, scheduler)
         self._progress = Progress(client, courier, scheduler)
@@ -78,7 +78,7 @@ class MatrixDoor:
             await self._addresses.load()
             async with self._scheduler.store.transaction(wake=False) as db:
                 if await self._inbox.open(db):
-                    user, now = self._config.operators[0], self._scheduler.clock.now()
+                    user, now = self._scheduler.settings.first_operator, self._scheduler.clock.now()
                     await db.messages.save(
                         Message(purpose=Purpose.REPLY, user=user, body=GREETING, created_at=now)
                     )
@@ -138,7 +138,9 @@ class MatrixDoor:
             chores = [self._answer(room, inviter) for room, inviter in client.invites.items()]
             chores.append(self._addresses.review())
             outcomes = await asyncio.gather(
-                *chores, *map(self._trust.standing, self._config.listed), return_exceptions=True
+                *chores,
+                *map(self._trust.standing, self._scheduler.settings.chat_users),
+                return_exceptions=True,
             )
             failures = [outcome for outcome in outcomes if isinstance(outcome, BaseException)]
             for failure in failures:
@@ -153,7 +155,7 @@ class MatrixDoor:
     async def _answer(self, room: str, inviter: str) -> None:
         client = self._client
         try:
-            if inviter in self._config.listed:
+            if inviter in self._scheduler.settings.chat_users:
                 await client.join(room)
                 log.info("Joined %s at the invitation of %s", room, inviter)
                 return  # the sync that shows the room ends the invitation

@@ -10,6 +10,7 @@ from scheduler.endpoints.outages import put_on_trial
 from scheduler.engine.clock import Clock
 from scheduler.engine.transaction import Transaction
 from scheduler.model.endpoint import Outage, endpoint_name
+from scheduler.settings import Settings
 
 log = logging.getLogger(__name__)
 READING_LIFETIME = 1.0
@@ -21,14 +22,18 @@ class Probes:
         self,
         executors: Mapping[str, Executor],
         clock: Clock,
-        interval: float,
+        settings: Callable[[], Settings],
         transaction: Callable[[], AbstractAsyncContextManager[Transaction]],
         wake: asyncio.Event,
     ) -> None:
-        self._executors, self._clock, self._interval = executors, clock, interval
+        self._executors, self._clock, self._settings = executors, clock, settings
         self._transaction, self._wake = transaction, wake
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self._readings: dict[str, tuple[float, int]] = {}
+
+    @property
+    def _interval(self) -> float:
+        return self._settings().probe_interval
 
     def waiting(self) -> dict[str, int]:
         """The queue lengths that are fresh enough to act on."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -33,7 +33,7 @@ class Launch:
 
 class Launches:
     def __init__(
-        self, settings: Settings, store: Store, executors: Mapping[str, Executor], clock: Clock
+        self, settings: Callable[[], Settings], store: Store, executors: Mapping[str, Executor], clock: Clock
     ) -> None:
         self._settings, self._store, self._executors, self._clock = settings, store, executors, clock
         self.by_run: dict[str, Launch] = {}
@@ -73,7 +73,7 @@ class Launches:
 
     async def _see_through(self, job: Job, launch: Launch) -> None:
         try:
-            spec = await build_spec(self._store.read, self._settings, job, launch.run, self._clock.now())
+            spec = await build_spec(self._store.read, self._settings(), job, launch.run, self._clock.now())
             launch.result = await self._execute(spec, launch)
         except Exception as error:
             log.exception("run=%s could not be executed", launch.run.id)

@@ -31,13 +31,20 @@ LINK_KEY = Fact[str]("link_key", str, "")
 
 class Scheduler:
     def __init__(
-        self, settings: Settings, store: Store, executors: Mapping[str, Executor], clock: Clock, links: Links
+        self,
+        settings: Settings,
+        store: Store,
+        executors: Mapping[str, Executor],
+        clock: Clock,
+        link_key: bytes,
     ) -> None:
-        self.settings, self.store, self.clock, self.links = settings, store, clock, links
+        # The one holder: everything reads it at each use and keeps no copy, so assigning it changes them all.
+        self.settings = settings
+        self.store, self.clock, self._link_key = store, clock, link_key
         self.executors = executors  # by pool; "" is this machine
-        self.launches = Launches(settings, store, executors, clock)
+        self.launches = Launches(lambda: self.settings, store, executors, clock)
         self.disk = Disk(settings.runner.data_dir)
-        self.probes = Probes(executors, clock, settings.probe_interval, self.transaction, store.changed)
+        self.probes = Probes(executors, clock, lambda: self.settings, self.transaction, store.changed)
         self._stepped_at: float | None = None
         self._stepped = asyncio.Event()  # set, and replaced, by each step
         self._stopping = False
@@ -54,9 +61,8 @@ class Scheduler:
         if not (key := await store.read.facts.get(LINK_KEY)):
             async with store.transaction() as db:
                 await db.facts.set(LINK_KEY, key := secrets.token_hex(32))
-        links = Links(bytes.fromhex(key), settings.public_url, settings.link_lifetime)
         executors = ChainMap({"": executor}, {} if pools is None else pools)  # type: ignore[arg-type]
-        scheduler = cls(settings, store, executors, clock or Clock(), links)
+        scheduler = cls(settings, store, executors, clock or Clock(), bytes.fromhex(key))
         scheduler.disk.keep_reserve()
         return scheduler
 
@@ -68,6 +74,10 @@ class Scheduler:
         except WriteFailed:
             self.disk.filled()
             raise
+
+    @property
+    def links(self) -> Links:
+        return Links(self._link_key, self.settings.public_url, self.settings.link_lifetime)
 
     @property
     def healthy(self) -> bool:

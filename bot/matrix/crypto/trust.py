@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from bot.matrix.client.rooms import Room
 from bot.matrix.client.session import Client
-from bot.matrix.config import MatrixConfig
 from bot.matrix.crypto.devices import Device, Published
 from bot.matrix.errors import Away
+from scheduler.engine.tick import Scheduler
 from scheduler.model.refusal import Refusal, nearest
-from scheduler.store.database import Store
 from scheduler.store.queries.facts import Fact
 
 log = logging.getLogger(__name__)
@@ -71,8 +70,8 @@ class Standing:
 
 
 class Trust:
-    def __init__(self, config: MatrixConfig, client: Client, store: Store) -> None:
-        self._config, self._client, self._store = config, client, store
+    def __init__(self, client: Client, scheduler: Scheduler) -> None:
+        self._client, self._scheduler, self._store = client, scheduler, scheduler.store
         self._pins: dict[str, str | None] = {}
         self.changed: set[str] = set()  # users whose identity is not the pinned one
 
@@ -80,7 +79,7 @@ class Trust:
         self._pins = await self._store.read.facts.all(PINNED)
 
     def allows_plain(self, user: str) -> bool:
-        return self._config.allow_plain_rooms or not self._pins.get(user)
+        return self._scheduler.settings.allow_plain_rooms or not self._pins.get(user)
 
     async def standing(self, user: str, *, afresh: bool = False) -> Standing:
         published = await self._published(user, afresh=afresh)
@@ -94,15 +93,16 @@ class Trust:
         """The trusted devices of listed members, and all those of the others."""
         members = room.members.keys() - {self._client.user}
         devices = await self._client.devices_of(room, members)
-        for user in {device.user_id for device in devices} & set(self._config.listed):
+        for user in {device.user_id for device in devices} & set(self._scheduler.settings.chat_users):
             trusted = (await self.standing(user)).devices
             devices = frozenset(device for device in devices if device.user_id != user or device in trusted)
         return devices
 
     async def accept(self, user: str) -> str:
         """Pins whatever identity the user has now."""
-        if user not in self._config.listed:
-            guess = nearest(user, self._config.listed) or self._config.operators[0]
+        settings = self._scheduler.settings
+        if user not in settings.chat_users:
+            guess = nearest(user, settings.chat_users) or settings.first_operator
             raise Refusal(
                 "not_found", f"That is neither an operator nor a guest. Try: `nightbell trust {guess}`"
             )

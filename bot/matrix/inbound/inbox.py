@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from bot.matrix.client.api import Json
 from bot.matrix.client.backoff import Backoff
 from bot.matrix.client.session import SENT_AT, Batch, Client
-from bot.matrix.config import MatrixConfig
 from bot.matrix.crypto.trust import Objection
 from bot.matrix.errors import Away, Refused
 from bot.matrix.inbound.listener import Listener
-from scheduler.store.database import Database, Store, WriteFailed
+from scheduler.engine.tick import Scheduler
+from scheduler.store.database import Database, WriteFailed
 from scheduler.store.queries.facts import Fact
 
 log = logging.getLogger(__name__)
@@ -39,16 +39,17 @@ async def forget_history(db: Database, now: float) -> None:
 
 
 class Inbox:
-    def __init__(self, config: MatrixConfig, client: Client, store: Store, listener: Listener) -> None:
-        self._config, self._client, self._store, self._listener = config, client, store, listener
+    def __init__(self, client: Client, scheduler: Scheduler, listener: Listener) -> None:
+        self._client, self._listener = client, listener
+        self._scheduler, self._store = scheduler, scheduler.store
         self._batches: asyncio.Queue[tuple[Batch, float]] = asyncio.Queue()
 
     async def open(self, db: Database) -> bool:
         """Whether this is the account's first start."""
         stored = await db.facts.get(CURSOR)
-        first = stored is None or stored.account not in (None, self._config.user)
+        first = stored is None or stored.account not in (None, self._client.user)
         cursor = Cursor(time.time()) if first or stored is None else stored
-        self._cursor = replace(cursor, account=self._config.user)
+        self._cursor = replace(cursor, account=self._client.user)
         await db.facts.set(CURSOR, self._cursor)
         return first
 
@@ -71,7 +72,7 @@ class Inbox:
     async def _take(self, batch: Batch, arrived: float) -> None:
         news = [[(room, event) for event in await self._news(room, batch)] for room in batch.timelines]
         for room, event in heapq.merge(*news, key=lambda item: item[1][SENT_AT]):
-            if event["sender"] in self._config.listed and "state_key" not in event:
+            if event["sender"] in self._scheduler.settings.chat_users and "state_key" not in event:
                 await self._hand_over(room, event, arrived)
         cursor = replace(self._cursor, token=batch.token)
         if any(news) or not self._cursor.token:

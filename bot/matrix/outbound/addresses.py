@@ -25,7 +25,7 @@ _SYNC_SECONDS = 15
 class Addresses:
     def __init__(self, client: Client, trust: Trust, scheduler: Scheduler) -> None:
         self._client, self._trust, self._scheduler = client, trust, scheduler
-        self._settings, self._store = scheduler.settings, scheduler.store
+        self._store = scheduler.store
         self._last_dms: dict[str, str] = {}
         self._aliases: dict[str, str] = {}
         self._opening: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -35,7 +35,7 @@ class Addresses:
         self._last_dms = await self._store.read.facts.all(LAST_DM)
 
     def user_of(self, message: Message) -> str:
-        return self._settings.first_operator if message.user == LOCAL_USER else message.user
+        return self._scheduler.settings.first_operator if message.user == LOCAL_USER else message.user
 
     def known(self, message: Message) -> Room | None:
         """Where it would go now, if we are in that room already."""
@@ -70,14 +70,14 @@ class Addresses:
 
     async def review(self) -> None:
         """Tells each user whose DM someone else has entered."""
-        for user in filter(self._settings.is_listed, list(self._last_dms)):
+        for user in filter(self._scheduler.settings.is_listed, list(self._last_dms)):
             await self._review_dm(user)
 
     def is_private(self, room: Room, user: str) -> bool:
         return user in room.members and not room.open_to_all and not self._outsiders(room, user)
 
     def _outsiders(self, room: Room, user: str) -> list[str]:
-        return sorted(room.members.keys() - {self._client.user, user, *self._settings.operators})
+        return sorted(room.members.keys() - {self._client.user, user, *self._scheduler.settings.operators})
 
     def _dm(self, user: str) -> Room | None:
         """The one that they have joined, if any, and of those the one in use."""

@@ -37,7 +37,7 @@ class NoReader(Away):
 class Courier:
     def __init__(self, client: Client, trust: Trust, addresses: Addresses, scheduler: Scheduler) -> None:
         self._client, self._trust, self._addresses = client, trust, addresses
-        self._store, self._settings = scheduler.store, scheduler.settings
+        self._scheduler, self._store = scheduler, scheduler.store
 
     async def deliver(self, message: Message) -> None:
         room = await self._addresses.reach(message)
@@ -112,7 +112,7 @@ class Courier:
 
     async def _whole_report(self, message: Message) -> Attachment | None:
         run = await self._store.read.runs.get(message.run_id or "") if message.has_more else None
-        if not run or not (report := await read_report(self._settings, run)):
+        if not run or not (report := await read_report(self._scheduler.settings, run)):
             return None
         job = await self._store.read.jobs.get(run.job_id)
         return Attachment(f"{job.name if job else 'report'}-{run.id}.md", report)

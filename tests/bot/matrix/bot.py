@@ -26,7 +26,11 @@ class Bot:
     async def start(self, *, wait=True, **options):
         self.options |= options
         self.config = MatrixConfig(**{"homeserver": self.account.url, "user": self.user} | self.options)
-        await self.world.start(operators=self.config.operators, guests=self.config.guests)
+        await self.world.start(
+            operators=self.config.operators,
+            guests=self.config.guests,
+            allow_plain_rooms=self.config.allow_plain_rooms,
+        )
         self.door = MatrixDoor(self.config, self.world.scheduler, self.world.chat)
         try:
             await self.door.start()

@@ -4,6 +4,7 @@ import sys
 import pytest
 from pydantic import ValidationError
 
+from bot.config.schema import Config
 from bot.matrix.config import MatrixConfig
 
 GOOD = {
@@ -40,3 +41,10 @@ def test_a_mistake_is_named_with_its_fix(change, advice):
 def test_the_config_and_the_login_load_without_the_encryption_library():
     check = "import sys, bot.matrix.config, bot.matrix.client.login; sys.exit('nio' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_the_settings_say_whether_plain_rooms_are_allowed(tmp_path, allowed):
+    keys = {"homeserver": "https://m.test", "user": "@bot:m.test", "password": "x", "operators": "@me:m.test"}
+    config = Config(data_dir=tmp_path, matrix=keys | {"allow_plain_rooms": allowed})
+    assert config.settings().allow_plain_rooms is allowed
