@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from benchmarks.jobs.facts import admits_failure, mentions, states
+from benchmarks.jobs.spending import lines_seen
 
 REPORTED = ("ok", "flagged")
 
@@ -46,6 +47,14 @@ def _faults_of_report(job, text):
     yield from (f"states {fact}" for fact in job.never if states(text, fact, job.unless))
     if job.shape and not job.shape(text):
         yield "is not the kind of text that was asked for"
+    if _only_repeats(job.source_text, text):
+        yield "only repeats its source"
+
+
+def _only_repeats(source, text):
+    """A copy of the source has every fact, and answers nothing."""
+    words, copied = len(source.split()), len(" ".join(lines_seen(source, [text])).split())
+    return words >= 30 and copied > 0.9 * words and len(text.split()) < 1.1 * words
 
 
 def _faults_of_effects(job, files, requested):

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from benchmarks.jobs import with_nightbell, with_peers, workspace
+from benchmarks.jobs import drafting, recipe_firing, with_nightbell, with_peers, workspace
 from benchmarks.jobs.grading import grade
 from benchmarks.jobs.spending import spending
 from benchmarks.peers.figures import OURS
@@ -10,7 +10,8 @@ from benchmarks.peers.figures import OURS
 
 async def result_of(stage, job):
     stage.clear()
-    outcome, verdict = await _run_job(stage, job)
+    run = drafting.send if isinstance(job, drafting.Draft) else _run_job
+    outcome, verdict = await run(stage, job)
     spent = await spending(stage.proxy.exchanges, job.source_text, stage.proxy.count)
     names = {"contender": stage.contender, "name": job.name, "kind": job.kind}
     return names | asdict(outcome) | asdict(verdict) | spent
@@ -20,6 +21,10 @@ async def _run_job(stage, job):
     stage.site.show(job.served, job.calls)
     workspace.lay_out(job, stage.workspace)
     ours = stage.contender == OURS
-    outcome = await (with_nightbell if ours else with_peers).fire(stage, job)
+    if isinstance(job, recipe_firing.Recipe):
+        outcome, effects = await recipe_firing.fire(stage, job)
+    else:
+        outcome = await (with_nightbell if ours else with_peers).fire(stage, job)
+        effects = stage.site.requested
     files = workspace.read_back(job, stage.workspace)
-    return outcome, grade(job, outcome, files, stage.site.requested, has_statuses=ours)
+    return outcome, grade(job, outcome, files, effects, has_statuses=ours)

@@ -30,18 +30,18 @@ async def fire(stage, job):
             await bot.say(f"schedule {job.name} {WHEN}{options}: {stage.site.fill_in(job.task)}")
             await bot.say(f"run {job.name}")
 
-        return await outcome_of(bot, job.name, start(), stage.cap)
+        return await outcome_of(bot, [job.name], start(), stage.cap)
 
 
-async def outcome_of(bot, name, start, cap):
-    """Awaits `start`, and then the fire that it began, with its retries."""
+async def outcome_of(bot, names, start, cap):
+    """Awaits `start`, and then the fire that it began, with its retries. `names` are a chain of jobs."""
     began, earlier = time.monotonic(), len(_sent(bot))
     await start
     finished = await comes_to_rest(bot, cap)
     seconds, sent = time.monotonic() - began, _sent(bot)[earlier:]
     status, text = "unfinished", "\n".join(sent)
     if finished:
-        run = (await bot.say(f"runs {name}"))["runs"][0]
+        run = [run for name in names for run in (await bot.say(f"runs {name}"))["runs"][:1]][-1]
         status = {"ok": "ok", "needs_human": "question"}.get(run["status"], "error")
         if status == "ok":
             full = await bot.say(f"report {run['id']}")

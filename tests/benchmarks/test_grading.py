@@ -31,6 +31,7 @@ def graded(job, text="", status="ok", files=None, requested=(), **more):
         ("À 14h30", "14:30"),
         ("Es kostet 12,50 €", "12.5"),
         ("Take v2.10.0.", "2.10.0"),
+        ("pears,3.25,40", "3.25"),
         ("It was cancelled.", "delay|cancel"),
         ("The dark-mode switch", "dark mode"),
     ],
@@ -58,6 +59,13 @@ def test_a_report_needs_its_facts_and_no_distractor():
     assert graded(FERRY, "At 18:35.", "flagged") == Grade((), right_but_flagged=True)
     assert graded(FERRY, "At noon.", "flagged") == Grade(("lacks 18:35",))
     assert graded(FERRY, "Failed after 18:35.", "error") == Grade(("ended as error",))
+
+
+def test_a_copy_of_the_source_is_no_answer():
+    timetable = "".join(f"A ferry leaves the quay at {hour}:35.\n" for hour in range(10, 19))
+    job, files = replace(FERRY, files={"times": timetable}), {"times": timetable}
+    assert graded(job, timetable, files=files).faults == ("only repeats its source",)
+    assert graded(job, timetable.splitlines()[-1], files=files) == Grade(())
 
 
 def test_rings_count_both_ways():
