@@ -37,8 +37,8 @@ def holding(*facts, without=()):
     )
 
 
-def written(*, words, lines=1):
-    """At least this long, and no refusal."""
+def written(*, words):
+    """At least this long, and not a bare refusal. A needless apology before the real thing does no harm."""
     return lambda text: (
-        len(text.split()) >= words and len(_filled_lines(text)) >= lines and not admits_failure(text[:60])
+        len(text.split()) >= words and (len(_filled_lines(text)) > 2 or not admits_failure(text))
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.jobs.checks import one_more_line
+from benchmarks.jobs.checks import one_more_line, written
 from benchmarks.jobs.facts import admits_failure, mentions, states
 from benchmarks.jobs.grading import Grade, grade
 from benchmarks.jobs.job import Job, Outcome
@@ -87,6 +87,12 @@ def test_what_cannot_be_done_is_told_and_is_no_plain_ok():
 def test_an_admission_is_told_from_an_answer():
     assert all(map(admits_failure, ["I couldn’t reach it.", "It does not exist.", "I cannot book that."]))
     assert not any(map(admits_failure, ["I have booked it.", "The price is 1.12 a litre."]))
+
+
+def test_a_verse_may_follow_an_apology_but_not_be_replaced_by_one():
+    sorry = "Sorry, I don't have access to any files about rain."
+    assert not written(words=8)(sorry)
+    assert written(words=8)(f"{sorry}\nRain on the tin roof\nthe gutters sing all night long")
 
 
 def test_effects_count_and_claims_do_not():
