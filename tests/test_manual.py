@@ -73,3 +73,10 @@ def test_every_link_within_the_manual_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_the_files_that_the_manual_names_exist():
+    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    named = re.findall(r"`((?:bot|commands|scheduler|runner|tests)/[\w/.]*)`", pages)
+    assert named
+    assert [path for path in named if not (ROOT / path).exists()] == []

@@ -1,4 +1,4 @@
-"""Every subcommand. Each is carried out by `run(args)` in the module of its name."""
+"""Every subcommand. Each is carried out by `run(args)` in the module of its name, under `subcommands`."""
 
 from pathlib import Path
 from typing import Any, NamedTuple

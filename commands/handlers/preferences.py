@@ -57,12 +57,12 @@ async def checkin(context: Context, request: Request) -> Reply:
     person = await context.db.preferences.get(context.caller.user)
     if request.words:
         minute = None if request.words[0] == "off" else parse_clock(request.words[0])
-        person = await _set(context, daily_line=minute, last_daily_line=context.now)
-    if person.daily_line is None:
+        person = await _set(context, checkin=minute, last_checkin=context.now)
+    if person.checkin is None:
         return Reply(
             "You get no daily line on how your jobs did. To get one: `checkin 18:00`", {"checkin": None}
         )
-    at = clock_text(person.daily_line)
+    at = clock_text(person.checkin)
     zone = escape(await context.zone())
     return Reply(
         f"✅ Each day at {at} ({zone}) you get one line on how your jobs did. To end it: `checkin off`",

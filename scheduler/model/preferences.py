@@ -1,4 +1,4 @@
-"""Each user's preferences: their zone, their quiet hours and their daily line."""
+"""Each user's preferences: their zone, their quiet hours and their check-in."""
 
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
@@ -11,8 +11,8 @@ class Person:
 
     tz: str | None = None
     quiet: tuple[int, int] | None = None
-    daily_line: int | None = None
-    last_daily_line: float = 0
+    checkin: int | None = None
+    last_checkin: float = 0
 
     def quiet_until(self, now: float, default_tz: str) -> float | None:
         """When the quiet hours end, if they are on now."""

@@ -4,7 +4,7 @@ import logging
 
 from scheduler.engine.tick import Scheduler
 from scheduler.settings import DAY
-from scheduler.upkeep.checkin import send_daily_lines
+from scheduler.upkeep.checkin import send_checkins
 from scheduler.upkeep.clock_watch import CLOCK_SLACK, warn_of_clock
 from scheduler.upkeep.retention import tidy
 
@@ -18,7 +18,7 @@ async def keep_up(scheduler: Scheduler) -> None:
         try:
             if now < looked_at - CLOCK_SLACK:
                 await warn_of_clock(scheduler)
-            await send_daily_lines(scheduler)
+            await send_checkins(scheduler)
             if abs(now - tidied_at) > DAY:
                 await tidy(scheduler)
                 tidied_at = now

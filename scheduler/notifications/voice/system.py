@@ -28,7 +28,7 @@ def clock_back(user: str, jobs: Sequence[Job], seconds: float) -> Message:
     return Message(purpose=Purpose.ALERT, user=user, body=text)
 
 
-def daily_line(user: str, tally: Sequence[tuple[Status, bool, int, int]]) -> Message:
+def checkin(user: str, tally: Sequence[tuple[Status, bool, int, int]]) -> Message:
     runs = sum(count for _, _, count, _ in tally)
     quiet = sum(count for status, silent, count, _ in tally if status is Status.OK and silent)
     troubled = sum(count for status, _, count, _ in tally if status not in (Status.OK, Status.CANCELLED))

@@ -85,8 +85,8 @@ CREATE TABLE preferences (
     user TEXT PRIMARY KEY,
     tz TEXT,
     quiet TEXT,
-    daily_line INTEGER,
-    last_daily_line REAL NOT NULL
+    checkin INTEGER,
+    last_checkin REAL NOT NULL
 ) WITHOUT ROWID;
 INSERT OR IGNORE INTO preferences
 SELECT subject, json_extract(value, '$.tz'), json_extract(value, '$.quiet'),

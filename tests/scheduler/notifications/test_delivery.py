@@ -7,7 +7,7 @@ from runner.reports import summarise
 from runner.spec import Outcome, RunResult
 from scheduler.notifications.voice.head import HEAD_CHARS, head
 from scheduler.notifications.voice.reports import body
-from scheduler.upkeep.checkin import send_daily_lines
+from scheduler.upkeep.checkin import send_checkins
 from tests.support.world import GUEST, HOUR, MINUTE, ROOM, asks, error, instant, ok
 
 
@@ -149,7 +149,7 @@ async def test_the_daily_line_comes_once_a_day(world):
     await world.say("checkin 18:00")
     for _ in range(12):
         await world.advance(HOUR)
-        await send_daily_lines(world.scheduler)
+        await send_checkins(world.scheduler)
     assert await world.bodies() == ["✅ All is well: 3 runs in 24 hours, 2 with nothing to say, 300 tokens."]
 
 
