@@ -161,7 +161,7 @@ async def serving(world, prefix=""):
         data_dir=world.settings.runner.data_dir,
         http={"listen": address, "public_url": f"http://{address}{prefix}"},
     )
-    world.scheduler.links = replace(world.scheduler.links, public_url=config.http.url)
+    world.scheduler.settings = replace(world.scheduler.settings, public_url=config.http.url)
     async with listening(config, world.core, lambda: True), aiohttp.ClientSession() as client:
         yield Site(world, config, client)
 
