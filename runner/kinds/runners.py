@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from runner.config import RunnerConfig
-from runner.kinds import script, watch
+from runner.kinds import script
 from runner.kinds.traits import Kind
 from runner.run import Ending, Failure, Run
 from runner.spec import RunOptions
@@ -37,11 +37,23 @@ def _journal_so_far(run: Run) -> str:
     return so_far(run.files.journal(run.spec.fire_id))
 
 
+async def _run_watch(run: Run) -> Ending:
+    from runner.kinds.watch import run_watch
+
+    return await run_watch(run)
+
+
+def _check_watch(options: RunOptions) -> None:
+    from runner.kinds.watch import check
+
+    check(options)
+
+
 RUNNERS = {
     Kind.AGENT: Runner(work=_run_agent, warm=_warm_agent, so_far=_journal_so_far),
     Kind.SCRIPT: Runner(work=script.run_script, so_far=script.output_so_far),
     Kind.WATCH: Runner(
-        work=watch.run_watch, warm=lambda _: import_module("runner.kinds.watch.look"), check=watch.check
+        work=_run_watch, warm=lambda _: import_module("runner.kinds.watch.look"), check=_check_watch
     ),
 }
 
