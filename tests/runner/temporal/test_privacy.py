@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 import pytest
 
 from runner.kinds.traits import Kind
-from runner.spec import NO_MODEL, Continuation, Data, Memory, Outcome, Pin
+from runner.spec import NO_MODEL, Continuation, Data, Memory, Outcome, Pin, Plan
 from runner.temporal import Unusable
 from runner.temporal.cipher import Cipher
 from runner.temporal.config import TemporalConfig
@@ -55,6 +55,7 @@ def test_every_field_of_a_spec_reaches_the_worker():
         pin=Pin("route", "address", "model", "resolved", "label", listed=False),
         continuation=Continuation("follow_up", "Why?", "fire"),
         data=(Data("label", "text"),),
+        plan=Plan(guided=True, sources=("source",)),
     )
     spec = replace(spec, memory=Memory("notes", ("recent",)))
     for part in (spec, spec.options):
