@@ -15,7 +15,8 @@ _CLOSING = {
 }
 _MARKS = "|".join(map(re.escape, [*_CLOSING, *_CLOSING.values()]))
 # A tag in backticks is being written about.
-_CODE_OR_MARK = re.compile(rf"```.*?```|`[^`\n]{{1,200}}`|(?P<mark>{_MARKS})", re.S | re.I | re.A)
+_CODE = r"```(?s:.*?)```|`[^`\n]{1,200}`"
+_CODE_OR_MARK = re.compile(rf"{_CODE}|(?P<mark>{_MARKS})", re.I | re.A)
 # Some chat templates put the opening tag in the prompt, so that only the closing one comes back.
 _OPENED_IN_PROMPT = frozenset(_CLOSING.values()) - {"<|end|>"}
 _ANSWER_WRAPPER = re.compile(
@@ -54,14 +55,15 @@ def _without_blocks(text: str) -> str:
 
 def _final_channel(text: str) -> str:
     """What gpt-oss meant for the reader. A call is kept as printed, so that it is known for one."""
-    if _HARMONY.search(re.sub(r"(?s)(?<=\n)```.*?```|`[^`\n]{1,200}`", "", text)):
+    prose = re.sub(_CODE, "", text)
+    if _HARMONY.search(prose):
         messages = [part.partition("<|message|>") for part in _HARMONY_BREAK.split(text)]
         calls = ["".join(message) for message in messages if message[1] and "to=" in message[0]]
         _, final, answer = text.rpartition("<|channel|>final")
         if calls or not final:
             return "\n".join(calls)
         return _HARMONY_BREAK.split(answer)[0].split("<|message|>", 1)[-1]
-    if _STRIPPED_START.match(text) or text.startswith("analysis") or ".assistantfinal" in text:
+    if _STRIPPED_START.match(text) or text.startswith("analysis") or ".assistantfinal" in prose:
         if call := _STRIPPED_CALL.search(text):
             return call[1]
         if "assistantfinal" in text:

@@ -57,7 +57,7 @@ _MEMORY = re.compile(
 _ADVERBS = r"(?:(?:just|now|also|already|successfully|then|therefore|gone ahead and|went ahead and) )*"
 _I = rf"(?:\bi(?:'ve| have)?|\bwe(?:'ve| have)) {_ADVERBS}"
 _I_DID = re.compile(
-    rf"(?:{_I}(?:(?:\w+ed|read|ran|found)\b.*(?:,| and| then) {_ADVERBS})?"
+    rf"(?:{_I}(?:(?:\w+ed|read|ran|found)\b(?:(?! that | which ).)*(?:,| and| then) {_ADVERBS})?"
     r"|\b(?:ich habe|habe ich|ik heb|heb ik) (?:\S+ ){0,12}|\b(?:j'ai|je l'ai) (?:bien )?"
     r"|(?:^|\b(?:ya|lo|le) )he |\bho )$"
 )
@@ -71,7 +71,7 @@ _OWN_THING = (
 _HEADLINE = re.compile(rf"{_LEAD}(?:{_OWN_THING}|\S*{_FILE_NAME}) {_ADVERBS}$")
 _PASSIVE = re.compile(
     rf"(?:\b(?:has|have) {_ADVERBS}been| is now| was successfully| a été| ha sido| è stat[oa]| foi) {_ADVERBS}$"
-    r"|\bse ha $|\bwurde (?:\S+ ){0,8}$"
+    r"|^the (?:line|entry|row) was $|\bse ha $|\bwurde (?:\S+ ){0,8}$"
 )
 _OWN_CALL = re.compile(
     rf"\b(?:{_OWN_THING}|(?:the|your) (?:\w+ )?(?:service|container|lights?|table|heating)|your \w+|successfully)\b"
@@ -91,7 +91,7 @@ _SHORT_ANSWER = 3
 def claims(text: str, *, first_person_only: bool = False) -> set[Change]:
     sentences = list(own_sentences(text))
     # In a list, or far into a long answer, a sentence with no "I" is usually about what was read.
-    listing = bool(re.search(rf"^[ \t]*(?:{_LIST_ITEM.pattern})", text, re.M))
+    listing = bool(re.search(rf"^[ \t]*+(?:{_LIST_ITEM.pattern})|:\n\w", text, re.M))
     found: set[Change] = set()
     for place, sentence in enumerate(sentences):
         prominent = place == 0 or (not listing and len(sentences) <= _SHORT_ANSWER)

@@ -33,6 +33,10 @@ class Link(NamedTuple):
     start: int
     spelled: str
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.start + len(self.spelled)
+
 
 def links_in(text: str) -> Iterator[Link]:
     for found in _ADDRESS.finditer(text):

@@ -63,7 +63,7 @@ def _is_written_call(text: str, tools: Collection[str]) -> bool:
         return False
     name = rf"(?:functions\.|default_api\.)?(?:{'|'.join(map(re.escape, tools))})"
     forms = (
-        rf"""(?<![\w.])(?<!def ){name}\(\s*(?:\w+\s*=|["'{{])""",
+        rf"""(?<![\w.])(?<!def )(?<!await )(?<!= ){name}\(\s*(?:\w+\s*=|["'{{])""",
         rf"\A\s*\[?{name}\((?s:.*)\)\]?\s*\Z",
         rf"^[ \t]*\[?{name}\(\)",
         rf"""(?:^|[ \t]){name}:?\s*\{{\s*["']""",

@@ -67,7 +67,7 @@ _ACT = (
 )
 _REFUSAL = (
     rf"\bi(?: \w+ly)? {_CANNOT}(?: \w+ly)? {_ACT}\b(?! (?:but|wait|enough)\b)"
-    rf"|^(?:unable to|could not|couldn't|cannot|can't) {_ACT}\b"
+    rf"|^(?:unable to|could not|couldn't|cannot|can't) {_ACT}\b(?!.*: \d+ \w)"
     r"|\bi (?:\w+ly )?(?:do not have|don't have|have no|lack) (?:(?:the|any|direct|necessary|required|enough) )*"
     r"(?:access|ability|capabilit|permission|tools?\b|means|way\b|real-time|live\b|internet|browsing|information)"
     r"|\bi am not (?:capable|allowed|permitted|equipped|connected)"
@@ -106,6 +106,10 @@ _ADVICE = (
     r"\b(?:i|me|my|you|your|please|try|may|might|seems?|appears?|error|exist|found|denied|check|visit|use|run|open"
     r"|sie|du|ich|bitte|vous|je|veuillez|puedes?|favor|puoi|você|u|ik)\b"
 )
+_RESTATING = (
+    r"^(?:the|your|this) (?:task|request) (?:is|asks|requires)|^you(?:'re| are| have)? (?:ask|want)|^to \w+ .*, i "
+    r"|^it (?:seems|appears|looks like) (?:that )?(?:you|there)"
+)
 _LISTED = r"[-*+•] |\d+[.)]"
 
 
@@ -126,10 +130,8 @@ def refuses(text: str) -> bool:
                 return False
             return not _goes_on_to_report([sentence[refusal.end() :].partition(" but ")[2], *rest])
         if re.search(_HOW_TO, sentence):
-            return not re.search(r"\d[%€]|[$€£]\d|\d\.\d+\.\d+\W*$|\d:\d\d", sentence)
-        if not re.search(_INTENT, sentence) and not re.match(
-            r"it (?:seems|appears|looks like) (?:that )?(?:you|there)", sentence
-        ):
+            return not re.search(r"\d[%€]|[$€£]\d| v?\d+\.\d+\.\d+(?!\.\d)|\d:\d\d", sentence)
+        if not re.search(f"{_INTENT}|{_RESTATING}", sentence):
             return False  # it began with a finding, so whatever follows is a caveat
     return False
 
@@ -155,7 +157,8 @@ _WORK = (
 _INTENT = (
     r"\b(?:i (?:will|shall|am going to|am about to|need to|should|must|have to|would need to)|let me|let's|let us"
     rf"|we (?:will )?need to) (?:(?:now|first|then|next|also|just|\w+ly) )*{_WORK}\b"
-    r"|^(?:i am )?(?:now )?(?:fetching|reading|checking|looking|searching|running|retrieving|working on)\b"
+    r"|^(?:i am )?(?:now )?(?:fetching|reading|checking|looking|searching|running|retrieving|working)"
+    r"(?= (?:the|your|it|for|at|into|on|now|http)|\W*$| \S+\.\w)"
     r"(?!.*(?:[:,] \S|\b(?:shows?|showed|is|are|was|were|found|gave|took|failed|returned|reveal\w+|good|fine)\b|\. \S))"
     r"|\b(?:ich werde|werde ich|lass mich|lassen sie mich|ich muss zuerst|je vais|laissez-moi|voy a|déjame|vado a"
     r"|lasciami|ik ga|ik zal|laat me)\b|^(?:eu |agora |primeiro,? )?vou \w+r\b"
@@ -165,6 +168,10 @@ _INTENT = (
 _LATER = (
     r"\b(?:again|tomorrow|later|next (?:week|time|run|month)|if you|morgen|wieder|demain|mañana|domani"
     r"|amanhã|opnieuw)\b"
+)
+_PROGRESS = (
+    r"i (?:have |'ve )?(?:found|read|fetched|listed|opened) the \w+\W*"
+    r"|(?:the|that) (?:path|call|command|request|url) (?:was wrong|failed|did not work|didn't work)\W*"
 )
 _PREAMBLE = (
     r"(?:\W*(?:sure|ok|okay|alright|certainly|of course|now|first|next|then|so|and|finally|after that|zuerst|jetzt|nun"
@@ -178,13 +185,13 @@ def announces(text: str) -> bool:
     if len(text) > _ANNOUNCEMENT_CHARS:
         return False
     sentences = _sentences(text)
-    if (
-        not sentences
-        or not _is_intent(sentences[0])
-        or re.search(_LATER, sentences[0].replace("try again", ""))
-    ):
+    if len(sentences) > 1 and re.fullmatch(_PROGRESS, sentences[0]):
+        del sentences[0]
+    if not sentences or not _is_intent(sentences[0]):
         return False
-    if len(sentences) > 1 and not re.search(r"[.:…]", text):  # a verse
+    if re.search(_LATER, sentences[0].replace("try again", "")):
+        return False
+    if re.search(r"[\w,] *\n(?:[a-z]|Let me )", text.partition("```")[0]):  # a verse
         return False
     return all(
         _is_intent(sentence)
