@@ -60,7 +60,9 @@ def _plain_lines(markdown: str) -> Iterator[tuple[str, bool]]:
         in_heading = token.type == "heading_open"
 
 
-def conclude(ending: Ending, path: Path, mask: Callable[[str], str], appendix: str = "") -> RunResult:
+def conclude(
+    ending: Ending, path: Path, mask: Callable[[str], str], appendix: str = "", *, safe_to_repeat: bool = True
+) -> RunResult:
     """Writes the report. The appendix counts for neither the summary nor the digest."""
 
     def clean(text: str) -> str:
@@ -95,5 +97,14 @@ def conclude(ending: Ending, path: Path, mask: Callable[[str], str], appendix: s
             write_durably(path, report.encode())
     except OSError as error:
         reason = f"its report could not be saved: {explain(error)}"
-        return RunResult(outcome=Outcome.ERROR, reason=reason, served=result.served, notes=result.notes)
+        if not safe_to_repeat:
+            reason = f"{result.reason or 'it ran to its end'}, but {reason}"
+        retryable = ending.retryable and (safe_to_repeat or ending.outcome is not Outcome.OK)
+        return RunResult(
+            outcome=Outcome.ERROR,
+            reason=reason,
+            retryable=retryable,
+            served=result.served,
+            notes=result.notes,
+        )
     return result

@@ -22,7 +22,7 @@ async def run_script(run: Run) -> Ending:
     report = _as_report(done.output)
     if done.ok:
         return Ending(outcome=Outcome.OK, report=report, silent=not report)
-    return Ending(outcome=Outcome.ERROR, report=report, reason=done.problem)
+    return Ending(outcome=Outcome.ERROR, report=report, reason=done.problem, retryable=not done.misled)
 
 
 def output_so_far(run: Run) -> str:

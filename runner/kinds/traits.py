@@ -42,6 +42,11 @@ class Traits:
         return self.on_change is not None
 
     @property
+    def safe_to_repeat(self) -> bool:
+        """Whether a run may be tried again when nobody knows how far it got."""
+        return self.if_interrupted != "give_up"
+
+    @property
     def task_is_template(self) -> bool:
         return self.payload in ("fields_as_data", "fields_in_text")
 

@@ -106,9 +106,16 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
         appendix = snapshot.changes(run)
     except BaseException as error:
         processes.kill_own_descendants()
-        ending = _failed(error)
-    result = conclude(ending, files.report(spec.run_id), masker(config), appendix)
-    files.output.unlink(missing_ok=True)
+        ending = _failed(error, spec)
+    result = conclude(
+        ending,
+        files.report(spec.run_id),
+        masker(config),
+        appendix,
+        safe_to_repeat=spec.kind.traits.safe_to_repeat,
+    )
+    with suppress(OSError):
+        files.output.unlink()
     reporter.finish(replace(result, served=result.served or order.served))
     return EXIT_CODES.get(result.outcome, EXIT_ERROR)
 
@@ -152,8 +159,9 @@ def _end_now(channel: socket.socket) -> None:
         os._exit(EXIT_ERROR)
 
 
-def _failed(error: BaseException) -> Ending:
-    return Ending(outcome=Outcome.ERROR, reason=explain(error))
+def _failed(error: BaseException, spec: RunSpec) -> Ending:
+    """This is no verdict of the work's own, which may be done, or half done."""
+    return Ending(outcome=Outcome.ERROR, reason=explain(error), retryable=spec.kind.traits.safe_to_repeat)
 
 
 async def _work(run: Run) -> Ending:
@@ -162,7 +170,7 @@ async def _work(run: Run) -> Ending:
         if ending.outcome == Outcome.OK and run.spec.options.check and not run.spec.rehearsal:
             return await _checked(run, run.spec.options.check, ending)
     except Exception as error:
-        return _failed(error)
+        return _failed(error, run.spec)
     return ending
 
 

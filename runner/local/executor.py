@@ -62,7 +62,7 @@ class LocalExecutor:
 
     async def run(self, spec: RunSpec, lease: Lease | None = None) -> RunResult:
         launcher = self._launchers[spec.kind]
-        served = None
+        served, child = None, None
         with self._stoppable(spec.run_id) as stop, launcher.in_use():
             try:
                 if spec.kind.traits.uses_model:
@@ -75,7 +75,10 @@ class LocalExecutor:
             except _Stopped:
                 return RunResult(outcome=_STOPPED.outcome, reason=_STOPPED.reason, served=served)
             except Exception as error:
-                return RunResult(outcome=Outcome.ERROR, reason=explain(error), served=served)
+                retryable = not child or spec.kind.traits.safe_to_repeat
+                return RunResult(
+                    outcome=Outcome.ERROR, reason=explain(error), retryable=retryable, served=served
+                )
 
     async def recover(self, spec: RunSpec) -> RunResult:
         with self._stoppable(spec.run_id) as stop:
@@ -141,6 +144,8 @@ class LocalExecutor:
         except asyncio.CancelledError:
             await asyncio.shield(asyncio.to_thread(self._cut_short, order, known, _KILLED))
             raise
+        if ending is _DIED:
+            ending = replace(ending, retryable=order.spec.kind.traits.safe_to_repeat)
         return known.result or await asyncio.to_thread(self._cut_short, order, known, ending)
 
     def _recover(self, spec: RunSpec, stop: asyncio.Event) -> RunResult:

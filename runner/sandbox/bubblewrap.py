@@ -8,11 +8,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from runner.run import Failure, Run
+from runner.sandbox.inside import OWN_FOLDER
 from runner.sandbox.view import Access, View, system_paths
 
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 # Root needs no capability to write these. All of /proc cannot be read-only, or no sandbox could nest.
 _KERNEL_CONTROLS = [f"/proc/{name}" for name in ("sys", "sysrq-trigger", "irq", "bus", "fs", "acpi", "scsi")]
+_OWN_FOLDER_BYTES = 64 * 2**20
 _NOBODY = "65534"
 _PRLIMIT = Path("/usr/bin/prlimit")
 # The kernel counts threads. Its limit only keeps a fork bomb from outrunning our own count of processes.
@@ -43,8 +45,10 @@ def check() -> str | None:
 
 
 @contextmanager
-def wrapper(run: Run, view: View, *, net: bool, nests: bool) -> Iterator[tuple[list[str], list[int]]]:
-    """The words to put before a command, and the descriptors that they name."""
+def wrapper(
+    run: Run, view: View, more: list[str], *, net: bool, nests: bool
+) -> Iterator[tuple[list[str], list[int]]]:
+    """The words to put before a command, with `more` after the view's, and the descriptors that they name."""
     limits = run.config.sandbox
     scratch_bytes = limits.max_memory_mb * 2**20 // 4
     words = [program() or "bwrap", *_ISOLATION, *(["--share-net"] if net else [])]
@@ -71,7 +75,14 @@ def wrapper(run: Run, view: View, *, net: bool, nests: bool) -> Iterator[tuple[l
                 words += ["--ro-bind", os.devnull, str(path)]
         for link, target in _links_to_make(view):
             words += ["--symlink", str(target), str(link)]
-        words += _kernel(scratch_bytes)
+        words += [
+            *_kernel(scratch_bytes),
+            "--size",
+            str(_OWN_FOLDER_BYTES),
+            "--tmpfs",
+            str(OWN_FOLDER),
+            *more,
+        ]
         words += [word for path in sealed for word in ("--remount-ro", path)]
         words += ["--chdir", str(run.workspace), "--"]
         if _PRLIMIT.exists():

@@ -1,20 +1,25 @@
 """Decides how far a command is confined, and runs it."""
 
+import asyncio
 import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from runner.config import RunnerConfig
 from runner.run import Failure, NeedsApproval, Run
-from runner.sandbox import bubblewrap, repositories
+from runner.sandbox import bubblewrap, discarded, repositories
+from runner.sandbox.blind_spots import misleading
 from runner.sandbox.environment import command_environment
 from runner.sandbox.hints import hint
+from runner.sandbox.inside import Inside
 from runner.sandbox.limits import Execution
-from runner.sandbox.view import View
+from runner.sandbox.machine import Machine
+from runner.sandbox.view import Access, View
 from runner.words import one_line
-from runner.workspace.folder import settings_of
+from runner.workspace.folder import real, settings_of
 
 MAX_COMMAND_BYTES = 130_000  # Linux takes no longer argument
 _SHELL = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"
@@ -28,10 +33,11 @@ class Completed:
     stderr: str
     hint: str  # how to allow what it went without, or the limit that stopped it
     last_words: str  # the last line of its errors, else of its output; masked
+    misled: bool = False  # the sandbox kept it from doing what it meant to, whatever its exit code
 
     @property
     def ok(self) -> bool:
-        return self.exit_code == 0
+        return self.exit_code == 0 and not self.misled
 
     @property
     def output(self) -> str:
@@ -42,6 +48,8 @@ class Completed:
     @property
     def problem(self) -> str:
         """Why it failed, in one line."""
+        if self.misled:
+            return self.hint
         said = ": ".join(filter(None, [f"exit {self.exit_code}", self.last_words]))
         return f"{said.rstrip('.')}. {self.hint}" if self.hint else said
 
@@ -52,6 +60,7 @@ class Needs:
 
     net: bool = False
     nests: bool = False  # it makes a sandbox of its own
+    is_agent: bool = False  # it looks around for its own purposes, so it gets no stand-ins
     read: Sequence[Path] = ()
     write: Sequence[Path] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -93,22 +102,28 @@ async def run_command(
 
     execution = Execution(needs.stdin, on_output)
     words = [_SHELL, "-c", command]
-    limits = None if unconfined else run.config.sandbox
+    misled = ""
     if view:
-        with bubblewrap.wrapper(run, view, net=net, nests=needs.nests) as (before, descriptors):
-            try:
-                await execution.run([*before, *words], run.workspace, environment, descriptors, limits)
-            finally:
-                for git in view.repositories:
-                    repositories.undo_redirection(git)
+        machine = (
+            None if needs.is_agent else Machine(run, view, environment, net=net, typed=typed_by_operator)
+        )
+        if machine and typed_by_operator and (misled := misleading(run, view, command, net=net)):
+            return Completed(1, "", "", misled, "", misled=True)
+        misled = await _run_sandboxed(
+            run, execution, words, environment, view, machine, net=net, nests=needs.nests
+        )
+        # A model reads the refusal in the output, and its command may have done without.
+        misled = misled or (machine.refusal if machine and typed_by_operator else "")
     else:
-        await execution.run(words, run.workspace, environment, (), limits)
+        await execution.run(words, run.workspace, environment, (), None if unconfined else run.config.sandbox)
 
     stdout, stderr = as_text(execution.stdout), as_text(execution.stderr)
     if execution.exceeded:
         return Completed(
             execution.exit_code or 1, stdout, stderr, f"It was stopped: {execution.exceeded}", ""
         )
+    if misled:
+        return Completed(execution.exit_code, stdout, stderr, run.mask(misled), "", misled=True)
     if not execution.exit_code:
         return Completed(0, stdout, stderr, "", "")
     if view and not stdout and stderr.startswith("bwrap: ") and (why := bubblewrap.check()):
@@ -116,6 +131,48 @@ async def run_command(
     said = run.mask(stderr.strip() or stdout.strip())
     advice = hint(run, command, said, environment, view, net)
     return Completed(execution.exit_code, stdout, stderr, advice, one_line(said.rpartition("\n")[2], 200))
+
+
+async def _run_sandboxed(
+    run: Run,
+    execution: Execution,
+    words: list[str],
+    environment: Mapping[str, str],
+    view: View,
+    machine: Machine | None,
+    *,
+    net: bool,
+    nests: bool,
+) -> str:
+    """Returns what is to be said of output that was thrown away, if there was any."""
+    home, held = real(Path.home()), None
+
+    async def attend(exited: asyncio.Event) -> None:
+        nonlocal held
+        if await inside.reach(exited):
+            held = (
+                inside.hold(home)
+                if view.mounts.get(home) == Access.SCRATCH and home != Path("/tmp")
+                else None
+            )
+            if machine:
+                machine.listen(inside, stack)
+            inside.release()
+
+    with ExitStack() as stack:
+        inside = Inside(stack)
+        stand_ins, texts = machine.mounts(stack) if machine else ([], [])
+        wrapper = bubblewrap.wrapper(run, view, [*stand_ins, *inside.words], net=net, nests=nests)
+        before, descriptors = stack.enter_context(wrapper)
+        descriptors += [*texts, *inside.descriptors]
+        try:
+            await execution.run(
+                [*before, *words], run.workspace, environment, descriptors, run.config.sandbox, attend
+            )
+        finally:
+            for git in view.repositories:
+                repositories.undo_redirection(git)
+        return "" if held is None or execution.exit_code else discarded.complaint(run, view, home, held)
 
 
 def _permit(run: Run, command: str, typed_by_operator: bool) -> None:

@@ -25,9 +25,7 @@ _SHELL_VARIABLES = {"PWD", "OLDPWD", "SHLVL", "SHELL", "_"}
 
 def hint(run: Run, command: str, output: str, given: Mapping[str, str], view: View | None, net: bool) -> str:
     text = f"{output[-4000:]}\n{command}"
-    offline = f"The sandbox has no network. To allow it: edit {run.spec.job_name} net=on"
-    if run.rehearses_script:
-        offline = f"A rehearsed script has no network. To do it for real: run {run.spec.job_name}"
+    offline = no_network(run)
     if view and not net and _NO_NETWORK.search(text):
         return offline
     found = (view and _path_hint(run, text, view)) or _variable_hint(run, text, given)
@@ -35,12 +33,28 @@ def hint(run: Run, command: str, output: str, given: Mapping[str, str], view: Vi
     return found or (offline if view and not net and _NETWORK_PROGRAM.search(command) else "")
 
 
-def _grant(run: Run, key: str, value: object) -> str:
+def no_network(run: Run) -> str:
+    if run.rehearses_script:
+        return f"A rehearsed script has no network. To do it for real: run {run.spec.job_name}"
+    return f"The sandbox has no network. To allow it: edit {run.spec.job_name} net=on"
+
+
+def grant(run: Run, key: str, value: object) -> str:
+    return _allow(run, f'{key} = ["{value}"]')
+
+
+def unconfine(run: Run) -> str:
+    if run.spec.kind.traits.uses_model:
+        return "Only a script can, in a workspace with scripts_unconfined = true"
+    return _allow(run, "scripts_unconfined = true")
+
+
+def _allow(run: Run, setting: str) -> str:
     name = run.spec.options.workspace
     where = (
         f"workspace {name} in the config" if name else "a workspace in the config, and give the job that one"
     )
-    return f'To allow it, add {key} = ["{value}"] to {where}'
+    return f"To allow it, add {setting} to {where}"
 
 
 def _path_hint(run: Run, text: str, view: View) -> str:
@@ -59,11 +73,9 @@ def _path_hint(run: Run, text: str, view: View) -> str:
         if place == Path("/") or view.mounts.get(place) == Access.SCRATCH or within(place, view.system):
             continue
         if not view.shows(place):
-            return (
-                f"The sandbox does not show {place}. {_grant(run, 'write' if read_only else 'read', place)}"
-            )
+            return f"The sandbox does not show {place}. {grant(run, 'write' if read_only else 'read', place)}"
         if read_only and view.access(place) == Access.READ:
-            return f"{place} is read-only in the sandbox. {_grant(run, 'write', place)}"
+            return f"{place} is read-only in the sandbox. {grant(run, 'write', place)}"
     return "Only the workspace is writable in the sandbox" if read_only else ""
 
 
@@ -75,5 +87,5 @@ def _variable_hint(run: Run, text: str, given: Mapping[str, str]) -> str:
             names = ",".join((*run.spec.options.secrets, name))
             return f"The job is not given {name}. To allow it: edit {run.spec.job_name} secrets={names}"
         if name in os.environ:
-            return f"Commands are not given {name}. {_grant(run, 'env', name)}"
+            return f"Commands are not given {name}. {grant(run, 'env', name)}"
     return ""

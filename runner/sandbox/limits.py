@@ -3,7 +3,7 @@
 import asyncio
 import os
 import signal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -36,7 +36,9 @@ class Execution(asyncio.SubprocessProtocol):
         environment: Mapping[str, str],
         descriptors: Sequence[int],
         limits: Sandbox | None,
+        on_start: Callable[[asyncio.Event], Awaitable[None]] | None = None,
     ) -> None:
+        """`on_start` is given an event that is set when the program has exited."""
         transport, _ = await asyncio.get_running_loop().subprocess_exec(
             lambda: self,
             *words,
@@ -51,6 +53,8 @@ class Execution(asyncio.SubprocessProtocol):
             if isinstance(pipe := transport.get_pipe_transport(0), asyncio.WriteTransport):
                 pipe.write(self._stdin)
                 pipe.write_eof()
+            if on_start:
+                await on_start(self._exited)
             while not await _within(_LOOK_EVERY, self._exited):
                 if limits:
                     self._enforce(limits)

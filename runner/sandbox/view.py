@@ -6,13 +6,13 @@ from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.sandbox import repositories
-from runner.workspace.folder import own_code, real, settings_of, within
+from runner.workspace.folder import own_code, real, settings_of, skill_places, within
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # /etc also holds passwords and host keys, so only what programs need in order to work is shown.
 _ETC = """
     alternatives ld.so.cache passwd group nsswitch.conf hosts resolv.conf services protocols localtime
-    os-release mime.types fonts java* R ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates
+    hostname os-release mime.types fonts java* R ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates
     pki/tls/certs pki/tls/cert.pem pki/ca-trust crypto-policies ssh/ssh_known_hosts
 """
 
@@ -56,7 +56,7 @@ class View:
             if ".." not in path.parts and path != real(path)
         }
         self.repositories = repositories.find(run)
-        self._protect(run.hidden)
+        self._protect(run)
 
     def access(self, path: Path) -> Access | None:
         for place in (path, *path.parents):
@@ -67,17 +67,20 @@ class View:
     def shows(self, path: Path) -> bool:
         return self.access(path) in (Access.READ, Access.WRITE)
 
-    def _protect(self, hidden: Sequence[Path]) -> None:
-        for path in hidden:
+    def _protect(self, run: Run) -> None:
+        for path in run.hidden:
             if path.exists() and self.shows(path):
                 self._restrict(path, Access.HIDDEN)
         controls = [each for git in self.repositories for each in repositories.controls(git)]
-        for path, holds_hooks in dict.fromkeys([*((path, False) for path in own_code()), *controls]):
+        controls += [(path, False) for path in own_code()] + [
+            (path, True) for path in skill_places(run.config)
+        ]
+        for path, must_stay_empty in dict.fromkeys(controls):
             if self.access(path) != Access.WRITE:
                 continue
             if path.exists():
                 self._restrict(path, Access.READ)
-            elif holds_hooks:
+            elif must_stay_empty:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 self._restrict(path, Access.HIDDEN)
 

@@ -164,6 +164,7 @@ async def _launch(
     logins = [login] if login.is_file() else []
     needs = Needs(
         net=True,
+        is_agent=True,
         nests=name == "codex",
         read=_installation(program),
         write=logins,  # a refreshed token replaces the old one

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.sandbox import repositories
-from runner.workspace.folder import out_of_sight, own_code, real, settings_of, within
+from runner.workspace.folder import out_of_sight, own_code, real, settings_of, skill_places, within
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
@@ -34,7 +34,12 @@ class Places:
         if self._run.spec.rehearsal or not self._run.spec.operator:
             raise Failure("This run may only read.")
         path, root = self._locate(name)
-        if not self._writable[root] or within(path, own_code()):
+        skills = [place for place in skill_places(self._run.config) if place.is_relative_to(root)]
+        if (
+            not self._writable[root]
+            or within(path, own_code())
+            or within(_folded(path), map(_folded, skills))
+        ):
             raise Failure(f"{name} is read-only.")
         if ".git" in _folded(path).parts or _steers_git(path, root):
             raise Failure(f"{name} is git's own, and cannot be written.")

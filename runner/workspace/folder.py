@@ -70,3 +70,13 @@ def own_code() -> list[Path]:
     """Whoever could write here would be the bot at its next start."""
     root = real(Path(runner.__file__)).parent.parent
     return [real(Path(sys.prefix)), real(Path(sys.base_prefix)), *(root / name for name in _PACKAGES)]
+
+
+def skill_places(config: RunnerConfig) -> list[Path]:
+    """Whoever could write here would give other jobs their instructions and tools."""
+    if not (folder := config.agent.skills_dir):
+        return []
+    named = [folder, *folder.glob("*/SKILL.md")]
+    # A link cannot be held in place, so the folder that holds it is.
+    holders = [step.parent for path in named for step in (path, *path.parents) if step.is_symlink()]
+    return [real(path) for path in (*named, *holders)]

@@ -78,7 +78,9 @@ class Launches:
         except Exception as error:
             log.exception("run=%s could not be executed", launch.run.id)
             reason = f"Nightbell could not execute it ({type(error).__name__}); the log has more"
-            launch.result = RunResult(outcome=Outcome.ERROR, reason=reason)
+            launch.result = RunResult(
+                outcome=Outcome.ERROR, reason=reason, retryable=launch.run.kind.traits.safe_to_repeat
+            )
         self._store.changed.set()
 
     def _executor_of(self, launch: Launch) -> Executor | None:

@@ -48,7 +48,9 @@ async def _output(run: Run, command: str) -> str:
     done = await run_command(run, command, typed_by_operator=True, confined=bool(run.spec.task))
     if not done.ok:
         # grep and diff exit with 1, and no complaint, to give an answer.
-        advice = "" if done.stderr.strip() else " If that is a normal answer, end cmd= with || true"
+        advice = (
+            "" if done.stderr.strip() or done.misled else " If that is a normal answer, end cmd= with || true"
+        )
         raise Failure(f"The command failed: {done.problem.rstrip('.')}.{advice}")
     return done.stdout
 

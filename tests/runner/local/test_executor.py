@@ -326,3 +326,18 @@ async def test_a_process_that_merely_has_the_pid_is_left_alone(executor, config)
         outcome, status = (await executor.recover(spec)).outcome, stranger.poll()
         stranger.kill()
     assert (outcome, status) == (Outcome.LOST, None)
+
+
+async def test_a_script_that_succeeded_is_not_retried_when_its_report_cannot_be_saved(executor, config):
+    (config.data_dir / "reports").mkdir(exist_ok=True)
+    (config.data_dir / "reports/unsaved").touch()
+    done = await executor.run(make_spec("echo paid", job_id="unsaved", workspace="host"))
+    assert (done.outcome, done.retryable) == (Outcome.ERROR, False)
+    assert done.reason.startswith("it ran to its end, but its report could not be saved")
+    failed = await executor.run(make_spec("echo no; exit 3", job_id="unsaved", workspace="host"))
+    assert (failed.reason[:10], failed.retryable) == ("exit 3: no", True)
+
+
+async def test_a_script_whose_process_dies_without_a_result_is_not_retried(executor):
+    result = await executor.run(make_spec("kill -KILL $PPID", workspace="host"))
+    assert (result.outcome, result.retryable) == (Outcome.ERROR, False)

@@ -9,6 +9,7 @@ import pytest
 from runner.kinds.traits import Kind
 from runner.run import Failure, NeedsApproval
 from runner.sandbox import bubblewrap, check, limits, repositories, run_command
+from runner.tools.files import write_file
 from runner.tools.shell import shell
 from tests.runner.runs import Sleepers, make_config, make_run
 from tests.support.programs import require
@@ -48,9 +49,9 @@ def test_check_finds_nothing_wrong_with_a_working_sandbox():
 
 
 async def test_only_the_workspace_is_writable(config, app, tmp_path, home):
-    assert (await sh(config, "echo 1 > made; echo 2 > /tmp/x; echo 3 > ~/x; echo 4 > ../beside")).ok
+    assert (await sh(config, "echo 1 > made; echo 2 > /tmp/x; echo 3 > ~/.x; echo 4 > ../beside")).ok
     assert (app / "made").read_text() == "1\n"
-    assert not (home / "x").exists()
+    assert not (home / ".x").exists()
     assert not (tmp_path / "beside").exists()
     done = await sh(
         config, "for p in / /usr /etc /dev /proc/sys/kernel/hostname; do test -w $p && echo $p; done"
@@ -267,3 +268,29 @@ async def test_the_shell_tool_gives_the_exit_code_and_asks_in_strict_mode(config
     assert not (app / "made").exists()
     assert await shell(make_run(config, mode="strict", approved=True), "touch made") == "(no output)"
     assert (app / "made").exists()
+
+
+@pytest.mark.parametrize("layout", ["plain", "linked skill", "not made yet"])
+async def test_a_job_cannot_rewrite_the_skills_in_its_workspace(tmp_path, layout):
+    config = make_config(tmp_path, agent={"skills_dir": tmp_path / "app/ai/skills"})
+    skill = config.agent.skills_dir / "review"
+    if layout != "not made yet":
+        kept = tmp_path / "app/elsewhere" if layout == "linked skill" else skill
+        kept.mkdir(parents=True)
+        (kept / "SKILL.md").write_text("Review.")
+        if kept != skill:
+            skill.parent.mkdir(parents=True)
+            skill.symlink_to(kept)
+    for command in (
+        "mkdir -p ai/skills/new",
+        "echo x > ai/skills/review/SKILL.md",
+        "mv ai/skills ai/old",
+        "mv ai old",
+        "mv ai/skills/review old",
+    ):
+        assert not (await sh(config, command)).ok, command
+    for path in ("ai/skills/review/SKILL.md", "ai/skills/new/SKILL.md"):
+        with pytest.raises(Failure, match="read-only"):
+            await write_file(make_run(config), path, "x")
+    assert [path.read_text() for path in skill.parent.glob("*/*")] == ["Review."] * (layout != "not made yet")
+    assert (await sh(config, "echo x > ai/notes")).ok
