@@ -4,22 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
-from html import unescape
-from itertools import combinations, product
 
 from runner.kinds.agent.checks.dates import KnownDates, Moment, epochs_in, moments_in
 from runner.kinds.agent.checks.derivations import Claim, Derivations, stems
 from runner.kinds.agent.checks.figures import (
-    AMBIGUOUS_WORDS,
+    AMBIGUOUS_WORD,
     BLANK,
     Amounts,
     Figure,
+    Range,
     blanked,
     figures_in,
-    ranges,
 )
-from runner.kinds.agent.checks.links import KnownLinks, defused, links_in
-from runner.kinds.agent.checks.records import Rows, Table, delimited
+from runner.kinds.agent.checks.literals import (
+    IDENTIFIER,
+    KnownLinks,
+    SourceText,
+    defused,
+    links_in,
+    quotations_in,
+)
+from runner.kinds.agent.checks.records import list_lengths
 
 __all__ = ["defused", "unconfirmed"]
 
@@ -34,28 +39,11 @@ _NUMBERING = re.compile(
     r"|\b(?:step|question|option|part|item|story|tip|rank|schritt|frage|étape|paso) \d\b|\d\ufe0f?\u20e3",
     re.M | re.I,
 )
-_QUOTATION = re.compile(
-    r'(?<![\w"=])"(?=\S)([^"\n]{1,2000}+)"(?![:\w])|“([^“”\n]++)”|„([^„“”\n]++)[“”]|«([^«»\n]++)»|^ {0,3}> ?(.+)',
-    re.M,
-)
-_IDENTIFIER = re.compile(
-    r"(?<![\w.])(?:(?![1-9]\d{0,2}(?:\.\d{3}){2}(?!\.?\d))\d++(?:\.\d++){2,}+(?:-?(?:a|b|rc|alpha|beta)\.?\d++)?"
-    r"|(?P<hash>(?=\d*+[a-f])(?=[a-f]*+\d)[0-9a-f]{7,}+(?:-[0-9a-f]{4,}+)*+)(?!\w)"
-    r"|(?<![^\W\d]-)[^\W\d](?:[^\W\d]++|[-.](?=\w))*+\d\w*+(?:[-.]\w++)*+)",
-    re.I,
-)
 _CLAUSE_END = re.compile(r"[.!?;]\s|\n")
-_SUBJECT_AFTER = re.compile(
-    r"[ *_`]*+((?:(?!(?:and|or|but|of|in|on|at|to|from|for|with|out|und|et|y)\b)[^\W\d]+[ *_`\"]*+){1,4})"
-)
-_SUBJECT_BEFORE = re.compile(r"((?:[^\W\d]+[ *_`]*+){1,4})[:=|(][ *_`]*+$")
-_COMPARING = re.compile(r"\b(?:more|fewer|less|new|additional|further|mehr|weniger)\b")
-# Past these, only what is indexed is confirmed, so that a huge report cannot take minutes.
-_MAX_SEARCHES = 1000
+# No more are worked out, so that a huge report cannot take minutes.
 _MAX_DERIVED = 60
 _CONTEXT_CHARS = 200
 _SHORT_SOURCE = 200
-_FEW_DATES = 6
 
 
 def unconfirmed(report: str, sources: Sequence[str], now: datetime, *, links_only: bool = False) -> list[str]:
@@ -80,41 +68,12 @@ def _copied_lines(report: str, sources: Sequence[str]) -> Iterator[Span]:
     return (line.span() for line in re.finditer(".+", report) if line[0].strip() in lines)
 
 
-def _words(text: str) -> str:
-    text = re.sub(r"\]\([^\s()]*+\)|</?\w{1,10}>|(?<!\w)(?:https?://|www\.)\S+|['’]", "", text)
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
-
-
-class _Sources:
+class _Sources(SourceText):
     """Each index is built when it is first needed."""
 
     def __init__(self, sources: Sequence[str], now: datetime) -> None:
-        self.sources, self.now, self.derivations = sources, now, Derivations(sources, now)
-        self._searched: dict[str, bool] = {}
-
-    @cached_property
-    def text(self) -> str:
-        """In lower case, with no escapes, and no comma between cells that could be taken for part of a number."""
-        texts = ("\n".join(map(" | ".join, delimited(source))) for source in self.sources)
-        text = "\n".join(
-            f"{source[:_SHORT_SOURCE].rpartition(chr(10))[0].partition(',')[0]}\n{cells}" if cells else source
-            for source, cells in zip(self.sources, texts, strict=True)
-        )
-        text = re.sub(r"\[[-\d.,]++\]", lambda numbers: numbers[0].replace(",", ", "), text)
-        text = re.sub(r"\\u([0-9a-fA-F]{4})|\\[nt]", lambda code: chr(int(code[1] or "20", 16)), text)
-        return re.sub(r"&#?\w{2,8};", lambda entity: unescape(entity[0]), text).lower()
-
-    def hold(self, literal: str, before: str = r"\w", after: str = r"\w|[.,:]\d") -> bool:
-        # The literal comes first, since only then is the search fast.
-        escaped = re.escape(literal.lower())
-        pattern = rf"{escaped}(?<!{before}{escaped})(?<!\d[.,:]{escaped})(?!{after})"
-        if pattern not in self._searched and len(self._searched) < _MAX_SEARCHES:
-            self._searched[pattern] = literal.lower() in self.text and bool(re.search(pattern, self.text))
-        return self._searched.get(pattern, False)
-
-    @cached_property
-    def words(self) -> str:
-        return f" {_words(self.text)} "
+        super().__init__(sources)
+        self.now, self.derivations = now, Derivations(sources, now)
 
     @cached_property
     def _moments(self) -> list[Moment]:
@@ -125,17 +84,15 @@ class _Sources:
         return KnownDates([*self._moments, *epochs_in(self.text)], self.text, self.now)
 
     @cached_property
-    def identifiers(self) -> set[str]:
-        return {found[0] for found in _IDENTIFIER.finditer(self.text)}
-
-    @cached_property
-    def shapes(self) -> set[str]:
-        return {re.sub(r"\d+", "0", identifier) for identifier in self.identifiers}
-
-    @cached_property
     def amounts(self) -> Amounts:
         text = blanked(self.text, (moment[:2] for moment in self._moments))
-        return Amounts(figures_in(_IDENTIFIER.sub(BLANK, re.sub(r"://[^\s\"|)]+", BLANK, text))))
+        return Amounts(figures_in(IDENTIFIER.sub(BLANK, re.sub(r"://[^\s\"|)]+", BLANK, text))))
+
+    @cached_property
+    def brief_amounts(self) -> Amounts:
+        """Those of the task, and of an answer such as that of `grep -c`."""
+        text = "\n".join(s for s in self.sources if len(s) < _SHORT_SOURCE and s.count("\n") < 3)
+        return Amounts(figures_in(blanked(text, (moment[:2] for moment in moments_in(text)))))
 
 
 class _Check:
@@ -144,60 +101,22 @@ class _Check:
         self._dates: list[Moment] = []
 
     def unconfirmed(self) -> Iterator[Span]:
-        yield from self._quotations()
-        text = blanked(self._text, (found.span() for found in _NUMBERING.finditer(self._text)))
+        read = self._read
+        prose = blanked(self._text, (code.span() for code in _FENCE.finditer(self._text)))
+        yield from (span for span in quotations_in(prose) if not read.says(prose[span[0] : span[1]]))
+        text = _NUMBERING.sub(lambda found: BLANK * len(found[0]), self._text)
         text = re.sub(r"(?<![^\W_])_|_(?![^\W_])", "*", text)
         moments = moments_in(text)
         for moment in moments:
-            if self._read.hold(text[moment.start : moment.end], r"\d", r"\d") or self._read.dates.confirm(
-                moment
-            ):
+            if read.holds(text[moment.start : moment.end], r"\d", r"\d") or read.dates.confirm(moment):
                 self._dates.append(moment)
             else:
                 yield moment[:2]
         text = blanked(text, (moment[:2] for moment in moments))
-        identifiers = list(_IDENTIFIER.finditer(text))
-        yield from (found.span() for found in identifiers if not self._knows_identifier(found))
-        text = blanked(text, (found.span() for found in identifiers))
-        figures = [
-            f
-            for f in figures_in(text)
-            if re.split("[ -]", text[f.start : f.end].lower())[0] not in AMBIGUOUS_WORDS
-        ]
+        yield from (found.span() for found in IDENTIFIER.finditer(text) if not read.knows(found))
+        text = IDENTIFIER.sub(lambda found: BLANK * len(found[0]), text)
+        figures = [figure for figure in figures_in(text) if not AMBIGUOUS_WORD.match(text, figure.start)]
         yield from (figure[:2] for figure in self._unconfirmed_figures(figures))
-
-    def _quotations(self) -> Iterator[Span]:
-        prose = blanked(self._text, (code.span() for code in _FENCE.finditer(self._text)))
-        prose = blanked(prose, (code.span() for code in re.finditer(r"`[^`\n]*+`", prose)))
-        for count, found in enumerate(_QUOTATION.finditer(prose)):
-            start, end = found.span(found.lastindex or 0)
-            if found[5] and (inner := _QUOTATION.search(prose, start + found[5].startswith(">"), end)):
-                start, end = inner.span(inner.lastindex or 0)
-            quoted = re.sub(rf"\]\({BLANK}+\)", "", self._text[start:end])
-            if len(_words(quoted).split()) < 3 or (found[5] and found[5].startswith(("—", "–", "--"))):
-                continue
-            pieces = filter(
-                None, map(_words, re.split(rf"…|\.\.\.|\[[^\[\]]{{0,20}}\](?!\()|{BLANK}+", quoted))
-            )
-            if count > _MAX_SEARCHES or not all(f" {piece}" in self._read.words for piece in pieces):
-                yield start, end
-
-    def _knows_identifier(self, found: re.Match[str]) -> bool:
-        name, read = found[0].lower(), self._read
-        if found["hash"]:
-            return read.hold(name, after="(?!)") or name in read.identifiers
-        if version := re.fullmatch(r"v?(\d+\.\d.*)", name):
-            whole = r"\w|\.\d" if name.count(".") > 1 else r"\d"
-            return read.hold(version[1], r"\d", whole) or name in read.identifiers
-        if read.hold(name, r"[^\W_]", r"[^\W_]|\.\d") or name in read.identifiers:
-            return True
-        if re.sub(r"\d+", "0", name) in read.shapes:
-            return False
-        # Such as UTF-8, or PR-123 for #123.
-        return all(
-            len(digits) < 3 or read.hold(digits, r"\d", r"\d")
-            for digits in re.findall(r"\d+(?:\.\d+)*", name)
-        )
 
     def _unconfirmed_figures(self, figures: list[Figure]) -> list[Figure]:
         named: list[Figure] = []
@@ -219,95 +138,62 @@ class _Check:
     def _claim(self, figure: Figure, named: list[Figure]) -> Claim:
         before = _CLAUSE_END.split(self._text[max(0, figure.start - _CONTEXT_CHARS) : figure.start])[-1]
         after = _CLAUSE_END.split(self._text[figure.end : figure.end + _CONTEXT_CHARS])[0]
-        subject = _SUBJECT_AFTER.match(after) or _SUBJECT_BEFORE.search(before[-40:])
-        sought = ranges(figure, before)
-        return Claim(
-            figure, sought, subject[1].lower() if subject else "", f"{before} {after}".lower(), named
-        )
+        return Claim(figure, before.lower(), after.lower(), named)
 
     def _is_read(self, claim: Claim) -> bool:
         figure, read = claim.figure, self._read
         spelled = self._text[figure.start : figure.end]
-        if self._categories(claim):
+        if read.derivations.categories(claim):
             return self._is_stated(spelled, claim)
         # A short number alone is also found in dates and addresses.
-        if (len(spelled) > 2 and read.hold(spelled, r"[^\W_]", r"[^\W_]|[.,:]\d")) or read.amounts.hold(
-            claim.sought
-        ):
+        if (len(spelled) > 2 or claim.is_label) and read.holds(spelled):
+            return True
+        if read.amounts.hold(claim.sought, exactly=claim.is_count):
             return True
         if figure.parts:
             return all(self._is_read(self._claim(part, [])) for part in figure.parts)
-        if re.fullmatch(r"\d{3,}|\d+\.\d+", spelled):  # as in INV1042, or 3.12 for 3.12.1
-            return read.hold(spelled, r"\d", r"\d" if "." in spelled else r"\.?\d") or read.dates.knows_year(
-                figure.value
-            )
-        return False
-
-    def _categories(self, claim: Claim) -> list[tuple[Table, Rows]]:
-        if _COMPARING.search(claim.subject) or self._text[claim.figure.start - 1 : claim.figure.start] == "#":
-            return []
-        return self._read.derivations.categories(claim)
+        if re.fullmatch(r"\d{3,}", spelled):  # as in INV1042
+            return read.holds(spelled, r"\d", r"[.,]?\d") or read.dates.knows_year(figure.value)
+        return bool(re.fullmatch(r"\d+\.\d+", spelled)) and read.holds(spelled, r"\d", r"\d")  # 3.12.1
 
     def _is_stated(self, spelled: str, claim: Claim) -> bool:
         """Whether a source gives this count itself, and does not merely hold the number somewhere."""
         read, number = self._read, f"{claim.figure.value:.0f}"
-        short = "\n".join(
-            source for source in read.sources if len(source) < _SHORT_SOURCE and source.count("\n") < 3
-        )
-        if Amounts(figures_in(blanked(short, (m[:2] for m in moments_in(short))))).hold(claim.sought):
-            return True
         words = "|".join(map(re.escape, stems(claim.subject)))
         return (
-            any(read.hold(form, after=rf"(?! (?:[a-z]+ )?(?:{words}))") for form in {spelled, number})
-            or bool(re.search(rf"(?:{words})\w{{0,12}}\"?[:=] ?{number}(?![.:]?\d| ?[a-z])", read.text))
-            or (claim.figure.value >= 100 and read.hold(spelled))
+            read.brief_amounts.hold(claim.sought)
+            or (len(number) > 2 and read.holds(spelled))
+            or any(read.holds(form, after=rf"(?! (?:[a-z]+ )?(?:{words}))") for form in {spelled, number})
+            or read.matches(rf"(?:{words})\w{{0,12}}\"?[:= ] ?{number}(?![.:]?\d| ?[a-z])")
         )
 
     def _is_derived(self, claim: Claim) -> bool:
-        figure, derivations = claim.figure, self._read.derivations
-        if self._text[figure.start - 1 : figure.start] == "#":
-            return self._read.hold(self._text[figure.start : figure.end])
-        if categories := self._categories(claim):
-            return derivations.count_is_right(claim, categories)
-        if claim.is_whole:
-            near_date = re.search(
-                r"(?i)\b(?:at|from|to|until|on|um|bis|am|le|el|à) $",
-                self._text[max(0, figure.start - 7) : figure.start],
-            )
-            near_date = near_date or re.match(
-                r"\.?(?: ?[-–] ?| (?:and|to|und|bis) )\d", self._text[figure.end : figure.end + 8]
-            )
-            if (
-                figure.value == 0
-                or claim.is_among(self._own_counts())
-                or (near_date and self._read.dates.knows_part(figure.value))
-            ):
-                return True
-        return (figure.kind == "time" and self._is_interval(claim)) or derivations.confirm(claim)
+        figure, read = claim.figure, self._read
+        if categories := read.derivations.categories(claim):
+            return read.derivations.count_is_right(claim, categories)
+        if claim.is_label:
+            return False
+        if figure.value == 0 and (claim.is_whole or figure.kind == "percent"):
+            return True
+        if claim.is_whole and claim.is_among([len(read.sources) - 1, *self._list_lengths]):
+            return True
+        if claim.may_be_part_of_date and read.dates.knows_part(figure.value):
+            return True
+        return self._is_interval(claim) or read.derivations.confirm(claim)
 
-    def _own_counts(self) -> Iterator[float]:
-        yield len(self._read.sources) - 1
-        item = r"(?m)^(?:[-*+•]|\**\d+[.)]|#{2,4}) "
-        yield len(re.findall(item, self._text))
-        yield len(re.findall(r"(?m)^[#* ]*+\d+[.)]", self._text))
-        for block in re.split(r"\n\n|:\**\n", self._text):
-            yield max(len(re.findall(r"(?m)^ *+(?:[-*+•]|\d+[.)]) ", block)), block.count("\n|") - 1)
-        for series in re.findall(r"[:(] ?((?:[^,:()\n]{1,60}, ){0,30}[^,:()\n]{1,120})", self._text):
-            yield len(re.split(r",? (?:and|und|et|y|e|en) |, ", series))
+    @cached_property
+    def _list_lengths(self) -> set[int]:
+        return set(list_lengths(self._text))
 
     def _is_interval(self, claim: Claim) -> bool:
-        """Between now and a date that was read, or between two that belong together."""
-        now, read = self._read.now, self._read.dates.instants
-        named = [at for moment in self._dates[:_FEW_DATES] for at in moment.instants(now)]
-        pairs = [*product([now], [*named, *read]), *combinations(named, 2)]
-        pairs += combinations(read, 2) if len(read) <= _FEW_DATES else []
-        _, value, step = next(amount for amount in claim.figure.amounts if amount.kind == "time")
-        if value == 86400 and re.search("last|past|next", claim.sentence):
-            return True
-        for one, other in pairs:
-            seconds, days = abs(one.timestamp() - other.timestamp()), abs((one.date() - other.date()).days)
-            if value <= seconds < value + step or days * 86400 == value:
+        for _, value, step in (amount for amount in claim.figure.amounts if amount.kind == "time"):
+            if value == 86400 and re.search("last|past|next", claim.before):
                 return True
-            if any(kind == "time" and low <= seconds <= high for kind, low, high in claim.sought):
+            # An age is also rounded down.
+            sought = [*claim.sought, Range("time", value, value + step - 1)]
+            spans = [(low, high) for kind, low, high in sought if kind == "time"]
+            if any(
+                low <= gap <= high for gap in self._read.dates.intervals(self._dates) for low, high in spans
+            ):
                 return True
         return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
+from itertools import combinations, product
 from typing import NamedTuple
 
 from runner.kinds.agent.checks.figures import BLANK, blanked
@@ -71,6 +72,7 @@ _CLOCK = (
 _BETWEEN = re.compile(r"T|:|,? {1,2}(?:(?:at|um|à|-) )?", re.I)
 _EPOCH = re.compile(r"(?<![\w.])(1\d{9})(?:\d{3})?(?!\w)")
 _NOW_MINUTES = 2
+_FEW_DATES = 6
 
 Day = tuple[int | None, int, int]
 Clock = tuple[int, int, int | None]
@@ -163,11 +165,11 @@ class KnownDates:
         self._dated: set[tuple[tuple[int, int] | None, tuple[int, int]]] = (
             set()
         )  # a time and its day, if it has one
-        self.instants: set[datetime] = set()
+        self._instants: set[datetime] = set()
         for moment in {moment[2:]: moment for moment in moments}.values():
             self._add(moment.days, moment.clocks)
             for at in moment.instants(now):
-                self.instants.add(at)
+                self._instants.add(at)
                 for local in (at, at.astimezone(UTC)) if moment.offset is not None else ():
                     second = moment.clocks[0][2]
                     self._add([_day(local)] if moment.days else [], [(local.hour, local.minute, second)])
@@ -187,9 +189,18 @@ class KnownDates:
         days = [day for day in moment.days if self._knows_day(day)]
         if not moment.clocks or (moment.days and not days):
             return bool(days)
-        if moment.offset is not None and any(at in self.instants for at in moment.instants(self._now)):
+        if moment.offset is not None and any(at in self._instants for at in moment.instants(self._now)):
             return True
         return any(self._knows_clock(clock, days) for clock in moment.clocks)
+
+    def intervals(self, named: Sequence[Moment]) -> Iterator[float]:
+        """Seconds between now and a date that was read, or between two that belong together."""
+        together = [at for moment in named[:_FEW_DATES] for at in moment.instants(self._now)]
+        pairs = [*product([self._now], [*together, *self._instants]), *combinations(together, 2)]
+        pairs += combinations(self._instants, 2) if len(self._instants) <= _FEW_DATES else []
+        for one, other in pairs:
+            yield abs(one.timestamp() - other.timestamp())
+            yield abs(one.date() - other.date()).total_seconds()
 
     def knows_part(self, number: float) -> bool:
         """A day of the month or a whole hour, as in "from 9 to 17"."""

@@ -5,13 +5,13 @@ Among enough results any figure is found, so only those that the report or the t
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import accumulate, combinations, product
-from typing import NamedTuple
 
 from runner.kinds.agent.checks.dates import MONTHS, moments_in
-from runner.kinds.agent.checks.figures import ABOVE, BELOW, Figure, Range, figures_in
+from runner.kinds.agent.checks.figures import ABOVE, BELOW, BLANK, Figure, Range, figures_in, ranges
 from runner.kinds.agent.checks.records import Rows, Table, tables_in
 
 _COMMON = (
@@ -35,32 +35,68 @@ _DISTINCT = re.compile(
 _THRESHOLD = re.compile(
     rf"(?:({ABOVE}|exceed\w*|(?:high|larg|great|long|slow|bigg|old)er than)|{BELOW}|er than)\W*$"
 )
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:ings?|ures?|ies|e[sdn]|[ey])$|(?<=[a-z]{3})s$")
+_ERROR = re.compile(r"^(?:fehler\w*|erreurs?|errores|errori|erros|fouten)$")
+_WARNING = re.compile(r"^(?:warnung|avertissement|advertencia|avv?is[io]|waarschuwing)\w*")
+_SUBJECT_AFTER = re.compile(
+    r"[ *_`]*+((?:(?!(?:and|or|but|of|in|on|at|to|from|for|with|out|und|et|y)\b)[^\W\d]++[ *_`\"]*+){1,4})"
+)
+_SUBJECT_BEFORE = re.compile(r"\b((?:[^\W\d]++[ *_`]*+){1,4})[:=|(][ *_`]*+$")
+_COMPARING = re.compile(r"\b(?:more|fewer|less|new|additional|further|mehr|weniger)\b")
+_IN_A_DATE = re.compile(
+    rf"\b(?:at|from|to|until|on|um|bis|am|le|el|à) {BLANK}\||{BLANK}\|\.?(?: ?[-–] ?| (?:and|to|und|bis) )\d"
+)
 _TASK_CHARS = 600
 _MAX_TERMS = 40
 _FEW = 6
 
 
-class Claim(NamedTuple):
+@dataclass
+class Claim:
+    """A figure in its sentence."""
+
     figure: Figure
-    sought: list[Range]
-    subject: str  # the few words that say what it is a figure of
-    sentence: str  # without the figure
+    before: str
+    after: str
     named: list[Figure]  # the report's confirmed figures, nearest first
 
-    def is_among(self, values: Iterable[float]) -> bool:
-        return any(low <= abs(value) <= high for value in values for _, low, high in self.sought)
+    @cached_property
+    def sought(self) -> list[Range]:
+        return ranges(self.figure, self.before)
+
+    @cached_property
+    def subject(self) -> str:
+        found = _SUBJECT_AFTER.match(self.after) or _SUBJECT_BEFORE.search(self.before)
+        return found[1] if found else ""
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.before} {self.after}"
 
     @property
     def is_whole(self) -> bool:
         return not self.figure.units and self.figure.written[0].step == 1
 
+    @property
+    def is_count(self) -> bool:
+        return self.is_whole and bool(re.match(r"\** (?:\w+ )?\w{3,}s\b", self.after))
+
+    @property
+    def is_label(self) -> bool:
+        return self.before.endswith("#")
+
+    @property
+    def may_be_part_of_date(self) -> bool:
+        return self.is_whole and bool(_IN_A_DATE.search(f"{self.before}{BLANK}|{self.after}"))
+
+    def is_among(self, values: Iterable[float]) -> bool:
+        return any(low <= abs(value) <= high for value in values for _, low, high in self.sought)
+
 
 def stems(text: str) -> list[str]:
     words = _TERM.findall(re.sub(r"://\S+", "", text.lower()))
     return list(
-        dict.fromkeys(
-            re.sub(r"(?<=[a-z]{4})(?:ings?|ures?|ies|e[sdn]|[ey])$|(?<=[a-z]{3})s$", "", w) for w in words
-        )
+        dict.fromkeys(_ENDING.sub("", _WARNING.sub("warn", _ERROR.sub("error", word))) for word in words)
     )
 
 
@@ -75,16 +111,15 @@ class Derivations:
 
     def categories(self, claim: Claim) -> list[tuple[Table, Rows]]:
         """The rows that it says it counts, where code can tell: those of a log level or of a field's value."""
-        words = stems(claim.subject) if claim.is_whole else []
-        return [
-            (table, rows)
-            for table in (self._tables if words else [])
-            for value, rows in table.categories.items()
-            if len(named := stems(value)) == 1
-            and named[0] in words
-            and value[0] != "!"
-            and len(table.rows) > 2
-        ]
+        if not claim.is_whole or claim.is_label or _COMPARING.search(claim.subject):
+            return []
+        words, found = stems(claim.subject), []
+        for table in (table for table in (self._tables if words else []) if len(table.rows) > 2):
+            named = [rows for value, rows in table.categories.items() if _is_named(value, words)]
+            if not named and claim.is_count and table.is_log:
+                named = [rows for rows in [table.holding(words[-1])] if 1 < len(rows) < len(table.rows)]
+            found += [(table, rows) for rows in named]
+        return found
 
     def count_is_right(self, claim: Claim, categories: list[tuple[Table, Rows]]) -> bool:
         found: list[float] = [sum(len(rows) for _, rows in categories)]
@@ -96,10 +131,19 @@ class Derivations:
                 narrowed += [table.all - rows, *(rows - other for other in narrowed)]
             for chosen in {rows, *filter(None, said), *narrowed}:
                 found += [len(chosen)] if chosen else []
-                if _DISTINCT.search(claim.sentence):
+                if _DISTINCT.search(claim.sentence) or rows not in table.categories.values():
                     found += _distinct(table, chosen)
                 if table.structured:  # "12 apples" may be a quantity
-                    found += _totals(table, chosen, claim, only_named=len(chosen) > _FEW or None)
+                    found += _totals(table, chosen, claim)
+            if table.structured and len(rows) <= _FEW:
+                found += [cells[row] for cells in _columns(table) for row in rows if row in cells]
+            found += [len(rows & period) for period in self._in_periods(table, self._context(claim))]
+            if not table.structured:  # or the sum of "12 files" in each line
+                words = "|".join(map(re.escape, stems(claim.subject)))
+                found += [
+                    sum(map(int, re.findall(rf" (\d{{1,12}}) (?:{words})", " ".join(table.rows).lower())))
+                    or len(rows)
+                ]
         return claim.is_among(found)
 
     def confirm(self, claim: Claim) -> bool:
@@ -153,9 +197,12 @@ class Derivations:
             groups = [_totals(table, rows, claim) for rows in selections[:2]]
             yield from _of_pairs(zip(*groups, strict=True), claim) if len(groups) == 2 else ()
 
+    def _context(self, claim: Claim) -> str:
+        return f"{claim.subject} {claim.sentence} {self._task}"
+
     def _selections(self, table: Table, claim: Claim) -> list[Rows]:
         """The rows that the sentence or the task names, by a word, a threshold or a time."""
-        words = f"{claim.subject} {claim.sentence} {self._task}"
+        words = self._context(claim)
         terms = stems(words)[:_MAX_TERMS]
         found = [*_past_thresholds(table, words), *map(table.holding, terms), *self._in_periods(table, words)]
         found += [rows for value, rows in table.categories.items() if set(stems(value)) & set(terms)]
@@ -190,24 +237,28 @@ class Derivations:
             yield frozenset(row for row, at in table.times(now).items() if at.month == month)
 
 
+def _is_named(value: str, words: list[str]) -> bool:
+    return len(own := stems(value)) == 1 and own[0] in words and value[0] != "!"
+
+
 def _past_thresholds(table: Table, words: str) -> Iterator[Rows]:
     for figure in figures_in(words)[: 2 * _FEW]:
         cue = _THRESHOLD.search(words[max(0, figure.start - 24) : figure.start])
         after = re.match(r" or (?:(more|higher|above|over)|less|fewer|lower|below)", words[figure.end :])
         if said := cue or after:
             sign = 1 if said[1] else -1
-            for cells, limit in product(_columns(table, words), {figure.value, figure.written[0].value}):
+            for cells, limit in product(_columns(table), {figure.value, figure.written[0].value}):
                 yield frozenset(row for row, value in cells.items() if sign * value > sign * limit)
                 if after or re.search("at |=|≥|≤", said[0]):
                     yield frozenset(row for row, value in cells.items() if sign * value >= sign * limit)
 
 
-def _columns(table: Table, words: str) -> list[dict[int, float]]:
+def _columns(table: Table) -> list[dict[int, float]]:
     return [cells for name, cells in table.numbers.items() if not re.search(r"(?:\b|_)id$", name)]
 
 
-def _totals(table: Table, rows: Rows, claim: Claim, only_named: bool | None = False) -> list[float]:
-    columns = _columns(table, claim.sentence)
+def _totals(table: Table, rows: Rows, claim: Claim) -> list[float]:
+    columns = _columns(table)
     found: list[float] = []
     for cells in columns:
         values = sorted(cells[row] for row in rows if row in cells) or [0]
@@ -215,8 +266,6 @@ def _totals(table: Table, rows: Rows, claim: Claim, only_named: bool | None = Fa
         if _MEAN.search(claim.sentence):
             middle = (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
             found.append(middle if "median" in claim.sentence else sum(values) / len(values))
-        if only_named is None or len(values) == 1:
-            found += [values[0], values[-1]][: 2 * (only_named is None)]
     if table.structured and len(columns) <= 4:  # quantity times price
         for one, other in combinations(columns, 2):
             found.append(sum(one[row] * other[row] for row in rows if row in one and row in other))

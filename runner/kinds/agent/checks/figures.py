@@ -1,5 +1,6 @@
 """The numbers in a text, and the values that each spelling can stand for."""
 
+import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -55,14 +56,13 @@ _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 _WORDS = {word: n for words in _COUNTING for n, word in enumerate(words.split(), 2) if word != "-"}
 _WORDS |= {word: 10 * n for n, word in enumerate(_TENS, 2)} | {"one": 1, "dozen": 12}
 # As often something else as a number: they confirm a figure, but are none.
-AMBIGUOUS_WORDS = frozenset(
-    {"one", "dozen", "elf", "sept", "neuf", "dos", "tre", "otto", "nove", "dez", "tien", "doze"}
-)
+AMBIGUOUS_WORD = re.compile(r"(?:one|dozen?|elf|sept|neuf|dos|tre|otto|nove|dez|tien)\b", re.I)
 
 _FIGURE = re.compile(
     r"(?P<currency>[$€£¥] ?)?(?:(?<!\d)(?P<digits>(?<!\d,)[1-9]\d{0,2}(?:(?:[,.'’\xa0\u202f]\d{3}){1,5}"
     r"|(?:,\d\d)+,\d{3})"
-    r"(?:[.,]\d{1,12})?(?!\d)|\d++(?:\.\d++|(?<!,\d)(?<!,\d\d),\d{1,6}+(?![.,]?\d))?(?:e[+-]\d\d?)?|(?<![\w.])\.\d++)"
+    r"(?:[.,]\d{1,12})?(?!\d)|\d++(?:\.\d++"
+    r"|(?<!,\d)(?<!,\d\d),\d{1,6}+(?![.,]?\d))?(?:e[+-]\d\d?(?!\d))?|(?<![\w.])\.\d++)"
     rf"|\b(?=[^\W\d]{{3}})(?P<word>(?:{'|'.join(_TENS)})[- ](?:one|{'|'.join(_COUNTING[0].split()[:8])})"
     rf"|[^\W\d]{{3,9}}+)\b)"
     r"(?=(?P<gap>[ \xa0\u202f-]?)(?P<unit>[%€$£¥×]|°[cf]?|[^\W\d_]{1,12}+\b|[hmd](?=\d))|)",
@@ -176,7 +176,9 @@ def _readings(digits: str) -> tuple[Amount, ...]:
         return (whole,)
     if len(marks) > 1 or len(last) != 3 or not 0 < len(groups[0].lstrip("0")) <= 3:
         return (decimal,)
-    return (whole, decimal) if marks == "," else (decimal, whole)
+    if marks == ".":
+        return decimal, whole
+    return (whole, decimal) if len(groups[0]) == 1 and last != "000" else (whole,)
 
 
 def _joined(first: Figure, second: Figure, text: str) -> Figure | None:
@@ -242,9 +244,11 @@ class Amounts:
                 values["written"].update(amount.value for amount in figure.written)
         self._sorted = {kind: sorted(found) for kind, found in values.items()}
 
-    def hold(self, sought: Iterable[Range]) -> bool:
+    def hold(self, sought: Iterable[Range], *, exactly: bool = False) -> bool:
         for kind, low, high in sought:
             values = self._sorted.get(kind, [])
+            if exactly:
+                low, high = math.ceil(low), math.floor(high)
             if (place := bisect_left(values, low)) < len(values) and values[place] <= high:
                 return True
         return False

@@ -61,6 +61,10 @@ class Table:
         return self._times
 
     @cached_property
+    def is_log(self) -> bool:
+        return not self.structured and len(self.columns.get("level", ())) > len(self.rows) / 2
+
+    @cached_property
     def _lowered(self) -> list[str]:
         return [row.replace("İ", "I").lower() for row in self.rows]
 
@@ -137,12 +141,22 @@ def _fields(line: str) -> dict[str, str]:
     return dict(_FIELD.findall(line)) | fields
 
 
+def list_lengths(report: str) -> Iterator[int]:
+    yield len(re.findall(r"(?m)^(?:[-*+•]|\**\d+[.)]|#{2,4}) ", report))
+    yield len(re.findall(r"(?m)^[#* ]*+\d+[.)]", report))
+    for block in re.split(r"\n\n|:\**\n", report):
+        yield max(len(re.findall(r"(?m)^ *+(?:[-*+•]|\d+[.)]) ", block)), block.count("\n|") - 1)
+    for series in re.findall(r"[:(] ?([^:()\n]++)", report):
+        yield len(re.split(r",? (?:and|und|et|y|e|en) |, ", series))
+
+
 def tables_in(source: str) -> list[Table]:
     if tables := _json_tables(source):
         return tables
     lines = [line for line in source.splitlines() if line.strip()]
     if cells := delimited(source):
-        return [_headed(cells)]
+        width = Counter(map(len, cells)).most_common(1)[0][0]
+        return [_headed([row for row in cells if len(row) >= max(width, 1)])]
     tables = [Table(lines)]
     for block in re.findall(r"(?m)(?:^\|.*\n?){3,}", source)[:_MAX_TABLES]:
         rows = [line.strip().strip("|").split("|") for line in block.splitlines() if line.strip("|-: ")]
@@ -163,7 +177,7 @@ def tables_in(source: str) -> list[Table]:
 
 
 def delimited(source: str) -> list[list[str]]:
-    """The cells of CSV and its like, without a line of prose before or after them."""
+    """The cells of CSV and its like."""
     sample = [line for line in source[:20_000].splitlines()[:30] if line.strip()]
     for mark in ",;\t" if len(sample) > 1 and not source.startswith(("{", "[{")) else "":
         with suppress(csv.Error):
@@ -174,7 +188,7 @@ def delimited(source: str) -> list[list[str]]:
                 and times >= max(2, 0.7 * len(sample))
                 and not re.search(rf"^[-*|] |\w \w+ \w+{mark} |\d\d:\d\d\S* ", first)
             ):
-                return [row for row in csv.reader(source.splitlines(), delimiter=mark) if len(row) >= width]
+                return list(filter(None, csv.reader(source.splitlines(), delimiter=mark)))
     return []
 
 

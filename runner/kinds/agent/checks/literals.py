@@ -1,4 +1,4 @@
-"""The links of a report: finding them, comparing them with those read, and making them unclickable."""
+"""What a source must hold as the report gives it: links, identifiers and quotations."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -7,6 +7,9 @@ from functools import cached_property
 from html import unescape
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin
+
+from runner.kinds.agent.checks.figures import BLANK
+from runner.kinds.agent.checks.records import delimited
 
 _ADDRESS = re.compile(
     r"(?:https?(?:\\?:|&#58;|&colon;)(?:\\?/){2}|mailto:|(?<![\w./@-])www\.)"
@@ -26,7 +29,18 @@ _INLINE = (
     r"!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,1000}+)\]"
     r"""\(\s*+<?(?P<target>(?:[^\s()<>]|\([^\s()]{0,200}\))++)>?(?:\s+["'(][^\n]{0,300}?["')])?\s*+\)"""
 )
+_QUOTATION = re.compile(
+    r'(?<![\w"=])"(?=\S)([^"\n]{1,2000}+)"(?![:\w])|“([^“”\n]++)”|„([^„“”\n]++)[“”]|«([^«»\n]++)»|^ {0,3}> ?(.+)',
+    re.M,
+)
+IDENTIFIER = re.compile(
+    r"(?<![\w.])(?:(?![1-9]\d{0,2}(?:\.\d{3}){2}(?!\.?\d))\d++(?:\.\d++){2,}+(?:-?(?:a|b|rc|alpha|beta)\.?\d++)?"
+    r"|(?P<hash>(?=\d*+[a-f])(?=[a-f]*+\d)[0-9a-f]{7,}+(?:-[0-9a-f]{4,}+)*+)(?!\w)"
+    r"|(?<![^\W\d]-)[^\W\d](?:[^\W\d]++|[-.](?=\w))*+\d\w*+(?:[-.]\w++)*+)",
+    re.I,
+)
 _MAX_BASES = 20
+_MAX_SEARCHES = 1000
 
 
 class Link(NamedTuple):
@@ -44,8 +58,13 @@ def links_in(text: str) -> Iterator[Link]:
             yield Link(found.start(), spelled)
 
 
+def _unescaped(text: str) -> str:
+    text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), text)
+    return re.sub(r"&#?\w{2,8};", lambda entity: unescape(entity[0]), text)
+
+
 def _normal(address: str) -> str:
-    address = re.sub(r"&#?\w{2,8};", lambda entity: unescape(entity[0]), address.replace("\\u0026", "&"))
+    address = _unescaped(address)
     address = re.sub(r"\A(?:https?://)?(?:www\.)?", "", address.replace("\\", ""), flags=re.I)
     place, _, query = address.partition("#")[0].rstrip(_TRAILING).partition("?")
     host, _, path = place.partition("/")
@@ -129,3 +148,63 @@ def defused(report: str, items: Collection[str]) -> str:
 
     forms = rf"{_CODE}|{_INLINE}|<(?P<auto>{_ADDRESS.pattern})>|(?P<bare>{_ADDRESS.pattern})"
     return re.sub(forms, defuse, report, flags=re.I | re.M) if unwanted else report
+
+
+def quotations_in(text: str) -> Iterator[tuple[int, int]]:
+    prose = re.sub(r"`[^`\n]*+`", lambda code: BLANK * len(code[0]), text)
+    for found in _QUOTATION.finditer(prose):
+        start, end = found.span(found.lastindex or 0)
+        if found[5] and (inner := _QUOTATION.search(prose, start + found[5].startswith(">"), end)):
+            start, end = inner.span(inner.lastindex or 0)
+        if len(_words(text[start:end]).split()) >= 3 and not text.startswith(("—", "–", "--"), start):
+            yield start, end
+
+
+def _words(text: str) -> str:
+    text = re.sub(r"\]\([^\s()]*+\)|</?\w{1,10}>|(?<!\w)(?:https?://|www\.)\S+|['’]", "", text)
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+class SourceText:
+    def __init__(self, sources: Sequence[str]) -> None:
+        self.sources = sources
+        self._searched: dict[str, bool] = {}
+
+    @cached_property
+    def text(self) -> str:
+        """In lower case, with no comma between values that could be taken for part of a number."""
+        text = "\n".join("\n".join(map(" | ".join, delimited(source))) or source for source in self.sources)
+        text = re.sub(r"\[[-\d.,]++\]", lambda numbers: numbers[0].replace(",", ", "), text)
+        return re.sub(r"\\[nt]", " ", _unescaped(text)).lower()
+
+    def matches(self, pattern: str) -> bool:
+        if pattern not in self._searched and len(self._searched) < _MAX_SEARCHES:
+            self._searched[pattern] = bool(re.search(pattern, self.text))
+        return self._searched.get(pattern, False)
+
+    def holds(self, literal: str, before: str = r"[^\W_]", after: str = r"[^\W_]|[.,:]\d") -> bool:
+        """With neither `before` nor `after` beside it. It leads the pattern, which makes the search fast."""
+        escaped = re.escape(literal.lower())
+        return self.matches(rf"{escaped}(?<!{before}{escaped})(?<!\d[.,:]{escaped})(?!{after})")
+
+    def says(self, quotation: str) -> bool:
+        omissions = rf"…|\.\.\.|\[[^\[\]]{{0,20}}\](?!\()|(?<![({BLANK}]){BLANK}+"
+        return all(f" {_words(piece)}" in self._words for piece in re.split(omissions, quotation))
+
+    def knows(self, identifier: re.Match[str]) -> bool:
+        name = identifier[0].lower()
+        if identifier["hash"]:
+            return self.holds(name, after="(?!)")
+        if version := re.fullmatch(r"v?(\d+\.\d.*)", name):
+            return self.holds(version[1], r"\d", r"\w|\.\d" if name.count(".") > 1 else r"\d")
+        if self.holds(name, after=r"[^\W_]|\.\d"):
+            return True
+        # With none of its shape in the sources, it may be a word such as UTF-8, or PR-123 for #123.
+        return not self.matches(re.sub(r"\d+", r"\\d+", re.escape(name))) and all(
+            len(digits) < 3 or self.holds(digits, r"\d", r"\d")
+            for digits in re.findall(r"\d+(?:\.\d+)*", name)
+        )
+
+    @cached_property
+    def _words(self) -> str:
+        return f" {_words(self.text)} "
