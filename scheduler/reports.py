@@ -4,6 +4,7 @@ import asyncio
 
 from runner.workspace.paths import JobFiles
 from scheduler.model.run import Run
+from scheduler.notifications.unlinking import unlinked
 from scheduler.settings import Settings
 
 
@@ -13,8 +14,8 @@ async def read_report(settings: Settings, run: Run, limit: int = -1) -> str:
     def read() -> str:
         try:
             with JobFiles(settings.runner.data_dir, run.job_id).report(run.id).open(encoding="utf-8") as file:
-                return file.read(limit)
+                return unlinked(file.read(limit), run.unverified)
         except FileNotFoundError:
-            return run.summary
+            return unlinked(run.summary, run.unverified)
 
     return await asyncio.to_thread(read)

@@ -13,14 +13,16 @@ from commands.core.reply import Reply
 from commands.grammar import Request, help_text, option_texts, parse_when
 from commands.handlers.creating import pin_line
 from commands.jobs.health import health
-from commands.present.views import job_views, run_view
+from commands.present.plans import plan_lines
+from commands.present.views import job_views, plan_view, run_view
 from commands.present.wording import about_job, fires_line, in_words, outlook, plainly, run_line, run_state
 from commands.recipes.catalogue import changed_line
 from commands.webhooks.intake import hook_line
+from scheduler.engine.job_plans import plan_of
 from scheduler.model.job import Job
 from scheduler.model.run import Run
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
-from scheduler.notifications.voice.common import SYMBOLS, title
+from scheduler.notifications.voice.common import symbol, title
 from scheduler.notifications.words import block, code, escape, iso, moment, plural
 from scheduler.pacing import paced
 from scheduler.schedules.schedule import describe, upcoming
@@ -95,9 +97,9 @@ def _numbers_in_order(name: str) -> str:
 
 
 def _job_line(job: Job, run: Run | None, zone: str, now: float, *, asking: bool) -> str:
-    symbol = _STATE_SYMBOLS.get(job.state) or (SYMBOLS[run.status] if run else "🕒")
+    sign = _STATE_SYMBOLS.get(job.state) or (symbol(run) if run else "🕒")
     if asking:
-        symbol, notes = "✋", [f"`why {job.name}`"]
+        sign, notes = "✋", [f"`why {job.name}`"]
     elif job.state in DISABLED:
         notes = [plainly(job.state), f"`enable {job.name}`"]
     elif job.state is JobState.PAUSED:
@@ -110,7 +112,7 @@ def _job_line(job: Job, run: Run | None, zone: str, now: float, *, asking: bool)
             notes.append(moment(job.next_fire, zone, now))
         elif not job.once:
             notes.append("after another job" if job.follows else "on a webhook")
-    return f"{symbol} {' · '.join([escape(job.name), *notes])}"
+    return f"{sign} {' · '.join([escape(job.name), *notes])}"
 
 
 @handles("show")
@@ -123,6 +125,7 @@ async def show(context: Context, request: Request) -> Reply:
     link = context.scheduler.links.url("job", job.id, context.now)
     owner = f" · {code(job.owner)}" if job.owner != context.caller.user else ""
     changed = await changed_line(context, job)
+    plan = await plan_of(context.db, job)
     reply = await about_job(
         context,
         job,
@@ -130,6 +133,7 @@ async def show(context: Context, request: Request) -> Reply:
         await in_words(context, job),
         outlook(job, context.now),
         pin_line(job),
+        *plan_lines(job, plan, has_run=bool(last)),
         await hook_line(context, job),
         changed,
         options,
@@ -137,7 +141,12 @@ async def show(context: Context, request: Request) -> Reply:
         f"[Open its page]({link})",
         job.task and (block(job.task) if job.kind.traits.task_is_command else f"\n{job.task}"),
     )
-    more = {"url": link, "run": run and run_view(context, job, run), "recipe_changed": bool(changed)}
+    more = {
+        "url": link,
+        "plan": plan and plan_view(plan),
+        "run": run and run_view(context, job, run),
+        "recipe_changed": bool(changed),
+    }
     return replace(reply, data=reply.data | more)
 
 

@@ -13,7 +13,9 @@ from scheduler.model.refusal import Refusal
 from scheduler.model.run import Run
 from scheduler.model.states import Status
 from scheduler.notifications.links import EVERYTHING
-from scheduler.notifications.voice.common import SYMBOLS, facts, sentence, title
+from scheduler.notifications.unlinking import inert
+from scheduler.notifications.voice.common import facts, sentence, symbol, title
+from scheduler.notifications.voice.doubts import doubts
 from scheduler.notifications.voice.head import head
 from scheduler.notifications.words import block, code, escape, moment, plural
 from scheduler.reports import read_report
@@ -64,9 +66,10 @@ async def report(context: Context, request: Request) -> Reply:
     view = run_view(context, job, run)
     began = moment(run.started_at or run.due_at, job.tz, context.now)
     heading = [
-        f"{SYMBOLS[run.status]} {title(job)} · {began} · `{run.id}`",
+        f"{symbol(run)} {title(job)} · {began} · `{run.id}`",
         " · ".join(filter(None, [facts(run), escape(run.model)])),
         sentence(run.reason) if run.reason else "It had nothing to report." if run.silent else "",
+        doubts(run.unverified),
         f"[Open the report]({view['url']})",
     ]
     short_task = task if len(task) <= TASK_IN_CHAT or not in_chat else f"{task[:TASK_IN_CHAT]}…"
@@ -97,7 +100,9 @@ async def memory(context: Context, request: Request) -> Reply:
         return await _memories(context)
     job = await find_job(context, request)
     if request.words:
-        await (await context.write()).db.memories.delete(job.id)
+        db = (await context.write()).db
+        await db.memories.delete(job.id)
+        await db.plans.delete(job.id)
         return Reply(
             f"✅ {title(job)} has forgotten its notes and its recent runs.",
             _memory_view(Memory()),
@@ -109,9 +114,7 @@ async def memory(context: Context, request: Request) -> Reply:
     parts = [
         f"{title(job)} remembers this. To clear it: `memory {job.name} clear`",
         kept.notes and f"Its notes:\n{block(kept.notes)}",
-        "\n".join(["Its recent runs:", *(f"- {escape(said)}" for said in kept.recent)])
-        if kept.recent
-        else "",
+        "\n".join(["Its recent runs:", *(f"- {inert(said)}" for said in kept.recent)]) if kept.recent else "",
     ]
     return Reply("\n\n".join(filter(None, parts)), _memory_view(kept), job_id=job.id)
 

@@ -16,7 +16,8 @@ from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Run
 from scheduler.model.states import Status
-from scheduler.notifications.voice.common import title
+from scheduler.notifications.voice.common import sentence, symbol, title
+from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.voice.head import head
 from scheduler.notifications.words import code, moment
 from scheduler.reports import read_report
@@ -44,8 +45,14 @@ async def rehearse(context: Context, request: Request) -> Reply:
     if last := await context.db.runs.last_report(job.id):
         text, _ = head(await read_report(context.settings, last, 2 * COMPARED_CHARS), COMPARED_CHARS)
         on_model = f", on {last.model}" if last.model else ""
+        which = "The last report" if last.unconfirmed else "The last good report"
+        if last.unconfirmed:
+            text = f"{symbol(last)} {brief_doubts(last.unverified)}\n\n{text}"
         compare_with = (
-            Data(f"The last good report, {moment(last.due_at, job.tz, context.now)}{on_model}", text),
+            Data(
+                f"{which}, {moment(last.due_at, job.tz, context.now)}{on_model}",
+                text,
+            ),
         )
     job = await job_to_change(context, request)
     run = await lifecycle.rehearse(context, job, last, compare_with)
@@ -97,6 +104,10 @@ async def answer(context: Context, request: Request) -> Reply:
     if not approval:
         kind, text = "answer", text or ("Yes." if request.command == "approve" else "No.")
     going_on = await actions.answer(transaction, job, run, Continuation(kind, text))
+    if not going_on.live:
+        data = {"job": job_view(job), "run": run_view(context, job, going_on)}
+        text = f"{symbol(going_on)} {title(job)} does not run: {sentence(going_on.reason)}"
+        return Reply(text, data, job_id=job.id)
     return started(context, job, going_on, "goes on without that" if kind == "deny" else "goes on")
 
 

@@ -13,7 +13,7 @@ from scheduler.model.endpoint import endpoint_name
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
-from scheduler.notifications.voice.common import SYMBOLS, lateness, sentence, title
+from scheduler.notifications.voice.common import lateness, sentence, symbol, title, with_doubts
 from scheduler.notifications.voice.routes import change
 from scheduler.notifications.words import block, duration, escape, moment, plural
 from scheduler.rules.fires import route_of
@@ -113,5 +113,6 @@ def _became(job: Job, run: Run, now: float) -> str:
     ]
     aside = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     said = run.reason or ("it had nothing to say" if run.silent else run.summary)
-    outcome = f"{_HAPPENED[run.status]}{aside}{f': {sentence(said)}' if said else '.'}"
-    return f"{SYMBOLS[run.status]} {moment(run.due_at, job.tz, now)} {outcome}"
+    said = with_doubts(said, run) if run.unconfirmed else said and sentence(said)
+    outcome = f"{_HAPPENED[run.status]}{aside}{f': {said}' if said else '.'}"
+    return f"{symbol(run)} {moment(run.due_at, job.tz, now)} {outcome}"

@@ -97,6 +97,7 @@ async def bring_back(context: Context, removed: Job) -> Job:
     await check_names_free(context, job.owner, job.name)
     if job.state not in FINISHED:
         await check_room_for(context, job)
+    await context.db.plans.delete(job.id)
     job = done_if_spent(replace(job, removed_at=None))
     return await _saved(context, back_on_schedule(job, context.now) if job.state is JobState.ACTIVE else job)
 

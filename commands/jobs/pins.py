@@ -62,6 +62,7 @@ async def repin(context: Context, one: Job | None) -> Repinned:
             await transaction.db.bulk.set_pins(group, pin, None)
             ids += group.ids.values()
             models.add(pin.name)
+    await transaction.db.plans.drop(ids)
     waiting = {ticket.job_id for ticket in await transaction.db.runs.tickets()}.intersection(ids)
     for job in (await transaction.db.jobs.by_ids(waiting)).values():
         await actions.requeue(transaction, job)

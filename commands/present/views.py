@@ -9,6 +9,7 @@ from commands.core.context import Context
 from commands.grammar import option_texts, when_text
 from commands.recipes.recipe import FieldType, Recipe
 from runner.kinds.traits import Kind
+from runner.spec import Plan
 from scheduler.model.job import Job
 from scheduler.model.run import Lane, Run, Trigger
 from scheduler.model.states import JobState, Status
@@ -54,8 +55,18 @@ class RunView(TypedDict):
     model: str
     silent: bool
     summary: str
+    sources: list[str]
+    unverified: list[str]
     question: str | None
     url: str
+
+
+class PlanView(TypedDict):
+    sources: list[str]
+    calls: list[str]
+    unclear: list[str]
+    condition: str
+    quiet: bool
 
 
 class FieldView(TypedDict):
@@ -123,8 +134,20 @@ def run_view(context: Context, job: Job, run: Run) -> RunView:
         model=run.model,
         silent=run.silent,
         summary=run.summary,
+        sources=list(run.sources),
+        unverified=list(run.unverified),
         question=run.question.text if run.question else None,
         url=context.scheduler.links.url("run", run.id, context.now),
+    )
+
+
+def plan_view(plan: Plan) -> PlanView:
+    return PlanView(
+        sources=list(plan.sources),
+        calls=list(plan.calls),
+        unclear=list(plan.unclear),
+        condition=plan.condition,
+        quiet=plan.quiet,
     )
 
 

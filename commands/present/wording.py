@@ -9,7 +9,7 @@ from scheduler.model.endpoint import Outage
 from scheduler.model.job import Definition, Job
 from scheduler.model.run import Run
 from scheduler.model.states import JobState, Status
-from scheduler.notifications.voice.common import SYMBOLS, lateness, sentence
+from scheduler.notifications.voice.common import UNCONFIRMED, lateness, sentence, symbol, with_doubts
 from scheduler.notifications.words import code, duration, escape, moment
 from scheduler.schedules.schedule import After, Schedule, describe, upcoming
 
@@ -71,6 +71,8 @@ async def about_job(context: Context, job: Job, *lines: str) -> Reply:
 def run_state(run: Run, now: float) -> str:
     if run.status is Status.RUNNING:
         return f"running · {duration(now - (run.started_at or now))}"
+    if run.unconfirmed:
+        return UNCONFIRMED
     folded = run.count > 1 and run.started_at is None and not run.live
     return f"{plainly(run.status)} ×{run.count:,}" if folded else plainly(run.status)
 
@@ -86,8 +88,8 @@ def run_line(run: Run, tz: str, now: float, name: str = "") -> str:
         run.started_at is not None and lateness(run),
         code(run.id),
     )
-    said = escape(note if len(note) <= NOTE_CHARS else f"{note[: NOTE_CHARS - 1]}…")
-    return f"{SYMBOLS[run.status]} {' · '.join(part for part in parts if part)}\n{said}".rstrip()
+    said = with_doubts(note if len(note) <= NOTE_CHARS else f"{note[: NOTE_CHARS - 1]}…", run)
+    return f"{symbol(run)} {' · '.join(part for part in parts if part)}\n{said}".rstrip()
 
 
 def outage_line(outage: Outage, tz: str, now: float) -> str:

@@ -46,13 +46,20 @@ async def bring_up_to_now(transaction: Transaction, job: Job) -> Job:
 async def submit_event(transaction: Transaction, job: Job, trigger: Trigger, carry: Carry) -> Run:
     """Queues a fire for an event. If the job cannot take it, that is recorded as a skip."""
     job = await bring_up_to_now(transaction, job)
-    if job.state in (JobState.PAUSED, JobState.EXPIRED, JobState.DONE):
-        return await skip_event(transaction, job, trigger, Why.JOB_INACTIVE, job.state)
-    if len(await live_runs(transaction, job)) >= EVENTS_WAITING_MAX:
-        return await skip_event(transaction, job, trigger, Why.EVENTS_WAITING, EVENTS_WAITING_MAX, alert=True)
+    if skip := await turned_away(transaction, job, trigger, len(await live_runs(transaction, job))):
+        return skip
     run = new_fire(job, trigger, transaction.settings, transaction.now, carry=carry)
     await transaction.apply(Decision(job, added=[run]))
     return run
+
+
+async def turned_away(transaction: Transaction, job: Job, trigger: Trigger, waiting: int) -> Run | None:
+    """The recorded skip, if a job with that many events waiting cannot take another."""
+    if job.state in (JobState.PAUSED, JobState.EXPIRED, JobState.DONE):
+        return await skip_event(transaction, job, trigger, Why.JOB_INACTIVE, job.state)
+    if waiting >= EVENTS_WAITING_MAX:
+        return await skip_event(transaction, job, trigger, Why.EVENTS_WAITING, EVENTS_WAITING_MAX, alert=True)
+    return None
 
 
 async def skip_event(
@@ -94,6 +101,11 @@ async def answer(transaction: Transaction, job: Job, run: Run, continuation: Con
     going_on = next_attempt(
         job, run, continuation, transaction.settings, transaction.now, lane=Lane.INTERACTIVE
     )
+    if run.why is Why.UNCONFIRMED:
+        if continuation.kind != "approve":
+            going_on = going_on.end(Status.SKIPPED, transaction.now, Why.DECLINED)
+        elif not await transaction.db.runs.get(run.carry.report_of or ""):
+            going_on = going_on.end(Status.SKIPPED, transaction.now, Why.REPORT_GONE)
     await transaction.apply(Decision(job, changed=[replace(run, asking=False)], added=[going_on]))
     return going_on
 

@@ -6,6 +6,7 @@ from runner.spec import Data
 from scheduler.model.job import Job
 from scheduler.model.run import Run
 from scheduler.model.states import Status
+from scheduler.notifications.voice.common import UNCONFIRMED
 from scheduler.notifications.words import moment
 from scheduler.settings import DAY, Settings
 from scheduler.store.database import Database
@@ -52,7 +53,8 @@ async def _runs(db: Database, settings: Settings, job: Job, now: float) -> str:
     """A few lines for each job, those with trouble first."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     notes: dict[str, dict[str, None]] = defaultdict(dict)
-    for job_id, status, note, count in await db.runs.outcomes(now - DAY, _MOST_RUNS):
+    for job_id, ended, doubted, note, count in await db.runs.outcomes(now - DAY, _MOST_RUNS):
+        status = UNCONFIRMED if doubted else ended
         counts[job_id][status] += count
         if note:
             notes[job_id][f"  {status}: {note}"] = None

@@ -10,6 +10,8 @@ from scheduler.model.job import Job
 from scheduler.model.job_records import Seen
 from scheduler.model.options import Options
 from scheduler.model.run import Run, Trigger
+from scheduler.notifications.voice.common import UNCONFIRMED
+from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.words import day
 from scheduler.store.database import Database
 
@@ -52,7 +54,9 @@ async def remember(
     if result.notes is not None:
         memory = replace(memory, notes=result.notes)
     if result.outcome is Outcome.OK and not result.silent and not run.aside:
-        said = f"{day(transaction.now, job.tz)}: {' '.join(result.excerpt.split())[:RECENT_CHARS]}"
+        # The mark goes first, where no cut can lose it.
+        mark = f" ({UNCONFIRMED}: {brief_doubts(result.unverified, str)})" if result.unverified else ""
+        said = f"{day(transaction.now, job.tz)}{mark}: {' '.join(result.excerpt.split())[:RECENT_CHARS]}"
         memory = replace(memory, recent=(*memory.recent, said)[-RECENT_RUNS:])
     if memory != before:
         await transaction.db.memories.put(job.id, memory)

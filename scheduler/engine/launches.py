@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from runner.spec import Executor, Outcome, RunResult, RunSpec
 from scheduler.engine.clock import Clock
@@ -74,7 +74,7 @@ class Launches:
     async def _see_through(self, job: Job, launch: Launch) -> None:
         try:
             spec = await build_spec(self._store.read, self._settings(), job, launch.run, self._clock.now())
-            launch.result = await self._execute(spec, launch)
+            launch.result = await self._execute(job, spec, launch)
         except Exception as error:
             log.exception("run=%s could not be executed", launch.run.id)
             reason = f"Nightbell could not execute it ({type(error).__name__}); the log has more"
@@ -90,11 +90,13 @@ class Launches:
                 return self._executors[launch.run.pool]
         return None
 
-    async def _execute(self, spec: RunSpec, launch: Launch) -> RunResult:
+    async def _execute(self, job: Job, spec: RunSpec, launch: Launch) -> RunResult:
         if not spec.kind.traits.has_process:
             return RunResult(outcome=Outcome.OK, summary=spec.task, excerpt=spec.task)
         if (executor := self._executor_of(launch)) is None:
             return RunResult(outcome=Outcome.ERROR, reason=f"the config has no pool named {launch.run.pool}")
+        if spec.rehearsal and spec.plan and not launch.orphan:
+            spec = await _without_foreign_plan(executor, job, spec)
         if (delay := launch.starts_at - self._clock.now()) > 0:
             await self._clock.wait(launch.stopping, min(delay, STAGGER_MAX))
         if launch.stopping.is_set() and not launch.orphan:
@@ -104,6 +106,12 @@ class Launches:
             return await (executor.recover(spec) if launch.orphan else executor.run(spec))
         finally:
             stopper.cancel()
+
+
+async def _without_foreign_plan(executor: Executor, job: Job, spec: RunSpec) -> RunSpec:
+    """A rehearsal runs on whatever is served, and another model is to be judged on its own plan."""
+    served = await executor.resolve(spec.options.model)
+    return replace(spec, plan=None) if job.pin and job.pin.drifted_to(served) else spec
 
 
 async def _stop_when(stopping: asyncio.Event, executor: Executor, run_id: str) -> None:

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from runner.spec import Outcome, RunResult
 from scheduler.endpoints import outages, pin
-from scheduler.engine import actions, job_memory
+from scheduler.engine import actions, followers, job_memory, job_plans
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
-from scheduler.model.run import Carry, Run, Trigger
-from scheduler.model.states import JobState, Status
+from scheduler.model.run import Run, Trigger
+from scheduler.model.states import Status
+from scheduler.notifications.unlinking import unlinked
 from scheduler.notifications.voice.routes import change
 from scheduler.notifications.words import day
 from scheduler.rules.policy import after_run
@@ -34,11 +35,15 @@ async def settle(
     if run.stop_requested and run.kind.traits.watches and job.task:
         result = replace(result, outcome=Outcome.CANCELLED)  # its task must not start; the change stays new
     job = await pin.note_result(transaction, job, run, result)
+    await job_plans.keep_plan(db, job, run, result)
     if result.outcome is Outcome.DRIFT and (held := pin.held_for_model(job, run, result, transaction.now)):
         await transaction.apply(held)
         return
     if disk_full and result.outcome is Outcome.ERROR and run.kind.traits.uses_model:
         result = replace(result, outcome=Outcome.OUTAGE)  # not the job's fault either
+    result = await followers.with_inherited_doubts(db, run, result)
+    if result.unverified:
+        result = replace(result, excerpt=unlinked(result.excerpt, result.unverified))
 
     baseline = run.kind.traits.watches and await job_memory.last_seen(db, job) is None
     decision = after_run(job, run, result, transaction.settings, transaction.now, baseline=baseline)
@@ -53,9 +58,7 @@ async def _after_fire(transaction: Transaction, job: Job, run: Run, result: RunR
     if result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and _repeats_task(run):
         await transaction.db.runs.close_questions(job.id, except_fire=run.fire)
     if result.outcome is Outcome.OK and not result.silent and run.trigger is not Trigger.NOTICE:
-        for follower in await transaction.db.jobs.following(job.id):
-            if follower.state is JobState.ACTIVE:
-                await actions.submit_event(transaction, follower, Trigger.AFTER, Carry(report_of=run.id))
+        await followers.start_followers(transaction, job, run, result)
 
 
 def _repeats_task(run: Run) -> bool:

@@ -5,8 +5,11 @@ from dataclasses import fields, replace
 from runner.spec import Data, Memory, RunOptions, RunSpec
 from scheduler.engine.job_inputs import coming_reminders, given_data
 from scheduler.engine.job_memory import is_private, last_seen
+from scheduler.engine.job_plans import plan_for
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
+from scheduler.model.states import Status
+from scheduler.notifications.voice.doubts import doubts
 from scheduler.reports import read_report
 from scheduler.settings import Settings
 from scheduler.store.database import Database
@@ -30,6 +33,10 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     if earlier:
         data += (Data("The earlier report", await read_report(settings, earlier, CHAINED_REPORT_CHARS)),)
     agent = run.kind.traits.uses_model
+    if earlier and agent and earlier.unverified:
+        data += (Data("What is unconfirmed in the earlier report", doubts(earlier.unverified, str)),)
+    if earlier and run.trigger is Trigger.REPLY and earlier.kind.traits.task_is_command:
+        data += await _about_script(db, job, earlier)
     return RunSpec(
         run_id=run.id,
         has_command=job.runs_commands or bool(job.options.check),
@@ -51,4 +58,13 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         memory=await db.memories.get(job.id) if agent and options.memory else Memory(),
         reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
         seen=await last_seen(db, job) if run.kind.traits.watches and not rehearsal else None,
+        plan=await plan_for(db, job, run),
     )
+
+
+async def _about_script(db: Database, job: Job, run: Run) -> tuple[Data, ...]:
+    version = await db.versions.get(job.id, run.version)
+    command = version.definition.task if version else job.task
+    # The reason of a script that failed begins with its exit code.
+    ending = "exit 0" if run.status is Status.OK else f"{run.status}: {run.reason}"
+    return Data("The script's command", command), Data("How the script ended, with its exit code", ending)

@@ -67,6 +67,7 @@ class Job(Definition):
     drift: Pin | None = None  # the other model that the owner was told of
     failures: int = 0
     alerted_at: float | None = None  # when the owner last heard that this monitor is failing
+    alerted_of_task: bool = False  # what failed then was a watch's task, and not its look
     starved: bool = False  # the owner was told that it gets no turn
     digest: str = ""  # of its last report
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from runner.spec import Pin, Plan
+
 
 @dataclass(frozen=True, slots=True)
 class Seen:
@@ -9,6 +11,16 @@ class Seen:
 
     source: str  # what was watched then; after an edit, it is no baseline for something else
     value: str
+
+
+@dataclass(frozen=True, slots=True)
+class KeptPlan:
+    """A plan, and what it was made for."""
+
+    version: int
+    pin: Pin | None
+    task: str  # its digest: an event that came before an edit still brings the old task
+    plan: Plan
 
 
 @dataclass(frozen=True, slots=True)

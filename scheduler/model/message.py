@@ -45,6 +45,7 @@ class Message:
     progress: bool = False  # shows its run's progress by silent edits, until the run ends
     urgent: bool = False
     recovery: bool = False  # an alert that says that a trouble is over
+    unconfirmed: bool = False  # a report with something in it that could not be confirmed
     in_the_clear: bool = False  # a fixed refusal, for a device that gets no keys
     cause: str | None = None  # alerts that share one are sent as one
     state: Delivery = Delivery.PENDING

@@ -34,6 +34,9 @@ class Why(StrEnum):
     EVENTS_TOO_FAST = auto()
     EVENT_TOO_LARGE = auto()
     EVENT_REPEATED = auto()
+    UNCONFIRMED = auto()
+    DECLINED = auto()
+    REPORT_GONE = auto()
     # It ended.
     REPORTED = auto()
     MODEL_CHANGED = auto()
@@ -70,6 +73,9 @@ _WORDS: dict[str, str] = {
     Why.EVENTS_TOO_FAST: "over {} events came in a minute",
     Why.EVENT_TOO_LARGE: "an event came with a body of over {} MB",
     Why.EVENT_REPEATED: "that event has fired it before",
+    Why.UNCONFIRMED: "the report that it follows is not confirmed",
+    Why.DECLINED: "you said no to the unconfirmed report",
+    Why.REPORT_GONE: "the report that it follows is no longer kept",
     Why.REPORTED: "{}",  # the runner's line: an exit code, a server's error, a model's verdict
     Why.MODEL_CHANGED: "{}",  # which model took the place of which
     Why.STOPPED: "it was stopped",

@@ -96,6 +96,8 @@ class Run:
     tokens_out: int = 0
     silent: bool = False
     summary: str = ""
+    sources: tuple[str, ...] = ()
+    unverified: tuple[str, ...] = ()
     question: Question | None = None
     asking: bool = False  # its question still waits for an answer
 
@@ -111,6 +113,11 @@ class Run:
     def aside(self) -> bool:
         """A rehearsal or a follow-up: it is answered, and counts for nothing in the job's record."""
         return self.trigger in ASIDES
+
+    @property
+    def unconfirmed(self) -> bool:
+        """It is `ok`, but must never pass for a plain success."""
+        return bool(self.unverified) and self.status is Status.OK
 
     @property
     def late(self) -> bool:

@@ -4,6 +4,7 @@ The rules behind the tables:
 - Only an active job is fired.
 - A run that has ended never changes its status: what follows it is another run.
 - A running run goes back to the queue only to wait for its pinned model, or if it never began.
+- A run asks without having begun only whether it may follow an unconfirmed report.
 """
 
 from enum import StrEnum
@@ -50,7 +51,9 @@ JOB_MOVES: dict[JobState, frozenset[JobState]] = {
 }
 
 RUN_MOVES: dict[Status, frozenset[Status]] = {
-    Status.QUEUED: frozenset({Status.RUNNING, Status.CANCELLED, Status.SKIPPED, Status.MISSED}),
+    Status.QUEUED: frozenset(
+        {Status.RUNNING, Status.NEEDS_HUMAN, Status.CANCELLED, Status.SKIPPED, Status.MISSED}
+    ),
     Status.RUNNING: frozenset(Status) - {Status.RUNNING, Status.SKIPPED, Status.MISSED},
 }
 

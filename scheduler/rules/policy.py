@@ -1,5 +1,6 @@
 """What the end of a run means for its fire and its job: retries, the dead letter, and who is told. Pure."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,6 +43,8 @@ def after_run(
         **spending(run, result),
         silent=result.silent,
         summary=result.summary,
+        sources=result.sources,
+        unverified=result.unverified,
         question=result.question,
         asking=result.outcome is Outcome.NEEDS_HUMAN and job.removed_at is None,
     )
@@ -112,8 +115,8 @@ class _Settlement:
 
     def _succeeded(self, baseline: bool) -> None:
         job, run, result = self.job, self.run, self.result
-        if job.alerted_at is not None:
-            self._tell(alerts.recovered(job))
+        if self._has_recovered():
+            self._tell(alerts.recovered(job, run))
             self.decision.update(alerted_at=None, reason="")
         if (task_kind := run.kind.traits.on_change) and job.task and not baseline:
             if not result.silent:
@@ -124,20 +127,35 @@ class _Settlement:
         if self._worth_telling(baseline):
             self._tell(reports.report(job, run, result, self.now))
         if job.state not in DISABLED:
-            self.decision.update(failures=0, reason="", digest=job.digest if result.silent else result.digest)
+            self.decision.update(failures=0, reason="", digest=self._digest())
+
+    def _has_recovered(self) -> bool:
+        job = self.job
+        if job.alerted_at is None:
+            return False
+        if job.alerted_of_task and job.task and self.run.kind.traits.watches:
+            # A good look says nothing about the task, unless that has had no change to fail on for a day.
+            return self.result.silent and self.now - job.alerted_at >= DAY
+        return True
+
+    def _digest(self) -> str:
+        """The same words are another report when other things in them are in doubt."""
+        if not self.run.unconfirmed:
+            return self.job.digest if self.result.silent else self.result.digest
+        return hashlib.sha256(repr((self.result.digest, sorted(self.run.unverified))).encode()).hexdigest()
 
     def _worth_telling(self, baseline: bool) -> bool:
         notify = self.job.options.notify
         if notify == "always" or self.run.trigger is Trigger.FIRST_LOOK:
             return True
-        if self.result.silent or notify in ("failures", "never"):
+        if notify == "never" or (not self.run.unconfirmed and (self.result.silent or notify == "failures")):
             return False
-        return notify == "auto" or baseline or self.result.digest != self.job.digest
+        return notify != "changes" or baseline or self._digest() != self.job.digest
 
     def _failed(self) -> None:
         job, run = self.job, self.run
         retries = allowed_retries(job, run.kind)
-        if retries is None:
+        if retries is None or self.result.source_down:
             self._monitor_failed()
             return
         # One bad event must not disable a webhook job, so there it is whole fires that count.
@@ -166,14 +184,16 @@ class _Settlement:
 
     def _monitor_failed(self) -> None:
         job = self.job
-        if job.alerted_at is None or job.once:  # each fire of a one-shot was asked for by itself
-            self._tell(alerts.failing(job, self.run))
+        of_task = self.run.kind is not job.kind
+        # Each fire of a one-shot was asked for by itself.
+        if job.alerted_at is None or job.once or of_task != job.alerted_of_task:
+            self._tell(alerts.failing(job, self.run, self.result))
         elif not self.run.kind.traits.watches and self.now - job.alerted_at >= DAY:
-            self._tell(alerts.still_failing(job, self.run))
+            self._tell(alerts.still_failing(job, self.run, self.result))
         else:
             self.decision.update(reason=self.run.reason)
             return
-        self.decision.update(alerted_at=self.now, reason=self.run.reason)
+        self.decision.update(alerted_at=self.now, alerted_of_task=of_task, reason=self.run.reason)
 
     def _interrupted(self) -> None:
         run = self.run

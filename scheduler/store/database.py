@@ -12,7 +12,7 @@ import aiosqlite
 from scheduler.store.queries.access import RevokedLinks, Tokens, WebhookSecrets
 from scheduler.store.queries.bulk import Bulk
 from scheduler.store.queries.facts import Facts
-from scheduler.store.queries.job_records import Memories, Origins, PrivateJobs, Switches, WatchStates
+from scheduler.store.queries.job_records import Memories, Origins, Plans, PrivateJobs, Switches, WatchStates
 from scheduler.store.queries.jobs import Jobs, Versions
 from scheduler.store.queries.messages import Messages
 from scheduler.store.queries.outages import Outages
@@ -51,6 +51,7 @@ class Database:
         self.receipts = Receipts(connection)
         self.usage = Usage(connection)
         self.memories = Memories(connection)
+        self.plans = Plans(connection)
         self.seen = WatchStates(connection)
         self.origins = Origins(connection)
         self.switches = Switches(connection)

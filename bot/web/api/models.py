@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from commands.grammar import MAX_TASK
 from commands.grammar.option_types import MAX_VALUE
 from commands.grammar.when import MAX_WHEN
-from commands.present.views import JobView, RecipeView, RunView
+from commands.present.views import JobView, PlanView, RecipeView, RunView
 from runner.kinds.traits import Kind
 from scheduler.model.refusal import Code
 from scheduler.model.states import JobState, Status
@@ -78,6 +78,7 @@ class Hook(Model):
 class OneJob(Model):
     job: JobView
     run: RunView | None = Field(None, description="The run that this call started or stopped, or the latest.")
+    plan: PlanView | None = Field(None, description="How its model understood the task, once it has run.")
     webhook: Hook | None = None
     recipe_changed: bool = False
 

@@ -32,7 +32,7 @@ async def job_page(visit: Visit, job: Job) -> dict[str, Any]:
         "asking": await visit.db.runs.asking(job.id),
         "runs": runs,
         "record": record,
-        "tally": Counter(labels.STATUSES[run.status] for run in record).most_common(),
+        "tally": Counter(labels.outcome(run) for run in record).most_common(),
         "plots": list(filter(None, plots)),
     }
 

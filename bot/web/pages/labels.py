@@ -8,6 +8,7 @@ from commands.jobs.health import Trouble, health
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import JobState, Status
+from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.words import duration
 
 
@@ -51,8 +52,12 @@ TRIGGERS = {
 }
 
 
+def outcome(run: Run) -> Label:
+    return Label("Unconfirmed", "warn") if run.unconfirmed else STATUSES[run.status]
+
+
 def status(run: Run) -> Label:
-    return Label("Needs you", "warn") if run.asking else STATUSES[run.status]
+    return Label("Needs you", "warn") if run.asking else outcome(run)
 
 
 def state(job: Job) -> Label:
@@ -91,6 +96,8 @@ def overall(ticking: bool, troubled: bool) -> Label:
 
 
 def note(run: Run) -> str:
+    if run.unconfirmed:
+        return brief_doubts(run.unverified, str)
     return run.reason or ("Nothing to report" if run.silent else run.summary)
 
 

@@ -12,6 +12,7 @@ from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import lateness
+from scheduler.notifications.voice.doubts import doubts
 from scheduler.reports import read_report
 
 
@@ -28,6 +29,7 @@ async def run_page(visit: Visit, job: Job, run: Run, reader: Reader) -> dict[str
         "job": job,
         "run": run,
         "lateness": lateness(run),
+        "doubts": doubts(run.unverified, str),
         "task": run.carry.task or (version.definition.task if version else ""),
         "markdown": report[:REPORT_CHARS],
         "cut": len(report) > REPORT_CHARS,

@@ -5,8 +5,12 @@ from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.model.run import Run
 from scheduler.notifications.voice.common import answering, sentence, title, to_owner
+from scheduler.notifications.voice.doubts import brief_doubts, doubts
+from scheduler.notifications.voice.head import head
 from scheduler.notifications.voice.reports import body
 from scheduler.notifications.words import block, moment, plural
+
+REPORT_IN_QUESTION = 500
 
 
 def dead_letter(job: Job, run: Run) -> Message:
@@ -39,19 +43,30 @@ def retry_dropped(job: Job, retry: Run) -> Message:
     return to_owner(job, text, cause=f"not retried, {job.state}: {cause}")
 
 
-def failing(job: Job, run: Run) -> Message:
+def failing(job: Job, run: Run, result: RunResult) -> Message:
     verb = "cannot see its source" if run.kind.traits.watches else "failed"
     stays = f"To try again: `run {job.name}`" if job.once else "It stays on, and I will say when it recovers."
     text = f"❌ {title(job)} {verb}: {sentence(run.reason)} {stays}"
-    return to_owner(job, text, run_id=run.id, cause=f"failing: {run.reason}")
+    return _of_monitor(job, run, result, text, cause="failing")
 
 
-def still_failing(job: Job, run: Run) -> Message:
+def still_failing(job: Job, run: Run, result: RunResult) -> Message:
     text = f"❌ {title(job)} is still failing: {sentence(run.reason)} To silence it: `pause {job.name}`"
-    return to_owner(job, text, run_id=run.id, cause=f"still failing: {run.reason}")
+    return _of_monitor(job, run, result, text, cause="still failing")
 
 
-def recovered(job: Job) -> Message:
+def _of_monitor(job: Job, run: Run, result: RunResult, text: str, *, cause: str) -> Message:
+    if result.source_down and result.excerpt and not result.silent:
+        report, cut = head(result.excerpt)
+        # It has no cause: another job's alert could not speak for this report.
+        return to_owner(job, f"{text}\n\n{report}", run_id=run.id, has_more=cut)
+    return to_owner(job, text, run_id=run.id, cause=f"{cause}: {run.reason}")
+
+
+def recovered(job: Job, run: Run) -> Message:
+    if run.unconfirmed:
+        text = f"⚠️ {title(job)} has recovered, but its report is not confirmed. More: `report {run.id}`"
+        return to_owner(job, text, recovery=True)
     return to_owner(job, f"✅ {title(job)} has recovered.", cause="recovered", recovery=True)
 
 
@@ -85,8 +100,30 @@ def question(job: Job, run: Run) -> Message:
     asked = run.question
     if asked and asked.kind == "approval":
         text = f"✋ {title(job)} needs your approval for:\n{block(asked.text)}\n"
-        text += f"React 👍 or 👎, or send `approve {run.id}` or `deny {run.id}`"
+        text += _how_to_approve(run)
     else:
         text = f"✋ {title(job)} asks: {sentence(asked.text if asked else run.reason)}\n\n"
         text += f"Reply to this, or send `answer {run.id}: …`"
     return to_owner(job, text, Purpose.QUESTION, run_id=run.id, **answering(run))
+
+
+def may_it_follow(job: Job, run: Run, leader: Job, result: RunResult) -> Message:
+    """It shows the report, which the leader's `notify=` may have kept from the owner."""
+    text = (
+        f"✋ Shall {title(job)} run on an unconfirmed report of {title(leader)}? {brief_doubts(result.unverified)}\n"
+        f"{block(_opening(result))}\n{_how_to_approve(run)}\n\nIn full: `report {run.carry.report_of}`"
+    )
+    return to_owner(job, text, Purpose.QUESTION, run_id=run.id)
+
+
+def to_be_approved(leader: Job, result: RunResult) -> str:
+    """The same question as plain text, for the run's record."""
+    return f"Run on this report of {leader.name}? {doubts(result.unverified, str)}\n\n{_opening(result)}"
+
+
+def _opening(result: RunResult) -> str:
+    return result.excerpt[:REPORT_IN_QUESTION] + ("…" if len(result.excerpt) > REPORT_IN_QUESTION else "")
+
+
+def _how_to_approve(run: Run) -> str:
+    return f"React 👍 or 👎, or send `approve {run.id}` or `deny {run.id}`"

@@ -25,12 +25,18 @@ def after_quiet(messages: Sequence[Message], names: Sequence[str]) -> str:
     alerts = [message for message in messages if message.purpose is Purpose.ALERT]
     reports = [message for message in messages if message.purpose is not Purpose.ALERT]
     mended = sum(message.recovery for message in alerts)
-    numbers = {"alert": len(alerts) - mended, "recovery": mended, "report": len(reports)}
+    doubted = sum(message.unconfirmed for message in reports)
+    numbers = {
+        "alert": len(alerts) - mended,
+        "recovery": mended,
+        "unconfirmed report": doubted,
+        "report": len(reports) - doubted,
+    }
     counts = [plural(number, noun) for noun, number in numbers.items() if number]
     heading = f"🌅 From your quiet hours: {series(counts)}"
     if names:
         heading += f" · {some_names(sorted(names))}"
-    ordered = alerts + reports
+    ordered = alerts + sorted(reports, key=lambda message: not message.unconfirmed)
     if sum(len(message.body) for message in ordered) <= WHOLE_BUNDLE_CHARS:
         return "\n\n".join([heading, *map(_whole, ordered)])
     lines = [_first_line(message) for message in ordered[:LINES_SHOWN]]

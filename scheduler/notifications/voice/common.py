@@ -1,17 +1,20 @@
 """The phrases and addresses that messages share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.model.run import Run
 from scheduler.model.states import Status
+from scheduler.notifications.unlinking import inert
+from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.words import duration, escape, plural, tokens
 
 NAMES_SHOWN = 10
+UNCONFIRMED = "unconfirmed"  # what is said in place of `ok`
 
-SYMBOLS = {
+_SYMBOLS = {
     Status.QUEUED: "⏳",
     Status.RUNNING: "⏳",
     Status.OK: "✅",
@@ -27,14 +30,25 @@ SYMBOLS = {
 }
 
 
+def symbol(run: Run) -> str:
+    return "⚠️" if run.unconfirmed else _SYMBOLS[run.status]
+
+
 def title(job: Job) -> str:
     return f"**{escape(job.name)}**"
 
 
-def sentence(reason: str) -> str:
+def sentence(reason: str, written: Callable[[str], str] = escape) -> str:
     """A reason, as inert text that ends in a full stop."""
-    text = escape(reason)
+    text = written(reason)
     return text if text.endswith((".", "!", "?", "…")) else f"{text}."
+
+
+def with_doubts(said: str, run: Run) -> str:
+    """A line of a run's report as inert text, and then what could not be confirmed, if anything."""
+    if not run.unverified:
+        return escape(said)
+    return f"{said and sentence(said, inert)} {brief_doubts(run.unverified)}".lstrip()
 
 
 def some_names(names: Sequence[str]) -> str:
@@ -52,7 +66,7 @@ def lateness(run: Run) -> str:
 def facts(run: Run) -> str:
     """A run's status line: `ok · 12s · 1.2k tokens`."""
     parts = (
-        run.status,
+        UNCONFIRMED if run.unconfirmed else run.status,
         run.took is not None and (duration(run.took) if run.took >= 1 else f"{max(run.took, 0.1):.1f}s"),
         run.fire_tokens and f"{tokens(run.fire_tokens)} tokens{' in all' if run.carry.spent else ''}",
         run.failures and f"try {run.failures + 1}",
@@ -68,9 +82,9 @@ def progress(job: Job, run: Run, now: float) -> str:
     elif run.status is Status.QUEUED and run.not_before and run.failures:
         state = f"failed, and tries again in {duration(run.not_before - now)}"
     else:
-        note = "nothing to report" if run.status is Status.OK and run.silent else escape(run.reason)
-        state = " · ".join(filter(None, [facts(run), note]))
-    return f"{SYMBOLS[run.status]} {title(job)} · {state}"
+        note = "nothing to report" if run.status is Status.OK and run.silent else run.reason
+        state = " · ".join(filter(None, [facts(run), with_doubts(note, run)]))
+    return f"{symbol(run)} {title(job)} · {state}"
 
 
 def to_owner(job: Job, body: str, purpose: Purpose = Purpose.ALERT, **fields: Any) -> Message:

@@ -8,14 +8,16 @@ from scheduler.model.message import Message, Purpose
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import (
-    SYMBOLS,
     answering,
     facts,
     lateness,
     sentence,
+    symbol,
     title,
     to_owner,
+    with_doubts,
 )
+from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.voice.head import head
 from scheduler.notifications.words import escape, moment
 
@@ -25,39 +27,50 @@ _OPENING = re.compile(r"(?P<heading>(?P<level>#+) .*)\n+(?P<line>.+)\n\n+(?=(?P=
 
 def report(job: Job, run: Run, result: RunResult, now: float) -> Message:
     where = {"room": job.options.to, "named_room": True} if job.options.to else {}
-    symbol = run.kind.traits.symbol
+    sign = symbol(run) if run.unconfirmed else run.kind.traits.symbol
     if run.kind.traits.rings:
         late = (
             f"\n\nThis was due {moment(run.due_at, job.tz, now)}: it is {lateness(run)}." if run.late else ""
         )
         return to_owner(
-            job, f"{symbol} {result.excerpt}{late}", Purpose.REMINDER, run_id=run.id, urgent=True, **where
+            job, f"{sign} {result.excerpt}{late}", Purpose.REMINDER, run_id=run.id, urgent=True, **where
         )
-    summary = "nothing to report" if result.silent else escape(result.summary)
     text, cut = body(result)
-    lines = f"{symbol} {title(job)} · {summary}\n{facts(run)}{text}"
-    return to_owner(job, lines, Purpose.REPORT, run_id=run.id, has_more=cut, **(where | answering(run)))
+    lines = f"{sign} {title(job)} · {_summary(run)}\n{facts(run)}{text}"
+    return to_owner(
+        job,
+        lines,
+        Purpose.REPORT,
+        run_id=run.id,
+        has_more=cut,
+        unconfirmed=run.unconfirmed,
+        **(where | answering(run)),
+    )
 
 
 def aside(job: Job, run: Run, result: RunResult) -> Message:
     """The answer to a `try` or to a follow-up question, however it went."""
-    if run.status is not Status.OK:
-        outcome = f"{run.status}: {sentence(run.reason)}"
-    else:
-        outcome = "nothing to report" if result.silent else escape(result.summary)
+    outcome = _summary(run) if run.status is Status.OK else f"{run.status}: {sentence(run.reason)}"
     text, cut = body(result)
     if run.trigger is Trigger.TRY:
         model = f" on {escape(run.model)}" if run.model else ""
-        lines = f"🧪 {title(job)}, rehearsed{model} · {outcome}\n{facts(run)}{text}"
+        sign = symbol(run) if run.unconfirmed else "🧪"
+        lines = f"{sign} {title(job)}, rehearsed{model} · {outcome}\n{facts(run)}{text}"
         for last in run.carry.compare_with:
             lines += f"\n\n**{escape(last.label)}**\n\n{last.text}"
         if job.pin and result.served and job.pin.drifted_to(result.served):
             lines += f"\n\nIf this model will do: `repin {job.name}`"
     elif run.status is Status.OK and not result.silent:
         lines, cut = head(result.excerpt)
+        if run.unconfirmed:
+            lines = f"{symbol(run)} {brief_doubts(run.unverified)}\n\n{lines}"
     else:
-        lines = f"{SYMBOLS[run.status]} {title(job)} · {outcome}{text}"
+        lines = f"{symbol(run)} {title(job)} · {outcome}{text}"
     return to_owner(job, lines, Purpose.REPORT, run_id=run.id, has_more=cut, **answering(run))
+
+
+def _summary(run: Run) -> str:
+    return with_doubts("nothing to report" if run.silent else run.summary, run)
 
 
 def body(result: RunResult) -> tuple[str, bool]:

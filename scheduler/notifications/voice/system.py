@@ -7,7 +7,7 @@ from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import some_names
-from scheduler.notifications.words import code, duration, plural, tokens
+from scheduler.notifications.words import code, duration, plural, series, tokens
 
 
 def disk(user: str, data_dir: Path, *, full: bool) -> Message:
@@ -28,11 +28,16 @@ def clock_back(user: str, jobs: Sequence[Job], seconds: float) -> Message:
     return Message(purpose=Purpose.ALERT, user=user, body=text)
 
 
-def checkin(user: str, tally: Sequence[tuple[Status, bool, int, int]]) -> Message:
-    runs = sum(count for _, _, count, _ in tally)
-    quiet = sum(count for status, silent, count, _ in tally if status is Status.OK and silent)
-    troubled = sum(count for status, _, count, _ in tally if status not in (Status.OK, Status.CANCELLED))
+def checkin(user: str, tally: Sequence[tuple[Status, bool, bool, int, int]]) -> Message:
+    runs = sum(count for *_, count, _ in tally)
+    quiet = sum(
+        count for status, silent, doubted, count, _ in tally if status is Status.OK and silent and not doubted
+    )
+    unconfirmed = sum(count for _, _, doubted, count, _ in tally if doubted)
+    troubled = sum(count for status, *_, count, _ in tally if status not in (Status.OK, Status.CANCELLED))
     spent = sum(spent for *_, spent in tally)
     line = f"{plural(runs, 'run')} in 24 hours, {quiet:,} with nothing to say, {tokens(spent)} tokens."
-    text = f"⚠️ {line} {troubled:,} did not end ok: `runs`" if troubled else f"✅ All is well: {line}"
+    numbers = {"did not end ok": troubled, "could not be confirmed": unconfirmed}
+    troubles = series([f"{number:,} {what}" for what, number in numbers.items() if number])
+    text = f"⚠️ {line} {troubles}: `runs`" if troubles else f"✅ All is well: {line}"
     return Message(purpose=Purpose.REPORT, user=user, body=text)

@@ -142,3 +142,17 @@ DROP TABLE waits;
 
 ALTER TABLE messages ADD COLUMN recovery INTEGER NOT NULL DEFAULT FALSE;
 UPDATE messages SET recovery = TRUE WHERE state = 'held' AND purpose = 'alert' AND body LIKE '✅%';
+
+-- What a run read, and what of its report could not be confirmed.
+ALTER TABLE runs ADD COLUMN sources TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE runs ADD COLUMN unverified TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE messages ADD COLUMN unconfirmed INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE jobs ADD COLUMN alerted_of_task INTEGER NOT NULL DEFAULT FALSE;
+
+CREATE TABLE plans (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    pin TEXT,
+    task TEXT NOT NULL,
+    plan TEXT NOT NULL
+);

@@ -1,7 +1,10 @@
 """Queries about what is kept beside a job, by its id."""
 
+import json
+from collections.abc import Sequence
+
 from runner.spec import Memory
-from scheduler.model.job_records import Origin, Seen, Switch
+from scheduler.model.job_records import KeptPlan, Origin, Seen, Switch
 from scheduler.store.table import Keyed, Queries, Table
 
 
@@ -11,6 +14,14 @@ class Memories(Keyed[Memory, Memory]):
 
 class WatchStates(Keyed[Seen, None]):
     table, absent = Table("watch_states", Seen, key="job_id"), None
+
+
+class Plans(Keyed[KeptPlan, None]):
+    table, absent = Table("plans", KeptPlan, key="job_id"), None
+
+    async def drop(self, job_ids: Sequence[str]) -> None:
+        sql = "DELETE FROM plans WHERE job_id IN (SELECT value FROM json_each(?))"
+        await self._rows(sql, [json.dumps(job_ids)])
 
 
 class Origins(Keyed[Origin, None]):

@@ -13,6 +13,8 @@ from scheduler.store.table import Records, Table
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _OWN = f"trigger NOT IN {tuple(sorted(map(str, ASIDES)))}"
+_UNCONFIRMED = "(status = 'ok' AND unverified != '[]')"
+_DAMAGED_ITEMS = '["Its record is damaged."]'
 
 
 class Runs(Records[Run]):
@@ -142,22 +144,30 @@ class Runs(Records[Run]):
         if merged:
             await self._rows("DELETE FROM runs WHERE id = ?", [skip.id])
 
-    async def tally(self, owner: str | None, since: float) -> list[tuple[Status, bool, int, int]]:
-        """Status, silence, number and tokens of the runs that ended since then."""
-        sql = """SELECT status, silent, count(*), sum(tokens_in + tokens_out) FROM runs INDEXED BY runs_by_end
+    async def tally(self, owner: str | None, since: float) -> list[tuple[Status, bool, bool, int, int]]:
+        """Status, silence, whether unconfirmed, number and tokens of the runs that ended since then."""
+        sql = f"""SELECT status, silent, {_UNCONFIRMED} AS doubted, count(*), sum(tokens_in + tokens_out)
+            FROM runs INDEXED BY runs_by_end
             WHERE finished_at > :since AND (:owner IS NULL OR job_id IN (SELECT id FROM jobs WHERE owner = :owner))
-            GROUP BY status, silent"""
+            GROUP BY status, silent, doubted"""
         rows = await self._rows(sql, {"owner": owner, "since": since})
-        return [(Status(status), bool(silent), count, tokens) for status, silent, count, tokens in rows]
-
-    async def outcomes(self, since: float, limit: int) -> list[tuple[str, str, str, int]]:
-        """Job, status, reason or summary, and number of the fires that ended so since then, newest first."""
-        sql = f"""SELECT job_id, status, why, iif(why = '', summary, detail) AS note, sum(count)
-            FROM runs INDEXED BY runs_by_end WHERE finished_at > ? AND {_OWN}
-            GROUP BY job_id, status, why, note ORDER BY max(seq) DESC LIMIT ?"""
         return [
-            (job_id, status, reason_for(why, note) if why else note, count)
-            for job_id, status, why, note, count in await self._rows(sql, [since, limit])
+            (Status(status), bool(silent), bool(doubted), count, tokens)
+            for status, silent, doubted, count, tokens in rows
+        ]
+
+    async def outcomes(self, since: float, limit: int) -> list[tuple[str, str, bool, str, int]]:
+        """Job, status, whether unconfirmed, reason or summary, and number of the fires that ended so since then.
+
+        Newest first.
+        """
+        sql = f"""SELECT job_id, status, {_UNCONFIRMED} AS doubted, why,
+                iif(why = '', summary, detail) AS note, sum(count)
+            FROM runs INDEXED BY runs_by_end WHERE finished_at > ? AND {_OWN}
+            GROUP BY job_id, status, doubted, why, note ORDER BY max(seq) DESC LIMIT ?"""
+        return [
+            (job_id, status, bool(doubted), reason_for(why, note) if why else note, count)
+            for job_id, status, doubted, why, note, count in await self._rows(sql, [since, limit])
         ]
 
     async def taken_since(self, job_id: str, since: float, until: float, most: int) -> int:
@@ -188,5 +198,7 @@ class Runs(Records[Run]):
             return self.table.read(row)
         except ValueError:
             stored = dict(zip(self.table.fields, row, strict=True))
-            usable = {"carry": "{}", "question": None, "why": Why.DAMAGED, "detail": ""}
+            usable = {"carry": "{}", "question": None, "sources": "[]", "why": Why.DAMAGED, "detail": ""}
+            if stored["unverified"] != "[]":
+                usable["unverified"] = _DAMAGED_ITEMS
             return self.table.read((stored | usable).values())

@@ -17,7 +17,7 @@ JOB_MOVES = {
     "done": "active done",
 }
 RUN_MOVES = {
-    "queued": "running cancelled skipped missed",
+    "queued": "running needs_human cancelled skipped missed",
     "running": "queued ok error timeout needs_human cancelled killed lost skipped_drift",
 }
 
