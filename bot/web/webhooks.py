@@ -1,4 +1,4 @@
-"""The door for signed requests, as GitHub, Gitea and Forgejo send them."""
+"""The door for signed requests, from forges and from senders that follow Standard Webhooks."""
 
 import hmac
 import logging
@@ -12,6 +12,7 @@ from aiohttp import web
 from pydantic_core import from_json
 
 from bot.web.bodies import Rejected, stream_body
+from bot.web.signatures import signature_in
 from commands.webhooks.intake import MAX_MEGABYTES, Event, receive
 from scheduler.engine.tick import Scheduler
 from scheduler.model.job import Job
@@ -24,7 +25,6 @@ CHECKED_MEGABYTES = 25
 REFUSALS_A_MINUTE = 60
 _RENUMBERING = ("Forgejo", "Gitea")  # they give a redelivery a new id
 _FORGES = ("GitHub", *_RENUMBERING)
-_SIGNATURES = ("X-Hub-Signature-256", "X-Forgejo-Signature", "X-Gitea-Signature")
 _STATUSES = {
     **dict.fromkeys(["pong", "ignored", "duplicate"], 200),
     "queued": 202,
@@ -67,10 +67,10 @@ async def _take(
     scheduler: Scheduler, job_id: str, request: web.Request, megabytes: int
 ) -> tuple[int, dict[str, Any]]:
     await _hooked(scheduler.store.read, job_id)
-    content = await _signed_content(
-        request, await scheduler.store.read.webhook_secrets.get(job_id), megabytes
-    )
-    event = _event(request, content)
+    signature = signature_in(request.headers, await scheduler.store.read.webhook_secrets.get(job_id))
+    content = await _content(request, signature.mac, megabytes)
+    signature.check(content, scheduler.clock.now())
+    event = _event(request, content, signature.signed_id)
     async with scheduler.transaction() as transaction:
         receipt = await receive(transaction, *await _hooked(transaction.db, job_id), event)
     return _STATUSES[receipt.outcome], asdict(receipt)
@@ -83,38 +83,30 @@ async def _hooked(db: Database, job_id: str) -> tuple[Job, Webhook]:
     return job, job.schedule
 
 
-async def _signed_content(request: web.Request, secret: str, megabytes: int) -> bytes | None:
-    """None if it is rightly signed, but too large to keep."""
-    body, mac, limit = bytearray(), hmac.new(secret.encode(), digestmod="sha256"), MAX_MEGABYTES << 20
+async def _content(request: web.Request, mac: hmac.HMAC, megabytes: int) -> bytes | None:
+    """None if it is too large to keep. `mac` gets all of it even so."""
+    body, limit = bytearray(), MAX_MEGABYTES << 20
 
     def take(chunk: bytes) -> None:
         mac.update(chunk)
         body.extend(chunk[: limit + 1 - len(body)])
 
     await stream_body(request, megabytes, take)
-    content = bytes(body) if len(body) <= limit else None
-    digests = [mac.digest()]
-    if content and request.content_type == "application/x-www-form-urlencoded":
-        # Of a form, GitHub signs the body as sent; Gitea and Forgejo sign the JSON inside it.
-        content = _form_payload(content)
-        digests.append(hmac.digest(secret.encode(), content, "sha256"))
-    signature = next(filter(None, map(request.headers.get, _SIGNATURES)), "")
-    claimed = signature.strip().lower().removeprefix("sha256=").encode(errors="replace")
-    if not secret or not any(hmac.compare_digest(digest.hex().encode(), claimed) for digest in digests):
-        raise Rejected(
-            401, "X-Hub-Signature-256 must be sha256= and the hex HMAC of the body under the job's secret."
-        )
-    return content
+    if len(body) > limit:
+        return None
+    is_form = request.content_type == "application/x-www-form-urlencoded"
+    return _form_payload(bytes(body)) if is_form else bytes(body)
 
 
-def _event(request: web.Request, content: bytes | None) -> Event:
+def _event(request: web.Request, content: bytes | None, signed_id: str) -> Event:
     payload = text = (content or b"").decode("utf-8-sig", errors="replace")
     with suppress(ValueError):
         payload = from_json(text)
-    delivery = _header(request, "Delivery") or request.headers.get("Idempotency-Key", "")
+    delivery = signed_id or _header(request, "Delivery") or request.headers.get("Idempotency-Key", "")
     return Event(
         kind=_header(request, "Event"),
-        delivery=delivery[:200].encode(errors="replace").decode(),
+        delivery=delivery[:1000].encode(errors="replace").decode(),
+        id_is_signed=bool(signed_id),
         keeps_id=not _header(request, "Delivery", _RENUMBERING),
         text=text,
         payload=payload,

@@ -21,6 +21,7 @@ from scheduler.schedules.schedule import Webhook
 
 EVENTS_A_MINUTE = 120
 MAX_MEGABYTES = 2
+SECRET_PREFIX = "whsec_"
 _GITHUBS_WORD = {"synchronized": "synchronize"}  # for an action of Gitea's and Forgejo's
 
 
@@ -28,6 +29,7 @@ _GITHUBS_WORD = {"synchronized": "synchronize"}  # for an action of Gitea's and 
 class Event:
     kind: str  # such as `issues`; empty from a sender that names none
     delivery: str  # the sender's id for it, if any
+    id_is_signed: bool
     keeps_id: bool  # its sender repeats that id in a redelivery
     text: str
     payload: Any  # `text` as JSON, or else itself
@@ -42,6 +44,8 @@ class Event:
 
     def identity(self, trigger: Webhook) -> str | None:
         """What a redelivery has in common with it. None if nothing can tell one from a new event."""
+        if self.id_is_signed:
+            return f"id:{self.delivery}"
         body = hashlib.sha256(self.text.encode()).hexdigest()
         # A forge's payloads hold ids and times, but for a dispatch. The body is signed, and the id is not.
         if not self.keeps_id or (trigger.event and not self.kind.endswith("_dispatch")):
@@ -117,7 +121,8 @@ async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:
 
 
 async def with_new_secret(context: Context, job: Job, trigger: Webhook, reply: Reply) -> Reply:
-    secret, url = secrets.token_hex(32), _url(context, job)
+    # Standard Webhooks reads what follows the prefix as base64, which 64 hex digits are.
+    secret, url = SECRET_PREFIX + secrets.token_hex(32), _url(context, job)
     await (await context.write()).db.webhook_secrets.put(job.id, secret)
     local = is_loopback(url)
     parts = [
@@ -151,9 +156,10 @@ def _forge_steps(url: str, event: str) -> str:
 
 
 def _sender_steps(url: str) -> str:
-    example = (
-        'body="{\\"at\\": $(date +%s)}"\n'
-        'mac=$(printf %s "$body" | openssl dgst -sha256 -hmac "$SECRET" | sed \'s/.* //\')\n'
-        f'curl {url} -H "X-Hub-Signature-256: sha256=$mac" --data-binary "$body"'
-    )
-    return f"Sign each request's body with it:\n{block(example)}"
+    example = rf"""body='{{"status": "green"}}' id=$(openssl rand -hex 16) now=$(date +%s)
+key=$(printf %s "${{SECRET#{SECRET_PREFIX}}}" | openssl base64 -d -A | od -An -v -tx1 | tr -d ' \n')
+mac=$(printf %s "$id.$now.$body" | openssl dgst -sha256 -mac HMAC -macopt "hexkey:$key" -binary | openssl base64)
+curl {url} -H "webhook-id: $id" -H "webhook-timestamp: $now" \
+  -H "webhook-signature: v1,$mac" --data-binary "$body"
+"""
+    return f"Sign each request with any Standard Webhooks library, or in a shell:\n{block(example)}"

@@ -17,7 +17,9 @@ async def test_a_signed_delivery_becomes_one_report_in_the_room(home):
     async with ScriptedModel(default="The crash is urgent.") as model:
         await home.start(models={"local": {"base_url": model.url}})
         steps = await home.send("schedule triage on github issues.opened: Judge {{ issue.title }}", "is set")
-        url, secret = (re.search(part, steps.body)[0] for part in (r"http://\S+/hooks/\w+", "[0-9a-f]{64}"))
+        url, secret = (
+            re.search(part, steps.body)[0] for part in (r"http://\S+/hooks/\w+", "whsec_[0-9a-f]{64}")
+        )
         hook = {"url": url, "secret": secret}
         assert (await deliver(hook, {"zen": "Hi."}, "ping"))["outcome"] == "pong"
         for outcome in ("queued", "duplicate"):
@@ -36,7 +38,7 @@ async def test_the_set_up_steps_work_as_they_are_shown(bot_process):
     await bot_process.start()
     shown = (await bot_process.cli("say", "script log on webhook: cat")).stdout
     steps = re.search(r"^\s*body=.*--data-binary \S+", shown, re.S | re.M)[0]
-    secret = re.search("[0-9a-f]{64}", shown)[0]
+    secret = re.search("whsec_[0-9a-f]{64}", shown)[0]
     shell = await asyncio.create_subprocess_shell(steps, env={"PATH": os.environ["PATH"], "SECRET": secret})
     assert await shell.wait() == 0
-    assert re.fullmatch(r'\{"at": \d+\}', (await bot_process.finished_run("log"))["summary"])
+    assert (await bot_process.finished_run("log"))["summary"] == '{"status": "green"}'

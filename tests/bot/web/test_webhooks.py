@@ -1,6 +1,8 @@
 """From a signed request to a queued fire."""
 
 import asyncio
+import base64
+import hmac
 import json
 import logging
 from urllib.parse import urlencode
@@ -234,3 +236,49 @@ async def test_a_reminder_shows_fields_as_plain_text(listener, world):
 
 async def test_a_task_with_an_expression_is_refused(world):
     assert "not a path" in await world.refusal("schedule a on webhook: {{ issue.title | upper }}")
+
+
+def standard(hook, event_id, at, body=b"{}"):
+    key = base64.b64decode(hook["secret"].removeprefix("whsec_"))
+    mac = base64.b64encode(hmac.digest(key, f"{event_id}.{at:.0f}.".encode() + body, "sha256")).decode()
+    return {"webhook-id": event_id, "webhook-timestamp": f"{at:.0f}", "webhook-signature": f"v1,{mac}"}
+
+
+async def test_the_example_of_standard_webhooks_verifies(listener, world):
+    made = await world.say("remind on webhook: Got {{ test }}")
+    async with world.scheduler.transaction() as transaction:
+        await transaction.db.webhook_secrets.put(made.job_id, "whsec_" + "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw")
+    world.clock.offset = 1614265330
+    headers = {
+        "webhook-id": "msg_p5jXN8AQM9LWM0D4loKWxJek",
+        "webhook-timestamp": "1614265330",
+        "webhook-signature": "v1,b2xk v1a,b3RoZXI= v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=",
+    }
+    assert (await deliver(made.data["webhook"], b'{"test": 2432232314}', headers=headers)).status == 202
+    await world.advance(1)
+    assert await world.bodies() == ["🔔 Got 2432232314"]
+
+
+async def test_a_standard_request_fires_once_whatever_is_done_to_its_headers(listener, world):
+    hook, now = (await world.say("remind on webhook: Ring")).data["webhook"], world.clock.now()
+    signed = standard(hook, "one", now)
+
+    async def outcome(headers, body=b"{}"):
+        return (await deliver(hook, body, headers=headers))["outcome"]
+
+    assert await outcome(signed) == "queued"
+    for unsigned in ({}, {"Idempotency-Key": "new"}, {"X-Gitea-Delivery": "new"}):
+        assert await outcome(signed | unsigned) == "duplicate"
+    for changed in (
+        {"webhook-id": "two"},
+        {"webhook-timestamp": f"{now + 1:.0f}"},
+        {"webhook-signature": "é"},
+    ):
+        assert await outcome(signed | changed) == "refused"
+    assert await outcome(signed, b"[]") == await outcome(standard(hook, "", now)) == "refused"
+    assert await outcome(standard(hook, "one", now + 60)) == "duplicate", "its sender's own retry"
+    assert await outcome(standard(hook, "two", now)) == "queued"
+    for at in (now - 301, now + 301):
+        assert "sender's clock" in (await deliver(hook, b"{}", headers=standard(hook, "3", at)))["message"]
+    await world.advance(1)
+    assert await world.bodies() == ["🔔 Ring"] * 2
