@@ -12,10 +12,12 @@ from yarl import URL
 from bot.config.schema import Config, Http
 from bot.problem import Problem
 from bot.web import api
+from bot.web.connections import Connections
 from bot.web.pages.routes import Pages
 from commands.core.entry import Core
 
 SHUTDOWN_WAIT = 2
+IDLE_SECONDS = 130  # between two requests; longer than proxies keep an idle connection
 # On every answer. A page replaces the policy with one that also allows its own style and script.
 GUARDS = {
     "Cache-Control": "no-store",
@@ -37,11 +39,16 @@ async def listening(config: Config, core: Core, healthy: Callable[[], bool]) -> 
         pages = Pages(core.scheduler)
         stack.push_async_callback(pages.close)
         app = _application(config.http, [*api.routes(core, healthy), *pages.routes()])
-        runner = web.AppRunner(app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_WAIT)
+        connections = Connections()
+        app.middlewares.append(connections.handling)
+        runner = web.AppRunner(
+            app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_WAIT, keepalive_timeout=IDLE_SECONDS
+        )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
+        assert runner.server
         try:
-            await web.TCPSite(runner, config.http.host, config.http.port).start()
+            server = await connections.listen(runner.server, config.http.host, config.http.port)
         except OSError as error:
             cause = (
                 os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or str(error)
@@ -50,6 +57,7 @@ async def listening(config: Config, core: Core, healthy: Callable[[], bool]) -> 
                 f"Nightbell cannot listen on {config.http.listen}: {cause.lower()}. "
                 "Set another `listen` under [http] in the config."
             ) from None
+        stack.callback(server.close)
         yield
 
 
