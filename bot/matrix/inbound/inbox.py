@@ -4,15 +4,18 @@ import asyncio
 import heapq
 import logging
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import takewhile
 
 from bot.matrix.client.api import Json
 from bot.matrix.client.backoff import Backoff
 from bot.matrix.client.session import SENT_AT, Batch, Client
 from bot.matrix.crypto.trust import Objection
 from bot.matrix.errors import Away, Refused
+from bot.matrix.inbound.cursor import Cursor
 from bot.matrix.inbound.listener import Listener
 from scheduler.engine.tick import Scheduler
+from scheduler.settings import DAY
 from scheduler.store.database import Database, WriteFailed
 from scheduler.store.queries.facts import Fact
 
@@ -20,14 +23,8 @@ log = logging.getLogger(__name__)
 
 # Tries of one event while our own homeserver answers, so that a file on a dead one holds nobody up for long.
 _PATIENCE = 7
+_OLD_IN_A_ROW = 100  # after so many, nothing new is further back
 _FAILED = Objection("⚠️ I could not act on that message, and nothing was done. Send it again.")
-
-
-@dataclass(frozen=True, slots=True)
-class Cursor:
-    not_before: float  # what was sent earlier is history
-    token: str | None = None
-    account: str | None = None  # a token means nothing to another
 
 
 CURSOR = Fact[Cursor | None]("matrix_cursor", Cursor | None, None)
@@ -70,12 +67,13 @@ class Inbox:
                     await self._client.until(lambda: self._client.online)
 
     async def _take(self, batch: Batch, arrived: float) -> None:
-        news = [[(room, event) for event in await self._news(room, batch)] for room in batch.timelines]
-        for room, event in heapq.merge(*news, key=lambda item: item[1][SENT_AT]):
+        news = {room: await self._news(room, batch) for room in batch.timelines}
+        placed = ([(room, event) for event in events] for room, events in news.items())
+        for room, event in heapq.merge(*placed, key=lambda item: item[1][SENT_AT]):
             if event["sender"] in self._scheduler.settings.chat_users and "state_key" not in event:
                 await self._hand_over(room, event, arrived)
-        cursor = replace(self._cursor, token=batch.token)
-        if any(news) or not self._cursor.token:
+        cursor = self._cursor.moved(batch.token, news, self._client.rooms)
+        if any(news.values()) or not self._cursor.token:
             async with self._store.transaction(wake=False) as db:
                 await db.facts.set(CURSOR, cursor)
                 await self._listener.remember(db)
@@ -106,24 +104,36 @@ class Inbox:
         events = batch.timelines[room]
         if events is None or not self._cursor.token:
             events = await self._page_back(room, batch.token, self._cursor.token)
-        elif not any(self._own_move(event) for event in events):
-            return events
+        else:
+            events = self._unread(room, events)
         if any(self._own_move(event) for event in events):
             return await self._page_back(room, batch.token, None)
         return events
 
+    def _unread(self, room: str, timeline: list[Json]) -> list[Json]:
+        last, earliest = self._cursor.last_event(room), self._earliest(room, in_gap=False)
+        newest_first = takewhile(lambda event: event["event_id"] != last, reversed(timeline))
+        return [event for event in newest_first if event[SENT_AT] >= earliest][::-1]
+
     async def _page_back(self, room: str, start: str, stop: str | None) -> list[Json]:
-        events = []
+        events, old, earliest = [], 0, self._earliest(room, in_gap=True)
         try:
             async for event in self._client.history(room, start=start, stop=stop):
-                if not stop and event[SENT_AT] < self._cursor.not_before:
+                old = old + 1 if event[SENT_AT] < earliest else 0
+                history = not stop and event[SENT_AT] < self._cursor.not_before
+                if history or old > _OLD_IN_A_ROW or event["event_id"] == self._cursor.last_event(room):
                     break
-                events.append(event)
+                if not old:
+                    events.append(event)
                 if self._own_move(event) not in (None, ("invite", "join")):
                     break  # we were not asked into the room before this
         except Refused as refusal:
             log.warning("Cannot read what was said in %s: %s", room, refusal)
         return events[::-1]
+
+    def _earliest(self, room: str, *, in_gap: bool) -> float:
+        remembered = self._scheduler.settings.history_days * DAY
+        return self._cursor.earliest(room, time.time(), remembered, in_gap=in_gap)
 
     def _own_move(self, event: Json) -> tuple[str, str] | None:
         """From which membership to which, if the event changes ours."""

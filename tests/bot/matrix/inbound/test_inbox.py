@@ -6,6 +6,7 @@ import pytest
 
 from bot.demo.user import UserClient
 from bot.matrix.client import media
+from bot.matrix.client.api import Api
 from bot.matrix.crypto.keys import Keys
 from bot.matrix.inbound import listener
 from bot.matrix.inbound.inbox import forget_history
@@ -182,3 +183,25 @@ async def test_a_command_waits_while_the_disk_is_full(bot, phone, dm):
     bot.world.chat.hear = hear_when_there_is_room
     await phone.ask(dm, "remind in 1h: kept")
     assert await bot.tasks() == ["kept"]
+
+
+async def test_a_homeserver_that_pages_back_too_far_makes_nothing_run_again(bot, phone, dm, monkeypatch):
+    """As Tuwunel and Continuwuity do."""
+    await phone.ask(dm, "remind in 1h: old")
+    await phone.ask(dm, "remove old")
+    await phone.ask(dm, "remind in 1h: kept")
+    async with bot.world.store.transaction() as db:
+        assert await db.receipts.delete_before(float("inf"), 1000)
+    await bot.all_sent()
+    await bot.stop()
+    get = Api.get
+
+    async def without_end(self, where, **query):
+        return await get(self, where, **{name: value for name, value in query.items() if name != "to"})
+
+    monkeypatch.setattr(Api, "get", without_end)
+    sent = await phone.send(dm, "remind in 1h: new")
+    await bot.start(wait=False)
+    heard = overhear(bot)
+    await until(lambda: sent in [one.event for one in heard])
+    assert [one.text for one in heard] == ["remind in 1h: new"]
