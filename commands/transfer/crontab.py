@@ -1,4 +1,4 @@
-"""A user's crontab, as crontab(5) describes it. Each line becomes a script."""
+"""A user's or the system's crontab, as crontab(5) describes it. Each line becomes a script."""
 
 import hashlib
 import re
@@ -6,11 +6,12 @@ import shlex
 
 from commands.grammar.mistake import echo
 from commands.grammar.values import as_name
+from commands.transfer.crontab_users import is_system_crontab, split_user
 from commands.transfer.entry import Entry, Listing
 from commands.transfer.secrecy import SECRET_NAME
 from runner.kinds.traits import Kind
 from scheduler.model.refusal import Refusal
-from scheduler.notifications.words import code
+from scheduler.notifications.words import code, escape
 
 MAX_VARIABLES = 100
 MAX_LINE = 8_000
@@ -37,7 +38,9 @@ def read(text: str) -> Listing | None:
     variables: dict[str, str] = {}
     found: dict[str, str] = {}
     recognised = False
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
+    lines = [line.strip() for line in re.split(r"\r\n?|\n", text)]
+    system = is_system_crontab(text, (job[2] for job in map(_JOB.fullmatch, lines) if job))
+    for number, line in enumerate(lines, 1):
         place = f"Line {number}"
         if not line or line.startswith("#"):
             continue
@@ -49,7 +52,7 @@ def read(text: str) -> Listing | None:
                 variables[variable[1]] = _value(*variable.groups())
             elif job := _JOB.fullmatch(line):
                 recognised = True
-                entry = _entry(place, job[1], job[2], variables)
+                entry = _entry(place, job[1], job[2], variables, system=system)
                 if (first := found.setdefault(entry.name, place)) != place:
                     raise Refusal("invalid", f"It repeats {first.lower()}.")
                 listing.entries.append(entry)
@@ -71,16 +74,14 @@ def _value(name: str, typed: str) -> str:
     return typed[1:-1] if quoted else typed
 
 
-def _entry(place: str, fields: str, command: str, variables: dict[str, str]) -> Entry:
+def _entry(place: str, fields: str, command: str, variables: dict[str, str], *, system: bool) -> Entry:
     if fields.startswith("@") and fields.lower() not in NICKNAMES:
         raise Refusal("invalid", f"{echo(fields)} names no time that a job can have.")
     when = f"cron {NICKNAMES.get(fields.lower()) or ' '.join(fields.split())}"
     if "\u00a0" in command:
         raise Refusal("invalid", "A shell would misread its no-break spaces. Retype them as plain ones.")
-    lost = []
-    if as_root := re.fullmatch(r"root\s+(.+)", command):  # the sixth field of /etc/crontab
-        command = as_root[1]
-        lost.append("running as root")
+    user, command = split_user(command, variables.get("PATH"), system=system)
+    lost = [f"running as {escape(user)}"] if user else []
     if variables.get("MAILTO"):
         lost.append("its mail")
     if "TZ" in variables and "CRON_TZ" not in variables:

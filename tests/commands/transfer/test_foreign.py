@@ -176,3 +176,28 @@ def test_a_field_of_any_other_type_costs_at_most_its_job(name):
 @given(st.text())
 def test_any_title_gives_a_valid_name(title):
     assert parse_name(as_name(title)) == as_name(title)
+
+
+@pytest.mark.parametrize(
+    ("crontab", "tasks", "users"),
+    [
+        ("0 3 * * * www-data php /srv/cron.php", ["php /srv/cron.php"], ["www-data"]),
+        ("@daily nobody tidy-up", ["tidy-up"], ["nobody"]),
+        ("0 3 * * * ci-bot7 /opt/run\n0 4 * * * root ls", ["/opt/run", "ls"], ["ci-bot7", "root"]),
+        ("# m h dom mon dow user\tcommand\n0 3 * * * ci-bot7 tidy-up", ["tidy-up"], ["ci-bot7"]),
+        ("# m h  dom mon dow   command\n0 3 * * * nice /opt/run", ["nice /opt/run"], []),
+        ("0 3 * * * php /srv/cron.php\n0 4 * * * sync && ls", ["php /srv/cron.php", "sync && ls"], []),
+        ("0 3 * * * not-installed renew --quiet", ["not-installed renew --quiet"], []),
+    ],
+)
+def test_a_system_crontabs_user_is_no_part_of_the_command(crontab, tasks, users):
+    entries = reading.read(crontab).entries
+    assert [entry.task for entry in entries] == tasks
+    assert [lost for entry in entries for lost in entry.lost] == [f"running as {user}" for user in users]
+
+
+@pytest.mark.parametrize("command", ["/opt/run", "cd /srv && make", "ls -l"])
+def test_a_word_that_may_be_a_user_or_a_program_is_refused_with_the_cause(command):
+    listing = reading.read(f"0 3 * * * ci-bot7 {command}")
+    assert not listing.entries
+    assert "`ci-bot7` may be a user" in listing.problems[0]
