@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from bot import lock
+from bot.backup.nightly import NightlyBackups
 from bot.config.schema import Config
 from bot.control.server import Action, control_socket
 from bot.heartbeat import beat
@@ -84,6 +85,10 @@ async def running(
         await stack.enter_async_context(listening(config, bot.core, bot.core.healthy))
         if config.matrix:
             await _open_matrix(bot, config.matrix)
+        if config.backup.keep:
+            backups = NightlyBackups(scheduler, config.backup_folder, config.backup.keep)
+            bot.core.doors["Backup"] = backups.health
+            bot.start(backups.serve())
         ticking = bot.start(scheduler.serve())
         # Runs get their grace while the doors are still open, so that their last messages can go out.
         stack.push_async_callback(_wind_down, scheduler, ticking)

@@ -1,6 +1,7 @@
 """Takes a backup, whether the bot runs or not."""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -50,3 +51,11 @@ def _write(data_dir: Path, file: Path, scratch: Path) -> list[str]:
     draft.replace(file)
     sync_folder(file.parent)
     return unread
+
+
+if __name__ == "__main__":  # the nightly backup's process
+    os.nice(10)
+    try:
+        print(", ".join(map(ascii, take_backup(Path(sys.argv[1]), Path(sys.argv[2]))[:5])))
+    except Problem as problem:
+        sys.exit(str(problem))

@@ -107,6 +107,11 @@ class Limits(Section):
     history_days: int = Field(default=90, ge=1)
 
 
+class Backup(Section):
+    folder: ConfigPath | None = None
+    keep: int = Field(default=7, ge=0)
+
+
 class Config(RunnerConfig):
     data_dir: ConfigPath = Field(default_factory=config_file.default_data_dir)
     timezone: Annotated[str, AfterValidator(_zone)] = Field(default_factory=config_file.machine_zone)
@@ -115,6 +120,7 @@ class Config(RunnerConfig):
     matrix: MatrixConfig | None = None
     http: Http = Http()
     limits: Limits = Limits()
+    backup: Backup = Backup()
     temporal: TemporalConfig | None = None
     _path: Path | None = PrivateAttr(None)
 
@@ -135,6 +141,23 @@ class Config(RunnerConfig):
                     f"{table}.{key}_env takes a variable's name. The secret itself goes in {key}"
                 )
         return self
+
+    @model_validator(mode="after")
+    def _backups_have_a_folder_of_their_own(self) -> Self:
+        if folder := self.backup.folder and self.backup.folder.resolve():
+            others = [self.data_dir, Path.home(), *(each.path for each in self.workspaces.values())]
+            if folder.is_relative_to(self.data_dir.resolve()) or any(
+                other.resolve().is_relative_to(folder) for other in others
+            ):
+                raise ValueError(
+                    "backup.folder is hidden from jobs and must outlast the data folder. Name one of its own, "
+                    "outside the data folder and with no workspace in it"
+                )
+        return self
+
+    @property
+    def backup_folder(self) -> Path:
+        return self.backup.folder or Path(f"{self.data_dir}-backups")
 
     @property
     def path(self) -> Path | None:
@@ -159,7 +182,7 @@ class Config(RunnerConfig):
     def hidden(self) -> tuple[Path, ...]:
         """What no job may read, even where its workspace contains it."""
         own = filter(None, [self.path, self.recipes_dir, self._environment_file()])
-        return (*own, socket_path(self.data_dir), *self.secret_files)
+        return (*own, self.backup_folder, socket_path(self.data_dir), *self.secret_files)
 
     def _environment_file(self) -> Path | None:
         """Where the systemd unit finds the values of the `_env` keys."""

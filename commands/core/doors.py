@@ -1,4 +1,4 @@
-"""How a door that keeps a connection tells the core of its state."""
+"""How a door that keeps a connection, or the nightly backup, tells the core of its state."""
 
 from dataclasses import dataclass
 

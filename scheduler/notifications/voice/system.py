@@ -6,8 +6,8 @@ from pathlib import Path
 from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.model.states import Status
-from scheduler.notifications.voice.common import some_names
-from scheduler.notifications.words import code, duration, plural, series, tokens
+from scheduler.notifications.voice.common import sentence, some_names
+from scheduler.notifications.words import code, duration, escape, plural, series, tokens
 
 
 def disk(user: str, data_dir: Path, *, full: bool) -> Message:
@@ -17,6 +17,35 @@ def disk(user: str, data_dir: Path, *, full: bool) -> Message:
             f"⛔ The disk is full, so fires wait. No job is lost. Free some space for {code(str(data_dir))}"
         )
     return Message(purpose=Purpose.ALERT, user=user, body=text, recovery=not full)
+
+
+def stalled(user: str, cause: str, seconds: float) -> Message:
+    text = f"⚠️ For {duration(seconds)} nothing could be stored: {cause}. That is over, and the fires that waited go on."
+    return Message(purpose=Purpose.ALERT, user=user, body=text)
+
+
+def backup(user: str, trouble: str) -> Message:
+    text = "✅ The nightly backup works again."
+    if trouble:
+        text = (
+            f"⚠️ The nightly backup failed: {sentence(trouble)} Mend that, or set another `folder` under "
+            "`[backup]` in the config. I keep trying, and will say when it works."
+        )
+    return Message(purpose=Purpose.ALERT, user=user, body=text, recovery=not trouble)
+
+
+def restored(user: str, in_doubt: Sequence[str]) -> Message:
+    text = "⚠️ Restored from a backup, with every job paused. Look at `list`, then: `resume all`"
+    return Message(purpose=Purpose.ALERT, user=user, body=f"{text}\n\n{may_have_run(in_doubt)}".rstrip())
+
+
+def may_have_run(names: Sequence[str]) -> str:
+    if not names:
+        return ""
+    return (
+        f"These one-shots may have run since the backup, so `resume all` leaves them: {', '.join(map(escape, names))}. "
+        f"To run one now: `resume {names[0]}`. To drop it: `remove {names[0]}`"
+    )
 
 
 def clock_back(user: str, jobs: Sequence[Job], seconds: float) -> Message:

@@ -125,7 +125,7 @@ value_file = "x"
 payload_key_file = "payload"
 """
     )
-    names = ("bot.toml", "data/control.sock", "password", "key", "x", "payload")
+    names = ("bot.toml", "data/control.sock", "data-backups", "password", "key", "x", "payload")
     assert set(config.hidden) == {tmp_path / name for name in names}
 
 
