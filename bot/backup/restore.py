@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from bot import lock
@@ -10,15 +11,15 @@ from bot.backup.archive import STAGING, BadArchive, unpack
 from bot.config.schema import Config
 from bot.matrix.inbound.inbox import forget_history
 from bot.problem import Problem
-from scheduler.model.message import Message, Purpose
+from scheduler.model.job import Job
+from scheduler.notifications.voice import system
 from scheduler.store.database import DATABASE_FILE, Store
 from scheduler.store.schema import StoreError
 from scheduler.upkeep.restore import hold_everything
 
-_NOTICE = "⚠️ Restored from a backup, with every job paused. Look at `list`, then: `resume all`"
 
-
-async def restore(config: Config, file: Path) -> None:
+async def restore(config: Config, file: Path) -> list[Job]:
+    """Returns the one-shots that wait for their owners."""
     folder, staging = config.data_dir, config.data_dir / STAGING
     with lock.hold(folder):
         if {path.name for path in folder.iterdir()} - {lock.LOCK_FILE, STAGING, "lost+found"}:
@@ -31,10 +32,11 @@ async def restore(config: Config, file: Path) -> None:
             database = staging / DATABASE_FILE
             if not (database.is_file() and database.stat().st_size):
                 raise BadArchive(f"{file} holds no database. Use another backup.")
-            await _hold(config, staging)
+            in_doubt = await _hold(config, staging)
             os.sync()
             for path in sorted(staging.iterdir(), key=lambda path: path.name == DATABASE_FILE):
                 path.rename(folder / path.name)
+            return in_doubt
         except OSError as error:
             raise Problem(f"Nothing was restored from {file}: {error.strerror}.") from None
         except StoreError as error:
@@ -44,16 +46,18 @@ async def restore(config: Config, file: Path) -> None:
             shutil.rmtree(staging, ignore_errors=True)
 
 
-async def _hold(config: Config, folder: Path) -> None:
+async def _hold(config: Config, folder: Path) -> list[Job]:
     store, now = await Store.open(folder), time.time()
     try:
         async with store.transaction() as db:
-            await hold_everything(db, now)
+            in_doubt = await hold_everything(db, now)
             await forget_history(db, now)
             # The restored keys are behind. A message opens new channels, on which apps send theirs again.
-            users = config.matrix.operators if config.matrix else ()
-            await db.messages.save(
-                *(Message(purpose=Purpose.ALERT, user=user, body=_NOTICE, created_at=now) for user in users)
-            )
+            settings, owners = config.settings(), {job.owner for job in in_doubt}
+            for user in settings.chat_users:
+                if (operator := settings.is_operator(user)) or user in owners:
+                    names = [job.name for job in in_doubt if operator or job.owner == user]
+                    await db.messages.save(replace(system.restored(user, names), created_at=now))
+        return in_doubt
     finally:
         await store.close()

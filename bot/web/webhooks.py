@@ -50,8 +50,9 @@ def hook_route(scheduler: Scheduler) -> web.RouteDef:
             if flooded:
                 return _answer(429, answer)
             refused_at.append(now)
-        except WriteFailed:
-            status, answer = 503, {"outcome": "full", "message": "The disk is full. Send it again later."}
+        except WriteFailed as error:
+            message = f"The event was not stored: {error}. Send it again later."
+            status, answer = 503, {"outcome": "full", "message": message}
         log.info("webhook job=%s status=%d outcome=%s", job_id, status, answer["outcome"])
         return _answer(status, answer)
 

@@ -39,7 +39,7 @@ class Core:
         try:
             reply = await self.perform(caller, work)
         except WriteFailed as error:
-            problem = f"Nothing was changed: the database cannot be written ({error}). Free some disk space."
+            problem = f"Nothing was changed: {error}. {error.step}"
             return Reply.refusing(Refusal("overloaded", problem))
         return await reply.completed() if reply.completed else reply
 

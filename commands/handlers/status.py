@@ -39,12 +39,12 @@ async def status(context: Context, request: Request) -> Reply:
         sections.append(_doors(context))
     lines = [line for section, _ in sections for line in section]
     healthy, troubles = context.scheduler.healthy, sum(isinstance(line, Concern) for line in lines)
-    if not healthy:
-        headline = (
-            "⛔ The disk is full, so fires wait."
-            if context.scheduler.disk.full
-            else "⛔ The scheduler is stuck: see its log."
-        )
+    if context.scheduler.disk.full:
+        headline = "⛔ The disk is full, so fires wait."
+    elif failure := context.scheduler.disk.failure:
+        headline = f"⛔ Fires wait: {failure}. {failure.step}"
+    elif not healthy:
+        headline = "⛔ The scheduler is stuck: see its log."
     else:
         headline = (
             f"⚠️ Running, with {plural(troubles, 'thing')} to look at." if troubles else "✅ All is well."

@@ -7,6 +7,7 @@ from runner.spec import Pin
 from scheduler.engine import actions
 from scheduler.model.job import Definition, Job
 from scheduler.model.refusal import Refusal
+from scheduler.model.states import FINISHED
 from scheduler.notifications.words import code, escape
 from scheduler.store.queries.bulk import Alike, names_in
 
@@ -45,7 +46,7 @@ async def repin(context: Context, one: Job | None) -> Repinned:
 
     async def meant() -> list[Alike]:
         if one is None:
-            return await context.db.bulk.alike(context.only_owner)
+            return await _with_runs_to_come(context)
         return [Alike(job, {job.name: job.id}) for job in (await context.db.jobs.by_ids([one.id])).values()]
 
     groups = await meant()
@@ -67,6 +68,18 @@ async def repin(context: Context, one: Job | None) -> Repinned:
     for job in (await transaction.db.jobs.by_ids(waiting)).values():
         await actions.requeue(transaction, job)
     return Repinned(ids, sorted(models), names_in(unknown))
+
+
+async def _with_runs_to_come(context: Context) -> list[Alike]:
+    runs = context.db.runs
+    unended = {run.job_id for run in await runs.asking()} | {ticket.job_id for ticket in await runs.tickets()}
+    groups = []
+    for first, ids in await context.db.bulk.alike(context.only_owner):
+        finished = first.state in FINISHED
+        groups.append(
+            Alike(first, {name: ids[name] for name in ids if ids[name] in unended} if finished else ids)
+        )
+    return [group for group in groups if group.ids]
 
 
 def _model(job: Job) -> tuple[str | None, str | None]:

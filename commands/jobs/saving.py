@@ -74,6 +74,8 @@ async def revise(
     )
     if retimed and (job.last_due or 0) > transaction.now + CLOCK_SLACK:
         new = replace(new, last_due=None)
+    if retimed and job.standby:
+        new = replace(new, standby=replace(job.standby, next_fire=None))
     unexpired = (
         job.state is JobState.EXPIRED and (definition.options.expires or float("inf")) > transaction.now
     )

@@ -9,6 +9,7 @@ from scheduler.model.endpoint import Outage
 from scheduler.model.job import Definition, Job
 from scheduler.model.run import Run
 from scheduler.model.states import JobState, Status
+from scheduler.notifications.voice.alerts import way_back
 from scheduler.notifications.voice.common import UNCONFIRMED, lateness, sentence, symbol, with_doubts
 from scheduler.notifications.words import code, duration, escape, moment
 from scheduler.schedules.schedule import After, Schedule, describe, upcoming
@@ -55,7 +56,7 @@ def outlook(job: Job, now: float) -> str:
             until = f" until {moment(job.paused_until, job.tz, now)}" if job.paused_until else ""
             return f"It is paused{until}. To go on: `resume {job.name}`"
         case JobState.DEAD_LETTER | JobState.BROKEN:
-            return f"It is {plainly(job.state)}: {sentence(job.reason)} When it is fixed: `enable {job.name}`"
+            return f"It is {plainly(job.state)}: {sentence(job.reason)} {way_back(job)}"
         case JobState.EXPIRED:
             return f"It has expired. To go on: `edit {job.name} expires=`"
         case JobState.DONE:

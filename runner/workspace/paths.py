@@ -22,8 +22,12 @@ class JobFiles:
     def journal(self, fire_id: str) -> Path:
         return self.journals / f"{fire_id}.jsonl"
 
+    @property
+    def reports(self) -> Path:
+        return self.data_dir / "reports" / self.job_id
+
     def report(self, run_id: str) -> Path:
-        return self.data_dir / "reports" / self.job_id / f"{run_id}.md"
+        return self.reports / f"{run_id}.md"
 
     @property
     def process(self) -> Path:

@@ -10,7 +10,7 @@ from scheduler.model.run import Carry, Lane, Run, Trigger
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice import alerts
 from scheduler.rules.decision import Decision
-from scheduler.rules.due import come_due
+from scheduler.rules.due import come_due, mended
 from scheduler.rules.fires import new_fire, next_attempt, placed
 from scheduler.rules.policy import finish_fire
 
@@ -36,6 +36,13 @@ async def claim(transaction: Transaction, jobs: list[Job]) -> list[Job]:
         *(decision for decision, job in zip(decisions, jobs, strict=True) if decision.job is not job)
     )
     return [decision.job for decision in decisions]
+
+
+async def end_standbys(transaction: Transaction) -> None:
+    jobs = await transaction.db.jobs.listed(state=JobState.BROKEN)
+    await transaction.apply(
+        *filter(None, (mended(job, transaction.settings, transaction.now) for job in jobs))
+    )
 
 
 async def bring_up_to_now(transaction: Transaction, job: Job) -> Job:

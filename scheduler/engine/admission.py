@@ -135,11 +135,14 @@ async def _conditions(
 
 async def _start(transaction: Transaction, tickets: list[Ticket]) -> list[tuple[Job, Run]]:
     started, recovered = [], []
+    by_hand = {ticket.id for ticket in tickets if ticket.by_hand}
     for decision, run in await _load(transaction, tickets):
         job = decision.job
         if fault := unfit(job, transaction.settings):
             decision = broken(job, fault, transaction.settings)
-            decision.changed.append(run.end(Status.SKIPPED, transaction.now, Why.JOB_BROKEN, fault))
+            # A one-shot or an event waits for the job to come back.
+            if run.recurring or run.id in by_hand or not decision.job.standby:
+                decision.changed.append(run.end(Status.SKIPPED, transaction.now, Why.JOB_BROKEN, fault))
             await transaction.apply(decision)
             continue
         if run.why is Why.DAMAGED:

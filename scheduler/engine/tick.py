@@ -10,7 +10,7 @@ from typing import Self
 
 from runner.spec import Executor, RunResult
 from scheduler.endpoints.probes import Probes
-from scheduler.engine.actions import claim
+from scheduler.engine.actions import claim, end_standbys
 from scheduler.engine.admission import Admission, admit_queue
 from scheduler.engine.clock import Clock
 from scheduler.engine.launches import Launches
@@ -45,6 +45,7 @@ class Scheduler:
         self.launches = Launches(lambda: self.settings, store, executors, clock)
         self.disk = Disk(settings.runner.data_dir)
         self.probes = Probes(executors, clock, lambda: self.settings, self.transaction, store.changed)
+        self._stepped_with: Settings | None = None
         self._stepped_at: float | None = None
         self._stepped = asyncio.Event()  # set, and replaced, by each step
         self._stopping = False
@@ -71,8 +72,9 @@ class Scheduler:
         try:
             async with self.store.transaction(wake=wake) as db:
                 yield Transaction(db, self.settings, self.links, self.clock.now(), self.launches.executing)
-        except WriteFailed:
-            self.disk.filled()
+        except WriteFailed as error:
+            self.disk.refused(error, self.clock.now())
+            self.store.changed.set()  # the tick finds out how long it lasts
             raise
 
     @property
@@ -81,7 +83,7 @@ class Scheduler:
 
     @property
     def healthy(self) -> bool:
-        if self._stepped_at is None or self.disk.full:
+        if self._stepped_at is None or self.disk.full or self.disk.failure:
             return False
         return self.clock.now() - self._stepped_at < 2 * self.settings.sweep_interval
 
@@ -109,6 +111,8 @@ class Scheduler:
         self.disk.look()
         async with self.transaction(wake=False) as transaction:
             await self.disk.tell(transaction)
+            if transaction.settings is not self._stepped_with:
+                await end_standbys(transaction)
             for run_id, result in results.items():
                 try:
                     await settle(transaction, run_id, result, disk_full=self.disk.full)
@@ -127,7 +131,8 @@ class Scheduler:
                 gathered=not admission.started and not admission.running
             )
             wake = await transaction.db.jobs.next_wake()
-        self._stepped_at = transaction.now
+        self._stepped_at, self._stepped_with = transaction.now, transaction.settings
+        self.disk.stored()
         self._stepped.set()
         self._stepped = asyncio.Event()
         await self._act(results, admission)

@@ -46,6 +46,16 @@ class Definition:
         return {part.name: getattr(self, part.name) for part in fields(Definition)}
 
 
+@dataclass(frozen=True, slots=True)
+class Standby:
+    """How a job stood when the config stopped trusting its owner. It goes on from there once it does again."""
+
+    state: JobState
+    next_fire: float | None = None
+    paused_until: float | None = None
+    paused_by_all: bool = False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Job(Definition):
     id: str
@@ -62,6 +72,7 @@ class Job(Definition):
     last_due: float | None = None  # no fire at or before this is claimed again, whatever the clock does
     paused_until: float | None = None
     paused_by_all: bool = False
+    standby: Standby | None = None
     removed_at: float | None = None
     pin: Pin | None = None
     drift: Pin | None = None  # the other model that the owner was told of
@@ -94,5 +105,6 @@ class Job(Definition):
             "next_notice": None,
             "paused_until": None,
             "paused_by_all": False,
+            "standby": None,
         }
         return replace(self, state=state, **(idle | changes))

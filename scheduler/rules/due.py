@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scheduler.model.job import Job
+from scheduler.model.job import Job, Standby
 from scheduler.model.reasons import Why
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Carry, Run, Trigger
-from scheduler.model.states import DISABLED, FINISHED, JobState, Status
+from scheduler.model.states import DISABLED, FINISHED, IN_SERVICE, JobState, Status
 from scheduler.notifications.voice import alerts
 from scheduler.notifications.words import duration, moment
 from scheduler.rules.decision import Decision
@@ -42,6 +42,10 @@ def unfit(job: Job, settings: Settings) -> str | None:
         return "it cannot be read from the database"
     if job.state in DISABLED or job.state in FINISHED or job.removed_at is not None:
         return None
+    return _distrusted(job, settings)
+
+
+def _distrusted(job: Job, settings: Settings) -> str | None:
     if not settings.is_listed(job.owner):
         return f"its owner, {job.owner}, is no longer listed in the config"
     if job.runs_commands and not settings.is_operator(job.owner):
@@ -50,11 +54,25 @@ def unfit(job: Job, settings: Settings) -> str | None:
 
 
 def broken(job: Job, reason: str, settings: Settings) -> Decision:
-    job = job.become(JobState.BROKEN, reason=reason)
+    standby = None
+    if job.state in IN_SERVICE and _distrusted(job, settings):
+        standby = Standby(job.state, job.next_fire, job.paused_until, job.paused_by_all)
+    job = job.become(JobState.BROKEN, reason=reason, standby=standby)
     alert = alerts.broken(job)
     if not settings.is_listed(job.owner):
         alert = replace(alert, user=settings.first_operator, room=None)
     return Decision(job, messages=[alert])
+
+
+def mended(job: Job, settings: Settings, now: float) -> Decision | None:
+    """Ends a standby whose cause is gone. The fires in between become one, as if the bot had been down."""
+    if (was := job.standby) is None or _distrusted(job, settings):
+        return None
+    job = activated(job, min(now, (was.next_fire or now) - 0.001), reason="")
+    job = replace(job, next_notice=next_notice(job, now))
+    if was.state is JobState.PAUSED:
+        job = job.become(JobState.PAUSED, paused_until=was.paused_until, paused_by_all=was.paused_by_all)
+    return Decision(job, messages=[alerts.mended(job)])
 
 
 def overdue(job: Job, until: float, settings: Settings, now: float) -> Run | None:

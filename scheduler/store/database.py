@@ -34,7 +34,25 @@ _WRITER_PRAGMAS = (
 
 
 class WriteFailed(StoreError):
-    """The disk is full or failing. Nothing of the transaction was stored."""
+    """Nothing of the transaction was stored, and a later one may be. Its text is the cause."""
+
+    step = "Check the disk, its quota, and the permissions of the data folder."
+
+
+class DiskFull(WriteFailed):
+    step = "Free some disk space."
+
+
+class Locked(WriteFailed):
+    step = "Close that program."
+
+
+_WRITE_FAILURES = {
+    sqlite3.SQLITE_FULL: (DiskFull, "the disk is full"),
+    sqlite3.SQLITE_BUSY: (Locked, "another program has locked the database"),
+    sqlite3.SQLITE_IOERR: (WriteFailed, "the disk gave an input/output error"),
+    sqlite3.SQLITE_READONLY: (WriteFailed, "the database is read-only"),
+}
 
 
 class Database:
@@ -97,12 +115,9 @@ class Store:
                 await self._writer.commit()
             except BaseException as error:
                 await self._writer.rollback()
-                if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode & 0xFF in (
-                    sqlite3.SQLITE_FULL,
-                    sqlite3.SQLITE_IOERR,
-                    sqlite3.SQLITE_BUSY,
-                ):
-                    raise WriteFailed(str(error)) from error
+                if known := _WRITE_FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+                    failure, cause = known
+                    raise failure(cause) from error
                 raise
             if wake:
                 self.changed.set()

@@ -31,6 +31,8 @@ def migrate(path: Path) -> None:
                 stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {number};"
                 connection.executescript(f"BEGIN; {script} {stamp} COMMIT;")
     except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            raise StoreError(f"{path} is locked by another program. Close that, and start again.") from error
         raise StoreError(
             f"{path} cannot be opened: {error}. Check its permissions and the free space."
         ) from error

@@ -1,8 +1,9 @@
-"""Letting go of old runs, messages and removed jobs."""
+"""Letting go of old runs, messages, removed jobs and finished one-shots."""
 
 import asyncio
 import shutil
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from runner.workspace.paths import JobFiles
@@ -19,6 +20,7 @@ async def tidy(scheduler: Scheduler) -> None:
     """Lets go of what is past keeping."""
     store, now = scheduler.store, scheduler.clock.now()
     horizon = now - scheduler.settings.history_days * DAY
+    await _purge_done(scheduler, horizon)
     for job_id in await store.browse.jobs.removed_before(now - UNDO_DAYS * DAY):
         await _purge(scheduler, job_id)
     for job_id in await store.browse.jobs.ids():
@@ -41,6 +43,18 @@ async def _trim_history(scheduler: Scheduler, job_id: str, horizon: float) -> No
         await asyncio.to_thread(_delete, [*(files.report(run.id) for run in old), *map(files.journal, ended)])
         async with store.transaction(wake=False) as db:
             await db.runs.delete(run.id for run in old)
+
+
+async def _purge_done(scheduler: Scheduler, horizon: float) -> None:
+    """A one-shot leaves once all of its history is past keeping."""
+    store, beyond_undo = scheduler.store, scheduler.clock.now() - UNDO_DAYS * DAY
+    for job_id in await store.browse.jobs.done_before(horizon):
+        async with store.transaction(wake=False) as db:
+            if not await db.jobs.done_before(horizon, job_id) or not (job := await db.jobs.get(job_id)):
+                continue  # it has just been given a new time
+            await db.jobs.save(replace(job, removed_at=beyond_undo))
+        await asyncio.to_thread(_delete, [JobFiles(scheduler.settings.runner.data_dir, job_id).reports])
+        await _purge(scheduler, job_id)
 
 
 async def _purge(scheduler: Scheduler, job_id: str) -> None:

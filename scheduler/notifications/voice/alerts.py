@@ -22,8 +22,19 @@ def dead_letter(job: Job, run: Run) -> Message:
 
 
 def broken(job: Job) -> Message:
-    text = f"⛔ {title(job)} is broken: {sentence(job.reason)} When it is fixed: `enable {job.name}`"
+    text = f"⛔ {title(job)} is broken: {sentence(job.reason)} {way_back(job)}"
     return to_owner(job, text, cause=f"broken: {job.reason}")
+
+
+def way_back(job: Job) -> str:
+    if job.standby:
+        return "It comes back by itself once `operators` or `guests` in the config is mended."
+    return f"When it is fixed: `enable {job.name}`"
+
+
+def mended(job: Job) -> Message:
+    text = f"✅ {title(job)} is {job.state} again, as the config lists its owner."
+    return to_owner(job, text, cause=f"mended, {job.state}", recovery=True)
 
 
 def failed(job: Job, run: Run, result: RunResult) -> Message:

@@ -156,3 +156,7 @@ CREATE TABLE plans (
     task TEXT NOT NULL,
     plan TEXT NOT NULL
 );
+
+ALTER TABLE jobs ADD COLUMN standby TEXT;
+UPDATE jobs SET standby = '{"state": "active"}'
+WHERE state = 'broken' AND (reason LIKE 'its owner, %' OR reason LIKE 'it runs commands, and its owner %');

@@ -96,6 +96,16 @@ class Jobs(Records[Job]):
         sql = "SELECT id FROM jobs WHERE removed_at IS NOT NULL AND removed_at < ?"
         return [job_id for (job_id,) in await self._rows(sql, [instant])]
 
+    async def done_before(self, instant: float, only: str | None = None) -> list[str]:
+        """The finished one-shots that have not run, waited or been edited since then."""
+        sql = f"""SELECT id FROM jobs WHERE {"id = :only" if only else ":only IS NULL"}
+            AND removed_at IS NULL AND json_valid(schedule) AND json_extract(schedule, '$.instant') < :then
+            AND state IN ('done', 'expired')
+            AND NOT EXISTS (SELECT 1 FROM versions WHERE job_id = jobs.id AND made_at >= :then)
+            AND NOT EXISTS (SELECT 1 FROM runs
+                WHERE job_id = jobs.id AND (asking OR coalesce(finished_at, :then) >= :then))"""
+        return [job_id for (job_id,) in await self._rows(sql, {"then": instant, "only": only})]
+
     async def ids(self) -> list[str]:
         return [job_id for (job_id,) in await self._rows("SELECT id FROM jobs")]
 

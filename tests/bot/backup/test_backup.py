@@ -83,6 +83,13 @@ async def test_a_backup_taken_amid_changes_comes_back_paused(config_for, archive
     assert states == {"held": "paused", "kept": "active"}
 
 
+async def test_a_restore_names_the_one_shots_that_wait(world, bot_process, archive):
+    world.clock.offset = 1_000_000_000
+    await world.say("script pay-rent in 1h: true")
+    take_backup(world.settings.runner.data_dir, archive)
+    assert "leaves them: pay-rent." in (await bot_process.cli("restore", archive)).stdout
+
+
 async def test_every_file_comes_back_private_and_links_stay_links(stored, config_for, archive, tmp_path):
     workspace = stored / "workspaces/job"
     names = ["journals/job/fire.jsonl", "matrix/identity.json", "workspaces/job/größe", "workspaces/job/tool"]

@@ -228,3 +228,38 @@ async def test_a_script_that_was_admitted_and_never_began_simply_runs_after_a_cr
     await world.restart()
     await world.advance(MINUTE)
     assert (await world.statuses("a"), len(await world.bodies())) == (["ok"], 1)
+
+
+@pytest.mark.parametrize(
+    "typo", [{"operators": ("@ownr:test",)}, {"operators": ("@x:test",), "guests": (OWNER,)}]
+)
+async def test_jobs_that_a_typo_in_the_config_broke_come_back_by_themselves(world, typo):
+    right = {"operators": world.settings.operators, "guests": world.settings.guests}
+    for head in ("hourly every 1h", "once in 90m", "held every 1h", "queued in 1m"):
+        await world.say(f"script {head}: x")
+    await world.say("pause held for 2h")
+    world.scheduler.disk.look = world.scheduler.disk.filled  # so that a fire is claimed, and waits
+    await world.advance(2 * MINUTE)
+    await world.restart(**typo)
+    await world.advance(3 * HOUR)
+    await world.restart()
+    assert await world.db.jobs.states(None) == {"broken": 4}
+    assert "comes back by itself" in (await world.say("why once", "local")).text
+    await world.delivered()
+    await world.restart(**right)
+    await world.advance(MINUTE)
+    assert [await world.statuses(name) for name in ("hourly", "once", "queued", "held")] == [["ok"]] * 4
+    assert (await world.runs("hourly"))[0].count == 3
+    assert await world.db.jobs.states(None) == {"active": 2, "done": 2}
+    assert sum("is active again" in body for body in await world.bodies()) == 1
+
+
+async def test_a_paused_job_comes_back_paused(world):
+    await world.say("script a every 1h: x")
+    await world.say("pause a")
+    await world.restart(operators=("@ownr:test",))
+    await world.say("edit a note=seen", "local")
+    assert (await world.job("a")).state == "broken"
+    await world.restart(operators=(OWNER,))
+    await world.advance(2 * HOUR)
+    assert ((await world.job("a")).state, await world.runs("a")) == ("paused", [])

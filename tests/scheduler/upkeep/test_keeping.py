@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -149,3 +150,85 @@ async def test_what_is_kept_beside_a_job_goes_with_it(world):
     await world.advance(8 * DAY)
     await retention.tidy(world.scheduler)
     assert not any(await kept())
+
+
+async def restored(world, away):
+    await world.crash()
+    world.clock.move_to(world.clock.elapsed + away)
+    store = await Store.open(world.settings.runner.data_dir)
+    async with store.transaction() as db:
+        in_doubt = await hold_everything(db, world.clock.now())
+    await store.close()
+    await world.start()
+    return [job.name for job in in_doubt]
+
+
+async def test_one_shots_that_may_have_run_since_the_backup_wait_for_the_owner(world):
+    world.executor.plan("in-flight", hangs())
+    for head in ("before in 1m", "in-flight in 1m", "since in 1h", "to-come in 9h"):
+        await world.say(f"script {head}: pay")
+    await world.advance(90)
+    assert await restored(world, 2 * HOUR) == ["in-flight", "since"]
+    world.executor.started.clear()
+    await world.say("pause all")
+    assert "still so: in-flight, since" in (await world.say("resume all")).text
+    await world.advance(DAY)
+    assert [spec.job_name for spec in world.executor.started] == ["to-come"]
+    for name in ("since", "in-flight"):
+        await world.say(f"resume {name}")
+    await world.advance(MINUTE)
+    assert [spec.job_name for spec in world.executor.started] == ["to-come", "since", "in-flight"]
+
+
+async def test_a_job_that_waited_for_its_owner_is_paused_by_a_restore_too(world):
+    await world.say("script a every 1h: x")
+    await world.restart(away=2 * HOUR, operators=("@typo:test",))
+    world.settings = replace(world.settings, operators=(OWNER,))
+    await restored(world, HOUR)
+    await world.advance(DAY)
+    assert ((await world.job("a")).state, world.executor.started) == ("paused", [])
+
+
+async def test_a_finished_one_shot_leaves_with_its_history(world):
+    world.executor.plan("asking", asks())
+    for head in ("old in 1m", "asking in 1m", "rerun in 1m", "paused in 1m", "recurring every 200d"):
+        await world.say(f"schedule {head}: x")
+    await world.say("pause paused")
+    await world.advance(2 * MINUTE)
+    (run,) = await world.runs("old")
+    await world.advance(89 * DAY)
+    await world.say("run rerun")
+    await retention.tidy(world.scheduler)
+    assert await world.runs("old") == [run]
+    await world.advance(2 * DAY)
+    await retention.tidy(world.scheduler)
+    assert [job.name for job in await world.db.jobs.listed()] == ["asking", "paused", "recurring", "rerun"]
+    assert not await world.db.jobs.get(run.job_id) and not await world.db.runs.get(run.id)
+    assert not JobFiles(world.settings.runner.data_dir, run.job_id).reports.exists()
+
+
+async def test_repin_all_leaves_out_what_will_not_run_again(world):
+    world.executor.plan("asking", asks())
+    for head in ("done in 1m", "asking in 1m", "recurring every 1d"):
+        await world.say(f"schedule {head}: x")
+    await world.advance(2 * MINUTE)
+    world.executor.serves = "Other"
+    assert "2 jobs now pinned" in (await world.say("repin all")).text
+    assert (await world.job("done")).pin.name == "Qwen3-14B"
+
+
+async def test_a_locked_database_is_called_that_and_not_a_full_disk(world):
+    await world.say("remind in 1m: x")
+    await world.store._writer.execute_fetchall("PRAGMA busy_timeout = 0")
+    data_dir = world.settings.runner.data_dir
+    with closing(sqlite3.connect(data_dir / DATABASE_FILE, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        await world.advance(2 * MINUTE)
+        for command in ("status", "remind in 1h: y"):
+            text = (await world.core.say(command, Caller(user=OWNER))).text
+            assert "another program has locked the database" in text and "disk" not in text
+        assert (data_dir / disk.RESERVE_FILE).exists() and not world.scheduler.healthy
+    await world.advance(MINUTE)
+    told, reminder = await world.bodies()
+    assert told.startswith("⚠️ For 1m") and "locked the database" in told
+    assert reminder.startswith("🔔 x") and world.scheduler.healthy
