@@ -9,7 +9,7 @@ from runner.sandbox.command import is_sandboxed
 from scheduler.model.job import Definition
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code, series
-from scheduler.schedules.schedule import At, Cron, Every
+from scheduler.schedules.schedule import At, Calendar, Cron, Every
 
 # What is allowed is listed, so that a new option or tool starts out closed.
 _OPTIONS = {
@@ -38,7 +38,7 @@ def with_defaults(context: Context, definition: Definition) -> Definition:
 def only_retimes(request: Request, definition: Definition) -> bool:
     """Such an edit gives no say in what the job does."""
     unchanged = request.body is None and set(request.options) <= {"tz", "name"}
-    return unchanged and (not request.when or isinstance(definition.schedule, Every | Cron | At))
+    return unchanged and (not request.when or isinstance(definition.schedule, Every | Cron | Calendar | At))
 
 
 def check_scope(context: Context, request: Request, definition: Definition) -> None:

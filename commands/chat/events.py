@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from commands.chat.choices import answers, how_to_choose, take_choice
 from commands.chat.conversation import SNOOZE_HINT, agreement, answer_question, follow_up, waiting_run
 from commands.chat.drafting import Drafter, Order, is_plain_words
 from commands.chat.offers import offer_just_made, take_offer
@@ -11,12 +12,14 @@ from commands.core.entry import Core
 from commands.core.registry import dispatch
 from commands.core.reply import Caller, Heard, Reply
 from commands.grammar import Request, parse
+from commands.grammar.mistake import Unclear
 from scheduler.engine.transaction import Transaction
 from scheduler.model.message import Message, Purpose
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Place
 
 _DONE, _NOT_DONE = "done", "not done"
+_SHORT_ANSWER = 16
 
 
 class Chat:
@@ -31,16 +34,19 @@ class Chat:
     async def react(self, *, event: str, user: str, room: str, target: str, key: str) -> None:
         """Reactions often come unencrypted, so one can only answer what the bot put to that user."""
         message, agrees = await self._read.messages.sent_as(target), agreement(key)
-        if message is None or agrees is None or message.user != user:
+        if message is None or message.user != user:
             return
-        if message.offer is None and message.purpose is not Purpose.QUESTION:
+        asked = agrees is not None and (message.offer is not None or message.purpose is Purpose.QUESTION)
+        if not (answers(message, key) if message.choices else asked):
             return
 
         async def work(context: Context) -> Reply:
             context.about = message
             context.place = Place(user, room, target, message.thread)
+            if message.choices:
+                return await take_choice(context, message, key)
             if message.offer is not None:
-                return await take_offer(context, message, agrees=agrees)
+                return await take_offer(context, message, agrees=bool(agrees))
             return await dispatch(context, Request("approve" if agrees else "deny"))
 
         now = self._core.scheduler.clock.now()
@@ -70,6 +76,7 @@ class Chat:
         if await self._read.receipts.get(heard.event):
             return
         order: Order | None = None
+        about: Message | None = None
         answer = Message(
             purpose=Purpose.REPLY,
             user=heard.user,
@@ -80,8 +87,11 @@ class Chat:
         )
 
         async def work(context: Context) -> Reply:
-            nonlocal order
-            understood = await understand(context)
+            nonlocal order, about
+            try:
+                understood = await understand(context)
+            finally:
+                about = context.about
             if isinstance(understood, Reply):
                 return understood
             await context.write()  # wakes the tick, which must know when to let the held reply go
@@ -93,7 +103,7 @@ class Chat:
             await transaction.db.receipts.put(heard.event, transaction.now, _DONE if done else _NOT_DONE)
             if heard.replaces and done:
                 await transaction.db.receipts.put(heard.replaces, transaction.now, _DONE)
-            message = _saying(answer, reply)
+            message = _saying(answer, _asking(reply, about) if reply.choices else reply)
             await transaction.outbox.post(order.hold(message, transaction.now) if order else message)
 
         caller = Caller(user=heard.user, room=heard.room, sent_at=heard.sent_at, reads_data=False)
@@ -114,7 +124,12 @@ class Chat:
             return await dispatch(context, Request("import", body=heard.attachment.text))
         if about and (run := await waiting_run(context, about)):
             return await answer_question(context, run, heard.text)
+        asked = about if heard.reply_to or heard.thread else await _question_before(context, heard.text)
+        if asked and asked.choices and answers(asked, heard.text):
+            return await take_choice(context, asked, heard.text)
         agrees = agreement(heard.text)
+        if agrees and asked and asked.choices:
+            return await take_choice(context, asked, heard.text)  # says how to choose
         if agrees is not None and about and about.purpose is Purpose.QUESTION:
             return await dispatch(context, Request("approve" if agrees else "deny"))  # says that it is closed
         if agrees is not None and not (about and about.run_id):
@@ -132,6 +147,10 @@ class Chat:
 
     async def _no_command(self, context: Context, text: str, refusal: Refusal) -> Reply | Order:
         about, unknown = context.about, refusal.code == "unknown_command"
+        if isinstance(refusal, Unclear):
+            raise refusal
+        if about and about.choices and unknown:
+            return await take_choice(context, about, text)
         if about and about.run_id and about.purpose is not Purpose.REMINDER:
             return await follow_up(context, about.run_id, text)
         if (about and about.offer and unknown) or is_plain_words(text, refusal):
@@ -143,10 +162,22 @@ class Chat:
         for event in filter(None, (heard.reply_to, heard.thread)):
             message = await self._read.messages.sent_as(event)
             if message and message.user != heard.user:
-                message = replace(message, offer=None)  # an offer is for its user alone
-            if message and (message.job_id or message.offer):
+                message = replace(message, offer=None, choices=())  # an offer is for its user alone
+            if message and (message.job_id or message.offer or message.choices):
                 return message
         return None
+
+
+async def _question_before(context: Context, text: str) -> Message | None:
+    """Only a word or two can answer it without being a reply, so most commands cost no look."""
+    return await offer_just_made(context) if len(text) <= _SHORT_ANSWER else None
+
+
+def _asking(reply: Reply, about: Message | None) -> Reply:
+    """The command that is chosen is about whatever the unclear one was about."""
+    text = f"{reply.text}\n\n{how_to_choose(reply.choices)}"
+    reply = replace(reply, job_id=about.job_id, run_id=about.run_id) if about else reply
+    return replace(reply, text=text)
 
 
 def _saying(message: Message, reply: Reply) -> Message:
@@ -158,5 +189,6 @@ def _saying(message: Message, reply: Reply) -> Message:
         has_more=reply.has_more,
         attachment=reply.attachment,
         offer=reply.offer,
+        choices=reply.choices,
         progress=reply.progress,
     )

@@ -16,30 +16,39 @@ IMPORT = "import\n"  # starts an offer whose rest is a file, which may be longer
 OFFER_STANDS = DAY
 BARE_ANSWER_WITHIN = 15 * 60
 _RECENT = 20
+DECLINED = Reply("Nothing was changed.")
 
 
 async def take_offer(context: Context, message: Message, *, agrees: bool) -> Reply:
-    reply = Reply("Nothing was changed.")
-    if agrees and message.offer:
-        await _check_fresh(context, message)
-        context.confirmed, context.about = True, message
-        # `in 20m` in a draft means the fire that the draft showed.
-        context.caller = replace(context.caller, sent_at=message.created_at)
-        file = message.offer.removeprefix(IMPORT)
-        request = parse(file) if file == message.offer else Request("import", body=file)
-        reply = await dispatch(context, request)
-        if request.when and reply.job_id:
-            await _check_still_ahead(context, reply.job_id)
-    db = (await context.write()).db
-    current = await db.messages.get(message.id)
-    if not (current and (current.offer or reply.offer)):
-        raise Refusal("conflict", "That was answered already.")
-    await db.messages.withdraw_offer(message.id)
+    reply = await carry_out(context, message, message.offer) if agrees and message.offer else DECLINED
+    await close_offer(context, message, reply)
     return reply
 
 
+async def carry_out(context: Context, message: Message, command: str) -> Reply:
+    await _check_fresh(context, message)
+    context.confirmed, context.about = True, message
+    # `in 20m` in a draft means the fire that the draft showed.
+    context.caller = replace(context.caller, sent_at=message.created_at)
+    file = command.removeprefix(IMPORT)
+    request = parse(file) if file == command else Request("import", body=file)
+    reply = await dispatch(context, request)
+    if (request.when or request.command == "snooze") and reply.job_id:
+        await _check_still_ahead(context, reply.job_id)
+    return reply
+
+
+async def close_offer(context: Context, message: Message, reply: Reply) -> None:
+    """Refuses, and so takes back what was done, if it was closed before."""
+    db = (await context.write()).db
+    current = await db.messages.get(message.id)
+    if not (current and (current.offer or current.choices or reply.offer)):
+        raise Refusal("conflict", "That was answered already.")
+    await db.messages.withdraw_offer(message.id)
+
+
 async def offer_just_made(context: Context) -> Message | None:
-    """What a bare `yes` can only mean: an offer that is the last reply or question that its user got."""
+    """What a bare `yes` or `2` can only mean: an offer that is the last reply or question that its user got."""
     recent = [
         message
         for purpose in (Purpose.QUESTION, Purpose.REPLY)
@@ -47,8 +56,8 @@ async def offer_just_made(context: Context) -> Message | None:
         if message.user == context.caller.user
     ]
     last = max(recent, key=lambda message: message.created_at, default=None)
-    fresh = last and last.offer and 0 <= context.typed_at - last.created_at <= BARE_ANSWER_WITHIN
-    return last if fresh else None
+    fresh = last and 0 <= context.typed_at - last.created_at <= BARE_ANSWER_WITHIN
+    return last if last and fresh and (last.offer or last.choices) else None
 
 
 async def _check_fresh(context: Context, message: Message) -> None:
@@ -62,6 +71,6 @@ async def _check_fresh(context: Context, message: Message) -> None:
 
 async def _check_still_ahead(context: Context, job_id: str) -> None:
     job = await context.db.jobs.get(job_id)
-    if job and isinstance(job.schedule, At) and job.schedule.instant <= context.now:
+    if job and job.next_fire and isinstance(job.schedule, At) and job.schedule.instant <= context.now:
         time = moment(job.schedule.instant, job.tz, context.now)
         raise Refusal("conflict", f"Nothing was changed: its time, {time}, has passed. Ask again.")

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from commands.core.context import Context
 from commands.core.reply import Reply
 from commands.grammar import COMMANDS, Request
+from commands.grammar.mistake import Unclear
 from scheduler.model.refusal import Refusal
 
 Handler = Callable[[Context, Request], Awaitable[Reply]]
@@ -22,4 +23,7 @@ def handles(*commands: str) -> Callable[[Handler], Handler]:
 async def dispatch(context: Context, request: Request) -> Reply:
     if COMMANDS[request.command].operators_only and not context.operator:
         raise Refusal("forbidden", f"`{request.command}` is for operators. What you can do: `help`")
-    return await HANDLERS[request.command](context, request)
+    try:
+        return await HANDLERS[request.command](context, request)
+    except Unclear as unclear:
+        raise unclear.within(*request.around_time) from None

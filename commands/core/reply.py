@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from commands.grammar.mistake import Unclear
 from scheduler.model.message import Attachment
 from scheduler.model.refusal import Refusal
 
@@ -47,12 +48,15 @@ class Reply:
     has_more: bool = False
     attachment: Attachment | None = None
     offer: str | None = None
+    choices: tuple[str, ...] = ()  # the commands that a refused one may have meant
     # Gives the fuller reply that is known a moment after the commit, for a caller who waits for it.
     completed: Callable[[], Awaitable["Reply"]] | None = None
 
     @classmethod
     def refusing(cls, refusal: Refusal) -> "Reply":
-        return cls(refusal.message, {"error": {"code": refusal.code, "message": refusal.message}})
+        choices = tuple(reading.text for reading in refusal.readings) if isinstance(refusal, Unclear) else ()
+        error = {"code": refusal.code, "message": refusal.message}
+        return cls(refusal.message, {"error": error}, choices=choices)
 
     @property
     def refused(self) -> bool:

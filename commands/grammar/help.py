@@ -33,7 +33,9 @@ def help_text(command: str | None, operator: bool) -> str:
         return _paragraphs(*groups, "For one of them: `help pause`")
     if command == "when":
         forms = [f"- {_names(form.examples[:2])}: {form.meaning}" for form in FORMS.values()]
-        return _paragraphs("**WHEN** is one of\n" + "\n".join(forms), "To preview one: `when weekdays 8:45`")
+        return _paragraphs(
+            "**WHEN** is one of\n" + "\n".join(forms), "Or in words. To preview one: `when friday at 3pm`"
+        )
     if command == "options":
         return _options_help(operator)
     # `memory` is both a command and an option.
@@ -141,11 +143,20 @@ STATE is {_either(JOB_STATES)}.
 STATUS is {_either(RUN_STATUSES)}."""
 
 _TIME = """\
+[Times](times.md) has the everyday words that stand for these forms.
+
 - A DURATION is made of `s`, `m`, `h`, `d` and `w`, or their words: `90s`, `1h30m`, `2 days`.
-- Times have 24 hours, and are read in the job's zone unless they end in `Z` or an offset.
+- TIMES is one `HH:MM`, or several with commas. They have 24 hours, and are read in the job's zone. A time
+  after a date may end in `Z` or an offset.
+- `every 6h` and `every 24h` count elapsed time from now. `every 1d` and `every 1w` keep their time of day when
+  the clocks change. `between` includes both of its times.
+- `from YYYY-MM-DD` gives any repeating schedule its first day. Without it, `every 2 weeks` counts from its first
+  fire. Weeks start on Monday.
+- `monthly 29`, `30` and `31` fire on the last day of a month that is shorter. A cron passes that month over.
 - Fires are at least 60 s apart, unless `min_interval` in the config says otherwise.
 - Cron fields take `*`, lists, ranges, steps and names. 0 and 7 are Sunday. If neither day field starts
-  with `*`, a day that matches either one fires.
+  with `*`, a day that matches either one fires. `?` is `*`, `L` is the month's last day, `1#2` its second
+  Monday and `5L` its last Friday. `@hourly`, `@daily`, `@weekly`, `@monthly` and `@yearly` work too.
 - A time that the clocks skip in spring is passed over, and `at` refuses it. A time that comes twice
   in autumn fires the first time; only a cron whose hour field starts with `*` fires in both passes."""
 
@@ -153,13 +164,14 @@ _TYPING = f"""\
 ## How a command is read
 
 - The task starts after the first colon that has white space after it and is outside quotes, or after
-  the first line break. It is kept as typed.
+  the first line break. It is kept as typed. The colon may be [left out](times.md#without-the-colon).
 - In keywords, names, schedules and zones, letter case, spacing and a phone's dashes and quotes make no
   difference. A cron may stand in quotes or backticks.
 - A value runs up to the next option. Put it in quotes or backticks if it holds `: ` or something like
   `timeout=`.
 - A shell command with typographic quotes or dashes is refused, unless it is between triple backticks.
-- Nothing is guessed. A command that does not fit changes nothing, and the reply shows one that does.
+- Nothing is guessed. A command that does not fit changes nothing, and a `Try:` line in the reply
+  keeps its meaning.
 - A name has letters, digits, `-`, `_` and `.`, in any script, and is not {_either(RESERVED_NAMES)}.
 - [Limits](limits.md) has the greatest length of each part.
 """

@@ -128,7 +128,7 @@ def _deadline(text: str) -> Callable[[str, float], float]:
         try:
             seconds = parse_span(folded)
         except Mistake:
-            raise Mistake(f"{echo(text)} is not a date, YYYY-MM-DD, or a duration.", "30d") from None
+            raise Mistake(f"{echo(text)} is not a date, YYYY-MM-DD, or a duration.") from None
         return lambda tz, now: round(now + seconds, 3)
     whole_day = re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", folded)
     end: datetime = (

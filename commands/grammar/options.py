@@ -40,7 +40,8 @@ class Option:
         try:
             return self.type.read(text)
         except Mistake as mistake:
-            raise Mistake(f"{code(self.name)}: {mistake.cause}", mistake.fix or self.example) from None
+            example = "" if mistake.fix else f" For example: {code(f'{self.name}={self.example}')}"
+            raise Mistake(f"{code(self.name)}: {mistake.cause}{example}", mistake.fix) from None
 
     def check_kind(self, kind: Kind) -> None:
         if kind not in self.kinds:
@@ -158,7 +159,7 @@ def apply_options(base: Options, raw: Mapping[str, str], kind: Kind, tz: str, no
     if changes.get("expires"):
         changes["expires"] = end = changes["expires"](tz, now)
         if end <= now:
-            raise Mistake(f"`expires` has passed: it was {moment(end, tz, now)} in {tz}.", "expires=30d")
+            raise Mistake(f"`expires` has passed: it was {moment(end, tz, now)} in {tz}.")
     return replace(base, **changes)
 
 

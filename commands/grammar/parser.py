@@ -6,18 +6,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from commands.grammar.mistake import Mistake, echo
+from commands.grammar.mistake import Mistake, Reading, Unclear, echo
 from commands.grammar.options import OPTIONS
+from commands.grammar.phrases.sentence import cuts, speaks_of_time
+from commands.grammar.phrases.vocabulary import PART
 from commands.grammar.table import COMMANDS, Command
 from commands.grammar.text import MAX_TASK, QUOTES, Message, check_head, fold, parse_script, split, unquote
 from commands.grammar.values import parse_name
-from commands.grammar.when import read_when
+from commands.grammar.when import is_when, read_when
 from commands.grammar.when_forms import FORMS, SHORTHANDS
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code
 
 _KEY = re.compile(r"(?<!\S)([A-Za-z_][\w.-]*+)\s*+=")
+_POLITE = re.compile(r"\A\s*(?:(?:please|(?:can|could|would|will) you),?\s+)+(?=remind\b)", re.IGNORECASE)
 _LONGEST_ECHO = 400
+_HOW_LONG = ("for", "until", "till")
 _MOST_KEYS = 100
 _LONGEST_BEFORE_OPTIONS = 1_000
 # What other tools call our commands, where spelling alone would not find them.
@@ -39,16 +43,17 @@ class Request:
     options: Mapping[str, str] = field(default_factory=dict)  # an empty value clears the option
     words: tuple[str, ...] = ()
     body: str | None = None
+    # The command before and after its time, so that a reading of that time can take its place.
+    around_time: tuple[str, str] = field(default=("", ""), compare=False)
 
 
 def parse(text: str) -> Request:
-    message = split(text)
+    message = split(_POLITE.sub("", text))
     first = fold(message.head[:100]).partition(" ")[0].removesuffix(".")
     if first not in COMMANDS:
         near = nearest_command(first)
         advice = f"Did you mean {code(near)}?" if near else "`help` lists the commands."
         raise Refusal("unknown_command", f"{echo(first)} is not a command. {advice}")
-    check_head(message)
     return _Parser(COMMANDS[first], message).request()
 
 
@@ -60,7 +65,9 @@ class _Parser:
     """Keeps the place of each piece in the head, so that a fix can be shown within the user's own command."""
 
     def __init__(self, command: Command, message: Message) -> None:
+        check_head(message)
         self.command = command
+        self.around_time = ("", "")
         self.head, self.body = message.head.rstrip(), message.body
         self.keys = list(_KEY.finditer(message.mask)) if command.takes("VALUE") or command.keys else []
         end = self.keys[0].start() if self.keys else len(self.head)
@@ -73,7 +80,9 @@ class _Parser:
 
     def request(self) -> Request:
         target, when, words = self._target(), self._when(), self._rest()
-        request = Request(self.command.name, target, when, self._options(), words, self._body())
+        request = Request(
+            self.command.name, target, when, self._options(), words, self._body(), self.around_time
+        )
         if self.command.name == "edit" and not (when or request.options or request.body):
             raise self._misused("needs something to change")
         return request
@@ -93,7 +102,7 @@ class _Parser:
             if not self.command.takes("all"):
                 raise self._misused("takes one at a time")
             return "all"
-        if self.command.needs("NAME") and self.words and self._folded_words()[0] not in FORMS:
+        if self.command.needs("NAME") and self.words and not self._schedule_follows():
             end = self._end_of_long_name() or end
         with self._correcting(start, end):
             return parse_name(self.head[start:end])
@@ -102,43 +111,78 @@ class _Parser:
         words = self._folded_words()
         if len(words) < 2:
             return bool(words) and not (words == ["clear"] and self.command.takes("clear"))
-        if self.command.takes("WHEN") and words[0] in FORMS:
-            # A job may be called `daily`, but `daily at 08:00` is a slip, never that job firing once.
-            slip = words[0] in SHORTHANDS and words[1] in ("at", "on")
-            return len(words) > 2 and words[1] in FORMS and not slip
-        return not (words[0] == "for" and words[1] != "for" and self.command.takes("for"))
+        if self.command.takes("WHEN"):
+            return not self._starts_with_schedule(words)
+        return not (words[0] in _HOW_LONG and words[1] not in _HOW_LONG and self.command.takes("for"))
+
+    def _starts_with_schedule(self, words: list[str]) -> bool:
+        """A job may be called `daily` or `friday`, but `friday at 08:00` is never that job firing today."""
+        if re.fullmatch(f"{PART}|first|second|third|last", words[0]):
+            return False
+        named = len(words) > 2 and words[1] in FORMS and not words[0][0].isdigit()
+        if named and words[1] not in ("at", "on", "in"):
+            return False
+        whole, uncut = self._from_word(0), self.command.needs(":") and not (self.body or named)
+        if is_when(whole) or (uncut and cuts(whole, is_when, time_may_follow=False)[0]):
+            return True
+        slip = words[0] in SHORTHANDS and words[1] in ("at", "on")
+        return words[0] in FORMS and (slip or not (named or is_when(self._from_word(1))))
+
+    def _schedule_follows(self) -> bool:
+        return self._folded_words()[0] in FORMS or is_when(self._from_word(0))
+
+    def _from_word(self, index: int) -> str:
+        return self.head[self.words[index][0] : self.end]
 
     def _end_of_long_name(self) -> int | None:
         """Where a name of several words ends, if a whole schedule follows it."""
         for (_, end), (start, _) in zip(self.words[:4], self.words[1:5], strict=False):
-            try:
-                read_when(self.head[start : self.end])
-            except Refusal:
-                continue
-            return end
+            name, when = self.head[self.words[0][0] : end], self.head[start : self.end]
+            if fold(when).partition(" ")[0] in FORMS and is_when(when) and not speaks_of_time(name):
+                return end
         return None
 
     def _when(self) -> str | None:
         if not self.command.takes("WHEN") or not (self.words or self.command.needs("WHEN")):
             return None
+        kind = self.command.kind
+        if kind and kind.traits.rings and self._folded_words()[:1] in (["me"], ["us"]):
+            self.words.pop(0)
         start = self.words[0][0] if self.words else self.end
         self.words = []
         text = self.head[start : self.end]
-        if not self.body and self.command.needs(":") and not self.keys:
-            self._check_for_missing_colon(start)
+        uncut = self.command.needs(":") and not (self.keys or (self.body and text) or is_when(text))
+        if uncut and (when := self._cut_from_text(start, text or self.body or "")):
+            return when
         with self._correcting(start, self.end, lead="" if text else " "):
             read_when(text)
+        self.around_time = self._around(start, self.end)
         return text
 
-    def _check_for_missing_colon(self, start: int) -> None:
-        text = self.head[start : self.end]
-        for gap in reversed(list(re.finditer(r"\s+|:(?=[^\W\d])", text[:100]))):
-            try:
-                read_when(text[: gap.start()])
-            except Refusal:
-                continue
-            with self._correcting(start + gap.start(), start + gap.end()):
-                raise Mistake("A colon and a space must come after the schedule.", ": ")
+    def _cut_from_text(self, start: int, sentence: str) -> str | None:
+        """The schedule of a command that has no colon after it. The rest becomes the body."""
+        traits = self.command.kind and self.command.kind.traits
+        if not traits or len(sentence) > _LONGEST_BEFORE_OPTIONS:
+            return None
+        found, sure = cuts(sentence, is_when, time_may_follow=traits.rings)
+        # In `schedule a daily summary`, `a` is no name and `daily` no schedule.
+        if not found or not (traits.rings or " " in found[0].when):
+            return None
+        before = f"{self.head[:start].rstrip()} "
+        commands = [f"{before}{when}: {text}" for when, text in found]
+        if traits.task_is_command:  # a shell command is never run on a guess at where it starts
+            raise Mistake("A colon and a space must come after the schedule.", commands[0])
+        if not sure:
+            raise Unclear(
+                "Is this the time, before the colon?", [Reading(code(each), each) for each in commands]
+            )
+        when, self.body = found[0]
+        self.around_time = (before, f": {self.body}")
+        return when
+
+    def _around(self, start: int, end: int) -> tuple[str, str]:
+        body = f":\n{self.body}" if "\n" in (self.body or "") else f": {self.body}"
+        return self.head[:start], self.head[end:] + (body if self.body and self.command.takes(":") else "")
 
     def _rest(self) -> tuple[str, ...]:
         if not self.words:
@@ -149,6 +193,7 @@ class _Parser:
         text = self.head[start : self.end]
         if not self.command.word:
             raise self._misused(f"does not take {echo(text)}")
+        self.around_time = (f"{self.head[:start]}until ", "")
         with self._correcting(start, self.end):
             return (self.command.word(text),)
 
@@ -233,19 +278,19 @@ class _Parser:
     def _correcting(self, start: int, end: int, lead: str = "") -> Iterator[None]:
         try:
             yield
+        except Unclear as unclear:
+            raise unclear.within(*self._around(start, end)) from None
         except Mistake as mistake:
-            before, after = self.head[:start] + lead, self.head[end:]
-            if self.body and self.command.takes(":"):
-                after += f": {self.body}"
+            before, after = self._around(start, end)
+            before += lead
             if len(before) + len(after) > _LONGEST_ECHO:  # too long to read: show the one piece
                 before, after = re.split(r"\s", before)[-1][-20:], ""
             raise mistake.within(before, after) from None
 
     def _misused(self, problem: str) -> Mistake:
         command = self.command
-        return Mistake(
-            f"{code(command.name)} {problem}. It is typed {code(command.usage)}.", command.examples[0]
-        )
+        example = "" if command.examples[0] == command.usage else f", as in {code(command.examples[0])}"
+        return Mistake(f"{code(command.name)} {problem}. It is typed {code(command.usage)}{example}.")
 
 
 def _is_slip(typed: str, known: str) -> bool:
@@ -259,4 +304,4 @@ def _shell_value(typed: str) -> str:
     try:
         return parse_script(unquote(typed))
     except Mistake as mistake:
-        raise Mistake(mistake.cause, f"`{mistake.fix}`") from None
+        raise mistake.within("`", "`") from None

@@ -7,14 +7,19 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from commands.grammar.mistake import Mistake, echo
+from commands.grammar.mistake import Mistake, Reading, Unclear, echo
 from commands.grammar.options import OPTIONS
+from commands.grammar.phrases.clocks import parse_clock, parse_quiet
+from commands.grammar.phrases.scanner import read_span
+from commands.grammar.phrases.vocabulary import plain_spelling
 from commands.grammar.text import fold, unquote
-from commands.grammar.values import clock_text, parse_choice, parse_clock, parse_quiet, parse_span
+from commands.grammar.values import parse_choice
+from commands.grammar.when import read_when
 from commands.grammar.zones import parse_zone
 from runner.kinds.traits import Kind
 from scheduler.model.refusal import nearest
 from scheduler.model.states import JobState, Status
+from scheduler.schedules.schedule import clock_text
 
 JOB_STATES = tuple(state.value for state in JobState)
 # The first is what a refusal suggests.
@@ -44,20 +49,22 @@ class Command:
         return any(part in re.findall(r"\w+|:", re.sub(r"\[.*?]", "", self.usage))[1:] for part in parts)
 
 
-def _duration(text: str) -> str:
-    parse_span(text)
-    return fold(text)
-
-
-def _for_duration(text: str) -> str:
+def _how_long(text: str) -> str:
+    """`for` a duration or `until` a time, as the WHEN of its end."""
     keyword, _, rest = fold(text).partition(" ")
+    end = rest if keyword in ("for", "until", "till", "til", "to") else fold(text)
+    if read_span(plain_spelling(end)):
+        return f"in {end}"
+    if re.fullmatch("(for )?[1-9][0-9]{0,2}", fold(text)):
+        raise Unclear("For how long?", [Reading(f"`{end}{unit}`", f"for {end}{unit}") for unit in "mhd"])
+    if keyword == "for":
+        raise Mistake(f"{echo(end)} is not a duration, such as `2h` or `3 days`.")
+    end = f"at {end}" if plain_spelling(end).isdigit() else end
     try:
-        duration = _duration(rest if keyword == "for" else text)
+        read_when(end, day_is_enough=True)
     except Mistake as mistake:
-        raise mistake.within("for ") from None
-    if keyword != "for":
-        raise Mistake("The length of a pause follows `for`.", f"for {duration}")
-    return duration
+        raise mistake.within("until ") from None
+    return end
 
 
 def _quiet(text: str) -> str:
@@ -71,7 +78,9 @@ def _clock_or_off(text: str) -> str:
 def _topic(text: str) -> str:
     topic, topics = fold(text).strip("!="), [*COMMANDS, *OPTIONS, "options", "all"]
     if topic not in topics:
-        raise Mistake(f"There is no help on {echo(text)}.", nearest(topic, topics) or "all")
+        raise Mistake(
+            f"There is no help on {echo(text)}. `help all` lists the commands.", nearest(topic, topics) or ""
+        )
     return topic
 
 
@@ -154,10 +163,10 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command("deny RUN", "Refuses the call that a run asked about.", ("deny k3f9",)),
         Command("answer RUN: TEXT", "Answers a run's question.", ("answer k3f9: Use the main branch",)),
         Command(
-            "snooze DURATION",
+            "snooze DURATION|until TIME",
             "As a reply to a reminder, sends it again later.",
-            ("snooze 1h",),
-            word=_duration,
+            ("snooze 1h", "snooze until 18:00"),
+            word=_how_long,
         ),
     ),
     "Change": (
@@ -167,10 +176,10 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             ("edit news daily 07:30", "edit news budget= name=headlines", "edit news: Only the top three"),
         ),
         Command(
-            "pause JOB|all [for DURATION]",
+            "pause JOB|all [for DURATION|until TIME]",
             "Holds the schedule. Fires that fall in a pause are not made up, but for a one-shot's.",
-            ("pause news", "pause all for 2w"),
-            word=_for_duration,
+            ("pause news", "pause all for 2w", "pause news until monday"),
+            word=_how_long,
         ),
         Command(
             "resume JOB|all", "Ends a pause. `resume all` ends only what `pause all` began.", ("resume news",)
@@ -187,7 +196,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command(
             "timezone [ZONE]",
             "Shows or sets the zone of your new jobs.",
-            ("timezone Europe/Berlin",),
+            ("timezone Europe/Berlin", "timezone new york"),
             word=parse_zone,
         ),
         Command(

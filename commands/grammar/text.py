@@ -86,7 +86,7 @@ def parse_script(text: str) -> str:
     inside = inside_backticks(text)
     command = text if inside is None else inside
     if not command:
-        raise Mistake("The shell command is empty.", "df -h")
+        raise Mistake("The shell command is empty.")
     if (inside is None or not text.startswith("```")) and command != command.translate(_PLAIN):
         raise Mistake(
             "The keyboard changed quotes, dashes or spaces, and a shell would misread them. "

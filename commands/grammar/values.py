@@ -25,15 +25,11 @@ UNITS = {name: size for size, names in _UNIT_NAMES.items() for name in names.spl
 _AMOUNT = r"[0-9]{1,12}(?:\.[0-9]{1,3})?"
 _TERM = re.compile(rf"({_AMOUNT}) ?([a-z]++) ?")
 _COUNT = re.compile(rf"({_AMOUNT}) ?([km])|[0-9]{{1,12}}|[0-9]{{1,3}}(?:[,_][0-9]{{3}}){{1,3}}")
-_CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])")
-_LOOSE_CLOCK = re.compile(
-    r"(?<![\w/.:-])([0-9]{1,2})(?:[:.h]?([0-5][0-9]))?(?::00)? ?(?:([ap])\.?m\b|(?!\S))"
-)
 
 
-def parse_duration(text: str) -> float:
-    """`90s`, `1h30m` or `2 days`, in seconds."""
-    folded = fold(text)
+def parse_duration(text: str, typed: str = "") -> float:
+    """`90s`, `1h30m` or `2 days`, in seconds. `typed` is what a refusal quotes, if that is other words."""
+    folded, text = fold(text), typed or text
     terms = _TERM.findall(folded) if re.fullmatch(f"(?:{_TERM.pattern})++", folded) else []
     sizes = [UNITS.get(unit, 0) for _, unit in terms]
     if not terms or 0 in sizes or len(set(sizes)) < len(sizes):
@@ -43,25 +39,21 @@ def parse_duration(text: str) -> float:
         )
     seconds = round(sum(float(amount) * UNITS[unit] for amount, unit in terms), 3)
     if seconds > MAX_DURATION:
-        raise Mistake(f"{echo(text)} is more than ten years.", "365d")
+        raise Mistake(f"{echo(text)} is more than ten years.")
     return seconds
 
 
 def _likely_duration(folded: str) -> str:
-    if re.fullmatch("[1-9][0-9]{0,3}", folded):
-        return f"{folded}m"
-    if match := re.fullmatch("(an?|[1-9]) ?([a-z]+)", folded):
-        count = int(match[1]) if match[1].isdigit() else 1
-        days = {"month": 30, "year": 365}.get(match[2].removesuffix("s"))
-        return f"{count * days}d" if days else f"{count} {nearest(match[2], UNITS) or 'h'}"
-    return "30m"
+    match = re.fullmatch("(an?|[1-9]) ?([a-z]{3,})", folded)
+    unit = match and match[2][:3] != "mon" and nearest(match[2], UNITS)
+    return f"{match[1] if match[1].isdigit() else 1} {unit}" if match and unit else ""
 
 
-def parse_span(text: str) -> float:
+def parse_span(text: str, typed: str = "") -> float:
     """A duration that is more than nothing."""
-    if seconds := parse_duration(text):
+    if seconds := parse_duration(text, typed):
         return seconds
-    raise Mistake("The duration must be more than zero.", "30m")
+    raise Mistake("The duration must be more than zero.")
 
 
 def duration_text(seconds: float) -> str:
@@ -77,43 +69,10 @@ def parse_count(text: str) -> int:
     """`500`, `50k`, `1.5M` or `50,000`."""
     match = _COUNT.fullmatch(fold(text))
     if not match:
-        raise Mistake(f"{echo(text)} is not a whole number such as 3, 500 or 50k.", "500")
+        raise Mistake(f"{echo(text)} is not a whole number such as 3, 500 or 50k.")
     if match[2]:
         return round(float(match[1]) * (1000 if match[2] == "k" else 1_000_000))
     return int(match[0].replace(",", ""))
-
-
-def parse_clock(text: str) -> int:
-    """`8:45`, as minutes from midnight."""
-    match = _CLOCK.fullmatch(fold(text))
-    if not match:
-        raise Mistake(f"{echo(text)} is not a time: write it HH:MM, with 24 hours.", likely_clock(fold(text)))
-    return int(match[1]) * 60 + int(match[2])
-
-
-def clock_text(minutes: int) -> str:
-    return f"{minutes // 60:02}:{minutes % 60:02}"
-
-
-def likely_clock(folded: str, otherwise: str = "09:00") -> str:
-    """The time that loose words such as `8pm` point to. Only ever shown, never acted on."""
-    if found := _LOOSE_CLOCK.findall(folded.replace("noon", "12").replace("midnight", "0")):
-        hour, minute, half = found[-1]
-        hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-        if hours <= 24:
-            return clock_text(hours % 24 * 60 + int(minute or 0))
-    return otherwise
-
-
-def parse_quiet(text: str) -> tuple[int, int]:
-    """`22:00-07:00`, as minutes from midnight."""
-    start, _, end = (part.strip() for part in fold(text).replace(" to ", "-").partition("-"))
-    if not (_CLOCK.fullmatch(start) and _CLOCK.fullmatch(end)):
-        likely = likely_clock(start, "22:00"), likely_clock(end, "07:00")
-        raise Mistake("Quiet hours are two times, HH:MM-HH:MM, or `off`.", "-".join(likely))
-    if parse_clock(start) == parse_clock(end):
-        raise Mistake("Quiet hours cannot start and end at the same time.", "22:00-07:00")
-    return parse_clock(start), parse_clock(end)
 
 
 def parse_name(text: str) -> str:
@@ -152,5 +111,5 @@ def parse_choice(text: str, choices: Sequence[str]) -> str:
     word = re.sub("[ -]", "_", fold(text))
     if word not in choices:
         listed = series([code(choice) for choice in choices], "or")
-        raise Mistake(f"{echo(text)} is not {listed}.", nearest(word, choices) or choices[0])
+        raise Mistake(f"{echo(text)} is not {listed}.", nearest(word, choices) or "")
     return word

@@ -1,23 +1,51 @@
-"""WHEN: from text to a schedule, and back."""
+"""WHEN: from text to a schedule, and back.
+
+Reading has two steps, because a command is parsed before its zone is known:
+`read_when` checks the words, and returns a function that places them in time.
+"""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
-from commands.grammar.mistake import Mistake, echo
+from commands.grammar.mistake import Mistake, Reading, Unclear, echo
+from commands.grammar.phrases.once import once
+from commands.grammar.phrases.phrase import Meanings
+from commands.grammar.phrases.repeating import repeating
+from commands.grammar.phrases.scanner import UnknownWord, read_span, scan
+from commands.grammar.phrases.vocabulary import plain_spelling, respelt
+from commands.grammar.phrases.writing import interval_text, structured
 from commands.grammar.text import QUOTES, fold
-from commands.grammar.values import (
-    UNITS,
-    clock_text,
-    duration_text,
-    likely_clock,
+from commands.grammar.values import duration_text
+from commands.grammar.when_forms import DATE_TIME, SHORTHANDS, read_date_time, read_exact
+from scheduler.model.refusal import Refusal
+from scheduler.notifications.words import code, escape, iso, moment
+from scheduler.schedules.schedule import (
+    After,
+    At,
+    Calendar,
+    Cron,
+    Every,
+    Schedule,
+    Webhook,
+    at_wall_time,
+    describe,
+    next_fire,
+    timetable_of,
+    upcoming,
 )
-from commands.grammar.when_forms import FORMS, SHORTHANDS, Place, is_when
-from scheduler.model.refusal import Refusal, nearest
-from scheduler.notifications.words import code, iso, moment
-from scheduler.schedules import cron_fields
-from scheduler.schedules.cron_fields import DAY, DAY_NAMES, MONTH, WEEKDAY, WEEKDAYS
-from scheduler.schedules.schedule import After, At, Cron, Every, Schedule, Webhook, next_fire, upcoming
+from scheduler.schedules.timetable import wall_time
 
+Place = Callable[[str, float], Schedule]  # (zone, now)
+_Meant = Callable[[str, float], Meanings]
+
+# In a structured form, `3:30` is on a clock of 24 hours.
+_STRUCTURED = re.compile(
+    rf"(?:{'|'.join(SHORTHANDS)})(?: (?!at )[\w,-]+)?(?: [0-9]{{1,2}}:[0-9]{{2}})(?:,[0-9:]+)*"
+)
 MAX_WHEN = 500
 
 
@@ -27,73 +55,106 @@ def _tidy(text: str) -> str:
     return re.sub(r" ?, ?", ",", bare).replace(" - ", "-")
 
 
-def read_when(text: str) -> Place:
+def read_when(text: str, *, day_is_enough: bool = False) -> Place:
+    """The function raises `Unclear` unless the text has one meaning there and then."""
     if len(text) > MAX_WHEN:
         raise Refusal("limit", f"A schedule is at most {MAX_WHEN} characters. Put the task after `: `.")
-    tidy = _tidy(text)
-    keyword, _, rest = tidy.partition(" ")
-    if keyword not in FORMS:
-        cause = f"{echo(text)} is not a schedule" if tidy else "The schedule is missing"
-        if "tomorrow" in tidy:
-            cause += ": `at HH:MM` is the next such time, and `at YYYY-MM-DD HH:MM` any other"
-        raise Mistake(f"{cause} (`help when` lists the forms).", _likely(tidy) or "daily 09:00")
-    form = FORMS[keyword]
+    if not (tidy := _tidy(text)):
+        raise Mistake("The schedule is missing (`help when` lists the forms).")
     try:
-        return form.read(rest)
-    except Mistake as mistake:
-        likely = _likely(tidy)
-        if keyword in SHORTHANDS:
-            raise Mistake(
-                f"{mistake.cause} The form is {code(form.usage)}.", likely or form.examples[0]
-            ) from None
-        if likely and keyword in ("every", "on"):
-            raise Mistake(f"{echo(text)} is not a schedule (`help when` lists the forms).", likely) from None
-        raise mistake.within(f"{keyword} ") from None
+        meant = _read(tidy, day_is_enough=day_is_enough)
+    except UnknownWord as unknown:
+        cause = f"{echo(text)} is not a schedule: {unknown.cause} (`help when` lists the forms)."
+        raise Mistake(cause, _mended(tidy)) from None
+
+    def place(tz: str, now: float) -> Schedule:
+        found, question = meant(tz, now)
+        schedules = list(dict.fromkeys(found))
+        if len(schedules) == 1 and not question:
+            return schedules[0]
+        readings = [_reading(schedule, tz, now) for schedule in schedules]
+        raise Unclear(question or f"Which do you mean by {echo(text)}?", readings)
+
+    return place
 
 
-def _likely(tidy: str) -> str | None:
-    """The schedule that loose words point to. Only ever shown, never acted on."""
-    words = re.findall("[a-z]+", tidy)
-    first, _, rest = tidy.partition(" ")
-    clock = likely_clock(tidy)
-    days = [day[:3] for word in words for day in DAY_NAMES if len(word) > 2 and f"{day}s".startswith(word)]
-    day_of_month = re.search(r"\b([0-9]{1,2})(?:st|nd|rd|th|(?= ))", tidy)
-    guesses = [
-        ("weekday" in tidy, f"weekdays {clock}"),
-        ("weekend" in tidy, f"weekly sat,sun {clock}"),
-        (days, f"weekly {('-' if re.search('[a-z](-| to )[a-z]', tidy) else ',').join(days)} {clock}"),
-        ({"weekly", "week"} & {*words}, f"weekly mon {clock}"),
-        ({"monthly", "month"} & {*words}, f"monthly {day_of_month[1] if day_of_month else 1} {clock}"),
-        ({"daily", "day", "everyday", "morning"} & {*words}, f"daily {clock}"),
-        ("hourly" in words, "every 1h"),
-        (first == "me" and rest.split(" ")[0] in FORMS, rest),
-        (first not in FORMS, f"{nearest(first, FORMS) or 'cron'} {rest}"),
-        (first not in FORMS, f"cron {tidy}"),
-        (first not in FORMS and UNITS.keys() & words, f"in {tidy}"),
-        (first not in FORMS, f"at {tidy}"),
-        (first not in FORMS and likely_clock(tidy, ""), f"at {clock}"),
-    ]
-    return next((guess for applies, guess in guesses if applies and is_when(guess)), None)
+def is_when(text: str) -> bool:
+    try:
+        return len(text) <= MAX_WHEN and bool(_read(_tidy(text), day_is_enough=False))
+    except Refusal:
+        return False
+
+
+def _read(tidy: str, *, day_is_enough: bool) -> _Meant:
+    if exact := read_exact(tidy):
+        return lambda tz, now: Meanings([exact])
+    if DATE_TIME.fullmatch(stamp := tidy.removeprefix("at ")):
+        when = read_date_time(stamp)
+        if when.tzinfo:
+            return lambda tz, now: Meanings([At(round(when.timestamp(), 3))])
+        return lambda tz, now: Meanings([at_wall_time(when.replace(microsecond=0), tz)])
+    if (span := read_span(plain_spelling(tidy))) and (seconds := span.seconds):
+        return lambda tz, now: Meanings([At(round(now + seconds, 3)), Every(seconds, now, span.in_days)])
+    if re.fullmatch("(in|every) [1-9][0-9]{0,2}", tidy):
+        units = [_read(tidy + unit, day_is_enough=False) for unit in "mhd"]
+        return lambda tz, now: Meanings([meant(tz, now).schedules[0] for meant in units])
+    phrase = scan(re.sub(r"\b(?=[0-9]:)", "0", tidy) if _STRUCTURED.fullmatch(tidy) else tidy)
+    if phrase.repeats:
+        return repeating(phrase)
+    if len(phrase.days.weekdays or ()) > 1:  # `Monday and Thursday` may be just the coming ones
+        weekly = repeating(replace(phrase, repeats=True))
+        return lambda tz, now: Meanings(weekly(tz, now).schedules, "Do you mean each week?")
+    return once(phrase, day_is_enough=day_is_enough)
+
+
+def _mended(tidy: str) -> str:
+    """With its misspelt keywords right, if it is then a schedule. Only ever shown, never acted on."""
+    mended = re.sub("[a-z]+", lambda word: respelt(word[0]), tidy)
+    return mended if is_when(mended) else ""
+
+
+def _reading(schedule: Schedule, tz: str, now: float) -> Reading:
+    text = when_text(schedule, tz)
+    if isinstance(schedule, At):
+        text = text if schedule.local else f"in {duration_text(round(schedule.instant - now, 3))}"
+        return Reading(f"{moment(schedule.instant, tz, now)}: {code(text)}", text)
+    if isinstance(schedule, Every) and schedule.anchor != now:
+        text += f" from {wall_time(schedule.fire(1), tz):%Y-%m-%d %H:%M}"
+    return Reading(f"{escape(describe(schedule, tz))}: {code(text)}", text)
 
 
 def parse_when(text: str, tz: str, now: float, floor: float = 60) -> Schedule:
     """Refuses a schedule that is past, never fires, or fires more often than every `floor` seconds."""
     schedule = read_when(text)(tz, now)
-    if isinstance(schedule, At) and schedule.instant <= now:
-        raise Mistake(f"That time has passed: it was {moment(schedule.instant, tz, now)} in {tz}.", "in 1h")
-    if isinstance(schedule, Cron) and next_fire(schedule, tz, now) is None:
-        raise Mistake(f"{echo(text)} never fires: there is no such day and time.", "monthly 28 09:00")
+    if isinstance(schedule, At):
+        _check_ahead(schedule, tz, now)
+    if isinstance(schedule, Cron | Calendar) and next_fire(schedule, tz, now) is None:
+        raise Mistake(f"{echo(text)} never fires: there is no such day and time.")
     if _too_often(schedule, tz, now, floor):
         raise Mistake(
-            f"{echo(text)} is too often: fires must be at least {floor:g} s apart.",
-            f"every {duration_text(floor)}",
+            f"{echo(text)} is too often: fires must be at least {floor:g} s apart, "
+            f"as with `every {duration_text(floor)}`."
         )
     return schedule
 
 
+def parse_moment(text: str, tz: str, now: float) -> float:
+    """One instant to come, such as the end of a pause. A day without a time means its start."""
+    schedule = read_when(text, day_is_enough=True)(tz, now)
+    if not isinstance(schedule, At):
+        raise Mistake(f"{echo(text)} is not one moment, as `monday` and `18:00` are.")
+    _check_ahead(schedule, tz, now)
+    return schedule.instant
+
+
+def _check_ahead(schedule: At, tz: str, now: float) -> None:
+    if schedule.instant <= now:
+        raise Mistake(f"That time has passed: it was {moment(schedule.instant, tz, now)} in {escape(tz)}.")
+
+
 def _too_often(schedule: Schedule, tz: str, now: float, floor: float) -> bool:
-    if isinstance(schedule, Cron) and floor > 60:
-        week = upcoming(schedule, tz, now, 7 * len(schedule.pattern.times) + 1)
+    if floor > 60 and (table := timetable_of(schedule, tz)):
+        week = upcoming(schedule, tz, now, 7 * len(table.times) + 1)
         return any(later - earlier < floor for earlier, later in pairwise(week))
     return isinstance(schedule, Every) and schedule.seconds < floor
 
@@ -101,11 +162,16 @@ def _too_often(schedule: Schedule, tz: str, now: float, floor: float) -> bool:
 def when_text(schedule: Schedule, tz: str) -> str:
     """What `parse_when` reads back as this schedule."""
     match schedule:
-        case Every(seconds):
-            return f"every {duration_text(seconds)}"
-        case Cron(expression):
-            short = _as_shorthand(schedule.pattern)
-            return short if short and read_when(short)(tz, 0) == schedule else f"cron {expression}"
+        case Every(seconds, _, by_the_clock):
+            return f"every {duration_text(seconds)}" if by_the_clock else interval_text(seconds)
+        case Cron() | Calendar():
+            start = f" from {schedule.start}" if schedule.start else ""
+            text = structured(schedule) + start
+            return (
+                text
+                if isinstance(schedule, Calendar) or _reads_as(text, schedule)
+                else f"cron {schedule.expression}{start}"
+            )
         case At(instant, local):
             return f"at {local.replace('T', ' ') if local else iso(instant)}"
         case After(job):
@@ -114,15 +180,8 @@ def when_text(schedule: Schedule, tz: str) -> str:
             return f"on github {event}" if event else "on webhook"
 
 
-def _as_shorthand(pattern: cron_fields.Pattern) -> str | None:
-    """The only shorthand that can stand for the pattern; the caller checks that it does."""
-    if len(pattern.times) > 1:
-        return None
-    clock = clock_text(pattern.times[0] // 60)
-    if pattern.months != MONTH.all:
-        return f"yearly {pattern.months[0]:02}-{pattern.days[0]:02} {clock}"
-    if pattern.days != DAY.all:
-        return f"monthly {DAY.write(pattern.days, star=False)} {clock}"
-    if pattern.weekdays in (WEEKDAY.all, WEEKDAYS):
-        return f"{'weekdays' if pattern.weekdays == WEEKDAYS else 'daily'} {clock}"
-    return f"weekly {','.join(DAY_NAMES[day][:3] for day in pattern.weekdays)} {clock}"
+@lru_cache(maxsize=4096)
+def _reads_as(text: str, cron: Cron) -> bool:
+    with suppress(Refusal):
+        return _read(text, day_is_enough=False)("UTC", 0) == Meanings([cron])
+    return False

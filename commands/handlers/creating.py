@@ -53,7 +53,7 @@ async def snooze(context: Context, request: Request) -> Reply:
         )
     _, run = await named_run(context, request) or (job, None)
     text = run.carry.task if run and run.trigger is Trigger.WEBHOOK else None  # its fields are filled in
-    again = Request("remind", when=f"in {request.words[0]}", options={"tz": job.tz}, body=text or job.task)
+    again = Request("remind", when=request.words[0], options={"tz": job.tz}, body=text or job.task)
     return await make(context, again)
 
 

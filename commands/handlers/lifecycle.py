@@ -4,7 +4,7 @@ from commands.core.context import Context
 from commands.core.lookup import find_job, job_to_change
 from commands.core.registry import handles
 from commands.core.reply import Reply
-from commands.grammar import Request, parse_duration
+from commands.grammar import Request, parse_moment
 from commands.handlers.creating import confirmation
 from commands.jobs import lifecycle, pins
 from commands.present.views import job_views
@@ -18,14 +18,20 @@ from scheduler.notifications.words import code, moment, plural
 @handles("pause")
 async def pause(context: Context, request: Request) -> Reply:
     await context.write()
-    until = context.typed_at + parse_duration(request.words[0]) if request.words else None
     if request.target == "all":
+        until = _end(context, request, await context.zone())
         held = await lifecycle.pause_all(context, until)
         ends = f" until {moment(until, await context.zone(), context.now)}" if until else ""
         return _about_all(context, held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
-    job = await lifecycle.pause(context, await job_to_change(context, request), until)
+    job = await job_to_change(context, request)
+    until = _end(context, request, job.tz)
+    job = await lifecycle.pause(context, job, until)
     ends = f" until {moment(until, job.tz, context.now)}" if until else ""
     return await about_job(context, job, f"⏸️ {title(job)} is paused{ends}. To go on: `resume {job.name}`")
+
+
+def _end(context: Context, request: Request, tz: str) -> float | None:
+    return parse_moment(request.words[0], tz, context.typed_at) if request.words else None
 
 
 @handles("resume")

@@ -12,6 +12,7 @@ from commands.transfer.secrecy import SECRET_NAME
 from runner.kinds.traits import Kind
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code, escape
+from scheduler.schedules.cron_fields import NICKNAMES
 
 MAX_VARIABLES = 100
 MAX_LINE = 8_000
@@ -19,15 +20,6 @@ MAX_LINE = 8_000
 _VARIABLE = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)\s*+=\s*+(.*)")
 _JOB = re.compile(r"(@\w++|[0-9*]\S*+(?:\s++\S++){4})\s++(.+)")
 _COMMAND_AND_INPUT = re.compile(r"((?:\\.?|[^\\%])*+)(?:%(.*))?")
-NICKNAMES = {
-    "@hourly": "0 * * * *",
-    "@daily": "0 0 * * *",
-    "@midnight": "0 0 * * *",
-    "@weekly": "0 0 * * 0",
-    "@monthly": "0 0 1 * *",
-    "@yearly": "0 0 1 1 *",
-    "@annually": "0 0 1 1 *",
-}
 _FOR_CRON_ITSELF = ("CRON_TZ", "SHELL", "MAILTO", "MAILFROM", "RANDOM_DELAY")
 _NO_PROGRAM = ("cd", "nice", "sudo", "env", "sh", "bash", "python", "python3", "flock", "timeout")
 

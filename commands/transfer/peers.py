@@ -11,8 +11,8 @@ from pydantic.alias_generators import to_camel
 
 from commands.grammar import duration_text
 from commands.grammar.mistake import echo
+from commands.grammar.phrases.writing import interval_text
 from commands.grammar.values import as_name
-from commands.transfer.crontab import NICKNAMES
 from commands.transfer.entry import Entry, Listing
 from runner.kinds.traits import Kind
 from scheduler.model.refusal import Refusal
@@ -192,9 +192,9 @@ def _when(schedule: _Schedule) -> str:
         case "cron" if schedule.expr:
             if len(schedule.expr.split()) > 5:  # they differ on which field holds the seconds
                 raise Refusal("invalid", f"{echo(schedule.expr)} has a field for seconds or years.")
-            return f"cron {NICKNAMES.get(schedule.expr, schedule.expr)}"
+            return f"cron {schedule.expr}"
         case "every" | "interval" if seconds:
-            return f"every {duration_text(seconds)}"
+            return interval_text(seconds)
         case "at" | "once" if schedule.at:
             return f"at {iso(_instant(schedule.at))}"
         case "cron" | "every" | "interval" | "at" | "once":

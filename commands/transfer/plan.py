@@ -9,7 +9,7 @@ from commands.core.context import Context
 from commands.grammar import MAX_TASK, apply_options, option_texts, parse_when, parse_zone, when_text
 from commands.grammar.mistake import echo
 from commands.grammar.text import UNSTORABLE
-from commands.grammar.when import read_when
+from commands.grammar.when import Place, read_when
 from commands.jobs.definitions import check, check_rights
 from commands.jobs.pins import pin_for
 from commands.transfer.entry import Entry, Listing
@@ -23,8 +23,10 @@ from scheduler.model.refusal import Refusal
 from scheduler.model.states import IN_SERVICE
 from scheduler.notifications.words import code, iso
 from scheduler.pacing import paced
-from scheduler.schedules.schedule import At, Every, Schedule
+from scheduler.schedules.schedule import At, Calendar, Every, Schedule
 from scheduler.settings import DAY
+
+_YEARS_ON = 3001 * DAY  # by then, any time that is relative to today means another
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -148,17 +150,31 @@ class _Planner:
     def _schedule(self, entry: Entry, tz: str, old: Schedule | None) -> Schedule:
         place = read_when(entry.when)
         schedule = place(tz, self.context.now)
-        if isinstance(schedule, At) and schedule != place(tz, self.context.now + 2 * DAY):
+        floats = self._floats(place, schedule, tz)
+        if isinstance(schedule, At) and floats:
             raise Refusal(
                 "invalid",
                 f"{echo(entry.when)} would mean another time at each import. "
                 "Give a date, such as `at 2031-03-05 09:00`.",
             )
+        if isinstance(schedule, Calendar) and isinstance(old, Calendar) and floats:
+            return (
+                old if replace(schedule, start=old.start) == old else schedule
+            )  # its turns stay as they are
         if not isinstance(schedule, Every):
             return schedule
         if entry.since is not None and not (self.foreign and old):
             return replace(schedule, anchor=entry.since)
-        return old if isinstance(old, Every) and old.seconds == schedule.seconds else schedule
+        if isinstance(old, Every) and old.seconds == schedule.seconds and floats:
+            return replace(schedule, anchor=old.anchor)
+        return schedule
+
+    def _floats(self, place: Place, schedule: Schedule, tz: str) -> bool:
+        """Whether what it means depends on the day of the import."""
+        try:
+            return schedule != place(tz, self.context.now + _YEARS_ON)
+        except Refusal:
+            return True
 
     def _check(self, change: Change) -> None:
         context, new, job = self.context, change.definition, change.job

@@ -42,6 +42,7 @@ class Message:
     reply_to: str | None = None
     thread: str | None = None
     offer: str | None = None  # a command that runs when its user agrees
+    choices: tuple[str, ...] = ()  # commands, of which its user may pick one
     progress: bool = False  # shows its run's progress by silent edits, until the run ends
     urgent: bool = False
     recovery: bool = False  # an alert that says that a trouble is over

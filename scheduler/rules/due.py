@@ -26,7 +26,7 @@ def come_due(job: Job, live: Sequence[Run], settings: Settings, now: float) -> D
     decision = Decision(job)
     try:
         if job.paused_until is not None and job.paused_until <= now:
-            decision.job = activated(job, job.paused_until)
+            decision.job = activated(job, job.paused_until - 0.001)  # a fire at its very end is kept
         if job.options.expires is not None and job.options.expires <= now:
             _expire(decision, job.options.expires, settings, now)
         elif not _claim_fire(decision, live, settings, now):

@@ -7,7 +7,7 @@ so it is only ever given the plain lists that are made here.
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, product
 
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code, series
@@ -18,10 +18,23 @@ MONTH_NAMES = (
     *("july", "august", "september", "october", "november", "december"),
 )
 WEEKDAYS = (1, 2, 3, 4, 5)
+LAST = -1
+ORDINALS = {1: "first", 2: "second", 3: "third", 4: "fourth", 5: "fifth", LAST: "last"}
+NICKNAMES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
 _EXAMPLE = "`cron 0 9 * * mon-fri`"
 _PART = re.compile(r"(?:\*|([a-z]+|[0-9]{1,4})(?:-([a-z]+|[0-9]{1,4}))?)(?:/([0-9]{1,4}))?")
+_NTH = re.compile(r"([a-z]+|[0-9])#([1-5])|([a-z]{3}|[0-9])#?l|l([0-9])")
 
 Values = tuple[int, ...]
+Nths = tuple[tuple[int, int], ...]  # which of the month, and a weekday
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +50,9 @@ class Field:
 
     def read(self, text: str) -> Values:
         return tuple(sorted({value for part in text.split(",") for value in self._part(part)}))
+
+    def plain(self, values: Values) -> str:
+        return "*" if values == self.all else ",".join(map(str, values))
 
     def step(self, values: Values) -> int | None:
         """N, if these are the values of `*/N`."""
@@ -112,6 +128,17 @@ class Pattern:
     either_day: bool  # as in Vixie cron: when neither day field starts with `*`, one match is enough
     keeps_rhythm: bool  # the hour field starts with `*`: it fires in both passes of a repeated hour
     times: Values  # seconds from midnight
+    last_day: bool  # of the month, beside `days`
+    nths: Nths  # beside `weekdays`
+
+    @property
+    def day_choices(self) -> tuple[str, ...]:
+        """As a `Timetable` takes them."""
+        days = [*filter(None, [DAY.plain(self.days)]), *(["L"] if self.last_day else [])]
+        weekdays = [*filter(None, [WEEKDAY.plain(self.weekdays)])]
+        weekdays += [f"L{day}" if nth == LAST else f"{day}#{nth}" for nth, day in self.nths]
+        pairs = [*product(days, "*"), *product("*", weekdays)] if self.either_day else product(days, weekdays)
+        return tuple(f"{day} {MONTH.plain(self.months)} {weekday}" for day, weekday in pairs)
 
     @property
     def expression(self) -> str:
@@ -120,21 +147,24 @@ class Pattern:
         if self.either_day:
             day_star = False
         elif self.days != DAY.all and self.weekdays != WEEKDAY.all:
-            day_star = DAY.low in self.days
+            day_star = DAY.low in self.days and not self.last_day
             weekday_star = not day_star
+        days = [DAY.write(self.days, False if self.last_day else day_star), "L" if self.last_day else ""]
+        weekdays = [WEEKDAY.write(self.weekdays, weekday_star)]
+        weekdays += [f"{day}L" if nth == LAST else f"{day}#{nth}" for nth, day in self.nths]
         return " ".join(
             [
                 MINUTE.write(self.minutes),
                 HOUR.write(self.hours, self.keeps_rhythm),
-                DAY.write(self.days, day_star),
+                ",".join(filter(None, days)),
                 MONTH.write(self.months),
-                WEEKDAY.write(self.weekdays, weekday_star),
+                ",".join(filter(None, weekdays)),
             ]
         )
 
     @property
     def words(self) -> str:
-        days = self._days_in_words()
+        days = self.days_in_words
         if len(self.times) <= 4 and self.hours != HOUR.all:
             clocks = [f"{hour:02}:{minute:02}" for hour in self.hours for minute in self.minutes]
             return f"{days or 'daily'} at {series(clocks)}"
@@ -156,16 +186,21 @@ class Pattern:
             return "at " + series([a if a == b else f"each hour from {a} to {b}" for a, b in spans])
         return f"{rhythm} " + series([f"from {a} to {b}" for a, b in spans])
 
-    def _days_in_words(self) -> str:
+    @property
+    def days_in_words(self) -> str:
         months = "" if self.months == MONTH.all else MONTH.words(self.months)
-        named: dict[Values, str] = {WEEKDAY.all: "", WEEKDAYS: "weekdays", (0, 6): "weekends"}
+        named: dict[Values, str] = {WEEKDAY.all: "", (): "", WEEKDAYS: "weekdays", (0, 6): "weekends"}
         weekdays = named.get(self.weekdays, f"every {WEEKDAY.words(self.weekdays)}")
+        if nths := series([f"{ORDINALS[nth]} {DAY_NAMES[day].title()}" for nth, day in self.nths]):
+            weekdays = f"{weekdays} and the {nths} of the month" if weekdays else f"monthly on the {nths}"
         within = f" in {months}" if months else ""
         if self.days == DAY.all:
             return f"{weekdays or 'daily'}{within}" if months else weekdays
-        if not weekdays and len(self.days) == len(self.months) == 1:
+        if not weekdays and not self.last_day and len(self.days) == len(self.months) == 1:
             return f"yearly on {self.days[0]} {months}"
         days = "odd days" if self.days == DAY.all[::2] else f"day {DAY.words(self.days)}"
+        if self.last_day:
+            days = f"{days} and the last day" if self.days else "the last day"
         if not weekdays:
             return f"on {days} of {months}" if months else f"monthly on {days}"
         return f"{weekdays} {'and also on' if self.either_day else 'if on'} {days} of the month{within}"
@@ -173,19 +208,42 @@ class Pattern:
 
 @lru_cache(maxsize=16384)
 def read(expression: str) -> Pattern:
-    texts = expression.lower().split()
+    texts = NICKNAMES.get(expression.lower(), expression).lower().split()
     if len(texts) != 5:
         raise Refusal(
             "invalid",
             f"A cron has five fields (minute, hour, day, month, weekday), and this has {len(texts)}. "
             f"For example: {_EXAMPLE}",
         )
-    minutes, hours, days, months, weekdays = map(Field.read, (MINUTE, HOUR, DAY, MONTH, WEEKDAY), texts)
-    either_day = not texts[2].startswith("*") and not texts[4].startswith("*")
+    day_text, weekday_text = ("*" if text == "?" else text for text in (texts[2], texts[4]))
+    minutes, hours, months = MINUTE.read(texts[0]), HOUR.read(texts[1]), MONTH.read(texts[3])
+    days, last_days = _with_marks(DAY, day_text, re.compile("l"))
+    weekdays, marks = _with_marks(WEEKDAY, weekday_text, _NTH)
+    nths = {(int(mark[2] or LAST), WEEKDAY.read(mark[1] or mark[3] or mark[4])[0]) for mark in marks}
+    either_day = not day_text.startswith("*") and not weekday_text.startswith("*")
     if either_day and (days == DAY.all or weekdays == WEEKDAY.all):
         days, weekdays, either_day = DAY.all, WEEKDAY.all, False
-    times = tuple(hour * 3600 + minute * 60 for hour in hours for minute in minutes)
-    return Pattern(minutes, hours, days, months, weekdays, either_day, texts[1].startswith("*"), times)
+    return Pattern(
+        minutes,
+        hours,
+        days,
+        months,
+        weekdays,
+        either_day,
+        keeps_rhythm=texts[1].startswith("*"),
+        times=tuple(hour * 3600 + minute * 60 for hour in hours for minute in minutes),
+        last_day=bool(last_days) and days != DAY.all,
+        nths=tuple(
+            sorted((nth for nth in nths if nth[1] not in weekdays), key=lambda nth: (nth[0] % 7, nth))
+        ),
+    )
+
+
+def _with_marks(field: Field, text: str, mark: re.Pattern[str]) -> tuple[Values, list[re.Match[str]]]:
+    """A day field's plain values, and its parts with `L` or `#`, which cannot stand beside `*`."""
+    parts = {part: None if "*" in text else mark.fullmatch(part) for part in text.split(",")}
+    plain = [part for part, match in parts.items() if not match]
+    return field.read(",".join(plain)) if plain else (), [match for match in parts.values() if match]
 
 
 def _runs(values: Values) -> list[tuple[int, int]]:

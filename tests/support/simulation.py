@@ -105,8 +105,17 @@ class Simulation:
         hour, minute = self.random.choice((0, 1, 2, 2, 9, 9, 9, 17)), self.random.choice((0, 0, 30))
         clock = f"{hour}:{minute:02}"
         whens = (f"daily {clock}", f"weekdays {clock}", f"weekly sun {clock}", f"weekly mon,thu {clock}")
+        calendars = (
+            f"daily {clock},20:15",
+            f"monthly 30,last {clock}",
+            f"monthly last sun {clock}",
+            f"every 2 weeks on sun 0{hour % 10}:30",
+            "every 100m between 01:00 and 09:00 on sun",
+            f"cron {minute} {hour} ? * 0#1,0L from 2027-02-01",
+            "every day",
+        )
         return self.random.choice(
-            (*whens, f"monthly 1 {clock}", "every 17h", "every 3d", f"cron {minute} */12 * * *")
+            (*whens, *calendars, f"monthly 1 {clock}", "every 17h", "every 3d", f"cron {minute} */12 * * *")
         )
 
     async def _make(self, name):

@@ -97,7 +97,8 @@ def as_released(now, then):
         return {key: then[key] if key == "url" else as_released(now[key], then[key]) for key in then}
     if isinstance(then, list):
         return [as_released(*pair) for pair in zip(now, then, strict=True)]
-    return now
+    # In days, an interval now keeps its time of day. One that was stored counts hours, as it did.
+    return now.replace("every 720h", "every 30d") if isinstance(now, str) else now
 
 
 async def test_commands_show_what_they_showed(tmp_path):

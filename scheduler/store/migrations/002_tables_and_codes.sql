@@ -160,3 +160,4 @@ CREATE TABLE plans (
 ALTER TABLE jobs ADD COLUMN standby TEXT;
 UPDATE jobs SET standby = '{"state": "active"}'
 WHERE state = 'broken' AND (reason LIKE 'its owner, %' OR reason LIKE 'it runs commands, and its owner %');
+ALTER TABLE messages ADD COLUMN choices TEXT NOT NULL DEFAULT '[]';

@@ -63,7 +63,7 @@ async def test_it_asks_again_after_a_wrong_address_key_or_model(init):
         (["--user", "nightbell"], "@name:example.org"),
         (["--user", "@a:localhost", "--operator", "@a:localhost"], "an account of its own"),
         (["--no-matrix"], "Give it with --model-url"),
-        (["--no-matrix", "--timezone", "Berlin"], "Europe/Berlin"),
+        (["--no-matrix", "--timezone", "Berln"], "Europe/Berlin"),
         (
             ["--no-matrix", "--model-url", "openai", "--api-key-env", "NOT_SET_ANYWHERE"],
             "a variable that is set",

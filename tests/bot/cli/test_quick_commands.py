@@ -29,8 +29,8 @@ def test_when_reads_a_bare_time_in_the_configs_zone(nightbell, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["daily at 8am"], "daily 08:00"),
-        (["daily 08:00", "--tz", "Berlin"], "Europe/Berlin"),
+        (["dayly at 8am"], "daily at 8am"),
+        (["daily 08:00", "--tz", "Berln"], "Europe/Berlin"),
         (["daily 08:00", "--after", "tomorrow"], "ISO date"),
         (["daily 08:00", "--after", "9999-12-31"], "2999"),
         (["daily 08:00", "--count", "0"], "--count"),

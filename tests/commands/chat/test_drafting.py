@@ -135,7 +135,7 @@ async def test_the_command_is_found_in_what_models_put_around_it(world, form):
         "",
         "none",
         "Sure! I will do that every day.",
-        "schedule x daily at 8am: y",
+        "schedule x daily at dawn: y",
         "remove disk",
         "run disk",
         "approve disk",
@@ -173,15 +173,15 @@ async def test_a_guests_draft_knows_and_reaches_only_their_own_jobs(world):
         ("delete news", "Did you mean `remove`?"),
         ("shcedule a daily at 8am: x", "Did you mean `schedule`?"),
         ("stop digets", "no job `digets`"),
-        ("schedule a daily at 8am: x", "`schedule a daily 08:00: x`"),
+        ("schedule a dayly at 8am: x", "`schedule a daily at 8am: x`"),
         ("schedule a daily 09:00 timout=5m: x", "timeout=5m"),
-        ("schedule a daily 09:00 Summarise the news for me", "A colon"),
-        ("edit standup daily at 8am", "`edit standup daily 08:00`"),
-        ("schedule a at 03/04/2031 09:00: x", "ambiguous"),
+        ("script a daily 09:00 du -s -h a b", "A colon"),
+        ("edit standup daily at 25:00", "not a time"),
+        ("schedule a at 03/04/2031 09:00: x", "Which do you mean"),
         ("schedule a cron 0 0 9 * * *: x", "six"),
         ("schedule a daily 09:00 tz=EST: x", "America/New_York"),
         ("script a daily 09:00: git log —since=“1 day”", '--since="1 day"'),
-        ("pause news 2d", "`pause news for 2d`"),
+        ("pause news 2", "`2d`"),
     ],
 )
 async def test_a_mistyped_command_gets_its_refusal_and_no_model(world, typed, said):
@@ -193,8 +193,8 @@ async def test_a_mistyped_command_gets_its_refusal_and_no_model(world, typed, sa
 @pytest.mark.parametrize(
     "words",
     [
-        "remind me tomorrow at 9 to call Mum",
-        "Remind me in 20 minutes to take the bread out",
+        "remind me after lunch on the day Mum is back to call her",
+        "Remind me in a little while to take the bread out",
         "move standup to 9",
         "show me the top stories every morning",
         "run the tests every night at 2",
@@ -246,7 +246,7 @@ async def test_with_the_model_down_the_reply_is_the_nearest_help(world):
     world.executor.down = "http://local.test refuses"
     for words, said in (
         (WORDS, "`help schedule`"),
-        ("remind me tomorrow at 9 to call Mum", "`remind in 20m"),
+        ("remind me some time soon to call Mum", "`remind in 20m"),
         ("move standup to 9", "`edit standup daily 09:00`"),
         ("tell me when https://example.org changes", "`help watch`"),
     ):

@@ -53,8 +53,20 @@ def test_a_command_as_phones_send_it_means_the_same(text):
         ("stop", Request("stop")),
         ("list Dead-Letter", Request("list", words=("dead_letter",))),
         ("runs status=OK", Request("runs", options={"status": "ok"})),
-        ("pause ALL for 2 Days", Request("pause", "all", words=("2 days",))),
-        ("pause for 2d", Request("pause", words=("2d",))),
+        ("pause ALL for 2 Days", Request("pause", "all", words=("in 2 days",))),
+        ("pause for 2d", Request("pause", words=("in 2d",))),
+        ("pause a 2d", Request("pause", "a", words=("in 2d",))),
+        ("pause until Monday", Request("pause", words=("monday",))),
+        ("quiet 10pm to 7am", Request("quiet", words=("22:00-07:00",))),
+        ("quiet 22-7", Request("quiet", words=("22:00-07:00",))),
+        ("checkin at 6pm", Request("checkin", words=("18:00",))),
+        ("timezone new york", Request("timezone", words=("America/New_York",))),
+        ("timezone São Paulo", Request("timezone", words=("America/Sao_Paulo",))),
+        ("timezone Mumbai", Request("timezone", words=("Asia/Kolkata",))),
+        ("edit tomorrow at 9am", Request("edit", when="tomorrow at 9am")),
+        ("edit daily tomorrow 9am", Request("edit", "daily", "tomorrow 9am")),
+        ("edit morning at 8am", Request("edit", "morning", "at 8am")),
+        ("edit friday weekly fri 9:00", Request("edit", "friday", "weekly fri 9:00")),
         ("memory clear", Request("memory", words=("clear",))),
         ("memory a clear", Request("memory", "a", words=("clear",))),
         ("edit every 2h", Request("edit", when="every 2h")),
@@ -113,13 +125,11 @@ def test_a_script_comes_out_of_its_backticks(body, script):
 @pytest.mark.parametrize(
     ("text", "fix"),
     [
-        ("schedule a daily at 8am: x", "schedule a daily 08:00: x"),
-        ("schedule a every Monday at 5:30pm: x", "schedule a weekly mon 17:30: x"),
-        ("schedule a every weekday at 8: x", "schedule a weekdays 08:00: x"),
+        ("remind tomorow at 9am on wendesday: x", "remind tomorrow at 9am on wednesday: x"),
+        ("script a daily 8am df -h", "script a daily 8am: df -h"),
         ("schedule a evry 2h: x", "schedule a every 2h: x"),
-        ("schedule a 0 9 * * *: x", "schedule a cron 0 9 * * *: x"),
         ("schedule a cron 0 0 9 * * ?: x", "schedule a cron 0 9 * * *: x"),
-        ("schedule a at 03/04/2031 09:00: x", "schedule a at 2031-04-03 09:00: x"),
+        ("schedule friday at 9am: x", "schedule my-job friday at 9am: x"),
         ("schedule my job daily 08:00: x", "schedule my-job daily 08:00: x"),
         ("schedule daily 08:00: x", "schedule my-job daily 08:00: x"),
         ("schedule all daily 08:00: x", "schedule all-1 daily 08:00: x"),
@@ -127,22 +137,41 @@ def test_a_script_comes_out_of_its_backticks(body, script):
         ("schedule a in 1h tz=Europe/Berln: x", "schedule a in 1h tz=Europe/Berlin: x"),
         ("schedule a in 1h timout=5m: x", "schedule a in 1h timeout=5m: x"),
         ("schedule a in 1h note=b c timout=5m: x", "schedule a in 1h note=b c timeout=5m: x"),
-        ("schedule a in 1h budget=lots: x", "schedule a in 1h budget=50k: x"),
         ("schedule a in 1h check=ls —all: x", "schedule a in 1h check=`ls --all`: x"),
         ("script a in 1h: git log —since=“1 day”", 'script a in 1h: git log --since="1 day"'),
         ("watch a every 1h url=a.example/B", "watch a every 1h url=https://a.example/B"),
         ("edit a below=1.299,50", "edit a below=1299.50"),
-        ("remind me in 20m: bread", "remind in 20m: bread"),
-        ("remind in 20m take it out", "remind in 20m: take it out"),
-        ("remind at 18:30:bread", "remind at 18:30: bread"),
-        ("pause a 2d", "pause a for 2d"),
-        ("quiet 10pm-7am", "quiet 22:00-07:00"),
         ("list pasued", "list paused"),
     ],
 )
 def test_a_slip_is_refused_with_the_users_own_command_corrected(text, fix):
     assert refusal(text).fix == fix
     parse(fix)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "remind whenever: x",
+        "remind in a few minutes: x",
+        "remind biweekly on monday at 9am: x",
+        "remind tomorrow at 25:00: x",
+        "remind february 30 at 9am: x",
+        "remind monthly 32 09:00: x",
+        "remind cron 30 0 9 * * ?: x",
+        "remind cron 0 0 9 ? * 2: x",
+        "schedule a biweekly at 9am: x",
+        "schedule a in 1h budget=lots: x",
+        "schedule a in 1h timeout=soon: x",
+        "timezone Atlantis",
+        "timezone UTC+2",
+        "quiet evenings",
+        "pause a for ever",
+        "remove all",
+    ],
+)
+def test_where_no_command_keeps_the_meaning_none_is_offered(text):
+    assert "Try:" not in refusal(text).message
 
 
 @pytest.mark.parametrize(
@@ -248,8 +277,9 @@ def test_any_text_is_understood_or_refused_and_never_becomes_markup(example, edi
             "text",
             "code_inline",
             "fence",
+            "softbreak",  # between readings
         }
-        assert not isinstance(refused, Mistake) or refused.fix.strip()
+        assert not isinstance(refused, Mistake) or bool(refused.fix.strip()) == ("Try:" in refused.message)
 
 
 def test_the_grammar_loads_nothing_heavy():

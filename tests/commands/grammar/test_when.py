@@ -60,7 +60,7 @@ def test_a_schedule_is_read_and_written_back(text, schedule, written):
         ("at 2026-12-31 09:00", "has passed"),
         ("at 2027-03-28 02:30", "does not exist"),
         ("at 2027-02-30 09:00", "not on the calendar"),
-        ("at 03/04/2031 09:00", "ambiguous"),
+        ("at 03/04/2031 09:00", "Which do you mean"),
     ],
 )
 def test_a_schedule_that_cannot_work_is_refused(text, cause):

@@ -105,7 +105,7 @@ async def test_a_job_says_that_its_recipe_has_changed_and_stays_as_it_is(world, 
     [
         ("summary =", "summary", "line 2"),
         ("summary", "sumary", "summary: Field required"),
-        ("daily 09:00", "nightly", "not a schedule"),
+        ("daily 09:00", "seldom", "not a schedule"),
         ("${who} $", "${whom} $", "no field `whom`"),
         ("steps", "stepz", "`stepz` is not an option"),
         ("default = 2", "default = 'x'", "whole number"),

@@ -279,7 +279,7 @@ async def test_a_guests_file_never_touches_anothers_job_of_that_name(world):
     ("second", "said"),
     [
         (job_file(name="b", timout="5m"), "Line 5: `timout` is not a key of a job. Did you mean `timeout`?"),
-        (job_file(name="b", when="daily at 8am"), "daily 08:00"),
+        (job_file(name="b", when="dayly at 8am"), "daily at 8am"),
         (job_file(name="b", when="every 30s"), "60 s"),
         (job_file(name="b", when="cron 0 0 30 2 *"), "never fires"),
         (job_file(name="b", when="in 20m"), "another time at each import"),

@@ -30,7 +30,7 @@ async def test_a_job_is_made_read_changed_and_removed(api, world):
         ({"name": "two words"}, "is not a name"),
         ({"options": {"name": "all"}}, "keyword"),
         ({"tz": "Europe/Berln"}, "Europe/Berlin"),
-        ({"when": "daily at 8am"}, "daily 08:00"),
+        ({"when": "dayly at 8am"}, "daily at 8am"),
         ({"when": "every 5s"}, "too often"),
         ({"task": " \n"}, "`task` is missing"),
         ({"task": "x" * 32_001}, "32000"),

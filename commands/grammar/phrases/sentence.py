@@ -1,0 +1,108 @@
+"""Telling the time from the text, in a command that has no colon between them."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from commands.grammar.phrases.vocabulary import (
+    KEYWORDS,
+    MONTH,
+    ORDINAL,
+    PART,
+    UNIT,
+    WEEKDAY,
+    plain_spelling,
+    respelt,
+)
+from commands.grammar.text import fold
+
+_MOST_WORDS = 16  # of a time
+_LINK = re.compile(r"(?:to|that|about|-|–|—)\s+|:", re.IGNORECASE)
+_ZONE = r"utc|gmt|[ecmp][sd]?t|ces?t|bst|ist|jst|aest|eastern|central|pacific|mountain|\w+ time|\w+/\w+"
+# A text that starts or ends so is most likely the rest of a time that was not understood.
+_GOES_ON = re.compile(
+    r"(?:[0-9]|(?:at|on|in|of|and|or|but|for|from|until|before|after|every|except|with|past|then|ish|next|this"
+    rf"|[ap]m|starting|when|if|unless|only|not|{_ZONE})\b)"
+)
+_LEADS_IN = re.compile(
+    r"(?:[0-9]|\b(?:at|on|in|of|and|or|for|from|to|until|by|before|after|every|other|except|past|next|last|this"
+    r"|the|an?|my|our|is|are|was|starts|half|quarter|not|than|within|since))$"
+)
+_FEASTS = "christmas|xmas|easter|new year|thanksgiving|halloween|valentine|payday"
+_OF_TIME = re.compile(
+    rf"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|every|twice|week(?:day|end)s?|{_FEASTS}"
+    r"|(?<!the )(?<!my )(?:bi-?)?(?:hour|dai|night|week|month|quarter|year)ly|repeat\w*"
+    rf"|(?:next|this|the|1|per) (?:day|week|month|year|{PART})|(?!(?:sun|sat) ){WEEKDAY}|on (?:sun|sat)"
+    rf"|(?:in|of) {MONTH}|{MONTH} [0-9]+|[0-9]+ {MONTH}|the {ORDINAL}(?= of|$)|at [0-9]+"
+    rf"|[0-9]+(?: ?[ap]m|:[0-9]+|/[0-9]+|-[0-9]+-[0-9]+| oclock| times)|(?:in|after) [0-9.]+ ?{UNIT}"
+    rf"|{UNIT} (?:before|after|early|earlier|ahead|from|later)|{PART}s|(?:on|next) (?:\w+ )?(?:birth)?(?:day|eve))\b"
+)
+_MAY_START_A_TEXT = re.compile(rf"{WEEKDAY}|{PART}|{MONTH}|\w+ly|weekends?")
+
+
+class Cut(NamedTuple):
+    when: str
+    text: str
+
+
+def cuts(sentence: str, reads: Callable[[str], bool], *, time_may_follow: bool) -> tuple[list[Cut], bool]:
+    """The ways to read it, and whether there is just one that leaves no doubt."""
+    sentence = re.sub(r",? please[.!?]?$", "", sentence)
+    leading = list(_leading(sentence, reads))
+    if not leading:
+        found = list(_trailing("", _unlinked(sentence), reads))[:1] if time_may_follow else []
+        told = fold(sentence).startswith("that ")  # `that the shop shuts at 6` says when it shuts
+        return found, bool(found) and not told and not speaks_of_time(found[0].text)
+    when, rest = leading[0]
+    text, linked = _unlinked(rest), bool(_LINK.match(rest))
+    counts = re.search(r"(?<!\bat)(?<!@) [0-9]+$", _plain(when)) and not re.search(MONTH, _plain(when))
+    if not text or (_GOES_ON.match(_plain(text)) and (not linked or _plain(text)[0].isdigit())):
+        return [], False
+    found = [Cut(when, text)]
+    if speaks_of_time(text):
+        return ([*_trailing(f"{when} ", text, reads)][:1] if time_may_follow else []) + found, False
+    if not linked and (counts or _MAY_START_A_TEXT.fullmatch(_plain(when).split()[-1])):
+        found += [cut for cut in leading[1:2] if counts or not _GOES_ON.match(_plain(cut.text))]
+    return found, len(found) == 1
+
+
+def speaks_of_time(text: str) -> bool:
+    """Even with a slip of the finger: a day that went unnoticed would make it fire on another."""
+    plain = _plain(text)
+    slips = (
+        respelt(word)
+        for word in re.findall("[a-z]{5,}", plain)
+        if word not in KEYWORDS and not word.endswith("ey")
+    )
+    return bool(_OF_TIME.search(plain)) or any(
+        word.endswith(("day", "morrow", "tonight", "ly")) for word in slips if word in KEYWORDS
+    )
+
+
+def _plain(text: str) -> str:
+    return plain_spelling(fold(text))
+
+
+def _unlinked(text: str) -> str:
+    link = _LINK.match(text)
+    return text[link.end() :] if link else text
+
+
+def _leading(sentence: str, reads: Callable[[str], bool]) -> Iterator[Cut]:
+    """The longest time first."""
+    for gap in reversed(list(re.finditer(r"\s+|(?=:[^\W\d])", sentence))[:_MOST_WORDS]):
+        if reads(when := sentence[: gap.start()].rstrip(",")):
+            yield Cut(when, sentence[gap.end() :])
+
+
+def _trailing(earlier: str, sentence: str, reads: Callable[[str], bool]) -> Iterator[Cut]:
+    for gap in list(re.finditer(r"\s+", sentence))[-_MOST_WORDS:]:
+        text, when = sentence[: gap.start()].rstrip(","), earlier + sentence[gap.end() :]
+        if reads(when):
+            marked = re.match(r"(?:at|on|in|every|to\w+)\b", _plain(sentence[gap.end() :]))
+            ends = _LEADS_IN.search(_plain(text))
+            # `turn the oven on at 5` and `call room 12 at 5` are whole; `a table for 8pm` is not.
+            whole = not ends or (marked and re.fullmatch("[0-9]|on|in|this", ends[0]))
+            if whole and not re.match(r"(?:sun|sat|after|[0-9]+)(?: |$)", fold(sentence[gap.end() :])):
+                yield Cut(when, text)
+            return
