@@ -10,11 +10,11 @@ from pathlib import Path
 
 from runner.config import RunnerConfig
 from runner.run import Failure, NeedsApproval, Run
-from runner.sandbox import bubblewrap, discarded, repositories
+from runner.sandbox import bubblewrap, discarded, git_identity, repositories
 from runner.sandbox.blind_spots import misleading
 from runner.sandbox.environment import command_environment
 from runner.sandbox.hints import hint
-from runner.sandbox.inside import Inside
+from runner.sandbox.inside import Inside, file_in_memory
 from runner.sandbox.limits import Execution
 from runner.sandbox.machine import Machine
 from runner.sandbox.view import Access, View
@@ -162,9 +162,12 @@ async def _run_sandboxed(
     with ExitStack() as stack:
         inside = Inside(stack)
         stand_ins, texts = machine.mounts(stack) if machine else ([], [])
-        wrapper = bubblewrap.wrapper(run, view, [*stand_ins, *inside.words], net=net, nests=nests)
+        identity = file_in_memory(stack, git_identity.CONFIG)
+        more = [*stand_ins, "--ro-bind-data", str(identity), str(git_identity.FILE), *inside.words]
+        wrapper = bubblewrap.wrapper(run, view, more, net=net, nests=nests)
         before, descriptors = stack.enter_context(wrapper)
-        descriptors += [*texts, *inside.descriptors]
+        descriptors += [*texts, identity, *inside.descriptors]
+        environment = {**git_identity.VARIABLES, **environment}
         try:
             await execution.run(
                 [*before, *words], run.workspace, environment, descriptors, run.config.sandbox, attend

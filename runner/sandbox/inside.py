@@ -14,6 +14,14 @@ _LOOK_EVERY = 0.002
 _REFUSALS = 500
 
 
+def file_in_memory(stack: ExitStack, text: str) -> int:
+    """A descriptor for bubblewrap to make a file from."""
+    descriptor = os.memfd_create("text")
+    stack.callback(os.close, descriptor)
+    os.pwrite(descriptor, text.encode(), 0)
+    return descriptor
+
+
 class Inside:
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack

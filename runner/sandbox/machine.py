@@ -16,7 +16,7 @@ from subprocess import DEVNULL, PIPE
 
 from runner.run import Run
 from runner.sandbox.blind_spots import Topic, cannot_see
-from runner.sandbox.inside import OWN_FOLDER, Inside
+from runner.sandbox.inside import OWN_FOLDER, Inside, file_in_memory
 from runner.sandbox.view import View
 from runner.workspace.folder import real
 
@@ -72,9 +72,7 @@ class Machine:
         for name in self._programs.keys() & _KEPT_INSIDE:
             words += ["--ro-bind", str(self._programs[name]), str(OWN_FOLDER / name)]
         for file in set(self._programs.values()):
-            descriptors.append(text := os.memfd_create("stand-in"))
-            stack.callback(os.close, text)
-            os.pwrite(text, _STAND_IN.encode(), 0)
+            descriptors.append(text := file_in_memory(stack, _STAND_IN))
             words += ["--perms", "0555", "--ro-bind-data", str(text), str(file)]
         return words, descriptors
 

@@ -127,6 +127,23 @@ async def test_git_can_commit_but_its_hooks_and_config_stay(config, app, place):
     assert not (repository / ".git/hooks/pre-commit").exists()
 
 
+@pytest.mark.parametrize("kind", [Kind.AGENT, Kind.SCRIPT])
+async def test_git_has_an_identity_that_yields_to_the_repositorys_own(config, app, home, kind):
+    (home / ".gitconfig").write_text("[user]\nname = At Home\nemail = home@example.org\n")
+    git(app, "init", "-q")
+
+    async def committed_by():
+        command = "git commit -q --allow-empty -m one && ! test -e ~/.gitconfig"
+        done = await sh(config, command, kind=kind, typed=kind is Kind.SCRIPT)
+        assert done.ok, done.problem
+        return set(git(app, "log", "-1", "--format=%an <%ae>%n%cn <%ce>").splitlines())
+
+    assert await committed_by() == {"Nightbell <nightbell@localhost>"}
+    git(app, "config", "user.name", "Kim")
+    git(app, "config", "user.email", "kim@example.org")
+    assert await committed_by() == {"Kim <kim@example.org>"}
+
+
 async def test_a_link_planted_as_git_hooks_shows_nothing(config, app, home):
     await sh(
         config, f"mkdir -p a/.git b; touch a/.git/config; ln -s {home} a/.git/hooks; ln -s {home} b/.git"
