@@ -104,7 +104,7 @@ OPTIONS = {option.name: option for option in (
     Option("notify", types.choice("auto", "always", "changes", "failures", "never"), _RUNS, "changes",
            "`auto`",
            "Which reports are sent: `auto` (those with something to say), `always`, `changes`, `failures` "
-           "or `never`. Alerts always are."),
+           "or `never`. Alerts always are, and an unconfirmed report counts among `failures`."),
     Option("to", types.word(r"[!#]\S+", "a room's id or address"), ALL, "#team:example.org",
            "the config's room, else where the job was made",
            "The room that gets its reports. Alerts and questions still come to you.", operators_only=True),

@@ -159,8 +159,8 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command("run JOB", "Fires it now. Its schedule stays as it is.", ("run news",)),
         Command("try JOB", "Rehearses it read-only, on the model that is served now.", ("try news",)),
         Command("stop JOB|RUN", "Ends the run that is going or queued. The schedule stays.", ("stop news",)),
-        Command("approve RUN", "Allows the call that a run asked about.", ("approve k3f9",)),
-        Command("deny RUN", "Refuses the call that a run asked about.", ("deny k3f9",)),
+        Command("approve RUN", "Allows the call, or the start, that a run asked about.", ("approve k3f9",)),
+        Command("deny RUN", "Refuses what a run asked about.", ("deny k3f9",)),
         Command("answer RUN: TEXT", "Answers a run's question.", ("answer k3f9: Use the main branch",)),
         Command(
             "snooze DURATION|until TIME",

@@ -65,6 +65,6 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
 async def _about_script(db: Database, job: Job, run: Run) -> tuple[Data, ...]:
     version = await db.versions.get(job.id, run.version)
     command = version.definition.task if version else job.task
-    # The reason of a script that failed begins with its exit code.
+    # The reason of a script that failed by itself begins with its exit code.
     ending = "exit 0" if run.status is Status.OK else f"{run.status}: {run.reason}"
     return Data("The script's command", command), Data("How the script ended, with its exit code", ending)

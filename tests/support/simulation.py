@@ -53,6 +53,7 @@ class Simulation:
         self.accounts, self.names = {}, {}
         self.caps = {"max_concurrent": 4, "scheduled.max_concurrent": 2}
         self.reports, self.events = Counter(), Counter()
+        self.warnings, self.sources_down = set(), set()  # run ids
 
     async def live(self, jobs, days, events_a_day):
         world = self.world
@@ -91,6 +92,11 @@ class Simulation:
             return error(takes=takes)
         if draw > 0.99:
             return hangs() if draw > 0.995 or spec.kind is Kind.SCRIPT else asks()
+        if spec.kind is Kind.AGENT and draw < failure_rate + 0.05:
+            self.sources_down.add(spec.run_id)
+            return error("503", takes=takes, source_down=True)
+        if spec.kind is Kind.AGENT and draw > 0.94:
+            return ok("News at 14:35.", takes=takes, unverified=("14:35",))
         return ok("News." if draw > 0.8 else "", takes=takes, tokens=0 if spec.kind is Kind.SCRIPT else 100)
 
     def _check_caps(self, spec):
@@ -139,6 +145,8 @@ class Simulation:
         for message in await self.world.delivered():
             if message.purpose is Purpose.REPORT:
                 self.reports[message.run_id] += 1
+                if message.body.startswith("⚠️"):
+                    self.warnings.add(message.run_id)
         for name, account in self.accounts.items():
             if account.active and (disabled_at := await self._disabled_at(name)):
                 account.count(disabled_at)
@@ -236,6 +244,10 @@ class Simulation:
                 assert not runs[-1].live, f"a fire of {name} has no outcome"
                 assert Status.OK not in [run.status for run in runs[:-1]], f"a fire of {name} was done twice"
                 assert self.reports[runs[-1].id] == (runs[-1].status is Status.OK and not runs[-1].silent)
+                assert (runs[-1].id in self.warnings) == runs[-1].unconfirmed
+                down = [run for run in runs if run.id in self.sources_down and run.status is Status.ERROR]
+                assert down in ([], runs[-1:]), f"{name} was retried for a source that was down"
+                self.events.update(unconfirmed=runs[-1].unconfirmed, source_down=len(down))
                 outcomes[runs[-1].status] += runs[-1].count if runs[-1].status in SKIPS else 1
             recorded = sum(runs[0].count for runs in fires.values() if runs[0].trigger is Trigger.SCHEDULE)
             assert recorded == account.owed, (

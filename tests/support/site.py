@@ -41,6 +41,15 @@ def test_total_includes_tax(cart):
 
 > The release is due on Friday.
 """
+FERRY = ok(
+    "The first ferry leaves at 14:35.\n\nTickets: `https://ferry.example/tickets/winter-timetable-2027`",
+    unverified=(
+        "14:35",
+        "https://ferry.example/tickets/winter-timetable-2027",
+        "notices.xml could not be read.",
+    ),
+    sources=("https://ferry.example/timetables/harbour-to-the-islands?season=winter", "notes/travel.md"),
+)
 
 
 @dataclass
@@ -129,6 +138,9 @@ class Site:
         executor.plan("tidy", asks())
         await say("run tidy")
         await self.world.advance(HOUR)
+        await say("schedule ferry daily 06:00: When does the first ferry leave?")
+        await say("script book after ferry: ./book")
+        unconfirmed = await self.ran(FERRY, name="ferry")
         executor.default = hangs()
         await say("run weekly-repository-health")
         await say("run inbox")
@@ -146,6 +158,8 @@ class Site:
         return {
             "run": await self.run_link("standup"),
             "question": await self.run_link("tidy"),
+            "unconfirmed": unconfirmed,
+            "held": await self.run_link("book"),
             "live": await self.run_link((await self.world.runs("inbox"))[-1].id),
             "job": await self.job_link("standup"),
             "disabled": await self.job_link("prs"),

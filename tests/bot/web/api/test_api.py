@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from runner.spec import Plan
 from tests.support.world import DAY, error, hangs, ok
 
 
@@ -179,3 +180,19 @@ async def test_a_recipe_is_enabled_with_its_fields(api):
     listed = {recipe["id"]: recipe for recipe in (await api("GET", "/api/recipes"))["recipes"]}
     assert listed["standup-from-git"]["enabled"] == 1
     assert listed["standup-from-git"]["fields"]["workspace"]["default"] is None
+
+
+async def test_a_run_tells_what_it_read_and_could_not_confirm_and_a_job_its_plan(api, world):
+    await api.make(name="ferry", when="daily 09:00")
+    assert (await api("GET", "/api/jobs/ferry"))["plan"] is None
+    world.executor.default = ok(sources=("a.md",), unverified=("14:35",), plan=Plan(quiet=True))
+    queued = (await api("POST", "/api/jobs/ferry/trigger"))["run"]
+    assert queued["sources"] == queued["unverified"] == []
+    await world.advance(10)
+    shown = await api("GET", "/api/jobs/ferry")
+    assert shown["plan"]["quiet"]
+    output = await api("GET", f"/api/jobs/ferry/runs/{queued['id']}/output")
+    for run in (shown["run"], output["run"], *(await api("GET", "/api/jobs/ferry/runs"))["runs"]):
+        assert (run["status"], run["sources"], run["unverified"]) == ("ok", ["a.md"], ["14:35"])
+    schemas = (await api("GET", "/api/openapi.json"))["components"]["schemas"]
+    assert {"sources", "unverified"} <= set(schemas["RunView"]["required"])

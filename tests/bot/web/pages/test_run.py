@@ -171,3 +171,17 @@ async def test_only_a_heavy_report_starts_a_process_and_it_ends_when_idle(site, 
     await site.get(link)
     await until(lambda: not reader_processes())
     assert (await site.get(link)).find(".report table")
+
+
+async def test_an_unconfirmed_run_is_plain_on_no_page_and_its_items_stay_text(site):
+    link = "https://made-up.example/a"
+    plan = ok(f"See {link}", unverified=(link, "<b>3</b>"), sources=("https://a.example/", "<i>notes.md"))
+    page = await site.get(await site.ran(plan, plan))
+    assert page.texts(".pill.warn") == ["Unconfirmed"]
+    assert page.texts("#doubts") == [f"I could not find {link} or <b>3</b> in what it read."]
+    assert page.texts("#sources li") == ["https://a.example/", "<i>notes.md"]
+    assert not any(".example" in address for address in page.links())
+    for address in (await site.job_link("standup"), await site.overview_link()):
+        page = await site.get(address)
+        assert "Unconfirmed" in page.text
+        assert not page.find(".rows .good, #record .good")
