@@ -105,7 +105,7 @@ class Workspace(Section):
     write: tuple[ConfigPath, ...] = ()
     env: tuple[str, ...] = ()
     scripts_unconfined: bool = False
-    snapshot: bool = False
+    snapshot: bool | None = None  # None: before a model writes, and not before a typed command
 
     @model_validator(mode="before")
     @classmethod

@@ -171,6 +171,19 @@ class RunResult:
     sources: tuple[str, ...] = ()  # what the fire has read: addresses, files and commands
     unverified: tuple[str, ...] = ()  # what an `ok` report says, or rests on, that could not be confirmed
     source_down: bool = False  # the `error` is that a source which the task names could not be read
+    deleted: int = 0  # files that this run deleted, and `revert` brings back
+
+
+@dataclass(frozen=True, slots=True)
+class Reverted:
+    """Numbers of files, and the first few names."""
+
+    restored: int
+    removed: int
+    left: int = 0  # they have changed again since
+    failed: int = 0
+    left_names: tuple[str, ...] = ()
+    failed_names: tuple[str, ...] = ()  # each with its cause
 
 
 class Executor(Protocol):
@@ -187,6 +200,9 @@ class Executor(Protocol):
 
     async def stop(self, run_id: str) -> None:
         """Makes a `run` or `recover` in progress return `cancelled`, unless it has ended already."""
+
+    async def revert(self, job_id: str, fire_id: str) -> Reverted | None:
+        """Takes back a fire's changes to files. None if none are kept. Raises `Failure`."""
 
     async def resolve(self, model: str | None) -> Pin:
         """What `model` (a `RunOptions.model`) means now. Answers within seconds, with or without the endpoint."""

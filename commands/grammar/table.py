@@ -159,6 +159,12 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command("run JOB", "Fires it now. Its schedule stays as it is.", ("run news",)),
         Command("try JOB", "Rehearses it read-only, on the model that is served now.", ("try news",)),
         Command("stop JOB|RUN", "Ends the run that is going or queued. The schedule stays.", ("stop news",)),
+        Command(
+            "revert RUN",
+            "Takes back what a run changed in its files, and leaves later work alone.",
+            ("revert k3f9",),
+            operators_only=True,
+        ),
         Command("approve RUN", "Allows the call, or the start, that a run asked about.", ("approve k3f9",)),
         Command("deny RUN", "Refuses what a run asked about.", ("deny k3f9",)),
         Command("answer RUN: TEXT", "Answers a run's question.", ("answer k3f9: Use the main branch",)),

@@ -95,18 +95,16 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
 
     files = JobFiles(config.data_dir, spec.job_id)
     reporter = Reporter(channel, files.process)
-    appendix = ""
     try:
         run = order.as_run(config, _under_lease(order, files, reporter.progress))
         os.chdir(run.workspace)
-        snapshot.take(run)
+        snapshot.before_start(run)
         # Not asyncio.run, which would wait for whatever threads and tasks the work left behind.
         ending = asyncio.new_event_loop().run_until_complete(_work(run))
-        processes.kill_own_descendants()
-        appendix = snapshot.changes(run)
     except BaseException as error:
-        processes.kill_own_descendants()
         ending = _failed(error, spec)
+    processes.kill_own_descendants()
+    appendix, deleted = snapshot.finish(spec, config.data_dir)
     result = conclude(
         ending,
         files.report(spec.run_id),
@@ -116,7 +114,7 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     )
     with suppress(OSError):
         files.output.unlink()
-    reporter.finish(replace(result, served=result.served or order.served))
+    reporter.finish(replace(result, served=result.served or order.served, deleted=deleted))
     return EXIT_CODES.get(result.outcome, EXIT_ERROR)
 
 
@@ -176,6 +174,7 @@ async def _work(run: Run) -> Ending:
 
 async def _checked(run: Run, check: str, ending: Ending) -> Ending:
     run.progress(0, 0)
+    snapshot.before_check(run)
     # After an agent, `make test` runs what the model wrote, so it never leaves the sandbox.
     done = await run_command(
         run, check, typed_by_operator=True, confined=not run.spec.kind.traits.task_is_command

@@ -23,7 +23,7 @@ from runner.models.endpoints import Endpoints
 from runner.reports import conclude, explain
 from runner.run import Ending, Failure
 from runner.sandbox import repositories
-from runner.spec import Outcome, Pin, RunOptions, RunResult, RunSpec
+from runner.spec import Outcome, Pin, Reverted, RunOptions, RunResult, RunSpec
 from runner.workspace import snapshot
 from runner.workspace.folder import real
 from runner.workspace.paths import JobFiles
@@ -92,6 +92,14 @@ class LocalExecutor:
             stop.set()
         else:  # its task may be made and not yet begun
             self._early_stops.append(run_id)
+
+    async def revert(self, job_id: str, fire_id: str) -> Reverted | None:
+        from runner.workspace.revert import revert
+
+        try:
+            return await asyncio.to_thread(revert, JobFiles(self._config.data_dir, job_id), fire_id)
+        except OSError as error:
+            raise Failure(explain(error)) from None
 
     async def resolve(self, model: str | None) -> Pin:
         return await self._endpoints.resolve(model)
@@ -166,19 +174,19 @@ class LocalExecutor:
         known = Record.read(files.process, spec.run_id) or known
         if known.result:
             return known.result
-        appendix = ""
         with suppress(Failure, OSError):  # the outcome stands without them
             run = order.as_run(self._config, lambda *_: None)
             for git in repositories.find_all(run):  # it had no chance to
                 repositories.undo_redirection(git)
             ending = replace(ending, report=runner_of(spec.kind).so_far(run))
             files.output.unlink(missing_ok=True)
-            appendix = snapshot.changes(run)
+        appendix, deleted = snapshot.finish(spec, self._config.data_dir)
         result = replace(
             conclude(ending, files.report(spec.run_id), masker(self._config), appendix),
             outcome=ending.outcome,
             reason=ending.reason,
             served=order.served,
+            deleted=deleted,
             tokens_in=known.tokens_in,
             tokens_out=known.tokens_out,
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from runner.kinds.traits import Kind
 from runner.run import Failure
-from runner.spec import NO_MODEL, Outcome, Pin, RunResult, RunSpec
+from runner.spec import NO_MODEL, Outcome, Pin, Reverted, RunResult, RunSpec
 from runner.temporal.connection import Connection
 from runner.temporal.inquiry import NoAnswer, absence, ask
 from runner.temporal.messages import Inquiry
@@ -18,6 +18,7 @@ from runner.temporal.workflows import LONGEST_ANSWER
 from runner.workspace.paths import JobFiles, write_durably
 
 _RELEASE_SECONDS = 2
+_REVERT_TRIES = 20
 
 
 class RemoteExecutor:
@@ -50,6 +51,24 @@ class RemoteExecutor:
 
     async def stop(self, run_id: str) -> None:
         self._stops[run_id].set()
+
+    async def revert(self, job_id: str, fire_id: str) -> Reverted | None:
+        """Only the worker that had the run has its snapshot, and any may answer."""
+        inquiry = Inquiry("revert", job_id=job_id, fire_id=fire_id)
+        if absent := await absence(self._connection, self._pool):
+            raise Failure(absent)
+        for _ in range(_REVERT_TRIES):
+            try:
+                answer = await ask(
+                    self._connection, self._pool, inquiry, extra_seconds=LONGEST_ANSWER.total_seconds()
+                )
+            except NoAnswer as why:
+                raise Failure(str(why)) from None
+            if answer.trouble:
+                raise Failure(f"on {answer.answered_by}: {answer.trouble}")
+            if answer.reverted:
+                return answer.reverted
+        return None
 
     async def resolve(self, model: str | None) -> Pin:
         try:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
-from runner.spec import Outcome, Pin, RunResult, RunSpec
+from runner.spec import Outcome, Pin, Reverted, RunResult, RunSpec
 
 # Temporal refuses a payload above 2 MB, and warns above 512 KB.
 PIECE_BYTES = 500_000
@@ -64,9 +64,11 @@ class GivenUp:
 
 @dataclass(frozen=True, slots=True)
 class Inquiry:
-    about: Literal["presence", "resolve", "trouble", "waiting"]
+    about: Literal["presence", "resolve", "trouble", "waiting", "revert"]
     model: str | None = None
     pin: Pin | None = None
+    job_id: str = ""
+    fire_id: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,7 @@ class Answer:
     served: Pin | None = None
     trouble: str | None = None
     waiting: int | None = None
+    reverted: Reverted | None = None
 
 
 Message = Order | Taken | Grown | Ending | Ended | GivenUp | Inquiry | Answer

@@ -16,6 +16,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from runner.config import RunnerConfig
 from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
+from runner.run import Failure
 from runner.temporal import Unusable
 from runner.temporal.assignment import Assignment
 from runner.temporal.config import TemporalConfig
@@ -135,6 +136,13 @@ class _Activities:
                 return Answer(self._name, served=await self._executor.resolve(inquiry.model))
             case "trouble":
                 return Answer(self._name, trouble=await self._executor.trouble(inquiry.model, inquiry.pin))
+            case "revert":
+                try:
+                    return Answer(
+                        self._name, reverted=await self._executor.revert(inquiry.job_id, inquiry.fire_id)
+                    )
+                except Failure as failure:
+                    return Answer(self._name, trouble=str(failure))
             case "waiting":
                 # For a job that names no route, the bot can only guess what ours is called.
                 route = self._config.route_name(

@@ -23,6 +23,7 @@ from runner.sandbox.environment import inherited
 from runner.spec import Outcome
 from runner.tools.catalogue import granted
 from runner.words import one_line
+from runner.workspace import snapshot
 from runner.workspace.folder import real
 
 # For each program: the variable that moves its folder, that folder in the home, and its login file.
@@ -95,6 +96,8 @@ async def run_on_codex(run: Run, prompt: str, on_step: Callable[[str], None] = l
             )
         tools = granted(spec.options, spec.operator, spec.rehearsal, run.config)
         may_write = not run.must_ask and not {"shell", "write_file", "edit_file"}.isdisjoint(tools)
+        if may_write and (obstacle := snapshot.take(run)):  # Codex cannot ask
+            raise Failure(snapshot.no_snapshot(obstacle))
         answer = await _codex(run, prompt, *arguments, may_write=may_write, listen=listen)
     except Failure as failure:
         outcome = Outcome.OUTAGE if _OUTAGE.search(str(failure)) else Outcome.ERROR
@@ -115,6 +118,7 @@ def _step(event: dict[str, Any]) -> str:
 def _ask_first(run: Run, action: str) -> None:
     if run.must_ask or (is_unguarded(run) and not run.approved):
         raise NeedsApproval(action)
+    snapshot.before_write(run, action)
 
 
 async def _codex(

@@ -16,6 +16,7 @@ import regex
 from runner.run import Failure, NeedsApproval, Run
 from runner.sandbox.command import is_unguarded
 from runner.tools.places import Places, folder_of, read_bytes, require_regular
+from runner.workspace import snapshot
 from runner.workspace.folder import BULK
 
 MAX_FILE_BYTES = 10 * 2**20
@@ -77,8 +78,7 @@ async def write_file(run: Run, path: str, content: str) -> str:
     """Create or replace a file."""
     with _explained(path):
         target = Places(run).writable(path)
-        if _must_ask(run):
-            raise NeedsApproval(f"write_file {path}\n{content}")
+        _clear_to_write(run, f"write_file {path}\n{content}", target)
         _replace(target, content.encode(errors="replace"))
     return f"Wrote {path}."
 
@@ -98,15 +98,16 @@ async def edit_file(run: Run, path: str, old: str, new: str) -> str:
             raise Failure(f"`old` is not in {path}. Read the file, and copy the text exactly.")
         if (count := data.count(before)) > 1:
             raise Failure(f"`old` is in {path} {count} times. Add some of the text around it.")
-        if _must_ask(run):
-            raise NeedsApproval(f"edit_file {path}\nreplace:\n{old}\nwith:\n{new}")
+        _clear_to_write(run, f"edit_file {path}\nreplace:\n{old}\nwith:\n{new}", target)
         _replace(target, data.replace(before, after))
     return f"Edited {path}."
 
 
-def _must_ask(run: Run) -> bool:
-    """Without a sandbox, to write a file that the job's own command may run is to run a command."""
-    return run.must_ask or (run.spec.has_command and is_unguarded(run) and not run.approved)
+def _clear_to_write(run: Run, action: str, target: Path) -> None:
+    # Without a sandbox, to write a file that the job's own command may run is to run a command.
+    if run.must_ask or (run.spec.has_command and is_unguarded(run) and not run.approved):
+        raise NeedsApproval(action)
+    snapshot.before_write(run, action, target)
 
 
 @contextmanager

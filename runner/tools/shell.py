@@ -2,12 +2,14 @@
 
 from runner.run import NeedsApproval, Run
 from runner.sandbox import run_command
+from runner.workspace import snapshot
 
 
 async def shell(run: Run, command: str) -> str:
     """Run a shell command in the workspace."""
     if run.must_ask:
         raise NeedsApproval(command)
+    snapshot.before_write(run, command)
     done = await run_command(run, command, typed_by_operator=False)
     if done.ok:
         return done.output or "(no output)"

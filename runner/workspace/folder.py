@@ -12,7 +12,8 @@ from runner.spec import RunSpec
 from runner.workspace.paths import JobFiles, make_private_folder
 
 # Folders that programs fill, and that a walk through the workspace does not enter.
-BULK = {".git", "node_modules", "__pycache__", ".venv", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".tox"}
+CACHES = {"__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache"}
+BULK = {".git", "node_modules", ".venv", ".tox", *CACHES}
 _PACKAGES = ("bot", "commands", "scheduler", "runner")
 
 

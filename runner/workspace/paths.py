@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+SNAPSHOTS = "snapshots"
+
 
 @dataclass(frozen=True, slots=True)
 class JobFiles:
@@ -41,7 +43,11 @@ class JobFiles:
 
     @property
     def snapshots(self) -> Path:
-        return self.data_dir / "snapshots" / self.job_id
+        return self.data_dir / SNAPSHOTS / self.job_id
+
+    def kept(self, fire_id: str) -> Path:
+        """What it takes to revert that fire."""
+        return self.snapshots / f"{fire_id}.kept"
 
     @property
     def leftovers(self) -> tuple[Path, ...]:

@@ -1,104 +1,147 @@
-"""A copy of the workspace from before a fire, and what has changed since.
-
-A snapshot is a plain folder, so `tar` restores it. Files that have not changed are hard links.
-"""
+"""Keeps what a run is about to write over, and finds at its end what it changed."""
 
 import os
-import shlex
 import shutil
-import stat
-from collections.abc import Collection, Iterator
+import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from runner.run import Failure, Run
-from runner.words import code_block
-from runner.workspace.folder import out_of_sight, settings_of
+from runner.reports import explain
+from runner.run import Failure, NeedsApproval, Run
+from runner.spec import RunSpec
+from runner.workspace.changes import Change, Changes, Kept, Snapshot, count_deleted, is_gits_cache, listing
+from runner.workspace.copies import Copies, names_of
+from runner.workspace.folder import BULK, CACHES, out_of_sight, real, settings_of, within
+from runner.workspace.index import Index, alike, is_under, walk
+from runner.workspace.paths import JobFiles
 
-KEPT = 10
 MAX_FILES = 200_000
 MAX_BYTES = 5 * 2**30
-_LISTED = 50
+# A file's times move in steps. A write within the same step as the last one would go unseen.
+_TIME_STEP_NS = 20_000_000
 
 
-def _wanted(run: Run) -> bool:
-    spec = run.spec
-    may_write = not spec.kind.traits.watches or bool(spec.task or spec.options.cmd or spec.options.check)
-    return may_write and not spec.rehearsal and settings_of(spec, run.config).snapshot
+class Aftermath(NamedTuple):
+    listing: str = ""  # of the whole fire's changes
+    deleted: int = 0  # files, by this run
 
 
-def _walk(folder: str, skipped: Collection[str], prefix: str) -> Iterator[tuple[str, os.stat_result]]:
-    with suppress(FileNotFoundError, PermissionError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.path in skipped:
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from _walk(entry.path, skipped, f"{prefix}{entry.name}/")
-            elif entry.is_symlink() or entry.is_file():
-                with suppress(FileNotFoundError):
-                    yield prefix + entry.name, entry.stat(follow_symlinks=False)
+def before_start(run: Run) -> None:
+    """What an operator typed gets a snapshot only where the config asks for one."""
+    spec, traits = run.spec, run.spec.kind.traits
+    has_command = traits.task_is_command or spec.options.cmd or spec.options.check
+    if has_command and settings_of(spec, run.config).snapshot and (obstacle := take(run)):
+        raise Failure(no_snapshot(obstacle))
 
 
-def _index(folder: Path, skipped: Collection[Path] = ()) -> dict[str, tuple[int, int, int]]:
-    """Each file's size, time and mode, by its relative name."""
-    files = _walk(str(folder), set(map(str, skipped)), "")
-    return {name: (status.st_size, status.st_mtime_ns, status.st_mode) for name, status in files}
+def before_write(run: Run, action: str, file: Path | None = None) -> None:
+    """Comes before all that a model may change files with. What could not be taken back needs approval."""
+    if (obstacle := take(run, file)) and not run.approved:
+        raise NeedsApproval(f"{action}\n\n# This could not be reverted: {obstacle}")
 
 
-def take(run: Run) -> None:
-    """Once a fire: a retry or an approval keeps the snapshot from before the first attempt."""
-    target = run.files.snapshots / run.spec.fire_id
-    if not _wanted(run) or target.exists():
+def before_check(run: Run) -> None:
+    """A `check` may run what the model has written."""
+    if Kept(run.files.kept(run.spec.fire_id)).folder.exists():
+        take(run)
+
+
+def no_snapshot(obstacle: str) -> str:
+    return f"no snapshot can be taken: {obstacle}. To do without, give the workspace snapshot = false"
+
+
+def take(run: Run, file: Path | None = None) -> str | None:
+    """Of one file, or of all that the run can write. Returns what stands in the way, if anything does."""
+    settings = settings_of(run.spec, run.config)
+    if run.spec.rehearsal or settings.snapshot is False:
+        return None
+    if file:  # with the folders that are made for it
+        roots = [next(path for path in (file, *file.parents) if os.path.lexists(path.parent))]
+    else:
+        roots = [path for path in map(real, settings.write) if not within(path, run.hidden)] + [run.workspace]
+    copies = Copies(run.config.data_dir)
+    try:
+        with copies.locked():
+            copied = _extend(run, copies, list(map(str, roots)), whole=not file)
+    except (Failure, OSError) as error:
+        copies.sweep()
+        return explain(error)
+    if copied:
+        copies.sweep()
+    return None
+
+
+def _extend(run: Run, copies: Copies, roots: list[str], *, whole: bool) -> int:
+    kept = Kept(run.files.kept(run.spec.fire_id))
+    snapshot = kept.snapshot() or Snapshot(str(run.workspace), [], [], {})
+    if not (roots := [root for root in roots if not is_under(root, snapshot.roots)]):
+        return 0
+    index, snapshot.skipped = _survey(roots, {*snapshot.skipped, *map(str, out_of_sight(run)), *CACHES})
+    if snapshot.roots:  # what the run has written by now is not what was there before
+        index = {path: entry for path, entry in index.items() if not is_under(path, snapshot.roots)}
+    names = names_of(index.items())
+    copied = copies.make(index, names, lambda: run.progress(0, 0))
+    if whole:
+        copies.hold(copies.latest(run.workspace), names.values())
+    earlier = [*names_of(snapshot.index.items()).values(), *_copies_for(kept.changes()[1])]
+    copies.hold(kept.folder, [*earlier, *names.values()])
+    snapshot.roots += roots
+    snapshot.index |= index
+    kept.save_snapshot(snapshot)
+    now = time.time_ns()
+    if any(abs(now - entry.touched) < _TIME_STEP_NS for entry in index.values()):
+        time.sleep(_TIME_STEP_NS / 1e9)
+    return copied
+
+
+def _survey(roots: list[str], skipped: set[str]) -> tuple[Index, list[str]]:
+    """Installed packages, which can be had again, are left out if they make it too large."""
+    for left_out in (skipped, skipped | BULK - {".git"}):
+        index = dict(islice(walk(roots, left_out), MAX_FILES + 1))
+        if len(index) <= MAX_FILES and sum(entry.size for entry in index.values()) <= MAX_BYTES:
+            return index, sorted(left_out)
+    raise Failure(
+        f"the workspace is too large for a snapshot (over {MAX_FILES:,} files or {MAX_BYTES >> 30} GB)"
+    )
+
+
+def _copies_for(changes: Changes) -> list[str]:
+    return list(names_of((path, change.before) for path, change in changes.items()).values())
+
+
+def finish(spec: RunSpec, data_dir: Path) -> Aftermath:
+    """Once nothing of the run is alive. Only what the fire changed stays of its snapshot."""
+    kept, copies = Kept(JobFiles(data_dir, spec.job_id).kept(spec.fire_id)), Copies(data_dir)
+    workspace, changes = kept.changes()
+    latest: Changes = {}
+    if snapshot := kept.snapshot():
+        workspace, latest = snapshot.workspace, _compare(snapshot, copies)
+        for path, change in latest.items():
+            # Between two runs of a fire, the owner may have been at work.
+            goes_on = path in changes and alike(changes[path].after, change.before)
+            changes[path] = Change(changes[path].before, change.after) if goes_on else change
+        changes = {path: change for path, change in changes.items() if change.before != change.after}
+        with suppress(OSError):  # on a full disk the snapshot stays, from which deleted files can be had
+            _keep(kept, copies, workspace, changes)
+    return Aftermath(listing(workspace, changes, spec.run_id) if changes else "", count_deleted(latest))
+
+
+def _compare(snapshot: Snapshot, copies: Copies) -> Changes:
+    before, now = snapshot.index, dict(walk(snapshot.roots, set(snapshot.skipped)))
+    changes = {
+        path: Change(before.get(path), now.get(path))
+        for path in before.keys() | now.keys()
+        if not copies.is_same(path, before.get(path), now.get(path))
+    }
+    return {} if all(is_gits_cache(path) and change.after for path, change in changes.items()) else changes
+
+
+def _keep(kept: Kept, copies: Copies, workspace: str, changes: Changes) -> None:
+    if not changes:
+        shutil.rmtree(kept.folder)
         return
-    files = _index(run.workspace, out_of_sight(run))
-    if len(files) > MAX_FILES or sum(size for size, _, _ in files.values()) > MAX_BYTES:
-        raise Failure(
-            f"workspace {run.spec.options.workspace} is too large for a snapshot (the limits are "
-            f"{MAX_FILES:,} files and {MAX_BYTES >> 30} GB). Use a smaller folder, or set snapshot = false"
-        )
-    draft = run.files.snapshots / ".draft"
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(parents=True)
-    earlier = sorted(set(draft.parent.iterdir()) - {draft}, key=lambda path: path.stat().st_mtime_ns)
-    previous = _index(earlier[-1]) if earlier else {}
-    for name, signature in files.items():
-        copy = draft / name
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        if previous.get(name) == signature and stat.S_ISREG(signature[2]):
-            copy.hardlink_to(earlier[-1] / name)
-        else:
-            with suppress(FileNotFoundError, PermissionError):
-                shutil.copy2(run.workspace / name, copy, follow_symlinks=False)
-    draft.rename(target)
-    for old in earlier[: 1 - KEPT]:
-        shutil.rmtree(old)
-
-
-def changes(run: Run) -> str:
-    """A section for the report, or nothing."""
-    snapshot = run.files.snapshots / run.spec.fire_id
-    if not snapshot.is_dir():
-        return ""
-    before, after = _index(snapshot), _index(run.workspace, out_of_sight(run))
-    lines = [
-        f"{'added' if name not in before else 'changed' if name in after else 'deleted':8}{name}"
-        for name in sorted(before.keys() | after.keys())
-        if before.get(name) != after.get(name) and ".git" not in name.split("/")
-    ]
-    if not lines:
-        return ""
-    if len(lines) > _LISTED:
-        lines[_LISTED:] = [f"and {len(lines) - _LISTED:,} more"]
-    # tar replaces a link that now stands where a file was; cp would write through it.
-    restore = (
-        f"tar -C {shlex.quote(str(snapshot))} -cf - . | "
-        f"tar -C {shlex.quote(str(run.workspace))} -xpf - --no-overwrite-dir"
-    )
-    return "\n\n".join(
-        [
-            "**Changes in the workspace**",
-            code_block("\n".join(lines)),
-            "To get back what was changed or deleted:",
-            code_block(restore),
-        ]
-    )
+    kept.save_changes(workspace, changes)
+    kept.unfinished.unlink()
+    copies.hold(kept.folder, _copies_for(changes))

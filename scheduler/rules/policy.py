@@ -6,6 +6,7 @@ from typing import Any
 
 from runner.kinds.traits import Kind
 from runner.spec import Continuation, Data, Outcome, RunResult
+from runner.words import plural
 from scheduler.model.job import Job
 from scheduler.model.message import Message
 from scheduler.model.reasons import Why
@@ -35,16 +36,17 @@ def after_run(
         result, why, detail = replace(result, outcome=Outcome.KILLED), Why.SHUT_DOWN, ""
     elif result.outcome is Outcome.DRIFT:
         why = Why.MODEL_CHANGED
+    deleted = result.deleted if run.kind.traits.uses_model else 0  # a script deletes what it was told to
     ended = run.end(
         _STATUSES.get(result.outcome) or Status(result.outcome),
         now,
         why,
         detail,
         **spending(run, result),
-        silent=result.silent,
-        summary=result.summary,
         sources=result.sources,
         unverified=result.unverified,
+        silent=result.silent and not deleted,
+        summary=result.summary or (f"deleted {plural(deleted, 'file')}" if deleted else ""),
         question=result.question,
         asking=result.outcome is Outcome.NEEDS_HUMAN and job.removed_at is None,
     )
@@ -53,7 +55,24 @@ def after_run(
         _Settlement(decision, ended, result, settings, now).decide(baseline)
         if not decision.added:
             finish_fire(decision, ended)
+    if deleted:
+        _tell_of_deletion(decision, ended, deleted)
     return decision
+
+
+def _tell_of_deletion(decision: Decision, run: Run, deleted: int) -> None:
+    """Whatever the job's `notify`, and however the run ended: in the owner's message if there is one."""
+    alert = alerts.deleted(decision.job, run, deleted)
+    for place, message in enumerate(decision.messages):
+        if (
+            message.run_id == run.id
+            and (message.user, message.room) == (alert.user, alert.room)
+            and not message.cause
+        ):
+            if f"`revert {run.id}`" not in message.body:
+                decision.messages[place] = replace(message, body=f"{message.body}\n\n{alert.body}")
+            return
+    decision.messages.append(alert)
 
 
 def spending(run: Run, result: RunResult) -> dict[str, Any]:

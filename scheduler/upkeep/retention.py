@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from runner.workspace.copies import Copies
 from runner.workspace.paths import JobFiles
 from scheduler.engine.tick import Scheduler
 from scheduler.notifications.words import day
@@ -25,6 +26,7 @@ async def tidy(scheduler: Scheduler) -> None:
         await _purge(scheduler, job_id)
     for job_id in await store.browse.jobs.ids():
         await _trim_history(scheduler, job_id, horizon)
+    await asyncio.to_thread(Copies(scheduler.settings.runner.data_dir).sweep, now)
     deleted = True
     while deleted:
         async with store.transaction(wake=False) as db:

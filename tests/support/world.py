@@ -19,6 +19,7 @@ from runner.kinds.traits import Kind
 from runner.run import Failure
 from runner.spec import EXCERPT_CHARS, Outcome, Pin, Question, RunResult
 from runner.workspace.paths import JobFiles
+from runner.workspace.revert import revert
 from scheduler.engine.clock import Clock
 from scheduler.engine.tick import Scheduler
 from scheduler.model.message import Delivery
@@ -163,6 +164,9 @@ class PlannedExecutor:
     async def stop(self, run_id):
         if run_id in self.running:
             self.running[run_id].set()
+
+    async def revert(self, job_id, fire_id):
+        return revert(JobFiles(self.config.data_dir, job_id), fire_id)
 
     async def resolve(self, model):
         route = self.config.route_name(model)

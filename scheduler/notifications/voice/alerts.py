@@ -92,6 +92,14 @@ def interrupted(job: Job, run: Run, *, goes_on: bool) -> Message:
     return to_owner(job, text, run_id=run.id, cause=f"{run.status}, {run.kind}, {goes_on}: {run.reason}")
 
 
+def deleted(job: Job, run: Run, files: int) -> Message:
+    text = (
+        f"⚠️ {title(job)} deleted {plural(files, 'file')}. To see which: `report {run.id}`. "
+        f"To take the run back: `revert {run.id}`"
+    )
+    return to_owner(job, text, run_id=run.id, **answering(run))
+
+
 def missed(job: Job, run: Run, now: float) -> Message:
     fires = f"{plural(run.count, 'fire')}, the last" if run.count > 1 else "its fire"
     text = (

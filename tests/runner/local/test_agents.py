@@ -14,6 +14,7 @@ from runner.kinds.traits import Kind
 from runner.local.child import Order
 from runner.local.executor import LocalExecutor
 from runner.spec import Outcome
+from runner.workspace.paths import JobFiles
 from tests.runner.runs import make_config, make_spec
 from tests.support.programs import require
 from tests.support.scripted_model import ScriptedModel, call, hang
@@ -101,3 +102,19 @@ async def test_the_exit_code_says_how_the_run_ended(config, executor, model):
     assert await exit_code(config, make_spec("true")) == 0
     assert await exit_code(config, make_spec("exit 2")) == 1
     assert await exit_code(config, agent_spec(mode="strict"), await executor.resolve(None)) == 2
+
+
+async def test_a_run_that_is_killed_after_a_deletion_tells_of_it_and_can_be_reverted(executor, model, config):
+    require("bwrap")
+    folder = JobFiles(config.data_dir, "tidy").workspace
+    folder.mkdir(parents=True)
+    (folder / "notes").write_text("mine")
+    before, spec = len(model.requests), agent_spec(workspace=None, job_id="tidy")
+    model.script(call("shell", command="rm -rf ./*"), hang())
+    running = asyncio.create_task(executor.run(spec))
+    await until(lambda: len(model.requests) == before + 2)
+    await executor.stop(spec.run_id)
+    result = await running
+    assert (result.deleted, "deleted notes" in result.excerpt) == (1, True)
+    assert (await executor.revert("tidy", spec.fire_id)).restored == 1
+    assert (folder / "notes").read_text() == "mine"

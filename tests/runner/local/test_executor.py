@@ -304,10 +304,11 @@ async def test_a_snapshot_lists_the_changes_and_brings_back_the_files(executor, 
     bystander = folder.parent / "bystander"
     bystander.write_text("untouched")
     task = f"echo x >> edited; rm deleted; touch new; ln -sf {bystander} linked; echo done"
-    result = await executor.run(make_spec(task, workspace="kept"))
+    result = await executor.run(spec := make_spec(task, workspace="kept"))
     assert result.summary == "done"
     assert "```\ndeleted deleted\nchanged edited\nchanged linked\nadded   new\n```" in result.excerpt
-    subprocess.run(result.excerpt.splitlines()[-2], shell=True, check=True)
+    assert result.excerpt.endswith(f"`revert {spec.run_id}`")
+    await executor.revert(spec.job_id, spec.fire_id)
     assert {(folder / name).read_text() for name in ("edited", "deleted", "linked")} == {"before"}
     assert bystander.read_text() == "untouched"
 

@@ -137,3 +137,12 @@ async def test_an_endpoint_is_judged_from_where_runs_execute(executor, model):
     assert "503" in await executor.trouble(None, None)
     result = await executor.run(agent())
     assert (result.outcome, result.served.route) == (Outcome.OUTAGE, "local")
+
+
+async def test_what_a_model_deleted_is_reverted_where_it_ran(executor, model, app):
+    (app / "notes").write_text("mine")
+    model.script(call("shell", command="rm notes"), "Done.")
+    assert (await executor.run(spec := agent())).deleted == 1
+    assert (await executor.revert(spec.job_id, spec.fire_id)).restored == 1
+    assert (app / "notes").read_text() == "mine"
+    assert await executor.revert(spec.job_id, "another") is None

@@ -1,0 +1,68 @@
+"""The owner hears of each deletion, and takes it back from the chat."""
+
+import pytest
+
+from runner.workspace import snapshot
+from tests.runner.runs import make_run
+from tests.support.world import GUEST, asks, error, hangs, ok
+
+
+def deleting(world, name):
+    def plan(spec):
+        run = make_run(world.settings.runner, job_id=spec.job_id, fire_id=spec.fire_id, run_id=spec.run_id)
+        snapshot.take(run)
+        (run.workspace / name).unlink()
+        listing, deleted = snapshot.finish(spec, run.config.data_dir)
+        return ok(f"Tidied.\n\n{listing}", deleted=deleted)
+
+    return plan
+
+
+async def fired(world, plan, options=""):
+    await world.say(f"schedule tidy daily 09:00 workspace=app {options}: Tidy up")
+    world.executor.plan("tidy", plan)
+    await world.advance_to("2027-01-04T09:00:05Z")
+    return (await world.runs("tidy"))[0]
+
+
+@pytest.mark.parametrize(
+    ("plan", "options", "messages"),
+    [
+        (ok("", deleted=3), "", 1),
+        (ok(deleted=3), "notify=never", 1),
+        (ok("Long. " * 900, deleted=3), "", 1),
+        (ok(deleted=3), "to=!team:test", 2),
+        (error(deleted=3), "", 1),
+        (error(deleted=3, retryable=False), "", 1),
+    ],
+)
+async def test_a_run_that_deleted_files_is_never_silent(world, plan, options, messages):
+    run = await fired(world, plan, options)
+    told = await world.delivered()
+    assert (len(told), run.silent, told[-1].named_room) == (messages, False, False)
+    assert "deleted 3 files" in told[-1].body
+    assert f"`revert {run.id}`" in told[-1].body
+
+
+async def test_a_reply_to_the_report_brings_the_file_back(world, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    run = await fired(world, deleting(world, "notes"))
+    (report,) = await world.delivered()
+    assert (report.body.count("revert"), "deleted notes" in report.body) == (1, True)
+    await world.hear("revert", reply_to=report)
+    assert await world.bodies() == [f"✅ **tidy**: run `{run.id}` is reverted: 1 file brought back."]
+    assert (tmp_path / "notes").read_text() == "mine"
+    (tmp_path / "notes").write_text("later work")
+    assert "not reverted.\nLeft alone" in (await world.say(f"revert {run.id}")).text
+    assert (tmp_path / "notes").read_text() == "later work"
+
+
+async def test_what_cannot_be_reverted_is_refused_with_the_cause(world):
+    run = await fired(world, asks())
+    assert "Nothing is kept" in await world.refusal(f"revert {run.id}")
+    assert "for operators" in await world.refusal(f"revert {run.id}", GUEST)
+    assert "`runs tidy`" in await world.refusal("revert tidy")
+    assert "no run" in await world.refusal("revert abcd")
+    world.executor.plan("tidy", hangs())
+    await world.say(f"approve {run.id}")
+    assert "still at work" in await world.refusal(f"revert {run.id}")
