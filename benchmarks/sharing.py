@@ -54,7 +54,7 @@ async def llama_server(program, slots, http):
     port = free_port()
     threads = max(1, (psutil.cpu_count(logical=False) or 1) - 1)  # one core is left for the bot
     options = {
-        "model": model_file("Q8_0"),
+        "model": model_file("360M"),
         "alias": "default",
         "host": "127.0.0.1",
         "port": port,

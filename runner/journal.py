@@ -4,8 +4,11 @@ Every attempt at a fire continues from it. Each record has a `type`, the `run` t
 `thread`: 0 for the agent, another number for each sub-agent.
 
     prompt      the task, or a follow-up question, with its data
-    note        a word to the model, such as why the last attempt ended
+    plan        how the task was understood
+    note        a word to the model, such as why the last attempt ended, or what is wrong with its answer
     reply       what the model said, the calls it wants, and what that cost
+    answer      what the model said to one narrow question, and what that cost
+    calls       calls that are made for the model, such as a read of the task's source
     started     the next call is about to be executed
     asked       the next call waits for the owner
     decided     the owner approved, denied or answered
@@ -69,14 +72,15 @@ class Journal:
 
 
 def tool_calls(path: Path) -> list[ToolCall]:
-    """Every call that the model made, sub-agents' too, each under the run that last dealt with it."""
+    """Every call that was made by the model or for it, sub-agents' too, each under the run that last dealt with it."""
     return _calls(_parsed(whole_lines(path)))
 
 
 def so_far(path: Path) -> str:
     """A report of what an unfinished run had said and done, in markdown. Empty if nothing."""
     records = since_last_prompt(_parsed(whole_lines(path)))
-    said = [each["text"] for each in records if each["type"] == "reply" and not each["thread"]]
+    replies = [each for each in records if each["type"] == "reply" and not each["thread"]]
+    said = [each["text"] for each in replies if not each.get("printed")]  # a call in words is never sent
     sections = [text for text in said if text][-3:]
     if calls := _calls(records):
         shown = calls[-SO_FAR_CALLS:]
@@ -106,7 +110,7 @@ def _calls(records: list[Record]) -> list[ToolCall]:
         waiting = open_calls[record["thread"]]
         if record["type"] == "prompt":
             waiting.clear()
-        elif record["type"] == "reply":
+        elif record["type"] in ("reply", "calls"):
             made = [
                 ToolCall(each["name"], each["arguments"], None, record["run"]) for each in record["calls"]
             ]

@@ -97,8 +97,11 @@ class Plan:
     sources: tuple[str, ...] = ()  # the task's addresses that are read ahead
     calls: tuple[str, ...] = ()  # those that are there to be called for their effect
     unclear: tuple[str, ...] = ()  # the rest, which are left to the model
-    needs: Literal["nothing", "sources", "workspace", "facts", "action"] | None = None
+    needs: Literal["nothing", "facts", "action"] | None = None  # None: in doubt
+    open: bool = True  # it takes more than a few narrow steps, so the model works with its tools
+    files: tuple[str, ...] = ()  # those that it names, and is to read
     counts: bool = False
+    tells: bool = False  # it asks for words, and not only for a call or a change
     changes: tuple[str, ...] = ()  # the files that it is to change; "" for one that it does not name
     condition: str = ""  # what must hold before it calls, changes or, if `quiet`, reports anything
     quiet: bool = False  # the owner wants no message unless the condition holds

@@ -24,7 +24,7 @@ def model_server(url, command):
 async def _demo_model():
     model = SmallModel()
     try:
-        model.launch()
+        model.launch("3B")
         await asyncio.to_thread(model.wait_until_ready)
         yield model.url
     finally:

@@ -67,7 +67,7 @@ def main():
     for peer in environments.REQUIREMENTS:
         environments.install_peer(peer)
     environments.install_nightbell()
-    model_file("Q8_0")
+    model_file("360M")
     again = [sys.executable, "-m", "benchmarks.peers", "--isolated", *sys.argv[1:]]
     return subprocess.run([*ISOLATED, *again], cwd=environments.REPOSITORY).returncode
 

@@ -5,7 +5,6 @@ import time
 from collections import defaultdict
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from importlib.resources import files
 
 import aiohttp
 import psutil
@@ -33,9 +32,9 @@ class RealModel:
         import xllamacpp
 
         params = xllamacpp.CommonParams()
-        params.model.path = str(model_file("Q8_0"))
+        params.model.path = str(model_file("360M"))
         params.hostnames, params.port, params.ui, params.verbosity = ["127.0.0.1"], 0, False, 0
-        params.use_jinja, params.chat_template = True, (files("bot.demo") / "chat_template.jinja").read_text()
+        params.use_jinja = True
         params.n_parallel, params.n_ctx, params.cache_ram_mib = len(_SLOTS), len(_SLOTS) * _SLOT_TOKENS, 0
         # Hermes's prompt is longer than the model's own window.
         params.rope_scaling_type = xllamacpp.llama_rope_scaling_type.LLAMA_ROPE_SCALING_TYPE_YARN
@@ -95,8 +94,9 @@ class ModelServer:
         await http.read()
         at, body, contender = time.time(), await http.json(), http.match_info["contender"]
         prompt = json.dumps([body.get("tools"), body["messages"]], separators=(",", ":"), ensure_ascii=False)
-        self.requests[contender].append(Request(at, prompt))
-        if self.real:
+        probe = body.get("max_tokens") == 1  # of whether a schema is enforced, which here it is not
+        self.requests[contender] += [] if probe else [Request(at, prompt)]
+        if self.real and not probe:
             await self.real.generate(contender, body)
         message = {"role": "assistant", "content": "Hi."}
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from bot.problem import Problem
 
 ALIAS = "default"
+DEMO_SIZE = "3B"
 
 
 class SmallModel:
@@ -18,10 +19,10 @@ class SmallModel:
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}/v1"
 
-    def launch(self, precision: str = "Q8_0") -> None:
+    def launch(self, size: str = DEMO_SIZE) -> None:
         """Returns at once. The first time, the child downloads the model, and shows how far it is."""
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-m", "bot.demo.model_server", precision, str(self.port)],
+            [sys.executable, "-I", "-m", "bot.demo.model_server", size, str(self.port)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

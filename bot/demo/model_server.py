@@ -1,4 +1,4 @@
-"""The child that serves the small model: `python -m bot.demo.model_server PRECISION PORT`.
+"""The child that serves the small model: `python -m bot.demo.model_server SIZE PORT`.
 
 It prints its address when it is ready, and ends when its standard input does: with its parent at the latest.
 """
@@ -6,13 +6,12 @@ It prints its address when it is ready, and ends when its standard input does: w
 import os
 import sys
 import threading
-from importlib.resources import files
 
 import psutil
 import xllamacpp
 
 from bot.demo.model import ALIAS
-from bot.demo.weights import REPOSITORY, model_file
+from bot.demo.weights import SIZES, model_file
 
 CONTEXT_TOKENS = 8192
 ANSWER_TOKENS = 400  # a model this small can repeat itself without end
@@ -25,18 +24,17 @@ def _end_with_input() -> None:
     os._exit(0)
 
 
-def main(precision: str, port: str) -> None:
+def main(size: str, port: str) -> None:
     watcher = threading.Thread(target=_end_with_input, daemon=True)
     watcher.start()
     params = xllamacpp.CommonParams()
     try:
-        params.model.path = str(model_file(precision))
+        params.model.path = str(model_file(size))
     except Exception as error:  # the hub's client has many, with no common base
-        sys.exit(f"{REPOSITORY} could not be fetched: {error}")
+        sys.exit(f"{SIZES[size].repository} could not be fetched: {error}")
     params.model_alias = {ALIAS}
     params.hostnames, params.port = ["127.0.0.1"], int(port)
-    # The model's own template leaves the tools out.
-    params.use_jinja, params.chat_template = True, (files("bot.demo") / "chat_template.jinja").read_text()
+    params.use_jinja = True
     params.n_ctx, params.n_predict = CONTEXT_TOKENS, ANSWER_TOKENS
     params.sampling.temp = 0
     # Its threads spin while they wait for each other. With no core to spare, a busy machine all but stops it.

@@ -12,11 +12,13 @@ from bot.doctor.finding import Finding
 from runner.journal import tool_calls as calls_in
 from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
-from runner.spec import Outcome, RunOptions, RunSpec
+from runner.spec import Outcome, Plan, RunOptions, RunSpec
 from runner.workspace.paths import JobFiles, write_durably
 
 RUN_SECONDS = 180
-TASK = "Read the file door.txt. What is the door code?"
+# A dot file is not read ahead, so the model must make the call itself.
+FILE = ".door"
+TASK = f"Call read_file with the path {FILE} and tell me the door code."
 _TOOL_CALLING = (
     "Use a model that can call tools, and turn that on: llama-server --jinja, "
     "or vllm serve --enable-auto-tool-choice --tool-call-parser PARSER"
@@ -43,11 +45,12 @@ async def _try(config: Config, route: str) -> Finding:
         task=TASK,
         tz=config.timezone,
         due_at=time.time(),
+        plan=Plan(),
         options=RunOptions(model=route, tools=("read_file",), steps=4, timeout=RUN_SECONDS, memory=False),
     )
     async with AsyncExitStack() as stack:
         files = JobFiles(Path(stack.enter_context(tempfile.TemporaryDirectory())), spec.job_id)
-        write_durably(files.workspace / "door.txt", f"The door code is {code}.\n".encode())
+        write_durably(files.workspace / FILE, f"The door code is {code}.\n".encode())
         impatient = config.agent.model_copy(update={"outage_waits": ()})
         apart = config.model_copy(update={"data_dir": files.data_dir, "agent": impatient})
         executor = LocalExecutor(apart, (config.data_dir, *config.hidden), die_with_parent=True)

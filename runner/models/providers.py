@@ -50,6 +50,7 @@ def build_model(route: Route, name: str, http: httpx2.AsyncClient) -> Model:
         openai_chat_supports_max_completion_tokens=False,
         openai_supports_strict_tool_definition=False,
         json_schema_transformer=None,
+        supports_json_schema_output=True,
         may_tokenize_special_tokens_in_content=True,
         # The library would show a block that is never closed, and drop a tag that a report writes about.
         thinking_tags=("<|reasoning|>", "<|/reasoning|>"),

@@ -3,13 +3,15 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import httpx2
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelConnectionError, UserError
-from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
 from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
 from runner.config import MissingSecret
@@ -17,6 +19,7 @@ from runner.models.endpoints import Endpoints, Served
 from runner.models.faults import DETAIL_CHARS, Cause, Fault, fault_in, unreachable
 from runner.models.plain_http import decoded
 from runner.models.providers import LONGEST_ANSWER, build_model, settings_for, tls_context
+from runner.models.reasoning import without_reasoning
 from runner.run import Failure, Run, Stop
 from runner.spec import Outcome, Pin
 from runner.tools.tool import Tool
@@ -29,6 +32,17 @@ LOWEST_LIMIT = 1000
 _ABOUT_THE_LIMIT = re.compile(r"max_\w*tokens")
 
 Sleep = Callable[[float], Awaitable[None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """A JSON schema that the answer must fit, in place of tools."""
+
+    schema: dict[str, Any]
+    steady: bool = True  # False where the answer should differ from fire to fire
+
+
+Offer = list[Tool] | Form
 
 
 class TooLong(Exception):
@@ -73,13 +87,22 @@ class Link:
         if not (self.served and self.route.hosted):
             await self._look()
 
-    async def request(
-        self, messages: list[ModelMessage], tools: list[Tool], room: int | None
-    ) -> ModelResponse:
+    async def enforces_schema(self) -> bool | None:
+        """Asks for one token under a schema, which only a server that enforces it makes a brace. None if it is down."""
+        if self.route.uses_responses or not self.route.server.takes_schema:
+            return self.route.uses_responses
+        form = Form({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]})
+        answer = await self.send([ModelRequest([SystemPromptPart("."), UserPromptPart("Hi")])], form, 1)
+        if isinstance(answer, Fault):
+            return None if answer.outage else False
+        # A model that reasons first has said nothing yet, and is given the benefit of the doubt.
+        return without_reasoning(answer.text or "")[:1] in ("", "{", "`")
+
+    async def request(self, messages: list[ModelMessage], offer: Offer, room: int | None) -> ModelResponse:
         waits = list(self._run.config.agent.outage_waits)
         patience = max(PATIENCE_SECONDS, sum(waits))
         window = self.window
-        answer = await self._send_within_cap(messages, tools, room)
+        answer = await self._send_within_cap(messages, offer, room)
         while isinstance(answer, Fault):
             if answer.cause is Cause.TOO_LONG:
                 raise TooLong(answer.reason)
@@ -95,19 +118,19 @@ class Link:
             # A server that is still starting may come up with another model, a moment after it was asked.
             starting = self.served and self.served.pin.resolved and not self._answering
             if not (starting and waits):
-                answer = await self._send_within_cap(messages, tools, room)
+                answer = await self._send_within_cap(messages, offer, room)
         if self._cuts_at and answer.usage.input_tokens >= self._cuts_at - 1:
             self._run.progress(answer.usage.input_tokens, answer.usage.output_tokens)
             raise TooLong("the prompt filled the window, so it was cut")
         return answer
 
     async def _send_within_cap(
-        self, messages: list[ModelMessage], tools: list[Tool], room: int | None
+        self, messages: list[ModelMessage], offer: Offer, room: int | None
     ) -> ModelResponse | Fault:
         """No API tells a model's longest answer, other than by refusing a limit above it."""
         while True:
             limit = min(filter(None, (room, self._longest)), default=None)
-            answer = await self.send(messages, tools, limit)
+            answer = await self.send(messages, offer, limit)
             refused = isinstance(answer, Fault) and answer.cause is Cause.REJECTED and answer.reason
             lower = LONGEST_ANSWER if limit and limit > LONGEST_ANSWER else (limit or LONGEST_ANSWER) // 2
             if not (refused and _ABOUT_THE_LIMIT.search(refused)) or lower < LOWEST_LIMIT:
@@ -115,15 +138,13 @@ class Link:
             self._longest = lower
 
     async def send(
-        self, messages: list[ModelMessage], tools: list[Tool], room: int | None
+        self, messages: list[ModelMessage], offer: Offer, room: int | None
     ) -> ModelResponse | Fault:
         spec = self._run.spec
-        definitions = [
-            ToolDefinition(
-                name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
-            )
-            for tool in tools
-        ]
+        settings = settings_for(self.route, spec.priority, spec.options.timeout, room)
+        # Hosted reasoning models refuse a temperature, and are steady without one.
+        if isinstance(offer, Form) and offer.steady and not self.route.hosted:
+            settings["temperature"] = 0
         self._fault = None
         self._run.progress(0, 0)
         try:
@@ -132,8 +153,8 @@ class Link:
                     self.route, self.served.identity.name if self.served else self.route.model, self._http
                 ),
                 messages,
-                model_settings=settings_for(self.route, spec.priority, spec.options.timeout, room),
-                model_request_parameters=ModelRequestParameters(function_tools=definitions),
+                model_settings=settings,
+                model_request_parameters=_parameters(offer),
             )
         except MissingSecret as error:
             return Fault(Cause.LOCKED, str(error))
@@ -164,3 +185,16 @@ class Link:
                 self._cuts_at, self.window = self.window, int(self.window * (1 - OLLAMA_RESERVE))
         if self._answering:
             self._pin = served.pin
+
+
+def _parameters(offer: Offer) -> ModelRequestParameters:
+    if isinstance(offer, Form):
+        answer = OutputObjectDefinition(offer.schema, name="answer")
+        return ModelRequestParameters(output_mode="native", output_object=answer)
+    definitions = [
+        ToolDefinition(
+            name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
+        )
+        for tool in offer
+    ]
+    return ModelRequestParameters(function_tools=definitions)

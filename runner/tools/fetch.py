@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from runner.run import Run
+from runner.run import Failure, Run
 from runner.web.access import Access
 from runner.web.addresses import parse_url
 
@@ -14,6 +14,8 @@ async def fetch(run: Run, url: str) -> str:
     from runner.web.document import Document
     from runner.web.readable import readable
 
+    if run.spec.rehearsal and run.spec.plan and url in run.spec.plan.calls:
+        raise Failure("A rehearsal calls no address for its effect. Say that you would call it.")
     access = Access.of(run.spec, run.config.fetch)
     if run.approved:
         access = replace(access, any_public=True)

@@ -20,6 +20,7 @@ from runner.workspace import snapshot
 from runner.workspace.folder import BULK
 
 MAX_FILE_BYTES = 10 * 2**20
+EMPTY_FILE = "(empty file)"
 MAX_LISTED = 200
 MAX_MATCHES = 200
 SEARCH_SECONDS = 10.0
@@ -38,7 +39,7 @@ async def read_file(run: Run, path: str) -> str:
         raise Failure(f"{path} is a binary file of {size:,} bytes.")
     if size > MAX_FILE_BYTES:
         return f"[Only the first {MAX_FILE_BYTES >> 20} MB of {size:,} bytes.]\n{text}"
-    return text or "(empty file)"
+    return text or EMPTY_FILE
 
 
 async def list_files(run: Run, path: str = ".") -> str:

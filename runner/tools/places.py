@@ -57,6 +57,8 @@ class Places:
         """The real path, and the granted folder that it lies in."""
         if "\0" in name:
             raise Failure("A path holds no NUL.")
+        if name.startswith(("http://", "https://")):
+            raise Failure("There is no such file.")
         path = real(self._run.workspace / name)
         for place in (path, *path.parents):
             if place in self._writable:

@@ -16,3 +16,7 @@ async def shell(run: Run, command: str) -> str:
     # First, where cutting a long output cannot lose it.
     status = ". ".join(filter(None, [f"exit {done.exit_code}", done.hint]))
     return f"[{status}]\n{done.output}"
+
+
+def exited_badly(tool: str, result: str) -> bool:
+    return tool == shell.__name__ and result.startswith("[exit ")

@@ -24,6 +24,11 @@ _MENTION = re.compile(
 )
 # Anyone can register notes.md or setup.py, so these endings name a host only after http:// or https://.
 _FILE_ENDINGS = (".md", ".py", ".sh", ".rs", ".pl", ".pm", ".cc", ".so", ".tf", ".mk", ".ml", ".zip", ".mov")
+_LOCAL = re.compile(r"(localhost|\d+(\.\d+){3}|.*\.(lan|local|home)):\d+", re.I)
+_SITE = re.compile(
+    r"(www\..*|.*\.(com|org|net|edu|gov|info|dev|app|news|blog|shop|(?!js|ts|db|gz|xz|go|rb|kt|cs)[a-z]{2}))(:\d+)?",
+    re.I,
+)
 
 
 def holds_private(options: RunOptions) -> bool:
@@ -65,6 +70,23 @@ def _mentions(task: str) -> Iterator[str]:
             yield found["in_url"].rstrip(".")
         elif not found["bare"].lower().endswith(_FILE_ENDINGS):
             yield found["bare"]
+
+
+def addresses_in(task: str) -> dict[str, str]:
+    """Each web address as the task spells it, and as a URL. A name that may as well be a file's is none."""
+    addresses = {}
+    for found in _MENTION.finditer(task):
+        written = found[0]
+        if written.count("(") > written.count(")") and task[found.end() : found.end() + 1] == ")":
+            written += ")"
+        written = written.rstrip(".,;:!?'`*_’”»")
+        if found["in_url"]:
+            addresses[written] = written
+        elif _LOCAL.fullmatch(found["bare"]):
+            addresses[written] = f"http://{written}"
+        elif _SITE.fullmatch(found["bare"]) and not found["bare"].lower().endswith(_FILE_ENDINGS):
+            addresses[written] = f"https://{written}"
+    return addresses
 
 
 @dataclass(frozen=True, slots=True)

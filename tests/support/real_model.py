@@ -1,4 +1,4 @@
-"""The demo's small real model, shared by the whole session."""
+"""The smallest real model, shared by the whole session."""
 
 from contextlib import contextmanager
 
@@ -12,15 +12,15 @@ class RealModel(SmallModel):
     def route(self):
         return {"provider": "openai-compatible", "base_url": self.url, "model": ALIAS}
 
-    def start(self, *precision):
-        self.launch(*precision)
+    def start(self, size="360M"):
+        self.launch(size)
         self.wait_until_ready()
 
     @contextmanager
     def swapped(self):
         """Another model file behind the same port and alias. It can do what the first one can."""
         self.stop()
-        self.start("F16")
+        self.start("360M-F16")
         try:
             yield
         finally:

@@ -33,6 +33,11 @@ def call(tool, /, **arguments):
     return Reply(calls=((tool, arguments),), finish="tool_calls")
 
 
+def in_form(**fields):
+    """An answer to a question under a schema."""
+    return say(json.dumps(fields))
+
+
 def together(*replies):
     """Several calls in one answer."""
     return replace(replies[0], calls=tuple(each for reply in replies for each in reply.calls))
@@ -61,6 +66,10 @@ class Request:
     @property
     def tools(self):
         return [tool.get("function", tool)["name"] for tool in self.body.get("tools", [])]
+
+    @property
+    def schema(self):
+        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
 
     @property
     def text(self):
@@ -102,6 +111,7 @@ class ScriptedModel:
         self.outage = None  # if set, this reply answers every completion, while the model list still works
         self.waiting = 0  # for the metrics; None hides them
         self.loaded = False  # Ollama tells a model's window only once it is loaded
+        self.enforces_schema = False  # if it says that it does, the script must answer in form
         self.requests = []
         self.probes = []  # one-token requests, which take nothing from the queue
         self.port = 0
@@ -154,7 +164,8 @@ class ScriptedModel:
         request = Request(await http.json(), dict(http.headers), self.serves, time.time())
         probe = request.body.get("max_tokens", request.body.get("max_completion_tokens")) == 1
         (self.probes if probe else self.requests).append(request)
-        reply = self.outage or ("." if probe else self.replies.popleft() if self.replies else self.default)
+        token = "{" if self.enforces_schema and request.schema else "."
+        reply = self.outage or (token if probe else self.replies.popleft() if self.replies else self.default)
         if callable(reply):
             reply = reply(request)
         if inspect.isawaitable(reply):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from runner.config import MissingSecret
 from runner.journal import Journal, so_far
+from runner.kinds.agent.checks.evidence import Evidence
 from runner.kinds.agent.codex import work_on_codex
 from runner.kinds.agent.conversation import Conversation
 from runner.kinds.agent.loop import Agent, changed_notes, read_reminders
@@ -36,7 +37,7 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
         ending = stop.ending
     except (Failure, MissingSecret) as failure:
         ending = Ending(outcome=Outcome.ERROR, reason=str(failure))
-    if ending.outcome is not Outcome.OK and not ending.report:
+    if ending.outcome is not Outcome.OK and not (ending.report or ending.source_down):
         ending = replace(ending, report=so_far(path))
     private = bool(run.spec.reminders) and read_reminders(journal)
     return replace(ending, notes=changed_notes(journal), private=private)
@@ -54,7 +55,10 @@ async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:
             ending = await agent.work()
         except Stop as stop:
             ending = stop.ending
-    return replace(ending, served=link.served.pin if link.served else None)
+    sources = Evidence.of(conversation).sources(agent.plan.calls)
+    return replace(
+        ending, served=link.served.pin if link.served else None, plan=agent.new_plan, sources=sources
+    )
 
 
 async def _connect(names: list[str], run: Run, stack: AsyncExitStack) -> list[Tool]:

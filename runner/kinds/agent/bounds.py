@@ -23,7 +23,9 @@ def answer_room(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
     budget = run.spec.options.budget or run.config.agent.budget
     if budget is None:
         return None
-    spent = sum(each["tokens_in"] + each["tokens_out"] for each in _records(journal, "reply", "spent"))
+    spent = sum(
+        each["tokens_in"] + each["tokens_out"] for each in _records(journal, "reply", "answer", "spent")
+    )
     if budget - spent - prompt_tokens < SMALLEST_ANSWER:
         reason = f"its budget of {budget:,} tokens has no room for another request, with {spent:,} spent"
         raise _spent(reason, run, f"budget={max(budget, spent + prompt_tokens) * 2}")

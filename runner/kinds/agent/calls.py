@@ -8,6 +8,8 @@ from runner.run import Failure, NeedsApproval, Run, Stop
 from runner.spec import Question
 from runner.tools.ask import NeedsAnswer
 from runner.tools.catalogue import entry
+from runner.tools.corrections import correction
+from runner.tools.shell import exited_badly
 from runner.tools.tool import Tool
 
 # The owner must be able to read all that they approve, and a chat message holds only so much.
@@ -23,31 +25,42 @@ async def settle(call: Call, tools: list[Tool], conversation: Conversation, run:
     if call.asked and not call.decided:
         return Question(call.asked["kind"], call.asked["text"])
     tool = next((tool for tool in tools if tool.name == call.name), None)
-    outcome: str | Question | None = _without_executing(call)
-    if not outcome and tool:
+    outcome: str | Failure | Question | None = _without_executing(call)
+    if outcome is None and tool:
         outcome = await _execute(call, tool, conversation, replace(run, approved=bool(call.decided)))
-    elif not outcome:
-        outcome = (
-            f"Error: there is no tool {call.name}. You have: {', '.join(t.name for t in tools) or 'none'}."
-        )
     run.progress(0, 0)
-    if isinstance(outcome, str):
-        conversation.finish_call(outcome)
-    elif conversation.thread:
-        conversation.finish_call("Error: this needs the owner's approval, which a helper cannot ask for.")
-    elif len(outcome.text) > MAX_APPROVAL_CHARS:
+    if isinstance(outcome, Question) and not (obstacle := _cannot_ask(outcome, conversation)):
+        conversation.record("asked", kind=outcome.kind, text=run.mask(outcome.text))
+    elif isinstance(outcome, Question):
+        conversation.finish_call(f"Error: {obstacle}", failed=True)
+    elif isinstance(outcome, str):
+        unmade = bool(call.decided and call.asked and call.asked["kind"] == "approval")
+        failed = (
+            outcome == UNKNOWN_OUTCOME or (unmade and not call.started) or exited_badly(call.name, outcome)
+        )
+        conversation.finish_call(outcome, failed=failed)
+    else:
+        advice = correction(call.name, call.arguments, tools) if outcome is None or not call.label else ""
         conversation.finish_call(
-            f"Error: not done. The owner must approve it, and can be shown only {MAX_APPROVAL_CHARS} "
+            f"Error: {' '.join(filter(None, [str(outcome or ''), advice]))}", failed=True
+        )
+    return None
+
+
+def _cannot_ask(question: Question, conversation: Conversation) -> str | None:
+    if conversation.thread:
+        return "this needs the owner's approval, which a helper cannot ask for."
+    if len(question.text) > MAX_APPROVAL_CHARS:
+        return (
+            f"not done. The owner must approve it, and can be shown only {MAX_APPROVAL_CHARS} "
             "characters at a time. Do it in smaller steps."
         )
-    else:
-        conversation.record("asked", kind=outcome.kind, text=run.mask(outcome.text))
     return None
 
 
 def _without_executing(call: Call) -> str | None:
     # A sub-agent keeps its own thread in the journal, and so can go on where it was.
-    if call.started and call.name != "subagent":
+    if call.started and call.name != "subagent" and not call.repeatable:
         return UNKNOWN_OUTCOME
     if not call.asked or not call.decided:
         return None
@@ -61,7 +74,7 @@ def _without_executing(call: Call) -> str | None:
     return f"The owner did not approve this call, so it was not executed. {said}"
 
 
-async def _execute(call: Call, tool: Tool, conversation: Conversation, run: Run) -> str | Question:
+async def _execute(call: Call, tool: Tool, conversation: Conversation, run: Run) -> str | Failure | Question:
     if entry(call.name).module == "coding":
         answer_room(run, conversation.journal, 0)
         run = charging(run, conversation)
@@ -74,8 +87,8 @@ async def _execute(call: Call, tool: Tool, conversation: Conversation, run: Run)
     except NeedsAnswer as question:
         return Question("question", str(question))
     except Failure as failure:
-        return f"Error: {failure}"
+        return failure
     except Stop:
         raise
     except Exception as error:  # the model's arguments can upset a tool in any way, and it can try others
-        return f"Error: {type(error).__name__}: {error}"
+        return Failure(f"{type(error).__name__}: {error}")

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pydantic_ai.messages import ModelResponse, TextPart
 
 from runner.kinds.agent.bounds import answer_room, charging
+from runner.kinds.agent.checks.verdict import Objection, verdict
 from runner.kinds.agent.context import Context
 from runner.kinds.agent.conversation import Conversation
 from runner.kinds.agent.prompt import system_prompt
 from runner.kinds.agent.replies import reply_fields
-from runner.kinds.agent.verdict import verdict
 from runner.models import tokens
 from runner.models.servers.base import HOSTED_WINDOW
 from runner.run import Ending, Run
@@ -40,4 +40,5 @@ async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
         return ending
     fields = reply_fields(ModelResponse([TextPart(ending.report)]), 0, run.mask)
     conversation.record("reply", **fields)
-    return replace(verdict(fields["text"], None, ()), served=ending.served)
+    said = verdict(fields["text"], None, ())
+    return replace(said.otherwise if isinstance(said, Objection) else said, served=ending.served)

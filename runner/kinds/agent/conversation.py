@@ -8,6 +8,7 @@ from runner.journal import Journal, Record
 
 MAX_OUTPUT_CHARS = 2_000_000
 NEVER_RUN = "This call did not finish."
+NO_OUTPUT = "(no output)"
 
 
 @dataclass(slots=True)
@@ -19,6 +20,9 @@ class Call:
     asked: Record | None = None
     decided: Record | None = None
     output: int | None = None  # the number of its result
+    failed: bool = False
+    label: str = ""  # of a call that is made for the model: what its result is shown as
+    repeatable: bool = False  # it only reads, so it is made again if it was cut off
 
 
 @dataclass(slots=True)
@@ -36,11 +40,19 @@ class Reply:
 
 
 @dataclass(slots=True)
+class Assist:
+    """Calls that were made for the model. It sees their results as data."""
+
+    calls: list[Call]
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class Conversation:
     journal: Journal
     thread: int
     mask: Callable[[str], str]
-    turns: list[Prompt | Reply] = field(default_factory=list)
+    turns: list[Prompt | Reply | Assist] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)  # every result and piece of data, whole
     hidden_outputs: int = 0  # results numbered below this are no longer sent
     hidden_turns: int = 0  # nor are replies before this turn
@@ -55,8 +67,20 @@ class Conversation:
     @property
     def next_call(self) -> Call | None:
         last = self.turns[-1] if self.turns else None
-        calls = last.calls if isinstance(last, Reply) else []
+        calls = last.calls if isinstance(last, Reply | Assist) else []
         return next((call for call in calls if call.output is None), None)
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for turn in self.turns if not isinstance(turn, Prompt) for call in turn.calls]
+
+    @property
+    def is_follow_up(self) -> bool:
+        """Whether it is about the owner's question, and no longer about the job's task."""
+        return any(record.get("follow_up") for record in self.journal.records)
+
+    def result_of(self, call: Call) -> str:
+        return "" if call.output is None else self.outputs[call.output]
 
     def record(self, kind: str, /, *, sync: bool = True, **fields: Any) -> None:
         self._apply(self.journal.append(kind, self.thread, sync=sync, **fields))
@@ -66,8 +90,8 @@ class Conversation:
         kept = [(self.mask(label), self._kept(content)) for label, content in data]
         self.record("prompt", sync=False, text=self.mask(text), data=kept, **fields)
 
-    def finish_call(self, text: str) -> None:
-        self.record("result", text=self._kept(text) or "(no output)")
+    def finish_call(self, text: str, *, failed: bool = False) -> None:
+        self.record("result", text=self._kept(text) or NO_OUTPUT, failed=failed)
 
     def _kept(self, text: str) -> str:
         # Masked before it is cut, so that no cut leaves half a secret.
@@ -86,22 +110,29 @@ class Conversation:
         match record["type"]:
             case "prompt":
                 while call := self.next_call:
-                    call.output = self._number(NEVER_RUN)
+                    call.output, call.failed = self._number(NEVER_RUN), True
                 data = [(label, self._number(text)) for label, text in record["data"]]
                 self.turns.append(Prompt(record["text"], data))
             case "note" if record["text"] not in self.turns[-1].notes:
                 self.turns[-1].notes.append(record["text"])
+            case "calls":
+                self.turns.append(Assist([Call(**each) for each in record["calls"]]))
             case "reply":
                 self.turns.append(Reply(record, [Call(**each) for each in record["calls"]]))
                 self.density = max(1, record["tokens_in"] / max(record["estimate"], 1))
             case "compacted":
                 self.hidden_outputs, self.hidden_turns = record["outputs"], record["turns"]
                 self.window = record["window"]
-            case "started" if call:
+            case _ if call:
+                self._advance(call, record)
+
+    def _advance(self, call: Call, record: Record) -> None:
+        match record["type"]:
+            case "started":
                 call.started = True
-            case "asked" if call:
+            case "asked":
                 call.started, call.asked, call.decided = False, record, None
-            case "decided" if call:
+            case "decided":
                 call.decided = record
-            case "result" if call:
-                call.output = self._number(record["text"])
+            case "result":
+                call.output, call.failed = self._number(record["text"]), record.get("failed", False)

@@ -7,15 +7,21 @@ from importlib import import_module
 from runner.journal import Journal, since_last_prompt
 from runner.kinds.agent.bounds import allowance, answer_room
 from runner.kinds.agent.calls import settle
-from runner.kinds.agent.context import Context, read_more
+from runner.kinds.agent.checks.printed_calls import is_printed_call
+from runner.kinds.agent.checks.verdict import end_run
+from runner.kinds.agent.context import Context, query, read_more
 from runner.kinds.agent.conversation import Conversation, Reply
-from runner.kinds.agent.prompt import dated, system_prompt
-from runner.kinds.agent.replies import reply_fields
-from runner.kinds.agent.verdict import end_run, verdict
-from runner.models.requests import Link, TooLong
+from runner.kinds.agent.guide.course import can_matter, follow
+from runner.kinds.agent.guide.desk import Desk, HandOver
+from runner.kinds.agent.guide.planning import plan_for
+from runner.kinds.agent.guide.second_try import as_usual, instruction, step_form
+from runner.kinds.agent.judging import Judge
+from runner.kinds.agent.prompt import dated, system_prompt, whereabouts
+from runner.kinds.agent.replies import reply_fields, said_for_the_model
+from runner.models.requests import Form, Link, TooLong
 from runner.run import Ending, Run, Stop
 from runner.skills import load_skills
-from runner.spec import Outcome
+from runner.spec import Outcome, Plan, Question
 from runner.tools.catalogue import TOOLS, narrowed
 from runner.tools.tool import Tool, tool_of
 
@@ -39,38 +45,100 @@ def built_in(name: str, owner: object = None) -> Tool:
     return tool_of(function, entry.description, owner=owner)
 
 
+class _Waits(Exception):
+    """For the owner."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
 class Agent:
     def __init__(
         self, run: Run, conversation: Conversation, link: Link, names: list[str], more: list[Tool]
     ) -> None:
         self.conclusion: Ending | None = None
+        self.plan = Plan()
+        self.new_plan: Plan | None = None  # for later fires to use
         self._run, self._conversation, self._link, self._names = run, conversation, link, names
         helper = bool(conversation.thread)
         self._context = Context(conversation, "", [*(built_in(name, self) for name in names), *more])
-        self._read_more = tool_of(read_more, "Read on in an output that was cut.", owner=self._context)
+        self._read_more = tool_of(
+            read_more, "Read on in an output that was cut, or find its lines.", self._context
+        )
         # A list of tools is usually there for a small model, which every further tool confuses.
         if not helper and not narrowed(run.spec.options):
             description = "End with nothing to report, or because you could not do the task."
             self._context.tools += [self._read_more, tool_of(end_run, description, owner=self)]
-        skills = [] if helper else load_skills(run.spec.options.skill, run.config)
-        self._context.system = system_prompt(self._offered(), skills, helper=helper)
+        self._granted = list(self._context.tools)
+        self._skills = [] if helper else load_skills(run.spec.options.skill, run.config)
+        self._form: Form | None = None  # for the next request only
 
     async def work(self) -> Ending:
-        while True:
-            while call := self._conversation.next_call:
-                if call.name == "read_more" and not self._context.served_window:
-                    await self._size_up()
-                tools = [*self._context.tools, self._read_more]
-                if question := await settle(call, tools, self._conversation, self._guarded()):
-                    return Ending(outcome=Outcome.NEEDS_HUMAN, question=question)
-            if self.conclusion:
-                return self.conclusion
-            last = self._conversation.turns[-1]
-            if isinstance(last, Reply) and not last.calls and not last.notes:
-                if last.record["finish"] == "length":
-                    answer_room(self._run, self._conversation.journal, 0)  # it may be the budget that cut it
-                return verdict(last.record["text"], last.record["finish"], self._offered())
-            await self._ask_model()
+        try:
+            await self._begin()
+            while not (ending := await self._ending()):
+                await self._ask_model()
+        except _Waits as waits:
+            return Ending(outcome=Outcome.NEEDS_HUMAN, question=waits.question)
+        return ending
+
+    async def _begin(self) -> None:
+        conversation, context = self._conversation, self._context
+        self._introduce()
+        if conversation.thread or conversation.is_follow_up:
+            self.plan = Plan(guided=bool(self._run.spec.plan and self._run.spec.plan.guided))
+            return
+        if conversation.next_call and conversation.next_call.label:
+            await self._settle_calls()
+        tools = [tool.name for tool in self._granted if tool.name not in ("read_more", "end_run")]
+        desk = Desk(self._run, conversation, self._link, tools, self._settle_calls)
+        self.plan, self.new_plan = await plan_for(desk)
+        self._run = replace(self._run, spec=replace(self._run.spec, plan=self.plan))
+        if not any(isinstance(turn, Reply) for turn in conversation.turns):
+            with suppress(HandOver):
+                done = await follow(desk, self.plan)
+                said = said_for_the_model(done.report, self._run.mask)
+                conversation.record("reply", **said, doubts=done.doubts, by_code=done.by_code)
+        if self.plan.guided and not narrowed(self._run.spec.options):
+            context.tools = [tool for tool in context.tools if can_matter(tool.name, self._run, self.plan)]
+            self._introduce()
+
+    def _introduce(self) -> None:
+        tools, helper = self._offered(), bool(self._conversation.thread)
+        self._context.system = system_prompt(
+            tools, self._skills, whereabouts(self._run, tools), helper=helper
+        )
+
+    async def _settle_calls(self) -> None:
+        while call := self._conversation.next_call:
+            if call.name == "read_more" and not self._context.served_window:
+                await self._size_up()
+            tools = [*self._granted, self._read_more]
+            tools += [tool_of(query, "", self._conversation)] if call.label else []
+            if question := await settle(call, tools, self._conversation, self._guarded()):
+                raise _Waits(question)
+
+    async def _ending(self) -> Ending | None:
+        """Executes the calls that are due. None if it is then the model's turn."""
+        await self._settle_calls()
+        judge, last = Judge(self._run, self._conversation, self.plan), self._conversation.turns[-1]
+        if concluded := self.conclusion:
+            self.conclusion = None
+            judged = judge.on(concluded)
+        elif isinstance(last, Reply) and not last.calls and not last.notes:
+            if last.record["finish"] == "length":
+                answer_room(self._run, self._conversation.journal, 0)  # it may be the budget that cut it
+            judged = judge.on_reply(last, self._offered())
+        else:
+            return None
+        if isinstance(judged, Ending):
+            return judged
+        note = judged.note
+        if self.plan.guided:
+            tools = [] if judged.kind == "unconfirmed" and not self.plan.open else self._context.tools
+            note, self._form = f"{note} {instruction(tools)}", step_form(tools)
+        judge.send_back(judged, note)
+        return None
 
     @property
     def notes(self) -> str:
@@ -119,10 +187,12 @@ class Agent:
             # A limit beyond the window is needless, and vLLM refuses it.
             room = room if room and room < context.window - size else None
             with suppress(TooLong):
-                response = await self._link.request(context.messages(), context.tools, room)
+                response = await self._link.request(context.messages(), self._form or context.tools, room)
+                response, self._form = as_usual(response) if self._form else response, None
                 fields = reply_fields(response, context.estimate(), self._run.mask)
                 self._run.progress(fields["tokens_in"], fields["tokens_out"])
-                self._conversation.record("reply", **fields)
+                printed = is_printed_call(fields["text"], self._offered())
+                self._conversation.record("reply", **fields, printed=printed)
                 return
             window = min(int(size * SHRINK_TO), self._link.window)
             context.compact(int(window * self._run.config.agent.compact_at), window)

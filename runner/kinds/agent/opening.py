@@ -21,7 +21,8 @@ async def open_conversation(run: Run, journal: Journal) -> Conversation | None:
         # The run that it asks about may have left no journal.
         task = "" if conversation.turns else f"Earlier you did this task: {spec.task}\n\n"
         data = [(each.label, each.text) for each in spec.data]
-        conversation.prompt(dated(f"{task}The owner now asks: {why.text}", spec), data, fire=spec.fire_id)
+        question = dated(f"{task}The owner now asks: {why.text}", spec)
+        conversation.prompt(question, data, fire=spec.fire_id, follow_up=True)
     else:
         data = given_data(spec)
         if spec.options.cmd:

@@ -27,7 +27,7 @@ def reply_fields(response: ModelResponse, prompt_tokens: int, mask: Callable[[st
             parts.append(replace(part, content=mask(part.content)))
         # A call in an answer that was cut off may have lost the end of its arguments.
         elif isinstance(part, ToolCallPart) and response.finish_reason != "length":
-            parts.append(replace(part, args=_masked(part.args_as_dict(), mask)))
+            parts.append(replace(part, args=masked(part.args_as_dict(), mask)))
     kept = replace(response, parts=parts, provider_url=None, provider_details=None)
     text = kept.text or ""
     calls = [
@@ -46,9 +46,14 @@ def reply_fields(response: ModelResponse, prompt_tokens: int, mask: Callable[[st
     }
 
 
-def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+def masked(value: Any, mask: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: _masked(each, mask) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_masked(each, mask) for each in value]
+        return {key: masked(each, mask) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked(each, mask) for each in value]
     return mask(value) if isinstance(value, str) else value
+
+
+def said_for_the_model(text: str, mask: Callable[[str], str]) -> dict[str, Any]:
+    """A reply that took no request of its own."""
+    return reply_fields(ModelResponse([TextPart(text)]), 0, mask) | {"tokens_out": 0}

@@ -9,10 +9,10 @@ import httpx2
 from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
 
 from runner.config import Route, RunnerConfig
+from runner.kinds.agent.checks.verdict import end_run
 from runner.kinds.agent.context import read_more
 from runner.kinds.agent.loop import built_in
 from runner.kinds.agent.replies import reply_fields
-from runner.kinds.agent.verdict import end_run
 from runner.kinds.traits import Kind
 from runner.models.requests import Link
 from runner.run import Failure, Run
@@ -89,6 +89,7 @@ async def _ask(link: Link) -> None:
         answer = await link.send([ModelRequest([SystemPromptPart("."), UserPromptPart(".")])], tools, None)
         if isinstance(answer, ModelResponse):
             reply_fields(answer, 0, str)
+        await link.enforces_schema()
 
 
 def _body(path: str) -> dict[str, object]:

@@ -7,7 +7,7 @@ from runner.models.servers.base import Entry, ModelServer, messages, text_of, to
 
 class Anthropic(ModelServer):
     url, hosted = "https://api.anthropic.com/v1", True
-    takes_priority = False
+    takes_priority = takes_schema = False
     headers = MappingProxyType({"anthropic-version": "2026-10-21"})
     models_path = "models?limit=1000"
 

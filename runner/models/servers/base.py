@@ -54,6 +54,7 @@ class ModelServer:
     hosted = False  # `url` is a public service
     is_program = False  # nothing listens: a run starts it
     takes_priority = True
+    takes_schema = True  # for an answer. Whether it is enforced is found out by asking.
     headers: Mapping[str, str] = MappingProxyType({})
     models_path = "models"
     limit_field = "max_tokens"

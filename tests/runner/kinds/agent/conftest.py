@@ -2,6 +2,8 @@ import itertools
 from dataclasses import replace
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 
 from runner.config import RunnerConfig
 from runner.kinds.agent import run_agent
@@ -93,3 +95,20 @@ def job(model, tmp_path):
 @pytest.fixture(params=["openai-compatible", "anthropic"])
 def either_wire(request, job):
     job.route["provider"] = request.param
+
+
+@pytest.fixture
+async def site():
+    """Serves the texts in `pages`, and notes each path that is asked for."""
+
+    async def page(request):
+        server.visits.append(request.path)
+        return web.Response(
+            text=server.pages.get(request.path), status=200 if request.path in server.pages else 404
+        )
+
+    app = web.Application()
+    app.router.add_get("/{path:.*}", page)
+    async with TestServer(app, host="127.0.0.1") as server:
+        server.pages, server.visits, server.url = {}, [], lambda path: str(server.make_url(path))
+        yield server

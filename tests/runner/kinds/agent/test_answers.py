@@ -73,12 +73,8 @@ async def test_reasoning_is_never_shown(job, model, text):
         (Reply(body={"choices": []}), "no usable answer"),
         (Reply(body="<html>"), "base_url"),
         (fail(404, "no such model"), "no such model"),
-        ('<tool_call>\n{"name": "read_file", "arguments": {}}\n</tool_call>', "tool call as text"),
-        ('```json\n{"name": "shell", "arguments": {"command": "ls"}}\n```', "tool call as text"),
-        ('read_file(path="a")', "tool call as text"),
         (call("end_run", status="failed", reason="gh is not logged in"), "gh is not logged in"),
         ("**[FAILED]** The site is gone.", "The site is gone"),
-        ("Sorry, I can't complete this task.", "could not do the task"),
     ],
 )
 async def test_work_that_was_not_done_is_an_error(job, model, reply, reason):

@@ -1,0 +1,122 @@
+"""What a fire has read and done, as its journal has it."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+from runner.kinds.agent.conversation import Call, Conversation, Prompt
+from runner.kinds.agent.prompt import is_memory
+from runner.tools.catalogue import TOOLS, entry
+
+_SOURCE_ARGUMENT = {
+    "fetch": "url",
+    "read_file": "path",
+    "list_files": "path",
+    "search_files": "pattern",
+    "web_search": "query",
+    "shell": "command",
+}
+_INFORMS = {*_SOURCE_ARGUMENT, "reminders", "ask"}
+# A command made only of these, with no redirection, has changed nothing.
+_LOOKING = re.compile(
+    r"\s*(cat|cd|cut|date|df|diff|du|echo|[ef]?grep|head|jq|ls|printf|pwd|rg|stat|tail|test|tr|true|uniq|wc"
+    r"|find(?!.* -(delete|exec|fprint))|sed(?!.* (-\w*i|--in-place))|sort(?!.* -o)|awk(?!.*(inplace|system))"
+    r"|git (diff|grep|log|shortlog|show|status))(\s.*)?|\s*",
+    re.S,
+)
+_HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|\d?> ?/dev/null")
+
+
+@dataclass(slots=True)
+class Evidence:
+    texts: list[str] = field(default_factory=list)  # all that a report may draw on, but for memory
+    memory: list[str] = field(default_factory=list)
+    given: bool = False  # it had data: a command's output, a report, a payload
+    calls: list[Call] = field(default_factory=list)  # those that are over
+    errors: dict[str, str] = field(default_factory=dict)  # by address or path: why its last call failed
+
+    @classmethod
+    def of(cls, conversation: Conversation) -> "Evidence":
+        evidence, journal = cls(), conversation.journal
+        helpers = sorted({record["thread"] for record in journal.records} - {conversation.thread})
+        for turn in conversation.turns:
+            if isinstance(turn, Prompt):
+                evidence.texts.append(turn.text)
+                for label, number in turn.data:
+                    evidence.given |= not is_memory(label)
+                    kept = evidence.memory if is_memory(label) else evidence.texts
+                    kept.append(f"{label}:\n{conversation.outputs[number]}")
+        for thread in (conversation, *(Conversation(journal, each, conversation.mask) for each in helpers)):
+            for call in thread.calls:
+                # A helper's own words prove nothing. What it read does.
+                if call.output is not None and call.name != "subagent":
+                    evidence._note(call, thread.result_of(call))
+        return evidence
+
+    def _note(self, call: Call, result: str) -> None:
+        self.calls.append(call)
+        self.texts.append(result)
+        if call.failed and call.name in ("fetch", "read_file"):
+            self.errors[target(call)] = result.removeprefix("Error: ")
+        elif not call.failed:
+            self.errors.pop(target(call), None)
+            # What it wrote or ran is a fact too: that it did so.
+            self.texts.append("\n".join(map(_as_text, call.arguments.values())))
+
+    @property
+    def reads(self) -> list[Call]:
+        """The calls that told it something. The workspace's listing, which it is simply given, is not one."""
+        return [
+            call
+            for call in self.calls
+            if (
+                call.name in _INFORMS
+                or call.name not in (*TOOLS, "end_run")
+                or entry(call.name).module == "coding"
+            )
+            and (not call.failed or (call.name == "shell" and call.started))
+            and not (call.label and call.name == "list_files")
+        ]
+
+    def sources(self, effects: tuple[str, ...]) -> tuple[str, ...]:
+        """`effects` are the addresses that are called, not read."""
+        own = ("ask", "read_more", "query")
+        names = [_source(call) for call in self.reads if call.name not in own and not call.failed]
+        return tuple(name for name in dict.fromkeys(names) if name not in effects)
+
+    def succeeded(self, *tools: str) -> list[Call]:
+        return [call for call in self.calls if call.name in tools and not call.failed]
+
+    @property
+    def may_have_acted(self) -> bool:
+        """Whether a call was made that can do anything at all."""
+        anything = [name for name in {call.name for call in self.calls} if not entry(name).default]
+        commands = [str(call.arguments.get("command")) for call in self.succeeded("shell")]
+        ours = ("end_run", "read_more", "query")
+        return bool(self.succeeded(*set(anything).difference(ours))) or not all(map(_only_looks, commands))
+
+    @property
+    def may_have_written(self) -> bool:
+        return self.may_have_acted or bool(self.succeeded("write_file", "edit_file"))
+
+
+def target(call: Call) -> str:
+    return str(call.arguments.get("url") or call.arguments.get("path") or "")
+
+
+def _source(call: Call) -> str:
+    if call.name not in _SOURCE_ARGUMENT:
+        return call.name
+    what = str(call.arguments.get(_SOURCE_ARGUMENT[call.name], "."))
+    if call.name == "shell" and call.id == "git":
+        return call.label
+    return what if call.name in ("fetch", "read_file") else f"{call.name}: {what}"
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _only_looks(command: str) -> bool:
+    bare = _HARMLESS_REDIRECTION.sub("", re.sub(r"'[^']*'", "''", command))
+    return ">" not in bare and all(_LOOKING.fullmatch(part) for part in re.split(r"[|;&\n`]|\$\(", bare))

@@ -1,0 +1,147 @@
+"""Holding a report, or a silence, against what the fire has read and done."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from urllib.parse import urlsplit
+
+from runner.kinds.agent.checks.claims import claims
+from runner.kinds.agent.checks.confirming import defused, unconfirmed
+from runner.kinds.agent.checks.evidence import Evidence, target
+from runner.kinds.agent.checks.verdict import Objection, error
+from runner.kinds.agent.prompt import now
+from runner.run import Ending
+from runner.spec import Outcome, Plan, RunSpec
+
+NAMED_IN_A_NOTE = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    spec: RunSpec
+    plan: Plan
+    files: list[str]  # those that the task names
+    evidence: Evidence
+
+    def of(self, said: Ending | Objection, *, by_code: bool = False) -> Ending | Objection:
+        """`by_code`: what the report says was done, the guide wrote."""
+        down = self._down()
+        ending = said.otherwise if isinstance(said, Objection) else said
+        read_none = not any(self._is_source(target(call)) or not target(call) for call in self.evidence.reads)
+        if down and (ending.silent or ending.outcome is not Outcome.OK or read_none):
+            reason = f"could not read {'; '.join(f'{name}: {why}' for name, why in down.items())}"
+            told = said is ending and ending.outcome is Outcome.OK
+            report = defused(ending.report, self._unconfirmed(ending.report)) if told else ""
+            return Ending(outcome=Outcome.ERROR, reason=reason, report=report, source_down=True)
+        if isinstance(said, Objection) or said.outcome is not Outcome.OK:
+            return said
+        if objection := self._unread() or (None if by_code else self._undone(said)):
+            return objection
+        doubts = (*said.unverified, *(f"{name} could not be read." for name in down), *self._uncalled())
+        if said.silent:
+            return (
+                replace(said, silent=False, report="It found nothing to report.", unverified=doubts)
+                if doubts
+                else said
+            )
+        if not (items := self._unconfirmed(said.report)):
+            return replace(said, unverified=doubts)
+        flagged = replace(said, report=defused(said.report, items), unverified=(*items, *doubts))
+        note = (
+            f"This is in nothing that you read: {', '.join(items[:NAMED_IN_A_NOTE])}. "
+            "Give the whole report again, with that corrected or left out."
+        )
+        return flagged if by_code else Objection("unconfirmed", note, flagged)
+
+    @property
+    def _addresses(self) -> tuple[str, ...]:
+        return (*self.plan.sources, *self.plan.unclear)
+
+    def _is_source(self, name: str) -> bool:
+        return not any(_same(name, each) for each in self.plan.calls)
+
+    def _down(self) -> dict[str, str]:
+        """The task's own sources that failed, and were not had in another way."""
+        made = [call for call in self.evidence.calls if not call.failed]
+        down = {}
+        for name, why in self.evidence.errors.items():
+            if any(_same(name, each) for each in self._addresses):
+                # An API's base address, say, from which the model went on to the right one.
+                beside = (target(call) for call in made if call.name == "fetch")
+                had = any(
+                    _same(url, name) or (url.startswith(f"{name.rstrip('/')}/") and not self._named(url))
+                    for url in beside
+                )
+            else:
+                had = name not in self.files or name in self.plan.changes
+                had = had or any(target(call).endswith(f"/{name}") for call in made)
+            if not had and not why.startswith("The owner did not approve"):
+                down[name] = why.removeprefix(f"{name}: ").rstrip(".")
+        return down
+
+    def _named(self, url: str) -> bool:
+        return any(_same(url, each) for each in (*self._addresses, *self.plan.calls))
+
+    def _uncalled(self) -> list[str]:
+        return [f"The call to {url} failed." for url in self.plan.calls if url in self.evidence.errors]
+
+    def _unread(self) -> Objection | None:
+        evidence = self.evidence
+        if evidence.reads or evidence.given or evidence.may_have_written:
+            return None
+        if named := [*self._addresses, *self.plan.files][:NAMED_IN_A_NOTE]:
+            note = f"You have not read {', '.join(named)}. Read what the task is about, and then report."
+            return Objection("undone", note, error(f"the model answered without reading {', '.join(named)}"))
+        if self.plan.needs == "facts":
+            note = (
+                "You have read nothing, so you cannot know that. Look it up, or say that it cannot be done."
+            )
+            reason = "it read nothing that could answer this. Name a web address in the task, or give it a workspace"
+            return Objection("undone", note, error(reason))
+        return None
+
+    def _undone(self, said: Ending) -> Objection | None:
+        evidence, plan = self.evidence, self.plan
+        fetched = [target(call) for call in evidence.succeeded("fetch")]
+        called = any(_same(url, each) for url in fetched for each in (*plan.calls, *plan.unclear))
+        made = {
+            "file": evidence.may_have_written,
+            "call": evidence.may_have_acted or called,
+            "note": evidence.may_have_written or bool(evidence.succeeded("remember")),
+        }
+        # A report on what others have changed reads much like a claim.
+        owed = plan.needs == "action" or bool(plan.changes or plan.calls)
+        reporting = not owed and bool(evidence.given or evidence.reads) and plan.guided
+        claimed = set() if plan.needs == "nothing" else claims(said.report, first_person_only=reporting)
+        note = "No call of yours has done that. Do it now, or say that it cannot be done."
+        if not all(made[kind] for kind in claimed):
+            return Objection("undone", note, error("the model claimed a change that no call made"))
+        if not owed or any(made.values()) or self.spec.rehearsal or plan.condition:
+            return None
+        if plan.needs == "action" and not evidence.reads:
+            return Objection("undone", note, error("it has no tool that can do this, and nothing was done"))
+        flagged = replace(said, silent=False, unverified=(*said.unverified, "Nothing was changed or called."))
+        return Objection(
+            "undone", "You have changed nothing yet. Do what the task asks, or say why not.", flagged
+        )
+
+    def _unconfirmed(self, report: str) -> list[str]:
+        evidence = self.evidence
+        # A verse or a practice question rests on nothing, but a link can still be made up.
+        sourceless = not (evidence.reads or evidence.given or evidence.errors or self.plan.needs == "facts")
+        check = partial(unconfirmed, report, now=now(self.spec), links_only=sourceless)
+        items = check(evidence.texts)
+        # "Down from 45" may draw on memory. A report that draws on nothing else is yesterday's.
+        if items and evidence.memory and (sourceless or items != check(evidence.texts[:1])):
+            return check([*evidence.texts, *evidence.memory])
+        return items
+
+
+def _same(one: str, other: str) -> bool:
+    def bare(url: str) -> tuple[str, str, str]:
+        parts = urlsplit(url if "://" in url else f"//{url}")
+        return parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), parts.query
+
+    try:
+        return bare(one.strip()) == bare(other)
+    except ValueError:
+        return False

@@ -1,0 +1,44 @@
+"""The JSON schemas of narrow questions, in the part of JSON Schema that every enforcing server takes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+Schema = dict[str, Any]
+
+TEXT: Schema = {"type": "string"}
+NUMBER: Schema = {"type": "number"}
+WHOLE: Schema = {"type": "integer"}
+YES_OR_NO: Schema = {"type": "string", "enum": ["yes", "no"]}
+
+_TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int}
+
+
+def fields(**properties: Schema) -> Schema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def one_of(choices: Iterable[str]) -> Schema:
+    return {"type": "string", "enum": list(dict.fromkeys(choices))}
+
+
+def several(item: Schema, most: int) -> Schema:
+    return {"type": "array", "items": item, "maxItems": most}
+
+
+def fits(value: Any, schema: Schema) -> bool:
+    """A server that claims to enforce a schema may still not."""
+    if "anyOf" in schema:
+        return any(fits(value, each) for each in schema["anyOf"])
+    if schema["type"] == "object":
+        wanted = schema["properties"].items()
+        return isinstance(value, dict) and all(
+            name in value and fits(value[name], each) for name, each in wanted
+        )
+    if schema["type"] == "array":
+        return isinstance(value, list) and all(fits(each, schema["items"]) for each in value)
+    return isinstance(value, _TYPES[schema["type"]]) and value in schema.get("enum", [value])

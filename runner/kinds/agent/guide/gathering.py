@@ -1,0 +1,163 @@
+"""Getting the facts that a task's sources do not simply state: from git, a command, a query or a search."""
+
+from runner.kinds.agent.context import as_data, nearest
+from runner.kinds.agent.conversation import MAX_OUTPUT_CHARS, NO_OUTPUT, Call
+from runner.kinds.agent.guide.desk import HandOver
+from runner.kinds.agent.guide.forms import TEXT, WHOLE, fields, one_of
+from runner.kinds.agent.guide.material import SYSTEM, Item, Material, excerpt
+from runner.models import tokens
+from runner.tools.lines import kinds
+
+TRIES = 2
+# Beside the result of a query or a search, no more of its source than this is shown.
+BESIDE_TOKENS = 400
+MOST_COMMITS = 100
+COMMITS, UNCOMMITTED, BRANCHES, COMMAND = (
+    "git commits",
+    "git uncommitted changes",
+    "git branches",
+    "a shell command",
+)
+_LOG = "--date=format-local:'%a %Y-%m-%d %H:%M' --format='- %s (%an, %ad)'"
+_GIT = {
+    UNCOMMITTED: "git --no-optional-locks status --short | grep . || git --no-optional-locks status",
+    BRANCHES: (
+        'for which in no-merged merged; do echo "Branches $which:"; git branch --$which HEAD '
+        "--format='- %(refname:short), last commit %(committerdate:short): %(subject)' || exit; done"
+    ),
+}
+
+
+async def explore(material: Material, listing: str) -> None:
+    """For a task in a workspace that names no source."""
+    desk, names = material.desk, nearest(listing)
+    files = [name for name in names if not name.endswith(("/", "…", "]", ")")) and not name.startswith(".")]
+    choices = [COMMITS, UNCOMMITTED, BRANCHES] * (".git/" in names or ".git" in names) + [COMMAND]
+    choices = choices * ("shell" in desk.tools) + files * ("read_file" in desk.tools)
+    if not choices:
+        raise HandOver
+    question = f"Task: {desk.run.spec.task}\n\nWhich of these tells most for the task? {', '.join(choices)}"
+    choice = (await desk.ask("look", "Answer in JSON.", question, fields(look_at=one_of(choices))))["look_at"]
+    if choice == COMMAND:
+        await command(material, listing)
+    elif choice == COMMITS:
+        _keep(material, await _commits(material))
+    elif choice in _GIT:
+        _keep(material, await desk.call("git", choice, "shell", command=_GIT[choice]))
+    else:
+        _keep(material, await desk.call(f"read {choice}", choice, "read_file", path=choice))
+
+
+def _keep(material: Material, call: Call) -> None:
+    if call.failed:
+        raise HandOver
+    material.add(call)
+
+
+async def _commits(material: Material) -> Call:
+    """The model only says how far back. Its own `git log` goes wrong without a sign of it."""
+    desk = material.desk
+    units = one_of(["hours", "days", "weeks", "months", "commits"])
+    examples = [
+        ("What did we do yesterday?", {"number": 1, "unit": "days"}),
+        ("Who made the latest change?", {"number": 1, "unit": "commits"}),
+        ("What is new in the code?", {"number": 10, "unit": "commits"}),
+        ("Commits of the past 36h", {"number": 36, "unit": "hours"}),
+    ]
+    question = "How far back in the git history does the request look?"
+    back = await desk.ask("back", question, desk.run.spec.task, fields(number=WHOLE, unit=units), examples)
+    number, unit = min(max(back["number"], 0), 9999), back["unit"]
+    if unit == "commits":
+        label, which = f"The last {number or 1} commits", f"-n {number or 1}"
+    else:
+        since = f"{number} {unit} ago" + " midnight" * (unit == "days")
+        label, which = f"The commits since {since}", f"--since='{since}'"
+    script = (
+        f'set -e; count=$(git rev-list --count {which} HEAD); echo "$count commits"; '
+        f"git log {which} {_LOG} | head -n {MOST_COMMITS}; "
+        f'[ "$count" -lt 4 ] || {{ echo By author:; git shortlog -sn {which} HEAD; }}'
+    )
+    return await desk.call("git", label, "shell", command=script)
+
+
+async def command(material: Material, listing: str) -> Call:
+    desk, again = material.desk, ""
+    if "shell" not in desk.tools:
+        raise HandOver
+    there = as_data("The workspace", "\n".join(nearest(listing))) if listing else ""
+    for attempt in range(TRIES):
+        question = f"{there}\n\nTask: {material.task}\n\nGive one shell command for this task.{again}"
+        line = (await material.ask(f"command {attempt}", question, fields(command=TEXT), memory=False))[
+            "command"
+        ]
+        call = await desk.call(f"command {attempt}", f"Output of {line}", "shell", reads=False, command=line)
+        result = desk.conversation.result_of(call)
+        if not call.failed or result.strip() == "[exit 1]":  # which is how grep says that it found nothing
+            material.add(call).shown = NO_OUTPUT if call.failed else None
+            return call
+        if call.decided and not call.started:
+            break
+        again = f" This one failed:\n{as_data(line, excerpt(result, BESIDE_TOKENS))}"
+    raise HandOver
+
+
+async def work_out(material: Material, *, counts: bool) -> None:
+    """Has code do the counting, and the searching of what is too long to be shown."""
+    for item in list(material.items):
+        cut = material.is_cut(item)
+        if not (counts or cut):
+            continue
+        if len(item.text) > MAX_OUTPUT_CHARS:  # the journal does not have all of it
+            raise HandOver
+        from runner.tools.tables import table_in
+
+        if table := table_in(item.text):
+            await _query(material, item, table.outline())
+        elif cut or _is_log(item.text):
+            await _search(material, item, counts=counts)
+
+
+def _is_log(text: str) -> bool:
+    """Most of its lines start alike, with a figure."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    dated = sum(
+        1 for line in lines if any(map(str.isdigit, line[:8])) and not line.startswith(("-", "|", "#"))
+    )
+    return len(lines) > 3 and dated > 0.7 * len(lines)
+
+
+async def _query(material: Material, item: Item, outline: str) -> None:
+    desk, again = material.desk, ""
+    for attempt in range(TRIES):
+        name = f"query {item.output} {attempt}"
+        question = (
+            f"{as_data(item.label, outline)}\n\nTask: {material.task}\n\n"
+            f"Give one SQLite SELECT on the table data that gets the figures or rows for this task.{again}"
+        )
+        sql = (await desk.ask(name, SYSTEM, question, fields(sql=TEXT)))["sql"]
+        call = await desk.call(
+            name, f"Computed from {item.label} by {sql}", "query", output=item.output, sql=sql
+        )
+        if not call.failed:
+            item.shown = None if tokens.count(item.text) <= BESIDE_TOKENS else ""
+            material.add(call)
+            return
+        again = f" This one failed:\n{as_data(sql, desk.conversation.result_of(call))}"
+    raise HandOver
+
+
+async def _search(material: Material, item: Item, *, counts: bool) -> None:
+    desk, name = material.desk, f"search {item.output}"
+    is_log = _is_log(item.text)
+    sample = kinds(item.text) if is_log else excerpt(item.text, BESIDE_TOKENS)
+    question = (
+        f"{as_data(f'Some lines of {item.label}', sample)}\n\nTask: {desk.run.spec.task}\n\n"
+        f"Give the one word or short phrase to search for, which marks the lines to {'count' if counts else 'read'}. "
+        "Give * for all lines."
+    )
+    phrase = (await desk.ask(name, SYSTEM, question, fields(search=TEXT)))["search"].strip() or "*"
+    call = await desk.call(
+        name, f"Search of all of {item.label}", "read_more", output=item.output, find=phrase
+    )
+    item.shown = (sample if material.is_cut(item) and not counts else "") if is_log else None
+    _keep(material, call)

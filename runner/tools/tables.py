@@ -1,0 +1,153 @@
+"""A CSV or JSON source as a table, so that SQLite does the arithmetic that a small model gets wrong."""
+
+import csv
+import io
+import json
+import re
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from runner.run import Failure
+from runner.words import one_line
+
+Cell = str | int | float | None
+
+NAME = "data"
+MOST_COLUMNS, MOST_ROWS_SHOWN, MOST_VALUES_SHOWN = 100, 30, 8
+QUERY_SECONDS = 5
+_CELL_CHARS, _VALUE_BYTES = 60, 1_000_000
+_TITLE_LINES = 5
+_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION)
+_FROM = re.compile(r"\b(?:FROM|JOIN)\s+(?!sqlite_)(\w+)", re.I)
+_AMOUNT = re.compile(r"([-−]?) ?[$€£]? ?([-−]?)((?:0|[1-9][\d.,' ]{0,17}?)(?:[.,]\d+)?) ?[$€£%]?")
+_POINT = re.compile(r"\d+(\.\d+)?|\d{1,3}([,' ]\d{3})+(\.\d+)?")
+_COMMA = re.compile(r"\d+(,\d+)?|\d{1,3}([.' ]\d{3})+(,\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    columns: list[str]
+    rows: list[list[Cell]]
+
+    def outline(self) -> str:
+        """What a model must know to write a query."""
+        lines = [f"Table {NAME}, {len(self.rows)} rows. Columns:"]
+        for place, column in enumerate(self.columns):
+            values = list(dict.fromkeys(row[place] for row in self.rows if row[place] is not None))
+            few = len(values) <= MOST_VALUES_SHOWN and all(isinstance(value, str) for value in values)
+            shown = ", ".join(map(_literal, values if few else values[:2]))
+            lines.append(f"{column}: {shown}{'' if few else ', …'}")
+        return "\n".join(lines)
+
+    def query(self, sql: str) -> str:
+        deadline = time.monotonic() + QUERY_SECONDS
+        with closing(sqlite3.connect(":memory:")) as db:
+            columns = ", ".join(f'"{column}" COLLATE NOCASE' for column in self.columns)
+            db.execute(f"CREATE TABLE {NAME} ({columns})")
+            db.executemany(f"INSERT INTO {NAME} VALUES ({', '.join('?' * len(self.columns))})", self.rows)
+            # A model often calls the table after its file.
+            for alias in {name.lower() for name in _FROM.findall(sql)} - {NAME}:
+                db.execute(f'CREATE VIEW "{alias}" AS SELECT * FROM {NAME}')
+            db.set_authorizer(
+                lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+            )
+            db.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
+            db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _VALUE_BYTES)
+            try:
+                cursor = db.execute(sql)
+                rows = cursor.fetchmany(MOST_ROWS_SHOWN)
+                more = sum(1 for _ in cursor)
+            except sqlite3.Error as error:
+                raise Failure(f"SQLite says: {error}") from None
+        names = [each[0] for each in cursor.description or ()]
+        lines = [
+            ", ".join(f"{name} = {_shown(cell)}" for name, cell in zip(names, row, strict=True))
+            for row in rows
+        ]
+        count = [f"{len(rows) + more} rows{', the first of which:' if more else ':'}"] * (len(rows) != 1)
+        return "\n".join(count + lines)
+
+
+def table_in(text: str) -> Table | None:
+    found = _from_json(text) if text.lstrip().startswith(("[", "{")) else _from_csv(text)
+    if not found or not 0 < len(found[0]) <= MOST_COLUMNS:
+        return None
+    columns: list[str] = []
+    for place, name in enumerate(found[0]):
+        plain = re.sub(r"\W+", "_", name.lower()).strip("_")
+        columns.append(plain if plain and plain not in columns else f"{plain}_{place + 1}_")
+    typed = [_typed(column) for column in zip(*found[1], strict=True)]
+    return Table(columns, [list(row) for row in zip(*typed, strict=True)])
+
+
+def _from_csv(text: str) -> tuple[list[str], list[list[Any]]] | None:
+    """The delimiter is the one that cuts all rows alike. A title above the header is passed over."""
+    for delimiter in "\t;,":
+        with suppress(csv.Error):
+            rows = [
+                row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if any(map(str.strip, row))
+            ]
+            filled = [sum(1 for cell in row if cell.strip()) for row in rows[:_TITLE_LINES]]
+            rows = rows[next((n for n, cells in enumerate(filled) if cells > 1), len(rows)) :]
+            alike = len(rows) > 1 and len({len(row) for row in rows}) == 1
+            if alike and all(len(name) < _CELL_CHARS and not name.strip()[:1].isdigit() for name in rows[0]):
+                return rows[0], [[cell.strip() or None for cell in row] for row in rows[1:]]
+    return None
+
+
+def _from_json(text: str) -> tuple[list[str], list[list[Any]]] | None:
+    try:
+        try:
+            value = json.loads(text)
+        except ValueError:
+            value = [json.loads(line) for line in text.splitlines() if line.strip()]
+        records = [dict(_fields(each)) for each in max(_lists_of_records(value), key=len)]
+    except (ValueError, RecursionError):
+        return None
+    names = list(dict.fromkeys(name for record in records for name in record))[:MOST_COLUMNS]
+    return names, [[record.get(name) for name in names] for record in records]
+
+
+def _lists_of_records(value: Any) -> Iterator[list[dict[str, Any]]]:
+    if isinstance(value, dict):
+        for each in value.values():
+            yield from _lists_of_records(each)
+    elif isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+        yield value
+
+
+def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _fields(value, f"{prefix}{name}_")
+        elif isinstance(value, list) or (isinstance(value, int) and abs(value) >= 2**63):
+            yield prefix + name, json.dumps(value, ensure_ascii=False)
+        else:
+            yield prefix + name, int(value) if isinstance(value, bool) else value
+
+
+def _typed(column: tuple[Any, ...]) -> list[Cell]:
+    """Numbers, if all of the column is written as numbers in one way."""
+    amounts = {cell: _AMOUNT.fullmatch(cell) for cell in column if isinstance(cell, str)}
+    for spelling, mark in ((_POINT, "."), (_COMMA, ",")):
+        if all(amount and spelling.fullmatch(amount[3]) for amount in amounts.values()):
+            numbers = {cell: _number(amount, mark) for cell, amount in amounts.items() if amount}
+            return [numbers.get(cell, cell) for cell in column]
+    return list(column)
+
+
+def _number(amount: re.Match[str], mark: str) -> int | float:
+    digits = ("-" if amount[1] or amount[2] else "") + re.sub(rf"[^\d{mark}]", "", amount[3])
+    return float(digits.replace(",", ".")) if mark in digits else int(digits)
+
+
+def _literal(cell: Cell) -> str:
+    return f"'{one_line(cell, _CELL_CHARS)}'" if isinstance(cell, str) else str(cell)
+
+
+def _shown(cell: object) -> str:
+    return f"{cell:.12g}" if isinstance(cell, float) else one_line(str(cell), 5 * _CELL_CHARS)
