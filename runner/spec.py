@@ -40,6 +40,8 @@ class RunOptions:
     below: float | None = None
     contains: str | None = None
     lacks: str | None = None
+    stock: bool = False
+    ignore: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Replies that are no command: the answer to a run's question, and a follow-up on a report."""
 
+import re
 from contextlib import suppress
 
 from commands.core.context import Context
@@ -11,6 +12,7 @@ from commands.handlers.running import started
 from commands.jobs import lifecycle
 from runner.kinds.traits import Kind
 from runner.spec import Continuation
+from scheduler.engine.job_memory import choices_of
 from scheduler.model.message import Message, Purpose
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Carry, Run, Trigger
@@ -31,6 +33,13 @@ async def waiting_run(context: Context, message: Message) -> Run | None:
         return None
     run = await context.db.runs.get(message.run_id)
     return run if run and run.asking else None
+
+
+async def picked_number(context: Context, message: Message, text: str) -> str | None:
+    """A bare number in reply to a watch that has listed prices."""
+    number = re.fullmatch(r"#?([1-9])[.)]?", text.strip())
+    job = await context.db.jobs.get(message.job_id) if number and message.job_id else None
+    return number[1] if number and job and await choices_of(context.db, job) else None
 
 
 async def answer_question(context: Context, run: Run, text: str) -> Reply:

@@ -4,7 +4,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from commands.chat.choices import answers, how_to_choose, take_choice
-from commands.chat.conversation import SNOOZE_HINT, agreement, answer_question, follow_up, waiting_run
+from commands.chat.conversation import (
+    SNOOZE_HINT,
+    agreement,
+    answer_question,
+    follow_up,
+    picked_number,
+    waiting_run,
+)
 from commands.chat.drafting import Drafter, Order, is_plain_words
 from commands.chat.offers import offer_just_made, take_offer
 from commands.core.context import Context
@@ -151,6 +158,8 @@ class Chat:
             raise refusal
         if about and about.choices and unknown:
             return await take_choice(context, about, text)
+        if about and (number := await picked_number(context, about, text)):
+            return await dispatch(context, Request("pick", target=about.job_id, words=(number,)))
         if about and about.run_id and about.purpose is not Purpose.REMINDER:
             return await follow_up(context, about.run_id, text)
         if (about and about.offer and unknown) or is_plain_words(text, refusal):

@@ -136,6 +136,10 @@ OPTIONS = {option.name: option for option in (
            "Speaks when this text appears."),
     Option("lacks", types.PROSE, _WATCH, '"sold out"', "none",
            "Speaks when this text goes."),
+    Option("stock", types.SWITCH, _WATCH, "on", "`off`",
+           "Speaks when the page's product can be bought again."),
+    Option("ignore", replace(types.listed(types.PROSE), prose=True), _WATCH, '".advert,Tip of the day"', "none",
+           "CSS selectors for parts, or phrases for lines and feed items, that do not count."),
     Option("before", types.listed(types.duration("365d")), _RINGS, "1d,1h", "none",
            "How long ahead to give notice, as well."),
 )}

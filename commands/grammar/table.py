@@ -75,6 +75,12 @@ def _clock_or_off(text: str) -> str:
     return "off" if fold(text) == "off" else clock_text(parse_clock(text))
 
 
+def _number_listed(text: str) -> str:
+    if not re.fullmatch(r"[1-9]\.?", text.strip()):
+        raise Mistake(f"{echo(text)} is not the number of a price in the watch's list.", "2")
+    return text.strip()[0]
+
+
 def _topic(text: str) -> str:
     topic, topics = fold(text).strip("!="), [*COMMANDS, *OPTIONS, "options", "all"]
     if topic not in topics:
@@ -180,6 +186,12 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             "edit JOB [WHEN] [OPTION=VALUE ...] [: TASK]",
             "Changes only what you name. `OPTION=` clears an option, and `name=` renames.",
             ("edit news daily 07:30", "edit news budget= name=headlines", "edit news: Only the top three"),
+        ),
+        Command(
+            "pick JOB NUMBER",
+            "Tells a watch which of the prices that it listed is the product's.",
+            ("pick gpu 2",),
+            word=_number_listed,
         ),
         Command(
             "pause JOB|all [for DURATION|until TIME]",

@@ -1,4 +1,4 @@
-"""`edit`, `remove`, `history` and `undo`."""
+"""`edit`, `pick`, `remove`, `history` and `undo`."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -15,13 +15,13 @@ from commands.jobs.pins import pin_for
 from commands.jobs.saving import revise
 from commands.present.wording import about_job, with_leader_named
 from commands.transfer.pauses import standing_switch, take_back
-from scheduler.engine.job_memory import source
+from scheduler.engine.job_memory import choices_of, source
 from scheduler.model.job import Definition, Job
 from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import some_names, title
-from scheduler.notifications.words import code, iso, moment
+from scheduler.notifications.words import code, iso, moment, plural
 from scheduler.schedules.schedule import At
 from scheduler.upkeep.retention import UNDO_DAYS
 
@@ -36,6 +36,27 @@ async def edit(context: Context, request: Request) -> Reply:
     return await _change(
         context, job, definition, "is changed", parent=job.version, retimed=bool(request.when)
     )
+
+
+@handles("pick")
+async def pick(context: Context, request: Request) -> Reply:
+    job = await find_job(context, request)
+    choices, number = await choices_of(context.db, job), int(request.words[0])
+    if not choices:
+        raise Refusal(
+            "conflict", f"{code(job.name)} has listed no prices to pick from. See `show {job.name}`"
+        )
+    if number > len(choices):
+        raise Refusal(
+            "invalid", f"It listed {plural(len(choices), 'price')}. Send the number of one of them."
+        )
+    if not choices[number - 1]:
+        raise Refusal(
+            "conflict",
+            "That price shares its place on the page with other numbers, so it cannot be watched alone. "
+            f"To hear of any change of the page: `edit {job.name} above= below=`",
+        )
+    return await edit(context, Request("edit", target=job.id, options={"select": choices[number - 1]}))
 
 
 async def _change(

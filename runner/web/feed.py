@@ -1,4 +1,4 @@
-"""The items of an RSS or Atom feed."""
+"""The items of an RSS, Atom or JSON feed."""
 
 import io
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from runner.run import Failure
-from runner.web.document import Document
+from runner.web.document import Document, json_text
 from runner.web.page import plain
 
 
@@ -20,7 +20,20 @@ class Item:
     summary: str
 
 
+def is_json_feed(document: Document) -> bool:
+    if "jsonfeed.org" not in document.text:
+        return False
+    with suppress(Failure):
+        data = document.json()
+        versioned = isinstance(data, dict) and "jsonfeed.org" in str(data.get("version"))
+        return versioned and isinstance(data.get("items"), list)
+    return False
+
+
 def read_feed(document: Document) -> list[Item]:
+    if is_json_feed(document):
+        entries = document.json()["items"]
+        return [_json_item(entry, document.url) for entry in entries if isinstance(entry, dict)]
     import feedparser
 
     # feedparser raises on a character reference that is no character.
@@ -37,17 +50,26 @@ def read_feed(document: Document) -> list[Item]:
 
 
 def _item(entry: Any, base: str) -> Item:
-    title, summary, link = _text(entry, "title"), _text(entry, "summary"), ""
-    if entry.get("link"):
-        with suppress(ValueError):
-            link = urljoin(base, entry.link)
-    return Item(
-        id=entry.get("id") or f"{link} {title or summary}",
-        title=title or summary[:100] or "Untitled",
-        link=link,
-        date=entry.get("published") or entry.get("updated", ""),
-        summary=summary,
+    date = entry.get("published") or entry.get("updated", "")
+    return _made(
+        entry.get("id"), _text(entry, "title"), entry.get("link"), date, _text(entry, "summary"), base
     )
+
+
+def _json_item(entry: dict[str, Any], base: str) -> Item:
+    def first(*keys: str) -> str:
+        return " ".join(json_text(next(filter(None, map(entry.get, keys)), "")).split())
+
+    summary = first("summary", "content_text") or plain(first("content_html"))
+    date = first("date_published", "date_modified")
+    return _made(first("id"), first("title"), first("url", "external_url"), date, summary, base)
+
+
+def _made(id: str | None, title: str, href: str | None, date: str, summary: str, base: str) -> Item:
+    link = ""
+    with suppress(ValueError):
+        link = urljoin(base, href) if href else ""
+    return Item(id or f"{link} {title or summary}", title or summary[:100] or "Untitled", link, date, summary)
 
 
 def _text(entry: Any, field: str) -> str:

@@ -14,9 +14,9 @@ Element = etree._Element
 MAX_ELEMENTS_TO_WEIGH = 10_000
 
 # Not <head> itself: where a page leaves <body> out, libxml2 puts its content there.
-_UNSEEN = frozenset({"title", "script", "style", "noscript", "template", "svg", "iframe"})
+UNSEEN = frozenset({"title", "script", "style", "noscript", "template", "svg", "iframe"})
 _FURNITURE = frozenset({"nav", "footer", "aside"})
-_BLOCKS = re.compile(
+BLOCKS = re.compile(
     "address|article|aside|blockquote|br|button|d[dlt]|details|div|figcaption|figure|footer|form|h[1-6r]"
     "|header|li|main|nav|[ou]l|option|p|pre|section|summary|table|tr"
 )
@@ -42,10 +42,10 @@ def text_of(root: Element, without: Collection[str] = ()) -> str:
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = str(element.tag)
-        parts.append(_BREAK if _BLOCKS.fullmatch(tag) else " " if tag in ("td", "th") else "")
+        parts.append(_BREAK if BLOCKS.fullmatch(tag) else " " if tag in ("td", "th") else "")
         if event == "end":
             parts.append("" if element is root else element.tail or "")
-        elif element is not root and (tag in _UNSEEN or tag in without or _is_hidden(element)):
+        elif element is not root and (tag in UNSEEN or tag in without or _is_hidden(element)):
             walk.skip_subtree()
         elif tag == "pre":
             parts.append(element.xpath("string()").replace("\n", _BREAK))

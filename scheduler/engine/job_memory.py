@@ -24,6 +24,14 @@ async def last_seen(db: Database, job: Job) -> str | None:
     return seen.value if seen and seen.source == source(job.options) else None
 
 
+async def choices_of(db: Database, job: Job) -> list[str]:
+    """A selector for each of the prices that a watch last put to its owner."""
+    from runner.kinds.watch.seen import Seen as Look
+
+    look = Look.unpacked(packed) if (packed := await last_seen(db, job)) else None
+    return look.choices if look else []
+
+
 async def is_private(db: Database, job: Job, earlier: Run | None) -> bool:
     """`earlier` is the run whose report this one is given."""
     if holds_private(job.options) or {RUNS, REMINDERS} & set(job.options.given):
@@ -33,7 +41,9 @@ async def is_private(db: Database, job: Job, earlier: Run | None) -> bool:
 
 def source(options: Options) -> str:
     read = (options.url, options.cmd, options.workspace, options.select, options.json)
-    return repr((*read, options.above, options.below, options.contains, options.lacks))
+    # Named only when set, so that what was stored before there was such an option stays a baseline.
+    further = [(name, value) for name in ("stock", "ignore") if (value := getattr(options, name))]
+    return repr((*read, options.above, options.below, options.contains, options.lacks, *further))
 
 
 async def remember(

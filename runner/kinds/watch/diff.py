@@ -73,6 +73,17 @@ def compare(last: Seen, text: str) -> Diff:
     return Diff([], [line for line in new if crc32(line.encode()) in gains], complete=False)
 
 
+def compare_steady(old: list[tuple[str, str]], new: list[tuple[str, str]]) -> Diff:
+    """Of lines as they are compared and as they are written."""
+    return Diff(_beyond(old, new), _beyond(new, old))
+
+
+def _beyond(lines: list[tuple[str, str]], others: list[tuple[str, str]]) -> list[str]:
+    surplus = Counter(key for key, _ in lines) - Counter(key for key, _ in others)
+    written = dict(lines)
+    return [written[key] for key in surplus.elements()]
+
+
 def _sketch(text: str) -> list[int]:
     sums = [0] * _BUCKETS
     for checksum in map(crc32, map(str.encode, text.splitlines())):

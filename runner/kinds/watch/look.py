@@ -1,17 +1,25 @@
 """One look at a watch's source, with as little work as tells whether anything changed."""
 
+import asyncio
 from dataclasses import replace
 
-from runner.kinds.watch.news import feed_news, text_news
-from runner.kinds.watch.reading import read
-from runner.kinds.watch.seen import Seen, digest_of
+from runner.kinds.watch.markup.reading import read_page
+from runner.kinds.watch.news import feed_news, text_diff, text_news
+from runner.kinds.watch.noise import MAX_SPOTS, moving_spots, steady
+from runner.kinds.watch.options import has_noise
+from runner.kinds.watch.reading import Reading, read_text
+from runner.kinds.watch.seen import EDITION, Seen, digest_of
+from runner.kinds.watch.upgrade import brought_up, with_items
 from runner.run import Failure, Run
 from runner.sandbox import run_command
 from runner.web.access import Access
 from runner.web.addresses import parse_url
 from runner.web.client import Validators, get
 from runner.web.document import Document, Form
-from runner.web.feed import read_feed
+from runner.web.feed import is_json_feed, read_feed
+
+PAUSE_SECONDS = 1.5  # between the fetches that tell noise from news
+MAX_REFETCHES = 3
 
 _FORMS = {"page": "a page", "feed": "a feed", "json": "JSON", "text": "plain text"}
 
@@ -20,27 +28,66 @@ async def look(run: Run) -> tuple[str, Seen]:
     """The report, empty if there is no news, and what the next look is to compare with."""
     options = run.spec.options
     last = Seen.unpacked(run.spec.seen) if run.spec.seen else None
-    url, conditions = "", {}
+    current = last if last and last.edition == EDITION else None
+    document, validators = await _fetch(run, Validators(current.url, current.conditions) if current else None)
+    if document is None:
+        assert current
+        return "", current
+    source, url, conditions = digest_of(document.text), validators.url, validators.headers
+    if current and source == current.source:
+        return "", replace(current, url=url, conditions=conditions)
+    form = _form(run, document, last)
+    seen = replace(last or Seen(form=form), form=form, edition=EDITION, text=None, sketch=[])
+    seen = replace(seen, source=source, url=url, conditions=conditions)
+    if form == "feed":
+        items = read_feed(document)
+        return feed_news(options, items, with_items(last, document, items) if last else None, seen)
+    reading = _read(run, document, form, last)
+    if last and not current:
+        last = brought_up(last, document, reading, options)
+    if has_noise(options) and (last is None or text_diff(options, reading.text, last, seen)):
+        seen = await _with_noise(run, reading, last, seen)
+    return text_news(run.spec, reading, last, seen)
+
+
+async def _fetch(run: Run, known: Validators | None = None) -> tuple[Document | None, Validators]:
+    """No document if the server says that it is unchanged."""
+    options = run.spec.options
     if options.url:
         # The owner wrote the whole request, so a redirect can carry nothing private to another host.
         access = replace(Access.of(run.spec, run.config.fetch), any_public=True)
-        known = Validators(last.url, last.conditions) if last else None
         response = await get(parse_url(options.url), access, known)
-        if last and response.unchanged:
-            return "", last
-        url, conditions = response.validators.url, response.validators.headers
-        document = Document.decode(response.body, response.content_type, url)
+        if response.unchanged:
+            return None, response.validators
+        validators = response.validators
+        document = Document.decode(response.body, response.content_type, validators.url)
     else:
-        document = Document(await _output(run, options.cmd or ""))
+        document, validators = Document(await _output(run, options.cmd or "")), Validators("", {})
     # Masked first: once text is cut, escaped or packed, a secret in it can no longer be found.
-    document = replace(document, text=run.mask(document.text))
-    source = digest_of(document.text)
-    if last and source == last.source:
-        return "", replace(last, url=url, conditions=conditions)
-    seen = Seen(form=_form(run, document, last), source=source, url=url, conditions=conditions)
-    if seen.form == "feed":
-        return feed_news(options, read_feed(document), last, seen)
-    return text_news(options, read(document, seen.form, options), last, seen)
+    return replace(document, text=run.mask(document.text)), validators
+
+
+def _read(run: Run, document: Document, form: Form, last: Seen | None) -> Reading:
+    options = run.spec.options
+    return read_page(document, options, last) if form == "page" else read_text(document, form, options)
+
+
+async def _with_noise(run: Run, reading: Reading, last: Seen | None, seen: Seen) -> Seen:
+    """Fetches again, to learn what moves by itself. News that breaks meanwhile is left for the next look."""
+    texts = [reading.text]
+    for _ in range(MAX_REFETCHES):
+        await asyncio.sleep(PAUSE_SECONDS)
+        try:
+            document, _ = await _fetch(run, Validators(seen.url, seen.conditions))
+            if document is None or (len(texts) == 1 and digest_of(document.text) == seen.source):
+                break
+            texts.append(_read(run, document, seen.form, last).text)
+        except Failure:  # a site may refuse to be read so soon again
+            break
+        if len({tuple(key for key, _ in steady(text, seen.spots)) for text in texts}) == 1:
+            break
+    spots = dict.fromkeys([*moving_spots(texts), *seen.spots])
+    return replace(seen, spots=list(spots)[:MAX_SPOTS])
 
 
 async def _output(run: Run, command: str) -> str:
@@ -58,6 +105,10 @@ async def _output(run: Run, command: str) -> str:
 def _form(run: Run, document: Document, last: Seen | None) -> Form:
     options = run.spec.options
     form = "page" if options.select else "json" if options.json else document.form
+    if form == "json" and not options.json and is_json_feed(document):
+        form = "feed"
+        if last and last.form == "json":  # as it was once read
+            return form
     forms = {form, last.form if last else form}
     # A command may print anything, but an API that turns into a page is showing an error.
     if last and len(forms) > 1 and ("feed" in forms or (options.url and "page" in forms)):

@@ -4,6 +4,7 @@ import math
 import re
 from typing import TYPE_CHECKING
 
+from runner.kinds.watch.phrases import STRAIGHT_QUOTES, affirms, folded
 from runner.kinds.watch.wording import figure
 from runner.run import Failure
 from runner.spec import RunOptions
@@ -14,15 +15,13 @@ if TYPE_CHECKING:
 
 MAX_PATH_CHARS = 500
 
-_STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
-
 
 def check(options: RunOptions) -> None:
     """Raises `Failure`, with cause and fix, for a watch that could never work."""
     _check_source(options)
     if options.url:
         parse_url(options.url)
-    if max(len(options.select or ""), len(options.json or "")) > MAX_PATH_CHARS:
+    if max(len(options.select or ""), len(options.json or ""), *map(len, options.ignore)) > MAX_PATH_CHARS:
         raise Failure(f"A selector or JSON path is at most {MAX_PATH_CHARS} characters. Shorten it.")
     if options.select:
         xpath_of(options.select)
@@ -38,6 +37,10 @@ def _check_source(options: RunOptions) -> None:
         raise Failure("A watch needs something to read. Add `url=https://example.org/news`")
     if options.select and options.json:
         raise Failure("A watch takes `select` or `json`, not both. Leave one out, or clear it: `json=`")
+    if options.stock and options.json:
+        raise Failure(
+            '`stock` reads a page, not JSON. Leave it out, and add `contains="in stock"` or the like'
+        )
 
 
 def _check_conditions(options: RunOptions) -> None:
@@ -51,22 +54,29 @@ def _check_conditions(options: RunOptions) -> None:
         )
     if not all(folded(phrase) for phrase in (options.contains, options.lacks) if phrase is not None):
         raise Failure('contains= and lacks= take some text, such as contains="in stock"')
-    if options.contains and options.lacks and folded(options.lacks) in folded(options.contains):
+    if options.contains and options.lacks and affirms(options.contains, options.lacks):
         raise Failure(f"No text both contains “{options.contains}” and lacks “{options.lacks}”. Drop one.")
 
 
-def folded(text: str) -> str:
-    """Text as phrases are compared: case, spacing and the style of quotes do not count."""
-    return " ".join(text.translate(_STRAIGHT_QUOTES).casefold().split())
+def has_noise(options: RunOptions) -> bool:
+    """Whether all of an address is watched for any change. What the owner chose is never noise."""
+    chosen = (
+        options.cmd or options.select or options.json or options.contains or options.lacks or options.stock
+    )
+    return not (chosen or has_threshold(options))
+
+
+def has_threshold(options: RunOptions) -> bool:
+    return options.above is not None or options.below is not None
 
 
 def xpath_of(selector: str) -> str:
     from cssselect import SelectorError
 
-    from runner.kinds.watch.selector import to_xpath
+    from runner.kinds.watch.markup.selector import to_xpath
 
     try:
-        return to_xpath(selector.translate(_STRAIGHT_QUOTES))
+        return to_xpath(selector.translate(STRAIGHT_QUOTES))
     except (SelectorError, RecursionError):
         raise bad_selector(selector) from None
 
@@ -82,7 +92,7 @@ def json_query(typed: str) -> "JSONPathQuery":
     """Takes JSONPath (`$.a.b`), jq's paths (`.a[0]`, `.a[].b`) and plain names (`price`)."""
     import jsonpath_rfc9535 as jsonpath
 
-    path = typed.translate(_STRAIGHT_QUOTES).strip()
+    path = typed.translate(STRAIGHT_QUOTES).strip()
     if path == ".":
         path = "$"
     elif not path.startswith("$"):

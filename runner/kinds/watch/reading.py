@@ -1,27 +1,26 @@
-"""The part of a document that a watch is about."""
+"""What a watch read, and the part of JSON or plain text that it is about."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from lxml import etree
-
-from runner.kinds.watch.offers import stated_price
-from runner.kinds.watch.options import bad_selector, json_query, xpath_of
-from runner.kinds.watch.price import machine_number, readings
+from runner.kinds.watch.options import has_threshold, json_query
+from runner.kinds.watch.phrases import mentions
+from runner.kinds.watch.shop.amounts import machine_number, readings
 from runner.run import Failure
 from runner.spec import RunOptions
 from runner.web.document import Document, Form, json_text
-from runner.web.page import Element, Page, text_of
 from runner.words import one_line
 
 MAX_PRICE_CHARS = 2_000
-MAX_MATCHES = 50_000
 
-_STRUCK_OUT = ("del", "s", "strike")
-_NEEDS_JAVASCRIPT = (
-    "The page needs JavaScript, which a watch does not run. Watch the site's feed or API instead."
-)
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    price: str
+    surroundings: str
+    selector: str  # empty if none points at it alone
+    values: tuple[Decimal, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,25 +28,35 @@ class Reading:
     text: str
     price: str = ""  # for a threshold: the number as its source writes it
     values: tuple[Decimal, ...] = ()  # and all that it may mean
+    candidates: tuple[Candidate, ...] = ()  # if the price is in doubt: it, and then its rivals
+    sold_out: bool = False
+    in_stock: bool = False  # for `stock`
+    offer: str = ""  # for a shop's page with no condition: its price and stock
+    names: tuple[str, ...] = ()  # what a page is known by
 
 
-def has_threshold(options: RunOptions) -> bool:
-    return options.above is not None or options.below is not None
-
-
-def read(document: Document, form: Form, options: RunOptions) -> Reading:
+def read_text(document: Document, form: Form, options: RunOptions) -> Reading:
     if options.json:
         text = _json_part(document, options.json)
-    elif options.select or form == "page":
-        return _read_page(Page(document.text, document.url), options)
     else:
         text = json_text(document.json(), for_diff=True) if form == "json" else document.text
-    text = "\n".join(filter(None, map(str.rstrip, text.splitlines())))
+    text = without_phrases("\n".join(filter(None, map(str.rstrip, text.splitlines()))), options.ignore)
+    if options.stock:
+        raise Failure(
+            'stock=on reads a shop\'s page, and this is none. Use contains="in stock" in its place.'
+        )
     if not has_threshold(options):
         return Reading(text)
     exact = [machine_number(line) for line in _short(text).splitlines()]
     values = readings(text) if None in exact else [value for value in exact if value is not None]
-    return _priced(text, values)
+    return priced(text, values)
+
+
+def without_phrases(text: str, phrases: Sequence[str]) -> str:
+    present = [phrase for phrase in phrases if mentions(text, phrase)]
+    if not present:
+        return text
+    return "\n".join(line for line in text.splitlines() if not any(mentions(line, each) for each in present))
 
 
 def _json_part(document: Document, path: str) -> str:
@@ -68,62 +77,8 @@ def _json_part(document: Document, path: str) -> str:
     return "\n".join(json_text(value, for_diff=True) for value in found)
 
 
-def _read_page(page: Page, options: RunOptions) -> Reading:
-    if page.is_error:
-        raise Failure(
-            f"The site shows an error or a bot check (“{one_line(page.title, 60)}”). Check the URL."
-        )
-    if options.select:
-        return _read_selected(page, options.select, priced=has_threshold(options))
-    wants_phrase = bool(options.contains or options.lacks)
-    offer = stated_price(page) if has_threshold(options) else None
-    if (wants_phrase or not offer) and page.needs_javascript:
-        raise Failure(_NEEDS_JAVASCRIPT)
-    if offer:
-        return Reading(page.text if wants_phrase else offer.text, offer.text, tuple(offer.values))
-    if has_threshold(options):
-        raise Failure("The page states no price for machines. Point at the number, as in select=.price")
-    if not page.text:
-        raise Failure("The page has no text. Check the URL.")
-    # "Sold out" is often a button or a badge, which is no part of the main text.
-    return Reading(page.text if wants_phrase else page.main_text())
-
-
-def _read_selected(page: Page, selector: str, *, priced: bool) -> Reading:
-    try:
-        elements: list[Element] = page.root.xpath(xpath_of(selector))
-    except etree.XPathError:
-        raise bad_selector(selector) from None
-    if len(elements) > MAX_MATCHES:
-        raise Failure(f"select={selector} matches more than {MAX_MATCHES:,} elements. Narrow it.")
-    text = "\n".join(filter(None, map(_price_text if priced else _element_text, elements)))
-    if not text and page.needs_javascript:
-        raise Failure(_NEEDS_JAVASCRIPT)
-    if not elements:
-        raise Failure(
-            f"select={selector} matches nothing: the page changed, or JavaScript adds that part. "
-            "Edit the watch's select=, or clear it."
-        )
-    if not priced:
-        return Reading(text)
-    values = readings(_short(text))
-    if len(values) > 1 and (offer := stated_price(page)):
-        values = [value for value in values if value in offer.values] or values
-    return _priced(text, values)
-
-
-def _element_text(element: Element, without: tuple[str, ...] = ()) -> str:
-    attributes = (element.get(name, "").strip() for name in ("content", "value", "alt", "href", "src"))
-    return text_of(element, without) or next(filter(None, attributes), "")
-
-
-def _price_text(element: Element) -> str:
-    """Leaves out a former price, and keeps raised cents from running into the whole: 599⁹⁹ is not 59999."""
-    for cents in element.xpath(".//sup | .//*[contains(@class, 'cents') or contains(@class, 'fraction')]"):
-        whole = cents.xpath("normalize-space(preceding::text()[normalize-space()][1])")
-        if whole[-1:].isdigit() and re.fullmatch(r"\d\d", (cents.text or "").strip()):
-            cents.text = ("," if "." in whole else ".") + cents.text.strip()
-    return re.sub(r"(?<=\d) (?=[.,]\d\d\b)", "", _element_text(element, _STRUCK_OUT))
+def numbers_in(text: str) -> list[Decimal]:
+    return readings(_short(text))
 
 
 def _short(text: str) -> str:
@@ -132,7 +87,7 @@ def _short(text: str) -> str:
     return text
 
 
-def _priced(text: str, values: list[Decimal]) -> Reading:
+def priced(text: str, values: list[Decimal]) -> Reading:
     if not values:
         found = (
             f"“{one_line(text, 60)}” holds no number" if text else "The watched part is empty, with no number"

@@ -6,8 +6,10 @@ from base64 import b64decode, b64encode
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 
+from runner.kinds.watch.noise import Spot
 from runner.web.document import Form
 
+EDITION = 2
 MAX_KEPT_BYTES = 40_000  # of text, compressed
 
 
@@ -20,8 +22,17 @@ class Seen:
     digest: str = ""  # of the watched text
     text: str | None = None  # that text, if it is small enough to keep
     sketch: list[int] = field(default_factory=list)  # else a sketch of its lines
-    items: list[str] = field(default_factory=list)  # digests of a feed's items, newest first
+    items: list[str] = field(default_factory=list)  # digests that a feed's items are known by, newest first
     held: bool = False  # whether the watch's condition was true
+    edition: int = 1  # of the way in which `text` was read
+    offer: str = ""  # a shop's price and stock, beside its text
+    names: list[str] = field(default_factory=list)  # what a page is known by
+    spots: list[Spot] = field(default_factory=list)  # what moves by itself
+    noise_told: bool = False
+    doubt_told: bool = False
+    choices: list[str] = field(
+        default_factory=list
+    )  # a selector for each price that was last put to the owner
 
     def packed(self) -> str:
         return b64encode(zlib.compress(json.dumps(asdict(self), ensure_ascii=False).encode())).decode()
@@ -30,8 +41,9 @@ class Seen:
     def unpacked(cls, packed: str) -> "Seen | None":
         """None if it is damaged or from another version: starting afresh beats failing for ever."""
         try:
-            return cls(**json.loads(zlib.decompress(b64decode(packed))))
-        except (ValueError, TypeError, zlib.error):
+            stored = json.loads(zlib.decompress(b64decode(packed)))
+            return cls(**stored | {"spots": [Spot(**spot) for spot in stored.get("spots", ())]})
+        except (ValueError, TypeError, AttributeError, zlib.error):
             return None
 
 

@@ -21,8 +21,9 @@ URL = {"url": "https://shop.example/"}
         (URL | {"json": "a", "select": "b"}, "`select` or `json`, not both"),
         (URL | {"above": 700, "below": 600.0}, "both above 700 and below 600"),
         (URL | {"below": float("nan")}, "take a number"),
+        (URL | {"stock": True, "json": "a"}, "reads a page, not JSON"),
         (URL | {"contains": " "}, "take some text"),
-        (URL | {"contains": "Not in stock", "lacks": "in stock"}, "No text both"),
+        (URL | {"contains": "Back in stock", "lacks": "in stock"}, "No text both"),
     ],
 )
 def test_a_watch_that_could_never_work_is_refused(options, cause):

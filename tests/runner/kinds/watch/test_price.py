@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runner.kinds.watch.price import readings
+from runner.kinds.watch.shop.amounts import readings
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 
@@ -31,7 +31,17 @@ seeded = settings(derandomize=True, deadline=None, max_examples=200, database=No
         ("$599.99$599.99", "599.99"),
         ("1.299 €", "1.299 1299"),
         ("1,299", "1299 1.299"),
-        ("Was $699, now $599", "699 599"),
+        ("Was $699, now $599", "599"),
+        ("$699 $599", "699 599"),
+        ("UVP € 149,99 € 119,00", "119"),
+        ("Rp 87.000", "87000"),
+        ("3.150,- kr", "3150"),
+        ("4.200,-", "4200"),
+        ("18,500 руб.", "18500"),
+        ("KWD 1.250", "1.25 1250"),
+        ("64, 50 zł", "64.5"),
+        ("12€ 50", "12.5"),
+        ("899 zł (about 210 €)", "899"),
         ("$10-$20", "10 20"),
         ("$1.2k", "1200"),
         ("1,5M €", "1500000"),

@@ -2,7 +2,7 @@ from cssselect import HTMLTranslator
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runner.kinds.watch.selector import to_xpath
+from runner.kinds.watch.markup.selector import to_xpath
 from runner.web.page import Page
 
 LIST = "<ul class=a><li>1</li><li class=b><p>2</p><p class=a>3</p></li><li><p class=b>4</p></li></ul>"

@@ -1,50 +1,12 @@
-import json
-from dataclasses import replace
 from hashlib import sha256
 
 import pytest
 from aiohttp import web
 from markdown_it import MarkdownIt
 
-from runner.kinds.watch import run_watch
-from runner.spec import Outcome
-from tests.runner.web.website import feed, page, run_of, spec_of
+from tests.runner.kinds.watch.watching import priced, product
+from tests.runner.web.website import feed, page
 from tests.support.programs import require
-
-
-class Watch:
-    """Plays the scheduler: hands each look what the last good one saw."""
-
-    def __init__(self, site, run):
-        self.site, self.run, self.seen = site, run, None
-
-    async def look(self, *body, **answer):
-        if body or answer:
-            self.site.serve(*body, **answer)
-        ending = await run_watch(replace(self.run, spec=replace(self.run.spec, seen=self.seen)))
-        assert (ending.seen is None) == (ending.outcome is Outcome.ERROR)
-        self.seen = ending.seen or self.seen
-        return ending
-
-    async def says(self, *body, **answer):
-        """The report's first line, or None for silence."""
-        ending = await self.look(*body, **answer)
-        assert ending.outcome is Outcome.OK, ending.reason
-        return None if ending.silent else ending.report.splitlines()[0]
-
-
-@pytest.fixture
-def watching(site, tmp_path):
-    return lambda **options: Watch(site, run_of(tmp_path, spec_of(**{"url": site.url()} | options)))
-
-
-def priced(price, structured=None):
-    data = f"<script type='application/ld+json'>{json.dumps(structured)}</script>" if structured else ""
-    return page(f"<h1>Card</h1><p class=price>{price}</p>", head=data)
-
-
-def product(*offers):
-    return {"@type": "Product", "offers": [{"priceCurrency": "EUR"} | offer for offer in offers]}
 
 
 async def test_it_speaks_at_first_and_then_only_on_a_change(watching):
@@ -187,7 +149,7 @@ async def test_it_asks_conditionally_and_an_unreported_change_stays_pending(watc
         return web.Response(text=version, status=statuses[-1], headers={"ETag": f'"{version}"'})
 
     site.pages["/"] = respond
-    watch = watching()
+    watch = watching(select="body")
     await watch.says()
     assert [await watch.says(), await watch.says()] == [None, None]
     version, committed = "two", watch.seen
@@ -199,7 +161,7 @@ async def test_it_asks_conditionally_and_an_unreported_change_stays_pending(watc
 
 async def test_a_date_is_trusted_only_once_its_second_is_over(watching, site):
     then, later = "Fri, 01 Jan 2027 10:00:00 GMT", "Fri, 01 Jan 2027 10:05:00 GMT"
-    watch = watching()
+    watch = watching(select="body")
     for now in (then, later, later):
         await watch.says("same", Last_Modified=then, Date=now)
     assert [request.headers.get("If-Modified-Since") for request in site.requests] == [None, None, then]
