@@ -3,19 +3,18 @@
 import hmac
 import logging
 from collections import deque
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from aiohttp import web
-from pydantic_core import from_json
 
 from bot.web.bodies import Rejected, stream_body
 from bot.web.signatures import signature_in
 from commands.webhooks.intake import MAX_MEGABYTES, Event, receive
 from scheduler.engine.tick import Scheduler
 from scheduler.model.job import Job
+from scheduler.rules.payloads import payload_in
 from scheduler.schedules.schedule import Webhook
 from scheduler.store.database import Database, WriteFailed
 
@@ -100,9 +99,7 @@ async def _content(request: web.Request, mac: hmac.HMAC, megabytes: int) -> byte
 
 
 def _event(request: web.Request, content: bytes | None, signed_id: str) -> Event:
-    payload = text = (content or b"").decode("utf-8-sig", errors="replace")
-    with suppress(ValueError):
-        payload = from_json(text)
+    text = (content or b"").decode("utf-8-sig", errors="replace")
     delivery = signed_id or _header(request, "Delivery") or request.headers.get("Idempotency-Key", "")
     return Event(
         kind=_header(request, "Event"),
@@ -110,7 +107,7 @@ def _event(request: web.Request, content: bytes | None, signed_id: str) -> Event
         id_is_signed=bool(signed_id),
         keeps_id=not _header(request, "Delivery", _RENUMBERING),
         text=text,
-        payload=payload,
+        payload=payload_in(text),
         too_large=content is None,
     )
 

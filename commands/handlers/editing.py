@@ -15,6 +15,7 @@ from commands.jobs.pins import pin_for
 from commands.jobs.saving import revise
 from commands.present.wording import about_job, with_leader_named
 from commands.transfer.pauses import standing_switch, take_back
+from scheduler.engine.actions import withdraw_requests
 from scheduler.engine.job_memory import choices_of, source
 from scheduler.model.job import Definition, Job
 from scheduler.model.job_records import Switch
@@ -81,7 +82,10 @@ async def _change(
     )
     if switch:
         job = await take_back(context, job, switch)
+    present = None if context.caller.via_api else context.caller.user
+    job, withdrawn = await withdraw_requests(await context.write(), job, present=present)
     reply = await confirmation(context, job, happened)
+    reply = replace(reply, text="\n".join([reply.text, *dict.fromkeys(each.body for each in withdrawn)]))
     if parent == old.version:
         reply = replace(reply, text=f"{reply.text}\nTo take it back: `undo {job.name}`")
     looks_elsewhere = job.kind.traits.watches and source(job.options) != source(old.options)

@@ -120,7 +120,8 @@ async def _asking(context: Context, request: Request) -> tuple[Job, Run]:
     if named := await named_run(context, request):
         if not named[1].asking:
             raise Refusal(
-                "conflict", "That run waits for no answer: it has had one, or a later run has replaced it."
+                "conflict",
+                "That run waits for no answer: it has had one, the job was edited, or a later run has replaced it.",
             )
         return named
     if not request.target and not context.about:

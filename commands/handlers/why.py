@@ -14,7 +14,7 @@ from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import lateness, sentence, symbol, title, with_doubts
-from scheduler.notifications.voice.routes import change
+from scheduler.notifications.voice.routes import OUTAGE_FOR_GUESTS, change
 from scheduler.notifications.words import block, duration, escape, moment, plural
 from scheduler.rules.fires import route_of
 from scheduler.rules.governor import OVERLOAD
@@ -89,11 +89,15 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
             step = f"`approve {run.id}` · `deny {run.id}`" if approval else f"`answer {run.id}: …`"
             lines.append(f"✋ It waits for you:\n{block(run.question.text)}\n{step}")
     if job.pin and job.drift:
-        lines.append(f"⚠️ {sentence(change(job.pin, job.drift))} `try {job.name}` · `repin {job.name}`")
+        what = sentence(change(job.pin, job.drift, addresses=context.operator))
+        lines.append(f"⚠️ {what} `try {job.name}` · `repin {job.name}`")
+    if job.flaps and job.flaps.told:
+        lines.append("⚠️ It is flapping, so its failures are not told until it has settled.")
     route = route_of(job, context.settings) if job.uses_model else ""
     for endpoint in {endpoint_name(name, job.options.worker or "") for name in (route, "")} - {""}:
         if outage := await context.db.outages.get(endpoint):
-            lines.append(outage_line(outage, job.tz, context.now))
+            shown = outage if context.operator else replace(outage, reason=OUTAGE_FOR_GUESTS)
+            lines.append(outage_line(shown, job.tz, context.now))
     if (
         job.follows
         and (leader := await context.db.jobs.get(job.follows)) is not None

@@ -7,7 +7,6 @@ from commands.access.scope import check_scope, only_retimes, with_defaults
 from commands.core.context import Context
 from commands.core.lookup import job_called, no_such_job
 from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
-from commands.webhooks.template import check_template
 from runner.config import RunnerConfig
 from runner.kinds.runners import runner_of
 from runner.kinds.traits import Kind
@@ -19,6 +18,7 @@ from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code, escape, series
 from scheduler.rules.fires import spent
+from scheduler.rules.payloads import check_template
 from scheduler.schedules.schedule import After, Schedule, Webhook, next_fire, rezone
 
 _RUN_OPTIONS = {option.name for option in fields(RunOptions)}

@@ -65,7 +65,7 @@ async def enable(context: Context, job: Job) -> tuple[Job, Run | None]:
     transaction, now = await context.write(), context.now
     if job.state in FINISHED or job.state is JobState.PAUSED:
         raise _conflict(context, job, "is not disabled")
-    enabled, again = replace(job, failures=0, reason="", alerted_at=None), None
+    enabled, again = replace(job, failures=0, reason="", alerted_at=None, flaps=None), None
     if job.state in DISABLED:
         definition = await stored_definition(context, job)
         check(context, definition, trusted=job.trusted)

@@ -11,6 +11,7 @@ from commands.jobs.saving import create, create_all, revise
 from commands.transfer.exporting import pause_of
 from commands.transfer.pauses import switched
 from commands.transfer.plan import Change, Plan, nothing_imported
+from scheduler.engine.actions import withdraw_requests
 from scheduler.model.job import Definition, Job
 from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal
@@ -82,6 +83,7 @@ async def _revise(context: Context, change: Change, planned: Job) -> Job:
     if change.differences:
         pin = job.pin if change.pin == planned.pin else change.pin
         job = await revise(context, job, await _linked(context, change), pin, parent=job.version)
+        job, _ = await withdraw_requests(await context.write(), job)
         if not isinstance(job.schedule, Webhook):
             await context.db.webhook_secrets.delete(job.id)
     before, job = pause_of(job), switched(job, change.pause, context.now)

@@ -7,16 +7,15 @@ from typing import Any, Literal
 
 from commands.core.context import Context
 from commands.core.reply import Reply
-from commands.webhooks.template import for_chat, for_model
-from runner.spec import Data
 from scheduler.engine import actions
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.reasons import Why, reason_for
-from scheduler.model.run import Carry, Run, Trigger
+from scheduler.model.run import Run, Trigger
 from scheduler.model.states import FINISHED, JobState
 from scheduler.notifications.links import is_loopback
 from scheduler.notifications.words import block, code
+from scheduler.rules.payloads import carry_of
 from scheduler.schedules.schedule import Webhook
 
 EVENTS_A_MINUTE = 120
@@ -85,9 +84,13 @@ async def receive(transaction: Transaction, job: Job, trigger: Webhook, event: E
             transaction, job, Trigger.WEBHOOK, Why.EVENTS_TOO_FAST, EVENTS_A_MINUTE, alert=True
         )
         return _skipped("too_fast", run)
-    run = await actions.submit_event(transaction, job, Trigger.WEBHOOK, _carry(job, event))
+    run = await actions.submit_event(
+        transaction, job, Trigger.WEBHOOK, carry_of(job, event.text, event.payload)
+    )
     if not run.live:
         return _skipped("inactive" if job.state in (JobState.PAUSED, *FINISHED) else "full", run)
+    if job.kind.traits.task_is_template:
+        await transaction.db.payloads.put(run.fire, event.text)
     if identity:
         await transaction.db.receipts.put(key, transaction.now, f"{run.id} {event.delivery}")
     return Receipt("queued", "The event is stored.", run.id)
@@ -95,19 +98,6 @@ async def receive(transaction: Transaction, job: Job, trigger: Webhook, event: E
 
 def _skipped(outcome: Literal["inactive", "too_fast", "full"], run: Run) -> Receipt:
     return Receipt(outcome, f"The event was not taken: {run.reason}. Send it again later.")
-
-
-def _carry(job: Job, event: Event) -> Carry:
-    match job.kind.traits.payload:
-        case "fields_as_data":
-            task, data = for_model(job.task, event.payload)
-            return Carry(task=task, data=data)
-        case "whole":
-            return Carry(data=(Data("The payload", event.text),))
-        case "fields_in_text":
-            return Carry(task=for_chat(job.task, event.payload))
-        case "unused":
-            return Carry()
 
 
 async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:

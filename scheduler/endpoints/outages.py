@@ -44,7 +44,9 @@ async def tell_of(transaction: Transaction, outage: Outage, owners: Iterable[str
         users[transaction.settings.first_operator] = None
     if new := [user for user in users if user not in outage.told]:
         await transaction.db.outages.put(outage.endpoint, replace(outage, told=tuple(users)))
-        await transaction.outbox.post(*(routes.down(user, outage.name, outage.reason) for user in new))
+        for user in new:
+            reason = outage.reason if transaction.settings.is_operator(user) else routes.OUTAGE_FOR_GUESTS
+            await transaction.outbox.post(routes.down(user, outage.name, reason))
 
 
 async def put_on_trial(transaction: Transaction, endpoint: str) -> None:

@@ -55,8 +55,11 @@ async def _note_drift(transaction: Transaction, job: Job, served: Pin) -> Job:
     by_owner: dict[str, list[Alike]] = defaultdict(list)
     for group in affected or [Alike(job, {job.name: job.id})]:
         by_owner[group.first.owner].append(group)
-    tell = routes.followed if follow else routes.drifted
-    await transaction.outbox.post(*(tell(groups, job.pin, served) for groups in by_owner.values()))
+    for owner, groups in by_owner.items():
+        what = routes.change(job.pin, served, addresses=transaction.settings.is_operator(owner))
+        await transaction.outbox.post(
+            routes.followed(groups, what) if follow else routes.drifted(groups, what, served)
+        )
     pin, drift = (served, None) if follow else (job.pin, served)
     for group in affected:
         await transaction.db.bulk.set_pins(group, pin, drift)

@@ -5,10 +5,12 @@ from dataclasses import replace
 from runner.spec import Continuation
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
+from scheduler.model.message import Message
 from scheduler.model.reasons import Why
 from scheduler.model.run import Carry, Lane, Run, Trigger
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice import alerts
+from scheduler.rules import approvals
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import come_due, mended
 from scheduler.rules.fires import new_fire, next_attempt, placed
@@ -115,6 +117,30 @@ async def answer(transaction: Transaction, job: Job, run: Run, continuation: Con
             going_on = going_on.end(Status.SKIPPED, transaction.now, Why.REPORT_GONE)
     await transaction.apply(Decision(job, changed=[replace(run, asking=False)], added=[going_on]))
     return going_on
+
+
+async def withdrawal(transaction: Transaction, job: Job, run: Run) -> Decision | None:
+    """The end of a request, answered or not, if the job is no longer what was shown."""
+    if not approvals.awaits_or_carries_answer(run):
+        return None
+    version = await transaction.db.versions.get(job.id, run.version)
+    shown = job if run.version == job.version else version.definition if version else None
+    changes = approvals.changes_that_matter(run, shown, job, transaction.settings)
+    return approvals.withdraw(job, run, changes, transaction.now) if changes else None
+
+
+async def withdraw_requests(
+    transaction: Transaction, job: Job, *, present: str | None = None
+) -> tuple[Job, list[Message]]:
+    """After an edit. The messages for the `present` user are returned in place of being sent."""
+    theirs = []
+    for run in [*await transaction.db.runs.asking(job.id), *await live_runs(transaction, job)]:
+        if decision := await withdrawal(transaction, job, run):
+            if decision.messages[0].user == present:
+                theirs.append(decision.messages.pop())
+            await transaction.apply(decision)
+            job = decision.job
+    return job, theirs
 
 
 async def requeue(transaction: Transaction, job: Job) -> None:

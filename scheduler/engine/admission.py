@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from runner.spec import Continuation
 from scheduler.endpoints import outages
+from scheduler.engine.actions import withdrawal
 from scheduler.engine.levers import read_levers
 from scheduler.engine.transaction import Transaction
 from scheduler.model.endpoint import Outage, endpoint_name
@@ -13,9 +14,11 @@ from scheduler.model.reasons import Why
 from scheduler.model.run import Run
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
 from scheduler.notifications.voice import alerts
+from scheduler.rules.approvals import folder_of
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import broken, give_up, unfit
 from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, admit
+from scheduler.rules.payloads import carry_of, payload_in
 from scheduler.rules.policy import finish_fire
 from scheduler.settings import DAY
 
@@ -151,8 +154,13 @@ async def _start(transaction: Transaction, tickets: list[Ticket]) -> list[tuple[
             finish_fire(decision, run)
             await transaction.apply(decision)
             continue
-        if run.attempt > 1 and run.version != job.version:
-            run = await _told_of_edit(transaction, job, run)
+        if withdrawn := await withdrawal(transaction, job, run):
+            await transaction.apply(withdrawn)
+            continue
+        if (folder := folder_of(job, transaction.settings)) != run.carry.folder:
+            run = replace(run, carry=replace(run.carry, folder=folder))
+        if run.version != job.version:
+            run = await _after_edit(transaction, job, run)
         started.append(
             (
                 job,
@@ -168,19 +176,20 @@ async def _start(transaction: Transaction, tickets: list[Ticket]) -> list[tuple[
     return started
 
 
-async def _told_of_edit(transaction: Transaction, job: Job, run: Run) -> Run:
-    """A retry continues from a journal that holds the old task, and the edit is often the cure."""
-    before, retry = await transaction.db.versions.get(job.id, run.version), run.carry.continuation
-    if (
-        not before
-        or before.definition.task == job.task
-        or not retry
-        or retry.kind != "retry"
-        or run.carry.task
-    ):
-        return run
-    text = f"{retry.text}\nThe owner has since changed the task. It now reads:\n{job.task}"
-    return replace(run, carry=replace(run.carry, continuation=Continuation("retry", text)))
+async def _after_edit(transaction: Transaction, job: Job, run: Run) -> Run:
+    """An event is filled into the task as it now reads. A retry is told of it: its journal holds the old one."""
+    carry = run.carry
+    if (payload := await transaction.db.payloads.get(run.fire)) is not None:
+        filled = carry_of(job, payload, payload_in(payload))
+        carry = replace(carry, task=filled.task, data=filled.data)
+    if (retry := carry.continuation) and retry.kind == "retry" and (payload is not None or not carry.task):
+        before = await transaction.db.versions.get(job.id, run.version)
+        if before and before.definition.task != job.task:
+            text = (
+                f"{retry.text}\nThe owner has since changed the task. It now reads:\n{carry.task or job.task}"
+            )
+            carry = replace(carry, continuation=Continuation("retry", text))
+    return replace(run, carry=carry)
 
 
 async def _explain(transaction: Transaction, held: list[tuple[Ticket, Why]], down: list[Outage]) -> None:

@@ -8,17 +8,13 @@ from scheduler.model.run import Run
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import UNCONFIRMED
 from scheduler.notifications.words import moment
+from scheduler.rules.payloads import label
 from scheduler.settings import DAY, Settings
 from scheduler.store.database import Database
 
 RUNS, REMINDERS = "runs", "reminders"
 _NOTES_A_JOB = 3
 _MOST_RUNS = 5_000
-
-
-def label(path: str) -> str:
-    """Of a payload's field. It has no dots, because `repository.name` in a task would name a host."""
-    return path.replace(".", " > ")
 
 
 async def given_data(

@@ -7,11 +7,13 @@ from scheduler.endpoints import outages, pin
 from scheduler.engine import actions, followers, job_memory, job_plans
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
+from scheduler.model.message import Purpose
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.unlinking import unlinked
-from scheduler.notifications.voice.routes import change
+from scheduler.notifications.voice.routes import change, reason_for_guest
 from scheduler.notifications.words import day
+from scheduler.rules.decision import Decision
 from scheduler.rules.policy import after_run
 from scheduler.store.queries.usage import Spent
 
@@ -28,10 +30,13 @@ async def settle(
     if not (result.begun or run.stop_requested):
         await db.runs.save(run.become(Status.QUEUED, started_at=None))
         return
+    for_guest = not transaction.settings.is_operator(job.owner)
     if result.outcome is Outcome.DRIFT and job.pin and result.served:
-        result = replace(result, reason=change(job.pin, result.served))
+        result = replace(result, reason=change(job.pin, result.served, addresses=not for_guest))
     await _count_tokens(transaction, job, run, result)
     await outages.note_result(transaction, job, run, result)
+    if for_guest and run.route:
+        result = replace(result, reason=reason_for_guest(job, result))
     if run.stop_requested and run.kind.traits.watches and job.task:
         result = replace(result, outcome=Outcome.CANCELLED)  # its task must not start; the change stays new
     job = await pin.note_result(transaction, job, run, result)
@@ -47,10 +52,20 @@ async def settle(
 
     baseline = run.kind.traits.watches and await job_memory.last_seen(db, job) is None
     decision = after_run(job, run, result, transaction.settings, transaction.now, baseline=baseline)
-    await transaction.apply(decision)
+    await transaction.apply(await _unless_edited(transaction, decision))
+    if run.trigger is Trigger.WEBHOOK:
+        await db.payloads.delete_ended()
     await job_memory.remember(transaction, job, run, result, fire_goes_on=bool(decision.added))
     if not (run.aside or decision.added or baseline) and job.removed_at is None:
         await _after_fire(transaction, job, run, result)
+
+
+async def _unless_edited(transaction: Transaction, decision: Decision) -> Decision:
+    """A run that began before an edit must not ask on behalf of the job as it is now."""
+    if not (withdrawn := await actions.withdrawal(transaction, decision.job, decision.changed[0])):
+        return decision
+    others = [message for message in decision.messages if message.purpose is not Purpose.QUESTION]
+    return replace(withdrawn, messages=others + withdrawn.messages)
 
 
 async def _after_fire(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:

@@ -47,6 +47,16 @@ class Definition:
 
 
 @dataclass(frozen=True, slots=True)
+class Flaps:
+    """A monitor's changes between failing and working, since it was last steady."""
+
+    changes: int
+    last_at: float
+    same: int = 1  # results since then, with that one
+    told: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Standby:
     """How a job stood when the config stopped trusting its owner. It goes on from there once it does again."""
 
@@ -79,6 +89,7 @@ class Job(Definition):
     failures: int = 0
     alerted_at: float | None = None  # when the owner last heard that this monitor is failing
     alerted_of_task: bool = False  # what failed then was a watch's task, and not its look
+    flaps: Flaps | None = None
     starved: bool = False  # the owner was told that it gets no turn
     digest: str = ""  # of its last report
 

@@ -40,6 +40,7 @@ class Why(StrEnum):
     # It ended.
     REPORTED = auto()
     MODEL_CHANGED = auto()
+    WITHDRAWN = auto()
     STOPPED = auto()
     SHUT_DOWN = auto()
     RESTORED = auto()
@@ -78,6 +79,7 @@ _WORDS: dict[str, str] = {
     Why.REPORT_GONE: "the report that it follows is no longer kept",
     Why.REPORTED: "{}",  # the runner's line: an exit code, a server's error, a model's verdict
     Why.MODEL_CHANGED: "{}",  # which model took the place of which
+    Why.WITHDRAWN: "the job's {} changed after it had asked",
     Why.STOPPED: "it was stopped",
     Why.SHUT_DOWN: "the bot was shutting down",
     Why.RESTORED: "it was in flight when the backup was taken",

@@ -57,6 +57,7 @@ class Carry:
     seen: str | None = None  # what the watch saw; it counts as seen once this fire has reported it
     asked: Place | None = None  # where the answer to a `try` or a follow-up goes
     compare_with: tuple[Data, ...] = ()  # what a `try` shows its result beside
+    folder: str | None = None  # of its named workspace, which the config may move while a question waits
     spent: int = 0  # the tokens of the fire's earlier runs
 
 

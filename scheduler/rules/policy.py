@@ -1,7 +1,7 @@
 """What the end of a run means for its fire and its job: retries, the dead letter, and who is told. Pure."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from runner.kinds.traits import Kind
@@ -16,6 +16,7 @@ from scheduler.notifications.voice import alerts, reports
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import overdue
 from scheduler.rules.fires import done_if_spent, is_last_claim, next_attempt
+from scheduler.rules.flapping import damped
 from scheduler.settings import DAY, Settings
 
 DEFAULT_RETRIES = 3
@@ -103,12 +104,14 @@ class _Settlement:
     result: RunResult
     settings: Settings
     now: float
+    health: list[Message] = field(default_factory=list)  # that it fails, or has recovered
 
     @property
     def job(self) -> Job:
         return self.decision.job
 
     def decide(self, baseline: bool) -> None:
+        before = self.job
         match self.result.outcome:
             case Outcome.CANCELLED:
                 pass
@@ -124,6 +127,10 @@ class _Settlement:
                 self._interrupted()
             case Outcome.OUTAGE:
                 self._go_on(not_before=self.now + 1)  # and then behind the readiness probe
+        if self.result.outcome in (Outcome.OK, Outcome.ERROR, Outcome.TIMEOUT):
+            self.decision.job, self.decision.messages[:0] = damped(
+                before, self.job, self.run, self.health, self.now
+            )
 
     def _tell(self, message: Message) -> None:
         self.decision.messages.append(message)
@@ -135,7 +142,7 @@ class _Settlement:
     def _succeeded(self, baseline: bool) -> None:
         job, run, result = self.job, self.run, self.result
         if self._has_recovered():
-            self._tell(alerts.recovered(job, run))
+            self.health.append(alerts.recovered(job, run))
             self.decision.update(alerted_at=None, reason="")
         if (task_kind := run.kind.traits.on_change) and job.task and not baseline:
             if not result.silent:
@@ -206,9 +213,9 @@ class _Settlement:
         of_task = self.run.kind is not job.kind
         # Each fire of a one-shot was asked for by itself.
         if job.alerted_at is None or job.once or of_task != job.alerted_of_task:
-            self._tell(alerts.failing(job, self.run, self.result))
+            self.health.append(alerts.failing(job, self.run, self.result))
         elif not self.run.kind.traits.watches and self.now - job.alerted_at >= DAY:
-            self._tell(alerts.still_failing(job, self.run, self.result))
+            self.health.append(alerts.still_failing(job, self.run, self.result))
         else:
             self.decision.update(reason=self.run.reason)
             return

@@ -12,7 +12,15 @@ import aiosqlite
 from scheduler.store.queries.access import RevokedLinks, Tokens, WebhookSecrets
 from scheduler.store.queries.bulk import Bulk
 from scheduler.store.queries.facts import Facts
-from scheduler.store.queries.job_records import Memories, Origins, Plans, PrivateJobs, Switches, WatchStates
+from scheduler.store.queries.job_records import (
+    Memories,
+    Origins,
+    Payloads,
+    Plans,
+    PrivateJobs,
+    Switches,
+    WatchStates,
+)
 from scheduler.store.queries.jobs import Jobs, Versions
 from scheduler.store.queries.messages import Messages
 from scheduler.store.queries.outages import Outages
@@ -74,6 +82,7 @@ class Database:
         self.origins = Origins(connection)
         self.switches = Switches(connection)
         self.private_jobs = PrivateJobs(connection)
+        self.payloads = Payloads(connection)
         self.tokens = Tokens(connection)
         self.webhook_secrets = WebhookSecrets(connection)
         self.revoked_links = RevokedLinks(connection)

@@ -8,7 +8,7 @@ from scheduler.notifications.voice.common import answering, sentence, title, to_
 from scheduler.notifications.voice.doubts import brief_doubts, doubts
 from scheduler.notifications.voice.head import head
 from scheduler.notifications.voice.reports import body
-from scheduler.notifications.words import block, moment, plural
+from scheduler.notifications.words import block, duration, moment, plural
 
 REPORT_IN_QUESTION = 500
 
@@ -81,6 +81,26 @@ def recovered(job: Job, run: Run) -> Message:
     return to_owner(job, f"✅ {title(job)} has recovered.", cause="recovered", recovery=True)
 
 
+def flapping(job: Job, run: Run, before: Job) -> Message:
+    text = (
+        f"⚠️ {title(job)} is flapping: it keeps failing and recovering. The last failure: "
+        f"{sentence(run.reason or before.reason)} I will say when it has settled. More: `why {job.name}`"
+    )
+    return to_owner(job, text, run_id=run.id, cause=f"flapping: {run.reason}")
+
+
+def settled(job: Job, run: Run, seconds: float) -> Message:
+    if job.alerted_at is None:
+        sign, doubt = ("⚠️", " Its report is not confirmed.") if run.unconfirmed else ("✅", "")
+        text = f"{sign} {title(job)} has settled: it has worked for {duration(seconds)}.{doubt}"
+        return to_owner(job, text, cause=f"settled{doubt}", recovery=True)
+    text = (
+        f"❌ {title(job)} has settled, and has failed for {duration(seconds)}: {sentence(job.reason)} "
+        "It stays on, and I will say when it recovers."
+    )
+    return to_owner(job, text, run_id=run.id, cause=f"settled, failing: {job.reason}")
+
+
 def interrupted(job: Job, run: Run, *, goes_on: bool) -> Message:
     if goes_on:
         step = "It goes on from where it was."
@@ -113,6 +133,14 @@ def starved(job: Job, reason: str, *, skipped: bool) -> Message:
     what = "was skipped" if skipped else "has waited for over an hour"
     text = f"⚠️ {title(job)} {what}: {sentence(reason)} I say this once, until it runs again. More: `why {job.name}`"
     return to_owner(job, text, cause=f"{what}: {reason}")
+
+
+def withdrawn(job: Job, run: Run, changes: str) -> Message:
+    text = (
+        f"⚠️ {title(job)}: its request is withdrawn, as its {changes} changed after it was made. "
+        f"What it asked about was not done. To start afresh: `run {job.name}`"
+    )
+    return to_owner(job, text, **answering(run))
 
 
 def question(job: Job, run: Run) -> Message:

@@ -1,20 +1,38 @@
 """Alerts about a model endpoint, each for all the jobs that it affects."""
 
+import re
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
-from runner.spec import Pin
+from runner.spec import Outcome, Pin, RunResult
 from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.notifications.voice.common import sentence, some_names, title, to_owner
 from scheduler.notifications.words import duration, escape, plural
 from scheduler.store.queries.bulk import Alike, names_in
 
+OUTAGE_FOR_GUESTS = "the model server takes no requests just now"
 
-def change(old: Pin, new: Pin) -> str:
+
+def reason_for_guest(job: Job, result: RunResult) -> str:
+    """Where a model server is, and what ails it, are its operators' business."""
+    if result.outcome is Outcome.OUTAGE:
+        return OUTAGE_FOR_GUESTS
+    reason = result.reason
+    for address in (pin.address for pin in (result.served, job.pin) if pin):
+        if host := urlsplit(address).hostname:  # a server's own error may name it in any form
+            named = rf"(?:https?://)?(?<![\w.-])\[?{re.escape(host)}\]?(?![\w-])(?::\d+)?(?:/[\w/.~%-]*)?"
+            reason = re.sub(named, "the model server", reason, flags=re.I)
+    return reason
+
+
+def change(old: Pin, new: Pin, *, addresses: bool) -> str:
     """`local now serves B, not A`, as plain text."""
     if not new.address:
         return f"the config no longer has the route {new.route}"
     if new.route != old.route or new.address != old.address:
+        if not addresses:
+            return f"{new.route} is now {new.name} on another server, not {old.name}"
         return f"{new.route} is now {new.name} at {new.address}, not {old.name} at {old.address}"
     if not new.listed:
         return f"{new.route} no longer lists {new.model}"
@@ -23,20 +41,18 @@ def change(old: Pin, new: Pin) -> str:
     return f"{new.route} now serves {new.name}, not {old.name}"
 
 
-def drifted(groups: Sequence[Alike], old: Pin, new: Pin) -> Message:
+def drifted(groups: Sequence[Alike], what: str, new: Pin) -> Message:
     first, *others = names = names_in(groups)
     count = f"{plural(len(names), 'job')} {'are' if others else 'is'} skipped"
     steps = f"`try {first}` · `repin {'all' if others else first}`"
     if not new.address or not new.listed:
         steps = f"Bring it back, or choose another: `edit {first} model=ROUTE`"
-    return _to_all(groups, f"⚠️ {sentence(change(old, new))} {count}: {some_names(names)}. {steps}")
+    return _to_all(groups, f"⚠️ {sentence(what)} {count}: {some_names(names)}. {steps}")
 
 
-def followed(groups: Sequence[Alike], old: Pin, new: Pin) -> Message:
+def followed(groups: Sequence[Alike], what: str) -> Message:
     names = some_names(names_in(groups))
-    return _to_all(
-        groups, f"ℹ️ {sentence(change(old, new))} As the config says, these jobs follow it: {names}."
-    )
+    return _to_all(groups, f"ℹ️ {sentence(what)} As the config says, these jobs follow it: {names}.")
 
 
 def pinned_late(job: Job, served: Pin) -> Message:

@@ -161,3 +161,9 @@ ALTER TABLE jobs ADD COLUMN standby TEXT;
 UPDATE jobs SET standby = '{"state": "active"}'
 WHERE state = 'broken' AND (reason LIKE 'its owner, %' OR reason LIKE 'it runs commands, and its owner %');
 ALTER TABLE messages ADD COLUMN choices TEXT NOT NULL DEFAULT '[]';
+
+-- What a webhook sent, for as long as its fire is live: an edit fills the new task in from it.
+CREATE TABLE payloads (fire TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE, text TEXT NOT NULL);
+
+ALTER TABLE jobs ADD COLUMN flaps TEXT;
+ALTER TABLE messages ADD COLUMN bundled_jobs TEXT NOT NULL DEFAULT '[]';

@@ -40,3 +40,18 @@ class PrivateJobs(Queries):
 
     async def add(self, job_id: str) -> None:
         await self._rows("INSERT INTO private_jobs VALUES (?) ON CONFLICT DO NOTHING", [job_id])
+
+
+class Payloads(Queries):
+    """What a webhook sent, by the id of its fire."""
+
+    async def get(self, fire: str) -> str | None:
+        text: str | None = await self._value("SELECT text FROM payloads WHERE fire = ?", [fire])
+        return text
+
+    async def put(self, fire: str, text: str) -> None:
+        await self._rows("INSERT INTO payloads VALUES (?, ?)", [fire, text])
+
+    async def delete_ended(self) -> None:
+        await self._rows("""DELETE FROM payloads WHERE fire NOT IN (
+            SELECT fire FROM runs INDEXED BY one_live_run_a_fire WHERE finished_at IS NULL)""")

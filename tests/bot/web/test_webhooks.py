@@ -15,7 +15,7 @@ from scheduler.engine import actions
 from scheduler.store.database import WriteFailed
 from scheduler.store.queries.receipts import Receipts
 from tests.support.api import deliver, issue_opened, signature
-from tests.support.world import GUEST, hangs, ok
+from tests.support.world import GUEST, error, hangs, ok
 
 FORM = "application/x-www-form-urlencoded"
 
@@ -282,3 +282,40 @@ async def test_a_standard_request_fires_once_whatever_is_done_to_its_headers(lis
         assert "sender's clock" in (await deliver(hook, b"{}", headers=standard(hook, "3", at)))["message"]
     await world.advance(1)
     assert await world.bodies() == ["🔔 Ring"] * 2
+
+
+async def test_events_that_wait_get_the_task_as_it_now_reads(hook, world):
+    world.executor.default = ok(takes=60)
+    for number in (1, 2, 3):
+        await deliver(hook, issue_opened(number, body=f"Body {number}"))
+        await world.advance(1)
+    await world.say("edit triage: Sum up #{{ issue.number }}: {{ issue.body }}")
+    await world.advance(90)
+    await world.say("undo triage")
+    await world.advance(300)
+    assert [(spec.task.split(":")[0], spec.data[1].text) for spec in world.executor.specs("triage")] == [
+        ("Judge #1", "It crashes"),
+        ("Sum up #2", "Body 2"),
+        ("Judge #3", "It crashes"),
+    ]
+    assert [await world.db.payloads.get(run.fire) for run in await world.runs("triage")] == [None] * 3
+
+
+async def test_an_event_that_waits_out_an_outage_gets_the_new_task(hook, world):
+    world.executor.down = "it is off"
+    await deliver(hook, issue_opened(1))
+    await world.advance(5)
+    await world.say("edit triage: Sum up #{{ issue.number }}")
+    world.executor.down = None
+    await world.advance(60)
+    (spec,) = world.executor.specs("triage")
+    assert spec.task == "Sum up #1" and spec.continuation.text.endswith("It now reads:\nSum up #1")
+
+
+async def test_an_edit_during_a_run_reaches_its_retry(hook, world):
+    world.executor.plan("triage", error(takes=30))
+    await deliver(hook, issue_opened(1))
+    await world.advance(5)
+    await world.say("edit triage: Sum up #{{ issue.number }}")
+    await world.advance(200)
+    assert [spec.task[:8] for spec in world.executor.specs("triage")] == ["Judge #1", "Sum up #"]

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from commands.webhooks.template import (
+from scheduler.model.refusal import Refusal
+from scheduler.rules.payloads import (
     MAX_FIELD_CHARS,
     MAX_PAYLOAD_CHARS,
     MISSING,
@@ -14,7 +15,6 @@ from commands.webhooks.template import (
     for_chat,
     for_model,
 )
-from scheduler.model.refusal import Refusal
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 MARK = "☠"

@@ -5,9 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from pydantic_core import from_json
+
 from runner.spec import Data
-from scheduler.engine.job_inputs import label
+from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
+from scheduler.model.run import Carry
 from scheduler.notifications.words import code, escape
 
 MAX_FIELDS = 20
@@ -19,6 +22,31 @@ MISSING = "(not in the payload)"
 _PATH = r"[\w-]{1,100}+(?:\.[\w-]{1,100}+){0,9}+"
 _FIELD = re.compile(rf"\{{\{{\s*+({_PATH})\s*+\}}\}}")
 _BRACES = re.compile(r"\{\{[^{}]{0,200}+\}\}")
+
+
+def label(path: str) -> str:
+    """Of a payload's field. It has no dots, because `repository.name` in a task would name a host."""
+    return path.replace(".", " > ")
+
+
+def payload_in(text: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError:
+        return text
+
+
+def carry_of(job: Job, text: str, payload: Any) -> Carry:
+    match job.kind.traits.payload:
+        case "fields_as_data":
+            task, data = for_model(job.task, payload)
+            return Carry(task=task, data=data)
+        case "whole":
+            return Carry(data=(Data("The payload", text),))
+        case "fields_in_text":
+            return Carry(task=for_chat(job.task, payload))
+        case "unused":
+            return Carry()
 
 
 def paths(template: str) -> list[str]:
