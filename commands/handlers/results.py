@@ -64,13 +64,14 @@ async def report(context: Context, request: Request) -> Reply:
     version = await context.db.versions.get(job.id, run.version)
     task = run.carry.task or (version.definition.task if version else "")
     view = run_view(context, job, run)
+    to_share = context.scheduler.links.url("report", run.id, context.now)
     began = moment(run.started_at or run.due_at, job.tz, context.now)
     heading = [
         f"{symbol(run)} {title(job)} · {began} · `{run.id}`",
         " · ".join(filter(None, [facts(run), escape(run.model)])),
         sentence(run.reason) if run.reason else "It had nothing to report." if run.silent else "",
         doubts(run.unverified),
-        f"[Open the report]({view['url']})",
+        f"[Open the report]({view['url']})" + f" · [Link for sharing]({to_share})" * bool(markdown),
     ]
     short_task = task if len(task) <= TASK_IN_CHAT or not in_chat else f"{task[:TASK_IN_CHAT]}…"
     parts = [

@@ -137,7 +137,7 @@ def run_view(context: Context, job: Job, run: Run) -> RunView:
         sources=list(run.sources),
         unverified=list(run.unverified),
         question=run.question.text if run.question else None,
-        url=context.scheduler.links.url("run", run.id, context.now),
+        url=context.scheduler.links.url("report" if context.caller.via_api else "run", run.id, context.now),
     )
 
 

@@ -4,6 +4,8 @@ import secrets
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+DAMAGED = "its row in the database is damaged"
+
 
 class Purpose(StrEnum):
     REPLY = "reply"
@@ -36,6 +38,7 @@ class Message:
     named_room: bool = False  # an operator chose this room, so others may read along
     body: str  # markdown, in part from models and the web
     job_id: str | None = None
+    bundled_jobs: tuple[str, ...] = ()  # the ids of those whose messages it stands for
     run_id: str | None = None
     has_more: bool = False  # the run's report is longer than the head in `body`
     attachment: Attachment | None = None
@@ -57,6 +60,14 @@ class Message:
     tried_room: str | None = None
     tried_device: str | None = None
     error: str = ""
+
+    @property
+    def job_ids(self) -> tuple[str, ...]:
+        return (self.job_id,) if self.job_id else self.bundled_jobs
+
+    @property
+    def damaged(self) -> bool:
+        return self.error == DAMAGED
 
     @property
     def mentions_user(self) -> bool:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from scheduler.store.database import Database
 
-Page = Literal["run", "job", "overview"]
+Page = Literal["report", "run", "job", "overview"]  # the first is a run's report and nothing else
 EVERYTHING = "all"
 
 
@@ -23,7 +23,10 @@ class Links:
     lifetime: float
 
     def url(self, page: Page, subject: str, now: float) -> str:
-        return f"{self.public_url.rstrip('/')}/{page}/{subject}/{self._token(page, subject, int(now * 1000))}"
+        place = "run" if page == "report" else page  # one path less for a proxy to forward
+        return (
+            f"{self.public_url.rstrip('/')}/{place}/{subject}/{self._token(page, subject, int(now * 1000))}"
+        )
 
     async def made_at(
         self, db: Database, page: Page, subject: str, token: str, now: float, job_id: str | None = None

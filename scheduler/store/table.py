@@ -33,6 +33,7 @@ class Table(Generic[T]):
         self.name, self.key, self._record = name, key, record
         types: dict[str, Any] = {field.name: field.type for field in fields(record)}  # type: ignore[arg-type]
         self.fields = list(types)
+        self._plain = {column: kind for column, kind in types.items() if kind in _PLAIN}
         self._readers: dict[str, Callable[[Any], Any]] = {}
         self._writers: dict[int, Callable[[Any], bytes]] = {}
         for index, (column, kind) in enumerate(types.items()):
@@ -45,6 +46,8 @@ class Table(Generic[T]):
         columns = [*types, *derived]
         self._values = attrgetter(*columns)
         self.select = f"SELECT {', '.join(f'{name}.{column}' for column in types)} FROM {name}"
+        as_bytes = (f"iif(typeof({column}) = 'text', CAST({column} AS BLOB), {column})" for column in types)
+        self.select_bytes = f"SELECT {', '.join(as_bytes)} FROM {name}"
         self.insert = f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         updates = ", ".join(
             f"{column} = excluded.{column}" for column in columns if column not in key.split(", ")
@@ -57,6 +60,10 @@ class Table(Generic[T]):
             if values[column] is not None:
                 values[column] = reader(values[column])
         return self._record(**values)
+
+    def has_right_types(self, record: T) -> bool:
+        """SQLite lets any column hold anything."""
+        return all(isinstance(getattr(record, column), kind) for column, kind in self._plain.items())
 
     def row(self, record: T) -> list[Any]:
         values = list(self._values(record))
@@ -103,7 +110,16 @@ class Records(Queries, Generic[T]):
         await self._each(self.table.upsert, [self.table.row(record) for record in records])
 
     async def _all(self, clauses: str, parameters: Parameters = ()) -> list[T]:
-        rows = await self._rows(f"{self.table.select} {clauses}", parameters)
+        try:
+            rows = await self._rows(f"{self.table.select} {clauses}", parameters)
+        except sqlite3.OperationalError as error:
+            if hasattr(error, "sqlite_errorcode"):
+                raise
+            # It is Python's own: some text is no longer UTF-8. That must not cost the other rows.
+            rows = [
+                [value.decode(errors="replace") if isinstance(value, bytes) else value for value in row]
+                for row in await self._rows(f"{self.table.select_bytes} {clauses}", parameters)
+            ]
         return [self._read(row) async for row in paced(rows)]
 
     async def _first(self, clauses: str, parameters: Parameters = ()) -> T | None:

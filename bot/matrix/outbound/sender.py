@@ -1,8 +1,10 @@
-"""Emptying the outbox: each room's messages in order, and no room waiting for another."""
+"""Emptying the outbox: the pressing messages first, and no room waiting for another."""
 
 import asyncio
 import logging
 from collections import defaultdict, deque
+from contextlib import suppress
+from dataclasses import dataclass
 
 from bot.matrix.client.backoff import Backoff
 from bot.matrix.client.session import Client
@@ -13,6 +15,7 @@ from bot.matrix.outbound.delivery import Courier, NoReader
 from bot.matrix.outbound.progress import Progress
 from scheduler.engine.tick import Scheduler
 from scheduler.model.message import Delivery, Message, Purpose
+from scheduler.notifications.backlog import BACKLOG_SECONDS, in_sending_order, to_bundle
 from scheduler.notifications.words import code
 from scheduler.store.database import WriteFailed
 from scheduler.store.queries.facts import Fact
@@ -23,40 +26,66 @@ ADVISED = Fact[str]("matrix_advised", str, "")  # the identity for which the use
 ADVICE_AFTER_SECONDS = 5.0  # an app that is being set up signs its device within this
 
 
+@dataclass(slots=True)
+class _Turn:
+    """A lane's messages, in the order in which they are being sent."""
+
+    messages: list[Message]
+    ends_at: float  # then what is left is put in order again
+
+
 class Sender:
     def __init__(
         self, client: Client, addresses: Addresses, courier: Courier, progress: Progress, scheduler: Scheduler
     ) -> None:
         self._client, self._addresses, self._courier, self._progress = client, addresses, courier, progress
         self._scheduler, self._store = scheduler, scheduler.store
-        self._lanes: dict[asyncio.Task[None], list[Message]] = {}
+        self._lanes: dict[asyncio.Task[None], _Turn] = {}
 
     async def serve(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             while True:
                 await self._client.until(lambda: self._client.online)
                 self._store.posted.clear()
-                for messages in await self._unclaimed():
-                    task = tasks.create_task(self._send_in_order(deque(messages)))
+                for messages in await self._bundled(await self._unclaimed()):
+                    turn = _Turn(in_sending_order(messages), self._scheduler.clock.now() + BACKLOG_SECONDS)
+                    task = tasks.create_task(self._send_in_order(turn))
                     task.add_done_callback(lambda _: self._store.posted.set())
-                    self._lanes[task] = messages
+                    self._lanes[task] = turn
                 await self._store.posted.wait()
 
     async def _unclaimed(self) -> list[list[Message]]:
-        """The pending messages of each lane that is not at work."""
+        """The pending messages of each lane that is not at work. One that is, and has more, ends its turn."""
         # Lanes are let go before the reading, so that nothing they sent can be read as pending.
-        self._lanes = {task: messages for task, messages in self._lanes.items() if not task.done()}
-        claimed = {message.id for messages in self._lanes.values() for message in messages}
+        self._lanes = {task: turn for task, turn in self._lanes.items() if not task.done()}
+        claimed = {message.id: turn for turn in self._lanes.values() for message in turn.messages}
         lanes: dict[tuple[str, bool], list[Message]] = defaultdict(list)
         for message in await self._store.read.messages.in_state(Delivery.PENDING):
             # A refusal must pass the messages that wait for the very thing that it asks for.
             lanes[self._addresses.lane(message), message.in_the_clear].append(message)
-        return [messages for messages in lanes.values() if not any(one.id in claimed for one in messages)]
+        free = []
+        for messages in lanes.values():
+            turns = [claimed[one.id] for one in messages if one.id in claimed]
+            if not turns:
+                free.append(messages)
+            elif len(turns) < len(messages):
+                for turn in turns:
+                    turn.ends_at = 0
+        return free
 
-    async def _send_in_order(self, messages: deque[Message]) -> None:
-        backoff, stuck_since = Backoff(), None
-        while messages:
-            await self._client.until(lambda: self._client.online)
+    async def _bundled(self, lanes: list[list[Message]]) -> list[list[Message]]:
+        now = self._scheduler.clock.now()
+        if groups := [group for messages in lanes for group in to_bundle(messages, now)]:
+            with suppress(WriteFailed):
+                async with self._scheduler.transaction(wake=False) as transaction:
+                    for group in groups:
+                        await transaction.outbox.bundle_backlog(group)
+            return await self._unclaimed()
+        return lanes
+
+    async def _send_in_order(self, turn: _Turn) -> None:
+        messages, backoff, stuck_since = deque(turn.messages), Backoff(), None
+        while messages and self._client.online:
             change, now = self._client.change, asyncio.get_running_loop().time()
             try:
                 await self._send(messages[0].id, advise=now - (stuck_since or now) >= ADVICE_AFTER_SECONDS)
@@ -69,10 +98,16 @@ class Sender:
                 messages.popleft()
                 backoff, stuck_since = Backoff(), None
                 self._progress.wake()
+                if self._scheduler.clock.now() >= turn.ends_at:
+                    return
 
     async def _send(self, message_id: str, *, advise: bool) -> None:
         message = await self._store.read.messages.get(message_id)
         if not message or message.state is not Delivery.PENDING:
+            return
+        if message.damaged:
+            async with self._scheduler.transaction() as transaction:
+                await transaction.outbox.set_aside(message)
             return
         if not message.named_room and not self._scheduler.settings.is_listed(message.user):
             await self._give_up(message, "its user is no longer an operator or a guest")

@@ -21,7 +21,7 @@ class Sources(TypedDict):
     run_id: str
     report: str  # its first REPORT_CHARS + 1 characters
     previous: str | None  # likewise
-    journal: str  # a path
+    journal: str | None  # a path
 
 
 class Call(TypedDict):
@@ -39,7 +39,8 @@ class Contents(TypedDict):
 
 def contents(sources: Sources) -> Contents:
     report, previous = sources["report"], sources["previous"]
-    calls = [call for call in tool_calls(Path(sources["journal"])) if call.run_id == sources["run_id"]]
+    made = tool_calls(Path(sources["journal"])) if sources["journal"] else []
+    calls = [call for call in made if call.run_id == sources["run_id"]]
     shown = head(report, REPORT_CHARS)[0] if len(report) > REPORT_CHARS else report
     return Contents(
         report=_fitted(to_page_html(shown)),

@@ -83,13 +83,13 @@ class Reader:
 
 def _read_if_light(sources: Sources) -> Contents | None:
     """Most reports take less time than starting a process does."""
-    report, journal = sources["report"], Path(sources["journal"])
+    report, journal = sources["report"], sources["journal"] and Path(sources["journal"])
     light = (
         len(report) <= _LIGHT_CHARS
         and len(sources["previous"] or "") <= _LIGHT_CHARS
         and len(_MARK.findall(report)) <= _LIGHT_MARKS
         and report.count("|") * report.count("\n") <= _LIGHT_CELLS
         and not _CODE_IN_A_LANGUAGE.search(report)
-        and (not journal.exists() or journal.stat().st_size <= _LIGHT_JOURNAL_BYTES)
+        and (not journal or not journal.exists() or journal.stat().st_size <= _LIGHT_JOURNAL_BYTES)
     )
     return contents(sources) if light else None

@@ -10,7 +10,7 @@ from bot.web.pages.html import compile_templates, respond
 from bot.web.pages.job import job_page
 from bot.web.pages.overview import overview_page
 from bot.web.pages.reader import Reader
-from bot.web.pages.run import run_page
+from bot.web.pages.run import report_page, run_page
 from bot.web.pages.visit import Visit
 from runner.workspace.paths import JobFiles
 from scheduler.engine.tick import Scheduler
@@ -46,6 +46,8 @@ class Pages:
     async def _run(self, request: web.Request) -> web.StreamResponse:
         if not (opened := await self._open_run(request)):
             return await _no_page(request)
+        if opened[0].page == "report":
+            return respond("report.html", await report_page(*opened, self._reader))
         return respond("run.html", await run_page(*opened, self._reader))
 
     async def _markdown(self, request: web.Request) -> web.StreamResponse:
@@ -71,7 +73,8 @@ class Pages:
 
     async def _open_run(self, request: web.Request) -> tuple[Visit, Job, Run] | None:
         run = await self._db.runs.get(request.match_info["subject"])
-        visit = await self._admit(request, "run", run.job_id if run else None)
+        job_id = run.job_id if run else None
+        visit = await self._admit(request, "run", job_id) or await self._admit(request, "report", job_id)
         job = await self._db.jobs.get(run.job_id) if run and visit else None
         return (visit, job, run) if visit and job and run else None
 
@@ -79,7 +82,7 @@ class Pages:
         subject, token = request.match_info["subject"], request.match_info["token"]
         now = self._scheduler.clock.now()
         made_at = await self._scheduler.links.made_at(self._db, page, subject, token, now, job_id)
-        return None if made_at is None else Visit(self._scheduler, now, made_at, token)
+        return None if made_at is None else Visit(self._scheduler, now, made_at, token, page)
 
 
 async def _no_page(request: web.Request) -> web.StreamResponse:

@@ -16,6 +16,7 @@ class Visit:
     now: float
     made_at: float  # of the link
     token: str
+    page: Page  # that the link was signed for
 
     @property
     def db(self) -> Database:
@@ -33,6 +34,9 @@ class Visit:
         """As old as the visitor's own, so it ends when that does. Relative, so it works by any address."""
         links = self.scheduler.links
         return "../.." + links.url(page, subject, self.made_at).removeprefix(links.public_url.rstrip("/"))
+
+    def link_for_sharing(self, run_id: str) -> str:
+        return self.scheduler.links.url("report", run_id, self.made_at)
 
     async def revoked(self, subject: str) -> bool:
         return await self.db.revoked_links.latest([subject]) >= self.made_at

@@ -8,7 +8,8 @@ from scheduler.notifications.voice.common import some_names
 from scheduler.notifications.words import plural, series
 
 WHOLE_BUNDLE_CHARS = 6_000
-LINES_SHOWN = 60
+AFTER_QUIET = "🌅 From your quiet hours"
+BACKLOG = "📬 These could not be delivered sooner"
 _TITLE = re.compile(r"\*\*.+?\*\*")
 
 
@@ -21,7 +22,8 @@ def one_cause(alerts: Sequence[Message], names: Sequence[str]) -> str:
     return f"{first}\n\nAll {plural(len(names), 'job')}: {some_names(sorted(names))}"
 
 
-def after_quiet(messages: Sequence[Message], names: Sequence[str]) -> str:
+def of_many(opening: str, messages: Sequence[Message], names: Sequence[str]) -> str:
+    """Every message is in it: whole, or if they are long, each report as its title and its link."""
     alerts = [message for message in messages if message.purpose is Purpose.ALERT]
     reports = [message for message in messages if message.purpose is not Purpose.ALERT]
     mended = sum(message.recovery for message in alerts)
@@ -33,22 +35,23 @@ def after_quiet(messages: Sequence[Message], names: Sequence[str]) -> str:
         "report": len(reports) - doubted,
     }
     counts = [plural(number, noun) for noun, number in numbers.items() if number]
-    heading = f"🌅 From your quiet hours: {series(counts)}"
+    heading = f"{opening}: {series(counts)}"
     if names:
         heading += f" · {some_names(sorted(names))}"
-    ordered = alerts + sorted(reports, key=lambda message: not message.unconfirmed)
-    if sum(len(message.body) for message in ordered) <= WHOLE_BUNDLE_CHARS:
-        return "\n\n".join([heading, *map(_whole, ordered)])
-    lines = [_first_line(message) for message in ordered[:LINES_SHOWN]]
-    if len(ordered) > LINES_SHOWN:
-        lines.append(f"And {len(ordered) - LINES_SHOWN:,} more: `runs`")
-    return "\n\n".join([heading, *lines])
+    # Jobs with alerts come first, then those with doubts. Each job's messages keep their order.
+    alerting = {message.job_id for message in alerts}
+    doubtful = {message.job_id for message in reports if message.unconfirmed}
+    ordered = sorted(messages, key=lambda each: (each.job_id not in alerting, each.job_id not in doubtful))
+    short = sum(len(message.body) for message in ordered) <= WHOLE_BUNDLE_CHARS
+    return "\n\n".join([heading, *map(_whole if short else _brief, ordered)])
 
 
 def _whole(message: Message) -> str:
     return f"{message.body} · `report {message.run_id}`" if message.has_more else message.body
 
 
-def _first_line(message: Message) -> str:
-    line = message.body.partition("\n")[0]
-    return f"{line} · `report {message.run_id}`" if message.run_id else line
+def _brief(message: Message) -> str:
+    opening, *rest = message.body.split("\n\n")
+    if message.purpose is not Purpose.REPORT or not message.run_id or not rest:
+        return _whole(message)
+    return f"{opening}\n{rest[-1]} · `report {message.run_id}`"  # the outbox puts the link last

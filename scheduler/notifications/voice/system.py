@@ -24,6 +24,12 @@ def stalled(user: str, cause: str, seconds: float) -> Message:
     return Message(purpose=Purpose.ALERT, user=user, body=text)
 
 
+def damaged(user: str, message: Message) -> Message:
+    step = f"Read it with: `report {message.run_id}`" if message.run_id else "See: `runs`"
+    text = f"⚠️ A message for {code(message.user)} was set aside: {message.error}. {step}"
+    return Message(purpose=Purpose.ALERT, user=user, body=text)
+
+
 def backup(user: str, trouble: str) -> Message:
     text = "✅ The nightly backup works again."
     if trouble:

@@ -1,8 +1,12 @@
 """Queries about the outbox."""
 
+import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
-from scheduler.model.message import Delivery, Message, Purpose
+from scheduler.model.message import DAMAGED, Delivery, Message, Purpose
+from scheduler.settings import LOCAL_USER
 from scheduler.store.table import Records, Table
 
 
@@ -32,7 +36,8 @@ class Messages(Records[Message]):
 
     async def first_release(self) -> tuple[float | None, bool]:
         """When the first held message is due, and whether any only waits for others with its cause."""
-        sql = "SELECT min(hold_until), count(cause) FROM messages WHERE state = 'held'"
+        sql = """SELECT min(iif(typeof(hold_until) = 'real', hold_until, 0)), count(cause)
+            FROM messages WHERE state = 'held'"""
         ((instant, gathering),) = await self._rows(sql)
         return instant, bool(gathering)
 
@@ -86,3 +91,22 @@ class Messages(Records[Message]):
                 AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = run_id AND asking) LIMIT ?
         ) RETURNING seq"""
         return len(await self._rows(sql, [instant, limit]))
+
+    def _read(self, row: sqlite3.Row) -> Message:
+        """A damaged row reads as a message that says so, so that it cannot stop the others."""
+        with suppress(ValueError, TypeError):
+            if self.table.has_right_types(message := self.table.read(row)):
+                return message
+        stored = dict(zip(self.table.fields, row, strict=True))
+        known: dict[str, Any] = {"user": LOCAL_USER}
+        known |= {
+            name: stored[name] for name in ("user", "job_id", "run_id") if isinstance(stored[name], str)
+        }
+        return Message(
+            **known,
+            id=stored["id"],
+            purpose=Purpose.ALERT,
+            body=DAMAGED,
+            state=Delivery(stored["state"]),
+            error=DAMAGED,
+        )

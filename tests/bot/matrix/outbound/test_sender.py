@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import re
 
 import pytest
 
@@ -9,7 +10,7 @@ from bot.matrix.client.api import Api
 from bot.matrix.crypto.trust import UNSIGNED
 from bot.matrix.errors import Away, Refused
 from bot.matrix.outbound import delivery
-from scheduler.model.message import Attachment, Delivery, Purpose
+from scheduler.model.message import Attachment, Delivery, Message, Purpose
 from scheduler.store.queries.messages import Messages
 from tests.bot.matrix.bot import Bot, call, said_by
 from tests.support.homeserver import new_account
@@ -235,3 +236,52 @@ async def test_a_run_started_by_hand_shows_its_progress_by_silent_edits(bot, pho
         last.event,
     ]
     assert await bot.world.db.messages.showing_progress() == []
+
+
+async def test_after_an_outage_what_presses_goes_first_and_the_reports_as_one(bot, phone, dm):
+    await bot.all_sent()
+    await bot.stop()
+    await bot.world.start()
+    bot.world.executor.plan("a", *(ok(f"Number {number}") for number in range(30)))
+    await bot.world.say("script a every 1m expires=1830s: x", phone.user)
+    await bot.world.say("remind in 35m: Pills", phone.user)
+    await bot.world.advance(40 * 60)
+    await bot.post("The reply", Purpose.REPLY)
+    await bot.world.crash()
+    await bot.start()
+    bundle = await phone.expect("30 reports")
+    assert [one.body for one in phone.seen[1:]] == ["The reply", "🔔 Pills", bundle.body]
+    assert re.findall(r"Number (\d+)", bundle.body) == [str(number) for number in range(30)]
+
+
+async def test_a_reply_passes_messages_that_are_being_sent(bot, phone, dm, monkeypatch):
+    await bot.all_sent()
+    deliver, going, go_on = delivery.Courier.deliver, asyncio.Event(), asyncio.Event()
+
+    async def slowly(self, message):
+        going.set()
+        await go_on.wait()
+        await deliver(self, message)
+
+    monkeypatch.setattr(delivery.Courier, "deliver", slowly)
+    async with bot.world.store.transaction() as db:
+        await db.messages.save(
+            *(Message(purpose=Purpose.REPORT, user=phone.user, body=body) for body in "123")
+        )
+    await going.wait()
+    await bot.post("reply", Purpose.REPLY)
+    go_on.set()
+    await phone.expect("3")
+    assert [one.body for one in phone.seen[1:]] == ["1", "reply", "2", "3"]
+
+
+async def test_a_damaged_message_holds_up_no_other(bot, phone, dm):
+    await bot.all_sent()
+    async with bot.world.store.transaction() as db:
+        await db.messages.save(
+            *(Message(purpose=Purpose.REPORT, user=phone.user, body=body) for body in "xy")
+        )
+        await bot.world.store._writer.execute("UPDATE messages SET purpose = '?' WHERE body = 'x'")
+    told = await phone.expect("was set aside")
+    await bot.all_sent()
+    assert sorted((await said_by(phone, dm, bot.user))[1:]) == ["y", told.body]

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import sqlite3
 from contextlib import closing
 
@@ -9,9 +10,10 @@ import pytest
 
 from bot.problem import Problem
 from bot.web.server import listening
+from commands.core.reply import Caller
 from scheduler.store.database import DATABASE_FILE
 from tests.support.site import serving
-from tests.support.world import DAY, ok
+from tests.support.world import DAY, OWNER, ok
 
 
 async def every_link(site):
@@ -95,7 +97,8 @@ async def test_an_older_page_cannot_renew_a_revoked_link(site, world):
 async def test_a_page_leads_only_downwards(site):
     await site.ran(ok(), name="other")
     run, markdown, job, _ = await every_link(site)
-    assert (await site.get(run)).links() == [markdown]
+    shared, raw = (await site.get(run)).links()
+    assert (raw, (await site.get(shared)).links()) == (markdown, [f"{shared}/report.md"])
     assert (await site.get(job)).links() == [run]
 
 
@@ -150,3 +153,26 @@ async def test_no_link_reaches_the_log(site, caplog):
         assert b" 400 " in await reader.read()
         writer.close()
     assert link.rpartition("-")[2] not in caplog.text
+
+
+async def test_a_link_for_anyone_but_the_owner_opens_that_report_alone(site, world):
+    await world.say("schedule standup daily 03:00 to=!team:test: The private task")
+    own = await site.ran(ok("The private past."), ok("For the team.", sources=("private.txt",)))
+    run = (await world.runs("standup"))[-1]
+    site.journal(run, ("read_file", {"path": ".env"}, "KEY=private"))
+    page = await site.get(own)
+    assert all(each in page.text for each in ("private task", "private past", "private.txt", "KEY=private"))
+    in_room = (await world.delivered())[-1]
+    by_api = await world.core.say("report standup", Caller(user=OWNER, via_api=True))
+    shared = [
+        re.search(r"\]\((.+)\)", in_room.body)[1],
+        re.search(r"sharing\]\((.+)\)", (await world.say("report standup")).text)[1],
+        *page.links("#share"),
+        by_api.data["run"]["url"],
+    ]
+    for link in [*shared, f"{shared[0]}/report.md"]:
+        source = (await site.get(link)).source
+        assert "For the team." in source and "private" not in source
+    await world.advance(1)
+    await world.say(f"revoke {run.id}")
+    assert await statuses(site, shared) == [404] * 4
