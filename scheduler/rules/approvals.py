@@ -23,7 +23,8 @@ _HARMLESS = frozenset(
 def awaits_or_carries_answer(run: Run) -> bool:
     going_on = run.carry.continuation
     answered = going_on is not None and going_on.kind in ("approve", "answer")
-    return run.asking or (answered and run.status is Status.QUEUED)
+    # One that has spent tokens has acted on its answer already.
+    return run.asking or (answered and run.status is Status.QUEUED and not run.tokens_in)
 
 
 def folder_of(job: Job, settings: Settings) -> str | None:

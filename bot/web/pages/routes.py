@@ -46,7 +46,9 @@ class Pages:
     async def _run(self, request: web.Request) -> web.StreamResponse:
         if not (opened := await self._open_run(request)):
             return await _no_page(request)
-        if opened[0].page == "report":
+        visit, _, run = opened
+        # A link that a group has is for the report alone, whatever it was signed for.
+        if visit.page == "report" or await self._db.messages.went_to_a_named_room(run.id, visit.made_at):
             return respond("report.html", await report_page(*opened, self._reader))
         return respond("run.html", await run_page(*opened, self._reader))
 

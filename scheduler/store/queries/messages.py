@@ -66,6 +66,11 @@ class Messages(Records[Message]):
     async def sent_as(self, event: str) -> Message | None:
         return await self._first("WHERE id = (SELECT message_id FROM sent_events WHERE event = ?)", [event])
 
+    async def went_to_a_named_room(self, run_id: str, link_made_at: float) -> bool:
+        """A link has the time of its message, to the millisecond."""
+        sql = "SELECT 1 FROM messages WHERE created_at BETWEEN :at AND :at + 0.001 AND run_id = :run AND named_room"
+        return bool(await self._value(sql, {"at": link_made_at, "run": run_id}))
+
     async def first_event(self, message_id: str) -> str | None:
         event: str | None = await self._value(
             "SELECT event FROM sent_events WHERE message_id = ? ORDER BY part", [message_id]

@@ -169,10 +169,11 @@ async def test_a_link_for_anyone_but_the_owner_opens_that_report_alone(site, wor
         re.search(r"sharing\]\((.+)\)", (await world.say("report standup")).text)[1],
         *page.links("#share"),
         by_api.data["run"]["url"],
+        world.scheduler.links.url("run", run.id, in_room.created_at),  # as format 1 put it in the room
     ]
     for link in [*shared, f"{shared[0]}/report.md"]:
         source = (await site.get(link)).source
         assert "For the team." in source and "private" not in source
     await world.advance(1)
     await world.say(f"revoke {run.id}")
-    assert await statuses(site, shared) == [404] * 4
+    assert await statuses(site, shared) == [404] * 5
