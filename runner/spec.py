@@ -41,6 +41,8 @@ class RunOptions:
     contains: str | None = None
     lacks: str | None = None
     stock: bool = False
+    render: bool = False
+    header: str | None = None  # with the names of secrets, never their values
     ignore: tuple[str, ...] = ()
 
 

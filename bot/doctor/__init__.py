@@ -12,6 +12,7 @@ CHECKS = (
     machine.database,
     machine.workspaces,
     machine.sandbox,
+    machine.browser,
     machine.bot,
     matrix.homeserver,
     web.public_link,

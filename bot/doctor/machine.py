@@ -11,6 +11,7 @@ from bot.config.schema import Config
 from bot.doctor.finding import Finding
 from runner import sandbox as bubblewrap
 from runner.config import MissingSecret
+from runner.run import Failure
 from scheduler.store.backup import verify
 from scheduler.store.database import DATABASE_FILE
 from scheduler.store.schema import StoreError
@@ -84,6 +85,19 @@ async def sandbox(config: Config) -> AsyncIterator[Finding]:
         yield Finding.bad("sandbox", trouble)
     else:
         yield Finding.doubtful("sandbox", trouble, "Install it, such as with: sudo apt install bubblewrap")
+
+
+async def browser(config: Config) -> AsyncIterator[Finding]:
+    from runner.web.browser import INSTALL, program
+    from runner.web.browser.process import version
+
+    if not program():
+        yield Finding.doubtful("browser", "none: pages that need JavaScript cannot be read", INSTALL)
+        return
+    try:
+        yield Finding.good("browser", f"{await version(config)} starts")
+    except Failure as failure:
+        yield Finding.doubtful("browser", str(failure), "Use a Chromium that is no snap or flatpak.")
 
 
 async def bot(config: Config) -> AsyncIterator[Finding]:

@@ -10,7 +10,7 @@ from commands.core.reply import Reply
 from commands.grammar import MAX_TASK, OPTIONS, Request, fold, parse_name
 from commands.grammar.mistake import Mistake
 from commands.grammar.table import kind_made_by
-from commands.handlers.creating import confirmation
+from commands.handlers.creating import confirmation, with_first_look
 from commands.jobs.definitions import define
 from commands.jobs.pins import pin_for
 from commands.jobs.saving import create
@@ -80,6 +80,10 @@ async def enable_recipe(context: Context, request: Request) -> Reply:
     jobs = [job := await create(context, definition, await pin_for(context, definition))]
     await context.db.origins.put(job.id, Origin(name, recipe.digest))
     reply = await confirmation(context, job, "is set")
+    if job.kind.traits.watches and not recipe.then:
+        return await with_first_look(
+            context, job, replace(reply, data=reply.data | {"jobs": [reply.data["job"]]})
+        )
     if recipe.then:
         following = recipe.then.request(job.name, values)
         shared = {key: typed[key] for key in _SHARED_OPTIONS if key in typed}

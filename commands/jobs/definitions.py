@@ -13,6 +13,7 @@ from runner.kinds.traits import Kind
 from runner.run import Failure
 from runner.spec import RunOptions
 from runner.tools import catalogue
+from runner.web.headers import check_header
 from scheduler.model.job import Definition, Job
 from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal, nearest
@@ -98,6 +99,7 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
             _check_names(definition, context.settings.runner, trusted=trusted)
         if definition.kind.traits.has_process:
             runner_of(definition.kind).check(options)
+        check_header(options, definition.task)
     except Failure as failure:
         raise Refusal("invalid", str(failure)) from None
     first = next_fire(definition.schedule, definition.tz, context.typed_at)

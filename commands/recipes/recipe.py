@@ -11,17 +11,19 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from commands.grammar import MAX_TASK, OPTIONS, Request
 from commands.grammar import option_types as types
 from commands.grammar.mistake import Mistake
+from commands.grammar.table import MAKERS
 from commands.grammar.when import read_when
 from runner.kinds.traits import Kind
 from scheduler.model.refusal import Refusal
 
-FieldType = Literal["text", "number", "list", "url", "urls", "repo", "workspace", "secret"]
+FieldType = Literal["text", "number", "list", "url", "urls", "host", "repo", "workspace", "secret"]
 _TYPES: dict[FieldType, types.ValueType] = {
     "text": types.PROSE,
     "number": types.count(0, 10**9),
     "list": types.listed(types.PROSE),
     "url": types.URL,
     "urls": types.listed(types.URL),
+    "host": types.HOST,
     "repo": types.word(r"(?a)\w[\w-]*/(?!\.+$)[\w.-]+", "a repository, as OWNER/NAME"),
     "workspace": types.NAME,
     "secret": types.word(r"(?a)[A-Za-z_]\w*", "the name of a secret in the config"),
@@ -62,7 +64,8 @@ class Script(_Part):
 class Recipe(_Part):
     summary: str = Field(max_length=200)
     when: str
-    task: str = Field(min_length=1, max_length=MAX_TASK)
+    kind: Literal["agent", "watch"] = "agent"
+    task: str = Field(default="", max_length=MAX_TASK)
     needs: tuple[str, ...] = ()  # programs
     fields: dict[Annotated[str, Field(pattern="^[a-z][a-z0-9_]*$")], RecipeField] = {}
     options: dict[str, str] = {}
@@ -70,12 +73,14 @@ class Recipe(_Part):
 
     @model_validator(mode="after")
     def _could_be_enabled(self) -> Self:
+        if not (self.task or Kind(self.kind).traits.watches):
+            raise ValueError("it needs a `task`")
         try:
             read_when(self.when)
             for field in self.fields.values():
                 field.read(field.default or "")
             self._check_text(self.task)
-            self._check_options(self.options, Kind.AGENT)
+            self._check_options(self.options, Kind(self.kind))
             self._check_options(self.then.options if self.then else {}, Kind.SCRIPT)
         except Refusal as refusal:
             raise ValueError(refusal.cause if isinstance(refusal, Mistake) else refusal.message) from None
@@ -104,7 +109,9 @@ class Recipe(_Part):
 
     def request(self, values: Values) -> Request:
         task = _filled(self.task, values, ", ").strip()
-        return Request("schedule", when=self.when, options=_options(self.options, values), body=task)
+        return Request(
+            MAKERS[Kind(self.kind)], when=self.when, options=_options(self.options, values), body=task or None
+        )
 
 
 def _options(options: Mapping[str, str], values: Values) -> dict[str, str]:

@@ -22,7 +22,7 @@ from runner.words import one_line
 from runner.workspace.folder import real, settings_of
 
 MAX_COMMAND_BYTES = 130_000  # Linux takes no longer argument
-_SHELL = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"
+SHELL = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -101,7 +101,7 @@ async def run_command(
     net = (run.spec.options.net and not run.rehearses_script) or needs.net
 
     execution = Execution(needs.stdin, on_output)
-    words = [_SHELL, "-c", command]
+    words = [SHELL, "-c", command]
     misled = ""
     if view:
         machine = (

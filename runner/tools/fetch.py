@@ -10,8 +10,7 @@ from runner.web.addresses import parse_url
 
 async def fetch(run: Run, url: str) -> str:
     """Read a web page, feed or JSON."""
-    from runner.web.client import get
-    from runner.web.document import Document
+    from runner.web.loading import load
     from runner.web.readable import readable
 
     if run.spec.rehearsal and run.spec.plan and url in run.spec.plan.calls:
@@ -20,7 +19,6 @@ async def fetch(run: Run, url: str) -> str:
     if run.approved:
         access = replace(access, any_public=True)
     # Small models leave the scheme out.
-    response = await get(parse_url(url if "://" in url else f"https://{url.strip()}"), access)
-    document = Document.decode(response.body, response.content_type, str(response.url))
+    document = await load(run, parse_url(url if "://" in url else f"https://{url.strip()}"), access)
     text = await asyncio.to_thread(readable, document)
     return text if text.strip() else "The page is empty."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import ip_network
 
 from yarl import URL
@@ -32,9 +32,9 @@ _SITE = re.compile(
 
 
 def holds_private(options: RunOptions) -> bool:
-    """Whether the job can read private things: a named workspace, secrets or MCP tools."""
+    """Whether the job can read private things: a named workspace, secrets, a header or MCP tools."""
     mcp = any("." in name or (name.startswith("+") and name not in _NOT_MCP) for name in options.tools)
-    return bool(options.workspace or options.secrets or mcp)
+    return bool(options.workspace or options.secrets or options.header or mcp)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +106,10 @@ class Access:
             private=(*_sites(config.allow_private), *(named if spec.operator else ())),
             any_public="*" in options.hosts or not (spec.private or holds_private(options)),
         )
+
+    def naming(self, url: URL) -> "Access":
+        """With the site of `url` too, which has been allowed once. That opens no private address."""
+        return replace(self, named=(*self.named, *_sites([str(url.origin())], ports=(80, 443))))
 
     def must_ask(self, url: URL) -> bool:
         bare = (url.raw_host or "").removeprefix("www.")

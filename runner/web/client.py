@@ -1,4 +1,4 @@
-"""HTTP GET within limits of size and time, and only to the addresses that a job may read."""
+"""HTTP requests within limits of size and time, and only to the addresses that a job may read."""
 
 import asyncio
 import socket
@@ -15,6 +15,7 @@ from yarl import URL
 from runner.run import Failure, NeedsApproval
 from runner.web.access import Access
 from runner.web.addresses import literal, own_networks, parse_url
+from runner.web.headers import Headers
 
 MAX_BYTES = 20_000_000  # after decompression
 MAX_SECONDS = 60
@@ -46,6 +47,8 @@ class Response:
     body: bytes
     validators: Validators
     unchanged: bool
+    status: int
+    headers: tuple[tuple[str, str], ...]
 
 
 class _Guard(aiohttp.ThreadedResolver):
@@ -121,7 +124,9 @@ def status_failure(response: aiohttp.ClientResponse) -> Failure:
     return Failure(f"{response.url.host} answered {status}. {advice}")
 
 
-async def get(first: URL, access: Access, known: Validators | None = None) -> Response:
+async def get(
+    first: URL, access: Access, known: Validators | None = None, headers: Headers | None = None
+) -> Response:
     """Follows redirects itself, so that each one is judged like the first request."""
     url, guard = first, _Guard(access)
     async with session_for(first, guard) as session:
@@ -132,17 +137,36 @@ async def get(first: URL, access: Access, known: Validators | None = None) -> Re
                 redirect = "" if url is first else f", which redirects to {url}"
                 raise NeedsApproval(f"fetch {first}{redirect}")
             conditions = known.headers if known and known.url == str(url) else {}
-            async with session.get(url, headers=conditions, allow_redirects=False) as response:
+            own = headers.to(url) if headers else {}
+            async with session.get(url, headers={**own, **conditions}, allow_redirects=False) as response:
                 if response.status in _REDIRECTS and "Location" in response.headers:
                     url = _redirected(url, response.headers["Location"])
                     continue
                 unchanged = response.status == 304 and bool(conditions)
                 if response.status >= 300 and not unchanged:
                     raise status_failure(response)
-                content_type = response.headers.get("Content-Type", "")
-                validators = Validators(str(url), _conditions(response.headers))
-                return Response(url, content_type, await read_body(response), validators, unchanged)
+                return await _read(url, response, unchanged=unchanged)
     raise Failure(f"{first.host} redirects more than {MAX_REDIRECTS} times. It may want a login.")
+
+
+async def relay(method: str, url: URL, access: Access, headers: Mapping[str, str], body: bytes) -> Response:
+    """One request of a browser, which follows redirects and judges the status itself."""
+    guard = _Guard(access)
+    async with session_for(url, guard) as session:
+        guard.check_literal(url)
+        if access.must_ask(url):
+            raise NeedsApproval(url.host)
+        async with session.request(
+            method, url, headers=headers, data=body or None, allow_redirects=False
+        ) as response:
+            return await _read(url, response, unchanged=False)
+
+
+async def _read(url: URL, response: aiohttp.ClientResponse, *, unchanged: bool) -> Response:
+    headers, body = response.headers, await read_body(response)
+    validators = Validators(str(url), _conditions(headers))
+    content_type = headers.get("Content-Type", "")
+    return Response(url, content_type, body, validators, unchanged, response.status, tuple(headers.items()))
 
 
 def _redirected(url: URL, location: str) -> URL:

@@ -26,10 +26,14 @@ class Document:
 
     @classmethod
     def decode(cls, body: bytes, content_type: str, url: str) -> "Document":
+        if body[:_SNIFF_CHARS].lstrip().startswith(b"%PDF-"):
+            from runner.web.pdf import pdf_text
+
+            return cls(pdf_text(body), "text/plain", url)
         _, text = html_to_unicode(content_type, body)
         if content_type.lower().startswith(_BINARY_TYPES) or "\0" in text[:_SNIFF_CHARS]:
             kind = content_type.partition(";")[0][:60] or "binary data"
-            raise Failure(f"The URL leads to {kind}. Only pages, feeds, JSON and text can be read.")
+            raise Failure(f"The URL leads to {kind}. Only pages, feeds, JSON, PDFs and text can be read.")
         return cls(text, content_type.lower(), url)
 
     @property

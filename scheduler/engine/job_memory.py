@@ -42,7 +42,9 @@ async def is_private(db: Database, job: Job, earlier: Run | None) -> bool:
 def source(options: Options) -> str:
     read = (options.url, options.cmd, options.workspace, options.select, options.json)
     # Named only when set, so that what was stored before there was such an option stays a baseline.
-    further = [(name, value) for name in ("stock", "ignore") if (value := getattr(options, name))]
+    further = [
+        (name, value) for name in ("stock", "ignore", "render", "header") if (value := getattr(options, name))
+    ]
     return repr((*read, options.above, options.below, options.contains, options.lacks, *further))
 
 

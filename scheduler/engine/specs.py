@@ -27,6 +27,8 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     elif job.kind.traits.watches:
         # Its `cmd` is what it looks at, and its `check` is for its task.
         options = replace(options, cmd=None) if run.kind.traits.uses_model else replace(options, check=None)
+    if run.carry.task and not options.url:  # its site is the one that the job's own task names
+        options = replace(options, header=None)
     earlier = await db.runs.get(run.carry.report_of) if run.carry.report_of else None
     given = () if run.trigger is Trigger.REPLY else await given_data(db, settings, job, earlier, now)
     data = given + run.carry.data

@@ -1,9 +1,9 @@
 """One look at a watch's source, with as little work as tells whether anything changed."""
 
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from runner.kinds.watch.markup.reading import read_page
+from runner.kinds.watch.markup.reading import EmptyShell, read_page
 from runner.kinds.watch.news import feed_news, text_diff, text_news
 from runner.kinds.watch.noise import MAX_SPOTS, moving_spots, steady
 from runner.kinds.watch.options import has_noise
@@ -14,9 +14,10 @@ from runner.run import Failure, Run
 from runner.sandbox import run_command
 from runner.web.access import Access
 from runner.web.addresses import parse_url
-from runner.web.client import Validators, get
+from runner.web.client import Response, Validators
 from runner.web.document import Document, Form
 from runner.web.feed import is_json_feed, read_feed
+from runner.web.loading import document_of, request
 
 PAUSE_SECONDS = 1.5  # between the fetches that tell noise from news
 MAX_REFETCHES = 3
@@ -29,47 +30,71 @@ async def look(run: Run) -> tuple[str, Seen]:
     options = run.spec.options
     last = Seen.unpacked(run.spec.seen) if run.spec.seen else None
     current = last if last and last.edition == EDITION else None
-    document, validators = await _fetch(run, Validators(current.url, current.conditions) if current else None)
-    if document is None:
-        assert current
-        return "", current
-    source, url, conditions = digest_of(document.text), validators.url, validators.headers
-    if current and source == current.source:
-        return "", replace(current, url=url, conditions=conditions)
-    form = _form(run, document, last)
+    answer = await _ask(run, current)
+    if current and answer.is_as(current):
+        return "", answer.noted_in(current)
+    form = _form(run, answer.document, last)
     seen = replace(last or Seen(form=form), form=form, edition=EDITION, text=None, sketch=[])
-    seen = replace(seen, source=source, url=url, conditions=conditions)
     if form == "feed":
-        items = read_feed(document)
-        return feed_news(options, items, with_items(last, document, items) if last else None, seen)
-    reading = _read(run, document, form, last)
+        items = read_feed(answer.document)
+        last = with_items(last, answer.document, items) if last else None
+        return feed_news(options, items, last, answer.noted_in(seen))
+    answer, reading = await _read(run, answer, form, last)
+    seen = answer.noted_in(seen)
     if last and not current:
-        last = brought_up(last, document, reading, options)
+        last = brought_up(last, answer.document, reading, options)
     if has_noise(options) and (last is None or text_diff(options, reading.text, last, seen)):
         seen = await _with_noise(run, reading, last, seen)
     return text_news(run.spec, reading, last, seen)
 
 
-async def _fetch(run: Run, known: Validators | None = None) -> tuple[Document | None, Validators]:
-    """No document if the server says that it is unchanged."""
-    options = run.spec.options
-    if options.url:
-        # The owner wrote the whole request, so a redirect can carry nothing private to another host.
-        access = replace(Access.of(run.spec, run.config.fetch), any_public=True)
-        response = await get(parse_url(options.url), access, known)
-        if response.unchanged:
-            return None, response.validators
-        validators = response.validators
-        document = Document.decode(response.body, response.content_type, validators.url)
-    else:
-        document, validators = Document(await _output(run, options.cmd or "")), Validators("", {})
-    # Masked first: once text is cut, escaped or packed, a secret in it can no longer be found.
-    return replace(document, text=run.mask(document.text)), validators
+@dataclass(frozen=True, slots=True)
+class _Answer:
+    document: Document
+    response: Response | None = None  # None from a command
+    rendered: bool = False
+
+    def is_as(self, seen: Seen) -> bool:
+        return self._unchanged or digest_of(self.document.text) == seen.source
+
+    def noted_in(self, seen: Seen) -> Seen:
+        if self._unchanged:
+            return seen
+        asks = self.response.validators.headers if self.response and not self.rendered else {}
+        return replace(seen, source=digest_of(self.document.text), url=self.document.url, conditions=asks)
+
+    @property
+    def _unchanged(self) -> bool:
+        return bool(self.response and self.response.unchanged)
 
 
-def _read(run: Run, document: Document, form: Form, last: Seen | None) -> Reading:
+async def _ask(run: Run, known: Seen | None) -> _Answer:
     options = run.spec.options
-    return read_page(document, options, last) if form == "page" else read_text(document, form, options)
+    if not options.url:
+        return _Answer(_masked(run, Document(await _output(run, options.cmd or ""))))
+    # The owner wrote the whole request, so a redirect can carry nothing private to another host.
+    access = replace(Access.of(run.spec, run.config.fetch), any_public=True)
+    validators = Validators(known.url, known.conditions) if known else None
+    response = await request(run, parse_url(options.url), access, validators)
+    return _Answer(_masked(run, await document_of(run, response)), response, options.render)
+
+
+def _masked(run: Run, document: Document) -> Document:
+    """First of all: once text is cut, escaped or packed, a secret in it can no longer be found."""
+    return replace(document, text=run.mask(document.text), url=run.mask(document.url))
+
+
+async def _read(run: Run, answer: _Answer, form: Form, last: Seen | None) -> tuple[_Answer, Reading]:
+    options = run.spec.options
+    if form != "page":
+        return answer, read_text(answer.document, form, options)
+    try:
+        return answer, read_page(answer.document, options, last)
+    except EmptyShell:
+        if answer.rendered or not answer.response:
+            raise
+    document = _masked(run, await document_of(run, answer.response, render=True))
+    return replace(answer, document=document, rendered=True), read_page(document, options, last)
 
 
 async def _with_noise(run: Run, reading: Reading, last: Seen | None, seen: Seen) -> Seen:
@@ -78,13 +103,16 @@ async def _with_noise(run: Run, reading: Reading, last: Seen | None, seen: Seen)
     for _ in range(MAX_REFETCHES):
         await asyncio.sleep(PAUSE_SECONDS)
         try:
-            document, _ = await _fetch(run, Validators(seen.url, seen.conditions))
-            if document is None or (len(texts) == 1 and digest_of(document.text) == seen.source):
-                break
-            texts.append(_read(run, document, seen.form, last).text)
+            answer = await _ask(run, seen)
+            texts.append(
+                reading.text if answer.is_as(seen) else (await _read(run, answer, seen.form, last))[1].text
+            )
         except Failure:  # a site may refuse to be read so soon again
             break
-        if len({tuple(key for key, _ in steady(text, seen.spots)) for text in texts}) == 1:
+        if (
+            len(set(texts)) == 1
+            or len({tuple(key for key, _ in steady(text, seen.spots)) for text in texts}) == 1
+        ):
             break
     spots = dict.fromkeys([*moving_spots(texts), *seen.spots])
     return replace(seen, spots=list(spots)[:MAX_SPOTS])

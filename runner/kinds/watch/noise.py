@@ -68,7 +68,7 @@ def steady(text: str, spots: Sequence[Spot]) -> list[tuple[str, str]]:
 
 def moving_spots(texts: Sequence[str]) -> list[Spot]:
     """What moved only once is news that broke between two of the fetches."""
-    if any(text.count("\n") > MAX_LINES for text in texts):
+    if len(set(texts)) == 1 or any(text.count("\n") > MAX_LINES for text in texts):
         return []
     steps = [list(_spots(old.splitlines(), new.splitlines())) for old, new in pairwise(texts)]
     places = [{(spot.before, spot.after) for spot in step} for step in steps]

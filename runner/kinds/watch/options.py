@@ -37,6 +37,10 @@ def _check_source(options: RunOptions) -> None:
         raise Failure("A watch needs something to read. Add `url=https://example.org/news`")
     if options.select and options.json:
         raise Failure("A watch takes `select` or `json`, not both. Leave one out, or clear it: `json=`")
+    if options.cmd and (options.render or options.header):
+        raise Failure(
+            "`render` and `header` are for a watch with `url`. Leave them out, or clear them: `render= header=`"
+        )
     if options.stock and options.json:
         raise Failure(
             '`stock` reads a page, not JSON. Leave it out, and add `contains="in stock"` or the like'

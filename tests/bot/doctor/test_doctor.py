@@ -103,3 +103,12 @@ async def test_a_sound_installation_passes_beside_the_running_bot(bot_process, h
     assert {"homeserver", "encryption", "model local", "sandbox", "links"} <= {
         check["part"] for check in checks
     }
+
+
+@pytest.mark.slow
+async def test_it_starts_the_browser_or_says_how_to_get_one(bot_process, monkeypatch):
+    require("chromium")
+    bot_process.configure()
+    assert [finding.status for finding in await findings(bot_process, "browser")] == ["ok"]
+    monkeypatch.setattr("runner.web.browser.program", lambda: None)
+    assert "apt install chromium" in (await findings(bot_process, "browser"))[0].fix

@@ -74,4 +74,15 @@ def test_an_option_that_cannot_work_is_refused(kind, raw, cause):
 
 def test_what_reaches_a_shell_private_data_or_other_people_is_for_operators():
     reserved = {name for name, option in OPTIONS.items() if option.operators_only}
-    assert reserved == {"workspace", "cmd", "check", "net", "secrets", "to", "priority", "worker", "given"}
+    assert reserved == {
+        "workspace",
+        "cmd",
+        "check",
+        "header",
+        "net",
+        "secrets",
+        "to",
+        "priority",
+        "worker",
+        "given",
+    }

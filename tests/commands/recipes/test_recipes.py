@@ -44,9 +44,9 @@ async def test_every_listed_command_makes_its_job(world, folder):
     assert (len(commands), listed.data["failed"]) == (len(list(BUNDLED.iterdir())) + 1, [])
     for command in commands:
         await world.say(command)
-    assert "7 enabled" in (await world.say("recipes")).text
+    assert "8 enabled" in (await world.say("recipes")).text
     await world.say("remove greet")
-    assert "6 enabled" in (await world.say("recipes")).text
+    assert "7 enabled" in (await world.say("recipes")).text
 
 
 async def test_fields_the_schedule_and_options_can_be_given(world, folder):

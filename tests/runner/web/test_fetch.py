@@ -62,9 +62,9 @@ async def test_a_page_of_ten_megabytes_is_read_to_its_end(site, run):
     [
         ({"status": 404}, "404 Not Found. Check the URL"),
         ({"status": 304}, "304"),
-        ({"body": b"%PDF", "kind": "application/pdf"}, "application/pdf"),
+        ({"body": b"GIF89a", "kind": "image/gif"}, "image/gif"),
+        ({"body": b"%PDF-1.4 and no more", "kind": "application/pdf"}, "too damaged"),
         ({"body": b"not gzip", "Content_Encoding": "gzip"}, "broken or incomplete"),
-        ({"body": "<html><div id=root></div><script src=a.js></script>"}, "needs JavaScript"),
         ({"body": page("<div>" * 5000)}, "nests too deeply"),
         ({"body": feed("&#xD800;")}, "too broken"),
         ({"body": feed("&#99999999999;")}, "too broken"),

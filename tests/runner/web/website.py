@@ -33,7 +33,11 @@ class Website:
 
     async def handle(self, request):
         self.requests.append(request)
-        return await self.pages[request.path](request)
+        return (
+            await self.pages[request.path](request)
+            if request.path in self.pages
+            else web.Response(status=404)
+        )
 
 
 @pytest.fixture

@@ -27,9 +27,11 @@ MAX_SHOP_ELEMENTS = 50_000
 
 _TAG_CHARS = 100
 _FOLDED_CHARS = 200  # hidden text that is longer is a tab or a fold, which a tap opens
-_NEEDS_JAVASCRIPT = (
-    "The page needs JavaScript, which a watch does not run. Watch the site's feed or API instead."
-)
+
+
+class EmptyShell(Failure):
+    def __init__(self) -> None:
+        super().__init__("The page needs JavaScript. Give the watch its url=, so that a browser can run it.")
 
 
 def read_page(document: Document, options: RunOptions, last: Seen | None) -> Reading:
@@ -70,7 +72,7 @@ def _read_whole(page: Page, options: RunOptions) -> Reading:
         product = Product(page)
     stated = product and product.is_for_sale
     if page.needs_javascript and (wants_phrase or not stated):
-        raise Failure(_NEEDS_JAVASCRIPT)
+        raise EmptyShell
     if wants_price or options.stock:
         reading = _read_price(product.price if product else None) if wants_price else Reading("")
         reading = _with_stock(reading, product.in_stock if product else None) if options.stock else reading
@@ -109,7 +111,7 @@ def _read_price(price: Price | None) -> Reading:
     if price is None:
         raise Failure(
             "The page shows no price for its product, which may be sold out. "
-            "If it does show one, point at it, as in select=.price"
+            "If it does show one, add render=on, or point at it as in select=.price"
         )
     reading = Reading(price.text, price.text, price.values, sold_out=price.sold_out)
     if price.sure:
@@ -142,11 +144,11 @@ def _read_selected(page: Page, selector: str, options: RunOptions) -> Reading:
         shown = [each for each in shown if not is_struck(each)] or shown
     text = "\n".join(filter(None, map(_price_text if has_threshold(options) else _element_text, shown)))
     if not text and page.needs_javascript:
-        raise Failure(_NEEDS_JAVASCRIPT)
+        raise EmptyShell
     if not elements:
         raise Failure(
             f"select={selector} matches nothing: the page changed, or JavaScript adds that part. "
-            "Edit the watch's select=, or clear it."
+            "Edit the watch's select=, or add render=on."
         )
     reading = _selected_price(page, text) if has_threshold(options) else Reading(text)
     if not options.stock:

@@ -131,7 +131,6 @@ async def test_a_phrase_chooses_among_new_items(watching):
         ({"body": page("<p class=price>Wait</p>", title="Just a moment...")}, "bot check"),
         ({"body": page("<p>A new design</p>")}, "select=.price matches nothing"),
         ({"body": ""}, "select=.price matches nothing"),
-        ({"body": "<html><div id=app></div><script>go()</script>"}, "needs JavaScript"),
     ],
 )
 async def test_a_failed_look_is_no_change(watching, answer, cause):
