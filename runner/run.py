@@ -55,6 +55,7 @@ class Run:
     mask: Callable[[str], str]  # replaces the value of every key and secret
     # A sign of life for `idle`, with the tokens spent since the last, so that a killed run is counted.
     progress: Callable[[int, int], None]
+    is_held: Callable[[], bool] = lambda: False  # a token cap is reached, so no request may follow
     approved: bool = False  # True only for the one tool call that the owner approved
 
     @property

@@ -11,6 +11,7 @@ from typing import Literal, Protocol
 from runner.kinds.traits import Kind
 
 EXCERPT_CHARS = 8_000
+NO_BUDGET = 0
 NO_MODEL = ""  # as the `model` of a pool's `trouble`: only whether it has a worker
 
 
@@ -24,7 +25,7 @@ class RunOptions:
     timeout: float = 1800
     idle: float | None = None
     steps: int = 100
-    budget: int | None = None
+    budget: int | None = None  # None: the default; NO_BUDGET: no limit
     tools: tuple[str, ...] = ()  # plain names narrow the built-in tools; +NAME adds one
     skill: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
@@ -134,6 +135,15 @@ class RunSpec:
     reminders: tuple[str, ...] = ()  # the owner's coming reminders, for the tool of that name
     seen: str | None = None  # a watch's last `RunResult.seen`
     plan: Plan | None = None  # from an earlier `RunResult`
+    allowance: int | None = None  # the tokens that the governor's caps have left; past them it is `HELD`
+    ran: float = 0  # how much of its timeout it had used when it was last held
+
+    @property
+    def time_left(self) -> float:
+        return max(0, self.options.timeout - self.ran)
+
+    def is_past_allowance(self, spent: int) -> bool:
+        return self.allowance is not None and spent >= self.allowance
 
 
 class Outcome(StrEnum):
@@ -146,6 +156,7 @@ class Outcome(StrEnum):
     LOST = "lost"  # it vanished without a result
     DRIFT = "drift"  # `served` is not the pinned model, and got no request
     OUTAGE = "outage"  # the endpoint is down, overloaded or refuses its key: not the job's fault
+    HELD = "held"  # it stopped between two requests for a token cap, and is to be run again
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,6 +218,12 @@ class Executor(Protocol):
 
     async def stop(self, run_id: str) -> None:
         """Makes a `run` or `recover` in progress return `cancelled`, unless it has ended already."""
+
+    def spent(self, run_id: str) -> int:
+        """The tokens that a `run` in progress is known to have spent."""
+
+    def hold(self, run_id: str) -> None:
+        """Asks a `run` in progress to return `held` before its next request."""
 
     async def revert(self, job_id: str, fire_id: str) -> Reverted | None:
         """Takes back a fire's changes to files. None if none are kept. Raises `Failure`."""

@@ -55,8 +55,11 @@ def duration(longest: str) -> ValueType:
     return ValueType(read, duration_text)
 
 
-def or_off(inner: ValueType) -> ValueType:
-    return ValueType(lambda text: None if fold(text) in ("off", "none") else inner.read(text), inner.write)
+def or_off(inner: ValueType, off: int | None = None) -> ValueType:
+    return ValueType(
+        lambda text: off if fold(text) in ("off", "none") else inner.read(text),
+        lambda value: "off" if value == off else inner.write(value),
+    )
 
 
 def word(pattern: str, what: str) -> ValueType:

@@ -10,6 +10,7 @@ from commands.grammar.option_types import MAX_VALUE, ValueType
 from commands.grammar.values import parse_name
 from commands.grammar.zones import parse_zone
 from runner.kinds.traits import Kind, kinds_with
+from runner.spec import NO_BUDGET
 from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code, moment, series
@@ -73,10 +74,10 @@ OPTIONS = {option.name: option for option in (
     Option("idle", types.or_off(types.duration("7d")), _THINKS, "5m", "`off`",
            "How long a run may go without a model or tool call."),
     Option("steps", types.count(1, 10_000), _THINKS, "20", "`100`",
-           "Model requests for one fire, its retries and sub-agents included."),
+           "Model requests for one fire, its retries and sub-agents included. `off` lifts it."),
     Option("retries", types.count(0, 100), _RUNS, "1", "`3`; none for a script",
            "How many failures in a row are retried before the job is disabled."),
-    Option("budget", types.or_off(types.count(1, 10**9)), _THINKS, "50k", "the config's",
+    Option("budget", types.or_off(types.count(1, 10**9), NO_BUDGET), _THINKS, "50k", "a million",
            "Tokens for one fire, its retries and sub-agents included."),
     Option("priority", types.count(1, 100), _RUNS, "20", "that of its class",
            "Its place in the queue, from 1 (first) to 100.", operators_only=True),

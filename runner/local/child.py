@@ -70,6 +70,10 @@ class Reporter:
             record.append(self._path, line)
         self._send(line)
 
+    @property
+    def spent(self) -> int:
+        return self._tokens_in + self._tokens_out
+
     def finish(self, result: RunResult) -> None:
         line = record.result_line(replace(result, tokens_in=self._tokens_in, tokens_out=self._tokens_out))
         record.append(self._path, line, durably=True)
@@ -97,6 +101,7 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     reporter = Reporter(channel, files.process)
     try:
         run = order.as_run(config, _under_lease(order, files, reporter.progress))
+        run = replace(run, is_held=lambda: spec.is_past_allowance(reporter.spent) or files.hold.exists())
         os.chdir(run.workspace)
         snapshot.before_start(run)
         # Not asyncio.run, which would wait for whatever threads and tasks the work left behind.
@@ -104,6 +109,8 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     except BaseException as error:
         ending = _failed(error, spec)
     processes.kill_own_descendants()
+    if ending.outcome is Outcome.HELD:
+        ending = replace(ending, report="")  # the same run will write it
     appendix, deleted = snapshot.finish(spec, config.data_dir)
     result = conclude(
         ending,
@@ -140,7 +147,7 @@ def _under_lease(order: Order, files: JobFiles, progress: Progress) -> Progress:
 def _end_if_abandoned(channel: socket.socket, order: Order) -> None:
     # The bot sends nothing after the order, so the channel becomes readable only by closing.
     watched = [channel] if order.die_with_parent else []
-    select.select(watched, [], [], order.spec.options.timeout + _OWN_TIMEOUT_GRACE)
+    select.select(watched, [], [], order.spec.time_left + _OWN_TIMEOUT_GRACE)
     _interrupt()
 
 

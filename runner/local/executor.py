@@ -3,9 +3,9 @@
 import asyncio
 import pickle
 from collections import deque
-from collections.abc import Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from runner.models.endpoints import Endpoints
 from runner.reports import conclude, explain
 from runner.run import Ending, Failure
 from runner.sandbox import repositories
-from runner.spec import Outcome, Pin, Reverted, RunOptions, RunResult, RunSpec
+from runner.spec import Outcome, Pin, Reverted, RunResult, RunSpec
 from runner.workspace import snapshot
 from runner.workspace.folder import real
 from runner.workspace.paths import JobFiles
@@ -41,6 +41,13 @@ class _Stopped(Exception):
     pass
 
 
+@dataclass(slots=True)
+class _Going:
+    spec: RunSpec
+    spent_before: int  # by all runs, when it was given its allowance
+    spent: int = 0
+
+
 class LocalExecutor:
     def __init__(self, config: RunnerConfig, hidden: Sequence[Path] = (), *, die_with_parent: bool = False):
         """`hidden` names what runs must not see, besides the data folder and the key files."""
@@ -53,6 +60,8 @@ class LocalExecutor:
         self._endpoints = Endpoints(self._config)
         self._launchers = {kind: Launcher(kind, self._config) for kind in Kind}
         self._stops: dict[str, asyncio.Event] = {}
+        self._going: dict[str, _Going] = {}
+        self._spent = 0  # by all runs, ever
         self._early_stops: deque[str] = deque(maxlen=1000)
 
     def prepare(self, kind: Kind) -> None:
@@ -63,7 +72,7 @@ class LocalExecutor:
     async def run(self, spec: RunSpec, lease: Lease | None = None) -> RunResult:
         launcher = self._launchers[spec.kind]
         served, child = None, None
-        with self._stoppable(spec.run_id) as stop, launcher.in_use():
+        with self._stoppable(spec.run_id) as stop, launcher.in_use(), self._counted(spec):
             try:
                 if spec.kind.traits.uses_model:
                     served = await _unless(stop, self.resolve(spec.options.model))
@@ -92,6 +101,14 @@ class LocalExecutor:
             stop.set()
         else:  # its task may be made and not yet begun
             self._early_stops.append(run_id)
+
+    def spent(self, run_id: str) -> int:
+        return self._going[run_id].spent if run_id in self._going else 0
+
+    def hold(self, run_id: str) -> None:
+        if going := self._going.get(run_id):
+            with suppress(OSError):  # its own allowance still ends it
+                self._files(going.spec).hold.touch()
 
     async def revert(self, job_id: str, fire_id: str) -> Reverted | None:
         from runner.workspace.revert import revert
@@ -128,6 +145,26 @@ class LocalExecutor:
         finally:
             self._stops.pop(run_id, None)
 
+    @contextmanager
+    def _counted(self, spec: RunSpec) -> Iterator[None]:
+        with suppress(OSError):
+            self._files(spec).hold.unlink()
+        self._going[spec.run_id] = _Going(spec, self._spent)
+        try:
+            yield
+        finally:
+            self._going.pop(spec.run_id, None)
+
+    def _count(self, known: Record) -> None:
+        """Runs that go on together draw on the same caps. One that is held too soon is simply started again."""
+        going = self._going[known.run_id]
+        if more := known.tokens_in + known.tokens_out - going.spent:
+            going.spent += more
+            self._spent += more
+            for run_id, each in self._going.items():
+                if each.spec.is_past_allowance(self._spent - each.spent_before):
+                    self.hold(run_id)
+
     def _order(self, spec: RunSpec, served: Pin | None, lease: Lease | None = None) -> Order:
         return Order(spec, self._hidden, served, self._die_with_parent, lease)
 
@@ -146,7 +183,7 @@ class LocalExecutor:
             raise _Stopped
         child.writer.write(pickle.dumps(order))
         try:
-            ending = await _unless(stop, _listen(child.reader, known, order.spec.options))
+            ending = await _unless(stop, _listen(child.reader, known, order.spec, self._count))
         except _Stopped:
             ending = _STOPPED
         except asyncio.CancelledError:
@@ -206,14 +243,18 @@ async def _unless(stop: asyncio.Event, work: Coroutine[Any, Any, T]) -> T:
         stopping.cancel()
 
 
-async def _listen(reader: asyncio.StreamReader, known: Record, options: RunOptions) -> Ending:
+async def _listen(
+    reader: asyncio.StreamReader, known: Record, spec: RunSpec, heard: Callable[[Record], None]
+) -> Ending:
     """Follows the process until it has a result. Returns the ending to use if it has none."""
+    options = spec.options
     try:
-        async with asyncio.timeout(options.timeout) as overall:
+        async with asyncio.timeout(spec.time_left) as overall:
             while not known.result and (line := await asyncio.wait_for(reader.readline(), options.idle)):
                 if line == record.TERMINATED_LINE:  # a service manager stops the bot and its runs together
                     return _TERMINATED
                 known.take(line)
+                heard(known)
     except TimeoutError:
         if overall.expired() or not options.idle:
             reason = f"it ran longer than its timeout of {_duration(options.timeout)}"

@@ -7,8 +7,8 @@ from typing import Any
 import aiohttp
 
 from runner.config import MissingSecret, Route, RunnerConfig
-from runner.models.faults import Fault, fault_in, unreachable
-from runner.models.plain_http import PlainHttp
+from runner.models.faults import Fault, fault_in, too_large, unreachable
+from runner.models.plain_http import PlainHttp, TooLarge
 from runner.models.reasoning import without_reasoning
 from runner.models.servers.base import (
     HOSTED_WINDOW,
@@ -128,6 +128,8 @@ class Endpoints:
             status, answer = await self._http(route).send(
                 f"{route.url}/{path}", {"model": name, **body}, seconds
             )
+        except TooLarge:
+            return too_large(route.address)
         except NoAnswer:
             return unreachable(route.address)
         return fault_in(route.address, status, answer, route.secret("api_key")) or dict(answer)

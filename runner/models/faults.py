@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import AsyncIterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
 DETAIL_CHARS = 200
+MAX_ANSWER_BYTES = 8 * 2**20
 
 _EMPTY_ACCOUNT = re.compile(
     r"insufficient.(quota|credits|balance)|credit balance|(any|no) credits"
@@ -41,6 +43,23 @@ class Fault:
 
 def unreachable(address: str) -> Fault:
     return Fault(Cause.DOWN, f"{address} cannot be reached")
+
+
+def too_large(address: str) -> Fault:
+    limit = f"{MAX_ANSWER_BYTES >> 20} MB"
+    return Fault(
+        Cause.REJECTED, f"{address} sent an answer of over {limit}, which is the limit. See the server's log"
+    )
+
+
+async def read_within_limit(chunks: AsyncIterable[bytes]) -> bytes | None:
+    """None as soon as the answer has grown past the limit."""
+    content = bytearray()
+    async for chunk in chunks:
+        content += chunk
+        if len(content) > MAX_ANSWER_BYTES:
+            return None
+    return bytes(content)
 
 
 def fault_of(address: str, status: int, body: object, key: str | None) -> Fault:

@@ -8,9 +8,14 @@ from urllib.request import getproxies
 import aiohttp
 
 from runner.config import Route
+from runner.models.faults import read_within_limit
 from runner.models.servers.base import NoAnswer
 
 LOOKUP_SECONDS = 3
+
+
+class TooLarge(NoAnswer):
+    pass
 
 
 def decoded(content: bytes) -> Any:
@@ -45,7 +50,9 @@ class PlainHttp:
                 allow_redirects=False,  # the key goes to the configured server only
                 proxy=getproxies().get("https") if self.route.hosted else None,
             ) as response:
-                return response.status, decoded(await response.read())
+                if (content := await read_within_limit(response.content.iter_any())) is None:
+                    raise TooLarge
+                return response.status, decoded(content)
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             raise NoAnswer from error
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +17,15 @@ from pydantic_ai.tools import ToolDefinition
 
 from runner.config import MissingSecret
 from runner.models.endpoints import Endpoints, Served
-from runner.models.faults import DETAIL_CHARS, Cause, Fault, fault_in, unreachable
+from runner.models.faults import (
+    DETAIL_CHARS,
+    Cause,
+    Fault,
+    fault_in,
+    read_within_limit,
+    too_large,
+    unreachable,
+)
 from runner.models.plain_http import decoded
 from runner.models.providers import LONGEST_ANSWER, build_model, settings_for, tls_context
 from runner.models.reasoning import without_reasoning
@@ -159,7 +168,7 @@ class Link:
         except MissingSecret as error:
             return Fault(Cause.LOCKED, str(error))
         except ModelConnectionError:
-            return unreachable(self.route.address)
+            return self._fault or unreachable(self.route.address)
         except (AgentRunError, UserError) as error:
             detail = " ".join(self._run.mask(str(error)).split())[:DETAIL_CHARS]
             fault = self._fault or Fault(Cause.REJECTED, f"the request got no usable answer: {detail}")
@@ -168,7 +177,14 @@ class Link:
 
     async def _inspect(self, response: httpx2.Response) -> None:
         """Errors are read off the wire, by the same rules as the readiness probe's, whatever the SDK."""
-        body = decoded(await response.aread())
+        unpacking = httpx2.Response(response.status_code, headers=response.headers, stream=response.stream)
+        async with aclosing(unpacking):
+            content = await read_within_limit(unpacking.aiter_bytes())
+        if content is None:
+            self._fault = too_large(self.route.address)
+            raise httpx2.ReadError(self._fault.reason)
+        response.headers.pop("content-encoding", None)
+        response.stream, body = httpx2.ByteStream(content), decoded(content)
         self._fault = fault_in(self.route.address, response.status_code, body, self.route.secret("api_key"))
 
     async def _look(self) -> None:

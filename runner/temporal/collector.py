@@ -22,7 +22,7 @@ class Collector:
     def __init__(self, slots: Slots, spec: RunSpec, files: JobFiles) -> None:
         self._slots = slots
         self._journal, self._report = files.journal(spec.fire_id), files.report(spec.run_id)
-        self._grown = Grown(0, 0, 0)
+        self.grown = Grown(0, 0, 0)
         self._ending: list[bytes] = []
         self.count = 0
         self.taken: Taken | None = None
@@ -49,7 +49,7 @@ class Collector:
                 self.taken = message
             case Grown():
                 _write_at(self._journal, message.offset, body)
-                self._grown = message
+                self.grown = message
             case Ending(last=False):
                 self._ending.append(body)
             case Ending():
@@ -64,8 +64,8 @@ class Collector:
                 self.result = replace(
                     conclude(ending, self._report, str),  # the worker has masked the journal
                     outcome=message.outcome,
-                    tokens_in=self._grown.tokens_in,
-                    tokens_out=self._grown.tokens_out,
+                    tokens_in=self.grown.tokens_in,
+                    tokens_out=self.grown.tokens_out,
                 )
 
 

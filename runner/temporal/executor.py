@@ -25,6 +25,7 @@ class RemoteExecutor:
     def __init__(self, connection: Connection, pool: str, data_dir: Path) -> None:
         self._connection, self._pool, self._data_dir = connection, pool, data_dir
         self._stops: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
+        self._followed: dict[str, RemoteRun] = {}
         self._releases: set[asyncio.Task[None]] = set()
 
     def prepare(self, kind: Kind) -> None:
@@ -40,7 +41,7 @@ class RemoteExecutor:
                 remote = self._remote(spec, turn)
                 is_new = await remote.offer()
                 result = await self._follow(remote, stop)
-                if is_new or result.outcome is not Outcome.DRIFT:
+                if is_new or result.outcome not in (Outcome.DRIFT, Outcome.HELD):
                     return result
                 await asyncio.to_thread(write_durably, self._turn_file(spec), b"%d" % (turn + 1))
             return RunResult(outcome=Outcome.CANCELLED, reason=STOPPED)
@@ -51,6 +52,12 @@ class RemoteExecutor:
 
     async def stop(self, run_id: str) -> None:
         self._stops[run_id].set()
+
+    def spent(self, run_id: str) -> int:
+        return self._followed[run_id].spent if run_id in self._followed else 0
+
+    def hold(self, run_id: str) -> None:
+        """Nothing reaches a run that a worker has taken, so it goes by its allowance."""
 
     async def revert(self, job_id: str, fire_id: str) -> Reverted | None:
         """Only the worker that had the run has its snapshot, and any may answer."""
@@ -110,6 +117,7 @@ class RemoteExecutor:
             yield self._stops[spec.run_id]
         finally:
             self._stops.pop(spec.run_id, None)
+            self._followed.pop(spec.run_id, None)
 
     async def _follow(self, remote: RemoteRun, stop: asyncio.Event) -> RunResult:
         result = await remote.follow(stop)
@@ -121,10 +129,12 @@ class RemoteExecutor:
 
     def _remote(self, spec: RunSpec, turn: int) -> RemoteRun:
         workflow = f"{spec.run_id}.{turn}" if turn > 1 else spec.run_id
-        return RemoteRun(self._connection, self._pool, workflow, spec, JobFiles(self._data_dir, spec.job_id))
+        files = JobFiles(self._data_dir, spec.job_id)
+        self._followed[spec.run_id] = RemoteRun(self._connection, self._pool, workflow, spec, files)
+        return self._followed[spec.run_id]
 
     def _turn(self, spec: RunSpec) -> int:
-        """A run that met another model is queued again under its own id, which Temporal takes only once."""
+        """A drifted or held run is queued again under its own id, which Temporal takes only once."""
         path = self._turn_file(spec)
         return int(path.read_bytes()) if path.exists() else 1
 

@@ -92,6 +92,10 @@ class RemoteRun:
         assert self._log.result
         return self._log.result
 
+    @property
+    def spent(self) -> int:
+        return self._log.grown.tokens_in + self._log.grown.tokens_out
+
     async def release(self) -> None:
         await self._order_slots.release(self._more_pieces)
         await self._log_slots.release(self._log.count)

@@ -42,6 +42,11 @@ class JobFiles:
         return self.data_dir / "processes" / f"{self.job_id}.out"
 
     @property
+    def hold(self) -> Path:
+        """While this exists, the job's run makes no further request."""
+        return self.data_dir / "processes" / f"{self.job_id}.hold"
+
+    @property
     def snapshots(self) -> Path:
         return self.data_dir / SNAPSHOTS / self.job_id
 
@@ -52,7 +57,7 @@ class JobFiles:
     @property
     def leftovers(self) -> tuple[Path, ...]:
         """The files and folders that go when the job is gone for good. Its reports stay."""
-        return self.workspace, self.journals, self.process, self.output, self.snapshots
+        return self.workspace, self.journals, self.process, self.output, self.hold, self.snapshots
 
 
 def make_private_folder(folder: Path) -> None:

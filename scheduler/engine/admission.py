@@ -1,10 +1,12 @@
 """One pass over the queue: asks the governor, and writes down what it decides."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from runner.spec import Continuation
 from scheduler.endpoints import outages
+from scheduler.engine import token_waits
 from scheduler.engine.actions import withdrawal
 from scheduler.engine.levers import read_levers
 from scheduler.engine.transaction import Transaction
@@ -17,7 +19,7 @@ from scheduler.notifications.voice import alerts
 from scheduler.rules.approvals import folder_of
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import broken, give_up, unfit
-from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, admit
+from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, admit, spent_cap, tokens_left
 from scheduler.rules.payloads import carry_of, payload_in
 from scheduler.rules.policy import finish_fire
 from scheduler.settings import DAY
@@ -31,16 +33,26 @@ class Admission:
     running: list[Ticket] = field(default_factory=list)  # from before this pass
     outages: list[Outage] = field(default_factory=list)
     to_gauge: set[tuple[str, str]] = field(default_factory=set)  # route and pool whose queue is to be read
+    allowances: dict[str, int] = field(default_factory=dict)  # of the started runs that a token cap binds
+    to_hold: list[str] = field(default_factory=list)  # running, and past a token cap
     look_again: list[float] = field(default_factory=list)
 
 
-async def admit_queue(transaction: Transaction, *, waiting: Mapping[str, int], disk_full: bool) -> Admission:
+async def admit_queue(
+    transaction: Transaction, *, waiting: Mapping[str, int], spending: Mapping[str, int], disk_full: bool
+) -> Admission:
+    """`spending` has, by class, the tokens of the runs that are going."""
     tickets = await _without_lapsed(transaction, await transaction.db.runs.tickets())
     admission = Admission(running=[ticket for ticket in tickets if ticket.status == Status.RUNNING])
     admission.outages = await _open_outages(transaction, tickets)
-    if len(admission.running) == len(tickets):
+    if len(admission.running) == len(tickets) and not any(ticket.metered for ticket in tickets):
         return admission
-    starting, waits = admit(tickets, await _conditions(transaction, admission.outages, waiting, disk_full))
+    conditions = await _conditions(transaction, admission.outages, waiting, spending, disk_full)
+    admission.to_hold = [ticket.id for ticket in admission.running if spent_cap(ticket, conditions)]
+    starting, waits = admit(tickets, conditions)
+    for ticket in starting:
+        if left := tokens_left(ticket, conditions):
+            admission.allowances[ticket.id] = min(left.values())
     admission.started = await _start(transaction, starting)
     if len(admission.started) < len(starting):
         admission.look_again.append(transaction.now)
@@ -117,7 +129,11 @@ def _depends_on(ticket: Ticket, outage: Outage) -> bool:
 
 
 async def _conditions(
-    transaction: Transaction, down: list[Outage], waiting: Mapping[str, int], disk_full: bool
+    transaction: Transaction,
+    down: list[Outage],
+    waiting: Mapping[str, int],
+    spending: Mapping[str, int],
+    disk_full: bool,
 ) -> Conditions:
     levers = await read_levers(transaction.db, transaction.settings)
     conditions = Conditions(
@@ -130,7 +146,8 @@ async def _conditions(
     if not any(value for name, value in levers.items() if "tokens_per" in name):
         return conditions
     hour, day = [
-        await transaction.db.usage.by_lane(transaction.now - window, transaction.now)
+        Counter(await transaction.db.usage.by_lane(transaction.now - window, transaction.now))
+        + Counter(spending)
         for window in (3600, DAY)
     ]
     return replace(conditions, hour_tokens=hour, day_tokens=sum(day.values()))
@@ -207,10 +224,13 @@ async def _explain(transaction: Transaction, held: list[tuple[Ticket, Why]], dow
         for ticket, _ in overloaded
         if not ticket.starved and not ticket.impatient and transaction.now - ticket.created_at >= LONG_WAIT
     ]
-    loaded = await _load(transaction, impatient + starving)
+    midway = [ticket for ticket, wait in news if wait in TOKEN_WAITS and ticket.attempt > 1]
+    loaded = await _load(transaction, list(dict.fromkeys(impatient + starving + midway)))
     for decision, run in loaded:
         if run.impatient:
             give_up(decision, run, transaction.now)
+        elif run.attempt > 1 and run.why in TOKEN_WAITS:
+            token_waits.tell_once(decision, run)
         elif not decision.job.starved:
             decision.update(starved=True)
             decision.messages.append(alerts.starved(decision.job, run.reason, skipped=False))

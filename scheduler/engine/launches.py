@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -25,6 +26,7 @@ class Launch:
     run: Run
     starts_at: float
     orphan: bool
+    allowance: int | None
     task: asyncio.Task[None] = field(init=False)
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
     settled: asyncio.Event = field(default_factory=asyncio.Event)
@@ -38,15 +40,27 @@ class Launches:
         self._settings, self._store, self._executors, self._clock = settings, store, executors, clock
         self.by_run: dict[str, Launch] = {}
 
-    def launch(self, job: Job, run: Run, *, orphan: bool = False) -> None:
+    def launch(self, job: Job, run: Run, *, orphan: bool = False, allowance: int | None = None) -> None:
         """Executes a claimed run, or finds out what became of one that an earlier bot claimed."""
         now = self._clock.now()
-        launch = Launch(run, now if orphan else self._staggered(run, now), orphan)
+        launch = Launch(run, now if orphan else self._staggered(run, now), orphan, allowance)
         launch.task = asyncio.create_task(self._see_through(job, launch), name=f"run {run.id}")
         self.by_run[run.id] = launch
 
     def stop(self, run_id: str) -> None:
         self.by_run[run_id].stopping.set()
+
+    def hold(self, run_id: str) -> None:
+        if executor := self._executor_of(self.by_run[run_id]):
+            executor.hold(run_id)
+
+    def spending(self) -> Counter[str]:
+        """By class, the tokens of the runs that have no result yet."""
+        spent: Counter[str] = Counter()
+        for run_id, launch in self.by_run.items():
+            if launch.run.route and not launch.result and (executor := self._executor_of(launch)):
+                spent[launch.run.lane] += executor.spent(run_id)
+        return spent
 
     def executing(self, run_id: str) -> bool:
         return run_id in self.by_run and not self.by_run[run_id].orphan
@@ -74,7 +88,7 @@ class Launches:
     async def _see_through(self, job: Job, launch: Launch) -> None:
         try:
             spec = await build_spec(self._store.read, self._settings(), job, launch.run, self._clock.now())
-            launch.result = await self._execute(job, spec, launch)
+            launch.result = await self._execute(job, replace(spec, allowance=launch.allowance), launch)
         except Exception as error:
             log.exception("run=%s could not be executed", launch.run.id)
             reason = f"Nightbell could not execute it ({type(error).__name__}); the log has more"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from runner.spec import Outcome, RunResult
 from scheduler.endpoints import outages, pin
-from scheduler.engine import actions, followers, job_memory, job_plans
+from scheduler.engine import actions, followers, job_memory, job_plans, token_waits
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.message import Purpose
@@ -42,6 +42,9 @@ async def settle(
     job = await pin.note_result(transaction, job, run, result)
     await job_plans.keep_plan(db, job, run, result)
     if result.outcome is Outcome.DRIFT and (held := pin.held_for_model(job, run, result, transaction.now)):
+        await transaction.apply(held)
+        return
+    if result.outcome is Outcome.HELD and (held := token_waits.requeued(job, run, result, transaction.now)):
         await transaction.apply(held)
         return
     if disk_full and result.outcome is Outcome.ERROR and run.kind.traits.uses_model:

@@ -55,6 +55,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         rehearsal=rehearsal,
         priority=run.priority,
         pin=None if rehearsal or not agent else job.pin,
+        ran=run.carry.ran,
         continuation=run.carry.continuation,
         data=data,
         memory=await db.memories.get(job.id) if agent and options.memory else Memory(),

@@ -107,7 +107,7 @@ class Scheduler:
 
     async def step(self) -> float:
         """One pass. Returns the seconds until the next one, unless something changes first."""
-        results = self.launches.results()
+        results, spending = self.launches.results(), self.launches.spending()
         self.disk.look()
         async with self.transaction(wake=False) as transaction:
             await self.disk.tell(transaction)
@@ -124,7 +124,7 @@ class Scheduler:
             else:
                 await claim(transaction, await transaction.db.jobs.due(transaction.now))
                 admission = await admit_queue(
-                    transaction, waiting=self.probes.waiting(), disk_full=self.disk.full
+                    transaction, waiting=self.probes.waiting(), spending=spending, disk_full=self.disk.full
                 )
             # Only a run of about this moment can fail for the same cause as one that just did.
             release = await transaction.outbox.release(
@@ -184,12 +184,14 @@ class Scheduler:
             self.launches.forget(run_id)
         for job, run in admission.started:
             log.info("started run=%s job=%s trigger=%s attempt=%d", run.id, job.id, run.trigger, run.attempt)
-            self.launches.launch(job, run)
+            self.launches.launch(job, run, allowance=admission.allowances.get(run.id))
         for ticket in admission.running:
             if ticket.id not in self.launches.by_run:
                 await self._adopt(ticket.id)
             if ticket.stop_requested:
                 self.launches.stop(ticket.id)
+            elif ticket.id in admission.to_hold:
+                self.launches.hold(ticket.id)
         if not self._stopping:
             for outage in admission.outages:
                 self.probes.watch(outage)

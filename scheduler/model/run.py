@@ -59,6 +59,8 @@ class Carry:
     compare_with: tuple[Data, ...] = ()  # what a `try` shows its result beside
     folder: str | None = None  # of its named workspace, which the config may move while a question waits
     spent: int = 0  # the tokens of the fire's earlier runs
+    ran: float = 0  # how long this run had gone on when it was last held for a token cap
+    told_of_wait: bool = False  # for a token cap
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -128,7 +130,7 @@ class Run:
     def took(self) -> float | None:
         if self.started_at is None or self.finished_at is None:
             return None
-        return max(0, self.finished_at - self.started_at)
+        return max(0, self.finished_at - self.started_at) + self.carry.ran
 
     @property
     def fire_tokens(self) -> int:

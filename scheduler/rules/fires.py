@@ -43,7 +43,7 @@ def next_attempt(
     kept = {
         name: getattr(run, name) for name in ("kind", "lane", "due_at", "recurring", "failures", "revivals")
     }
-    carry = replace(run.carry, continuation=continuation, spent=run.fire_tokens)
+    carry = replace(run.carry, continuation=continuation, spent=run.fire_tokens, ran=0)
     fields = kept | {"carry": carry} | fields
     following = new_fire(job, run.trigger, settings, now, **fields)
     return replace(following, fire=run.fire, attempt=run.attempt + 1, version=run.version)

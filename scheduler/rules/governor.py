@@ -54,6 +54,10 @@ class Ticket(NamedTuple):
         return self.lane == Lane.INTERACTIVE or self.trigger == Trigger.MANUAL
 
     @property
+    def metered(self) -> bool:
+        return bool(self.route) and self.lane != Lane.INTERACTIVE
+
+    @property
     def endpoint(self) -> str:
         return endpoint_name(self.route, self.pool)
 
@@ -141,14 +145,30 @@ def _full(ticket: Ticket, slots: Counter[str], conditions: Conditions) -> Why | 
     return None
 
 
+def tokens_left(ticket: Ticket, conditions: Conditions) -> dict[Why, int]:
+    """Under each cap that binds this run."""
+    if not ticket.metered:
+        return {}
+    caps = {
+        Why.DAY_TOKENS: (conditions.levers["tokens_per_day"], conditions.day_tokens),
+        Why.HOUR_TOKENS: (
+            conditions.levers[f"{ticket.lane}.tokens_per_hour"],
+            conditions.hour_tokens.get(ticket.lane, 0),
+        ),
+    }
+    return {wait: cap - spent for wait, (cap, spent) in caps.items() if cap}
+
+
+def spent_cap(ticket: Ticket, conditions: Conditions) -> Why | None:
+    return next((wait for wait, left in tokens_left(ticket, conditions).items() if left <= 0), None)
+
+
 def _cost(ticket: Ticket, conditions: Conditions) -> Why | None:
-    if not ticket.route or ticket.lane == Lane.INTERACTIVE:
+    if not ticket.metered:
         return None
+    if wait := spent_cap(ticket, conditions):
+        return wait
     levers = conditions.levers
-    if 0 < levers["tokens_per_day"] <= conditions.day_tokens:
-        return Why.DAY_TOKENS
-    if 0 < levers[f"{ticket.lane}.tokens_per_hour"] <= conditions.hour_tokens.get(ticket.lane, 0):
-        return Why.HOUR_TOKENS
     if not levers["defer_when_interactive"]:
         return None
     if ticket.endpoint not in conditions.waiting:

@@ -31,7 +31,8 @@ def after_run(
 ) -> Decision:
     """`baseline` is true for a watch that had seen nothing before this run."""
     why, detail = Why.REPORTED if result.reason else Why.NONE, result.reason
-    if run.stop_requested and result.outcome not in (Outcome.OK, Outcome.NEEDS_HUMAN):
+    stopped = run.stop_requested or result.outcome is Outcome.HELD  # such a one ends only with its job
+    if stopped and result.outcome not in (Outcome.OK, Outcome.NEEDS_HUMAN):
         result, why, detail = replace(result, outcome=Outcome.CANCELLED), Why.STOPPED, ""
     elif result.outcome is Outcome.CANCELLED:
         result, why, detail = replace(result, outcome=Outcome.KILLED), Why.SHUT_DOWN, ""

@@ -23,6 +23,7 @@ class Reply:
     body: object = None  # sent in place of a completion
     headers: dict = field(default_factory=dict)
     hangs: bool = False
+    compressed: bool = False
 
 
 def say(text, **how):
@@ -176,7 +177,10 @@ class ScriptedModel:
             await asyncio.Event().wait()
         wire = self._anthropic if http.path == "/v1/messages" else self._openai
         body = wire(reply) if reply.body is None else reply.body
-        return web.json_response(body, status=reply.status, headers=reply.headers)
+        response = web.json_response(body, status=reply.status, headers=reply.headers)
+        if reply.compressed:
+            response.enable_compression(web.ContentCoding.gzip)
+        return response
 
     def _calls(self, reply):
         return [(f"call_{len(self.requests)}_{n}", *each) for n, each in enumerate(reply.calls)]

@@ -90,6 +90,10 @@ def asks(text="rm -r build", kind="approval"):
     return _plan(Outcome.NEEDS_HUMAN, "", 1, question=Question(kind, text), tokens_in=100)
 
 
+def held(*, takes=1, tokens=100, **fields):
+    return _plan(Outcome.HELD, "", takes, tokens_in=tokens, **fields)
+
+
 def hangs():
     return ok(takes=float("inf"))
 
@@ -117,6 +121,7 @@ class PlannedExecutor:
         self.survivors = set()  # run ids that `recover` finds alive
         self.drafts, self.prompts = deque(), []  # what `complete` answers, and what it was asked
         self.drafting_takes = 0
+        self.spending, self.held = 0, set()  # what each going run has spent; the ids that were asked to hold
 
     def plan(self, job_name, *plans):
         self.plans[job_name].extend(plans)
@@ -164,6 +169,12 @@ class PlannedExecutor:
     async def stop(self, run_id):
         if run_id in self.running:
             self.running[run_id].set()
+
+    def spent(self, run_id):
+        return self.spending if run_id in self.running else 0
+
+    def hold(self, run_id):
+        self.held.add(run_id)
 
     async def revert(self, job_id, fire_id):
         return revert(JobFiles(self.config.data_dir, job_id), fire_id)

@@ -55,7 +55,8 @@ JOBS = (
         "Tell me when the Fenn cargo bike gets cheaper than 2000 euros {site}/bikes",
         served={
             "/bikes": page(
-                "Bikes", "Prices include tax.\n\n- Alder city: €649\n- Fenn cargo: €2,190\n- Wisp folding: €899"
+                "Bikes",
+                "Prices include tax.\n\n- Alder city: €649\n- Fenn cargo: €2,190\n- Wisp folding: €899",
             )
         },
         rings=False,
@@ -64,21 +65,31 @@ JOBS = (
         "battery",
         "only if",
         "{site}/ups.json - alert me if the battery is under 30 percent",
-        served={"/ups.json": api({"model": "UP-900", "load_percent": 44, "battery_percent": 22, "on_mains": False})},
+        served={
+            "/ups.json": api(
+                {"model": "UP-900", "load_percent": 44, "battery_percent": 22, "on_mains": False}
+            )
+        },
         says=("22",),
     ),
     Job(
         "status",
         "only if",
         "Keep an eye on {site}/status and stay quiet as long as everything is operational.",
-        served={"/status": page("Status", "- Website: operational\n- Payments: partial outage\n- Search: operational")},
+        served={
+            "/status": page(
+                "Status", "- Website: operational\n- Payments: partial outage\n- Search: operational"
+            )
+        },
         says=("payments",),
     ),
     Job(
         "calm",
         "only if",
         "Check sync.log for errors. No news is good news, so only write when there's a problem.",
-        files={"sync.log": "04:00 connecting\n04:01 sent 14 files\n04:02 received 3 files\n04:02 done, 0 errors\n"},
+        files={
+            "sync.log": "04:00 connecting\n04:01 sent 14 files\n04:02 received 3 files\n04:02 done, 0 errors\n"
+        },
         rings=False,
     ),
     Job(

@@ -5,10 +5,12 @@ from dataclasses import replace
 from runner.journal import Journal, Record, since_last_prompt
 from runner.kinds.agent.conversation import Conversation
 from runner.run import Run, Stop
-from runner.spec import Outcome
+from runner.spec import NO_BUDGET, Outcome
 
 # With less room than this for its answer, a request would only waste its prompt.
 SMALLEST_ANSWER = 64
+DEFAULT_BUDGET = 1_000_000
+CODING_BUDGET = 10_000_000  # a coding agent counts its cached prompt at each of its many requests
 
 
 def allowance(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
@@ -20,8 +22,20 @@ def allowance(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
 
 
 def answer_room(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
-    budget = run.spec.options.budget or run.config.agent.budget
-    if budget is None:
+    room = _room_in_budget(run, journal, prompt_tokens)
+    if run.is_held():
+        raise Stop(Outcome.HELD, "it had to wait for a while")
+    return room
+
+
+def _budget(run: Run, journal: Journal) -> int:
+    if (own := run.spec.options.budget) is not None:
+        return own
+    return run.config.agent.budget or (CODING_BUDGET if _records(journal, "spent") else DEFAULT_BUDGET)
+
+
+def _room_in_budget(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
+    if (budget := _budget(run, journal)) == NO_BUDGET:
         return None
     spent = sum(
         each["tokens_in"] + each["tokens_out"] for each in _records(journal, "reply", "answer", "spent")

@@ -9,6 +9,7 @@ from runner.kinds.agent.bounds import allowance, answer_room
 from runner.kinds.agent.calls import settle
 from runner.kinds.agent.checks.printed_calls import is_printed_call
 from runner.kinds.agent.checks.verdict import end_run
+from runner.kinds.agent.circling import stop_circling
 from runner.kinds.agent.context import Context, query, read_more
 from runner.kinds.agent.conversation import Conversation, Reply
 from runner.kinds.agent.guide.course import can_matter, follow
@@ -162,6 +163,8 @@ class Agent:
             try:
                 return await Agent(run, conversation, link, names, []).work()
             except Stop as stop:
+                if stop.ending.outcome is Outcome.HELD:
+                    raise
                 # Trouble on another route must not put this job's own on hold.
                 return stop.ending
 
@@ -180,6 +183,7 @@ class Agent:
 
     async def _ask_model(self) -> None:
         context = self._context
+        stop_circling(self._conversation)
         await self._size_up()
         for _ in range(SHRINKS):
             size = self._fitted()

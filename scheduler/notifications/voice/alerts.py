@@ -143,6 +143,14 @@ def withdrawn(job: Job, run: Run, changes: str) -> Message:
     return to_owner(job, text, **answering(run))
 
 
+def waits_for_tokens(job: Job, run: Run) -> Message:
+    text = (
+        f"⏳ {title(job)} waits in the middle of its work: {sentence(run.reason)} "
+        f"It goes on by itself when there are tokens again. To end it: `stop {job.name}`"
+    )
+    return to_owner(job, text, run_id=run.id)
+
+
 def question(job: Job, run: Run) -> Message:
     asked = run.question
     if asked and asked.kind == "approval":

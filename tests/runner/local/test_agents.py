@@ -118,3 +118,25 @@ async def test_a_run_that_is_killed_after_a_deletion_tells_of_it_and_can_be_reve
     assert (result.deleted, "deleted notes" in result.excerpt) == (1, True)
     assert (await executor.revert("tidy", spec.fire_id)).restored == 1
     assert (folder / "notes").read_text() == "mine"
+
+
+async def test_runs_that_pass_a_cap_together_are_held_between_two_requests(executor, model):
+    before, gate = len(model.requests), asyncio.Event()
+
+    async def slowly(_):
+        await gate.wait()
+        return call("list_files")
+
+    model.script(slowly, *(call("read_file", path=name) for name in "ab"))
+    slow, quick = (agent_spec(job_id=name, allowance=200) for name in ("slow", "quick"))
+    waiting = asyncio.create_task(executor.run(slow))
+    await until(lambda: len(model.requests) == before + 1)
+    held = await executor.run(quick)
+    assert (held.outcome, held.tokens_in, held.report_chars) == (Outcome.HELD, 200, 0)
+    gate.set()
+    assert ((await waiting).outcome, len(model.requests)) == (Outcome.HELD, before + 3)
+
+
+async def test_the_time_that_a_held_run_had_used_counts_against_its_timeout(executor, model):
+    result = await executor.run(agent_spec(timeout=600, ran=600))
+    assert (result.outcome, result.reason) == (Outcome.TIMEOUT, "it ran longer than its timeout of 10m")

@@ -146,3 +146,12 @@ async def test_what_a_model_deleted_is_reverted_where_it_ran(executor, model, ap
     assert (await executor.revert(spec.job_id, spec.fire_id)).restored == 1
     assert (app / "notes").read_text() == "mine"
     assert await executor.revert(spec.job_id, "another") is None
+
+
+async def test_a_held_run_goes_on_under_its_own_id_and_repeats_nothing(executor, model, app):
+    model.script(call("shell", command="echo once >>trace"), "Done.")
+    held = await executor.run(spec := agent(allowance=50))
+    assert (held.outcome, len(model.requests)) == (Outcome.HELD, 1)
+    done = await executor.run(replace(spec, allowance=None, continuation=Continuation("retry", held.reason)))
+    assert (done.outcome, done.tokens_in, (app / "trace").read_text()) == (Outcome.OK, 100, "once\n")
+    assert "added   trace" in done.excerpt

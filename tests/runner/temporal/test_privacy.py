@@ -46,7 +46,9 @@ def test_every_field_of_a_spec_reaches_the_worker():
     spec = make_spec(
         **{name: name for name in texts},
         **{name: (name,) for name in ("tools", "skill", "hosts", "secrets", "reminders")},
-        **dict.fromkeys(("timeout", "idle", "steps", "budget", "above", "below", "priority"), 7),
+        **dict.fromkeys(
+            ("timeout", "idle", "steps", "budget", "above", "below", "priority", "allowance", "ran"), 7
+        ),
         **dict.fromkeys(("net", "private", "has_command", "rehearsal"), True),
         kind=Kind.WATCH,
         mode="strict",

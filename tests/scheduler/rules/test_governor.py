@@ -1,6 +1,9 @@
 from itertools import pairwise
 
-from tests.support.world import DAY, GUEST, HOUR, MINUTE, hangs, ok
+import pytest
+
+from runner.spec import NO_BUDGET
+from tests.support.world import DAY, GUEST, HOUR, MINUTE, hangs, held, ok
 
 
 async def make(world, names, head="schedule {} daily 09:00"):
@@ -135,3 +138,52 @@ async def test_levers_persist_and_a_bad_one_changes_nothing(world):
     levers = (await world.say("governor")).data["governor"]
     assert (levers["max_concurrent"], levers["tokens_per_day"]) == (7, 0)
     assert (await world.say("governor max_concurrent=")).data["governor"]["max_concurrent"] == 4
+
+
+async def test_a_run_that_passes_a_cap_waits_with_its_timeout_stopped_and_its_owner_is_told_once(world):
+    await world.say("governor scheduled.tokens_per_hour=1k")
+    await world.say("schedule a every 30m overload=skip timeout=10m: x")
+    world.executor.plan("a", held(tokens=1200, takes=100), held(tokens=1000, takes=50), ok(tokens=5))
+    await world.advance(40 * MINUTE)
+    (told,) = await world.bodies()
+    assert "waits in the middle of its work: the token budget for the hour is spent" in told
+    await world.restart()
+    await world.advance(2 * HOUR)
+    first, *specs = world.executor.started
+    assert [(spec.run_id, spec.allowance, spec.time_left) for spec in specs] == [
+        (first.run_id, 1000, 500),
+        (first.run_id, 1000, 450),
+    ]
+    run = (await world.runs("a"))[0]
+    assert (run.status, run.tokens_in, run.took) == ("ok", 2205, 151)
+    assert [body[0] for body in await world.bodies()] == ["✅"]
+
+
+async def test_the_tokens_of_runs_that_are_going_count_against_the_caps(world):
+    world.executor.default, world.executor.spending = hangs(), 600
+    await world.say("schedule a in 1m: x")
+    await world.say("schedule b in 2m: x")
+    await world.say("governor tokens_per_day=1k scheduled.max_concurrent=4")
+    await world.advance(3 * MINUTE)
+    assert [spec.allowance for spec in world.executor.started] == [1000, 400]
+    await world.say("schedule c in 1m: x")
+    await world.advance(2 * MINUTE)
+    assert (await world.statuses("c"), len(world.executor.held)) == (["queued"], 2)
+
+
+@pytest.mark.parametrize("command", ["stop a", "remove a"])
+async def test_a_run_that_waits_for_tokens_can_be_ended(world, command):
+    await world.say("governor tokens_per_day=100")
+    await world.say("schedule a in 1m: x")
+    world.executor.plan("a", held())
+    await world.advance(2 * MINUTE)
+    await world.say(command)
+    await world.advance(2 * DAY)
+    assert len(world.executor.started) == 1
+
+
+async def test_a_budget_that_is_off_stays_off(world):
+    await world.say("schedule a in 1m budget=off: x")
+    assert "budget=off" in (await world.say("show a")).text
+    await world.advance(2 * MINUTE)
+    assert world.executor.started[0].options.budget == NO_BUDGET

@@ -5,8 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from runner.kinds.agent.circling import WARNING
 from runner.models import tokens
-from runner.spec import Data, Memory, Outcome
+from runner.models.endpoints import Endpoints
+from runner.models.faults import MAX_ANSWER_BYTES
+from runner.run import Failure
+from runner.spec import NO_BUDGET, Data, Memory, Outcome
 from tests.support.scripted_model import Reply, call, fail, say, together
 
 LINES = "".join(f"line {number} of the log\n" for number in range(1500))
@@ -91,8 +95,10 @@ async def test_no_request_outgrows_a_small_window(job, model, provider):
     job.route["provider"] = provider
     model.flavour, model.context_window = "ollama", 4096
     (job.workspace / "log").write_text(LINES)
-    wordy = Reply(text="Still reading. " * 100, calls=READ.calls)
-    model.script(together(*[READ] * 6), *[wordy] * 12)
+    reads = (call("read_file", path=f"{'./' * number}log") for number in range(12))
+    model.script(
+        together(*[READ] * 6), *(Reply(text="Still reading. " * 100, calls=read.calls) for read in reads)
+    )
     ending = await job.run(data=(Data("A payload", LINES),))
     assert ending.outcome == Outcome.OK, ending.reason
     assert max(map(size, model.requests)) <= 4096 * 0.85
@@ -162,3 +168,63 @@ async def test_an_answer_to_a_prompt_that_filled_ollamas_window_is_not_used(job,
     model.script(READ, READ, say("Half read.", tokens=(8192, 5)), "All read.")
     assert (await job.run()).report == "All read."
     assert size(model.requests[3]) < size(model.requests[2])
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 5])
+async def test_a_cycle_of_calls_gets_one_warning_and_then_ends_the_run(job, model, length):
+    cycle = [call("read_file", path=f"missing{number}") for number in range(length)]
+    model.script(call("list_files"), *cycle * 9)
+    ending = await job.run()
+    assert (ending.outcome, ending.retryable, len(model.requests)) == (Outcome.ERROR, False, 1 + 4 * length)
+    assert "kept repeating read_file" in ending.reason
+    warnings = [request.text.count(WARNING) for request in model.requests]
+    assert warnings == [0] * (1 + 3 * length) + [1] * length
+
+
+async def test_a_model_that_heeds_the_warning_goes_on(job, model):
+    model.script(*[call("list_files")] * 3, READ, call("list_files"), "Done.")
+    assert (await job.run()).outcome is Outcome.OK
+
+
+async def test_the_same_call_with_a_new_result_is_progress(job, model):
+    def poll(request):
+        (job.workspace / "log").write_text(f"{len(model.requests)} done")
+        return READ
+
+    model.script(*[poll] * 8, "Done.")
+    assert (await job.run()).outcome is Outcome.OK
+    assert WARNING not in job.last.text
+
+
+@pytest.mark.parametrize(("budget", "requests"), [(None, 2), (NO_BUDGET, 4)])
+async def test_a_fire_has_a_budget_unless_it_is_turned_off(job, model, budget, requests):
+    job.options["budget"] = budget
+    model.script(*(costing(1000, 600_000, "read_file", path=name) for name in "abc"), "Done.")
+    ending = await job.run()
+    assert (len(model.requests), "1,000,000 tokens" in ending.reason) == (requests, budget is None)
+
+
+@pytest.mark.usefixtures("either_wire")
+async def test_an_answer_past_the_size_limit_is_a_clear_error(job, model):
+    model.script("x" * MAX_ANSWER_BYTES)
+    ending = await job.run()
+    assert (ending.outcome, len(model.requests)) == (Outcome.ERROR, 1)
+    assert "an answer of over 8 MB" in ending.reason
+
+
+async def test_the_bots_own_requests_have_that_limit_too(job, model):
+    model.script("x" * MAX_ANSWER_BYTES)
+    endpoints = Endpoints(job.config)
+    with pytest.raises(Failure, match="an answer of over 8 MB"):
+        await endpoints.complete(None, "", "Hi", 100)
+    await endpoints.close()
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [("Done.", Outcome.OK), ("x" * MAX_ANSWER_BYTES, Outcome.ERROR)],
+    ids=["short", "long"],
+)
+async def test_a_compressed_answer_counts_at_its_full_size(job, model, text, outcome):
+    model.script(say(text, compressed=True))
+    assert (await job.run()).outcome is outcome
