@@ -65,7 +65,7 @@ def _entries(data_dir: Path) -> Iterator[tuple[str, int]]:
     root = data_dir.resolve()
     for path, folders, files, descriptor in os.fwalk(root):
         here = Path(path).relative_to(root)
-        if not here.parts:
+        if not here.parts or here.parent == Path("workers"):  # a worker's is a data folder too
             folders[:], files[:] = (
                 [name for name in names if name not in _LEFT_OUT] for names in (folders, files)
             )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.sandbox import repositories
-from runner.workspace.folder import own_code, real, settings_of, skill_places, within
+from runner.workspace.folder import keys_at_home, own_code, real, settings_of, skill_places, within
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # /etc also holds passwords and host keys, so only what programs need in order to work is shown.
@@ -68,7 +68,7 @@ class View:
         return self.access(path) in (Access.READ, Access.WRITE)
 
     def _protect(self, run: Run) -> None:
-        for path in run.hidden:
+        for path in (*run.hidden, *keys_at_home(run)):
             if path.exists() and self.shows(path):
                 self._restrict(path, Access.HIDDEN)
         controls = [each for git in self.repositories for each in repositories.controls(git)]

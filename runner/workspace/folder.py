@@ -14,6 +14,11 @@ from runner.workspace.paths import JobFiles, make_private_folder
 # Folders that programs fill, and that a walk through the workspace does not enter.
 CACHES = {"__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache"}
 BULK = {".git", "node_modules", ".venv", ".tox", *CACHES}
+_KEYS_AT_HOME = """
+    .ssh .gnupg .netrc .git-credentials .pgpass .npmrc .pypirc .cargo/credentials.toml .aws .azure .kube .docker
+    .config/gh .config/gcloud .config/rclone .password-store .local/share/keyrings .codex .claude .claude.json
+    .mozilla .thunderbird .config/google-chrome .config/chromium .bash_history .zsh_history
+"""
 _PACKAGES = ("bot", "commands", "scheduler", "runner")
 
 
@@ -64,7 +69,20 @@ def check_fit_for_a_model(name: str | None, config: RunnerConfig) -> None:
 
 def out_of_sight(run: Run) -> set[Path]:
     """What is none of the job's business, even where the workspace contains it."""
-    return {*run.hidden, real(Path.home()), Path("/proc"), Path("/sys"), Path("/dev")} - {run.workspace}
+    system = (real(Path.home()), Path("/proc"), Path("/sys"), Path("/dev"))
+    return {*run.hidden, *system, *keys_at_home(run)} - {run.workspace}
+
+
+def keys_at_home(run: Run) -> list[Path]:
+    """To give a model the whole home folder is not to give it these. A narrower path in the config is."""
+    if not run.spec.kind.traits.uses_model:
+        return []
+    settings, home = settings_of(run.spec, run.config), real(Path.home())
+    given = [run.workspace, *map(real, (*settings.read, *settings.write))]
+    narrow = [path for path in given if not home.is_relative_to(path)]
+    if narrow == given:
+        return []
+    return [path for name in _KEYS_AT_HOME.split() if not within(path := real(home / name), narrow)]
 
 
 def own_code() -> list[Path]:

@@ -90,6 +90,14 @@ async def test_a_restore_names_the_one_shots_that_wait(world, bot_process, archi
     assert "leaves them: pay-rent." in (await bot_process.cli("restore", archive)).stdout
 
 
+def test_snapshots_are_left_out(stored, archive):
+    for name in ("snapshots/.copies/a", "workers/gpu-1/snapshots/.copies/b", "workspaces/job/snapshots/c"):
+        write_durably(stored / name, b"x")
+    take_backup(stored, archive)
+    with tarfile.open(archive) as packed:
+        assert [name for name in packed.getnames() if "snapshots/" in name] == ["workspaces/job/snapshots/c"]
+
+
 async def test_every_file_comes_back_private_and_links_stay_links(stored, config_for, archive, tmp_path):
     workspace = stored / "workspaces/job"
     names = ["journals/job/fire.jsonl", "matrix/identity.json", "workspaces/job/größe", "workspaces/job/tool"]

@@ -9,7 +9,7 @@ import pytest
 from runner.kinds.traits import Kind
 from runner.run import Failure, NeedsApproval
 from runner.sandbox import bubblewrap, check, limits, repositories, run_command
-from runner.tools.files import write_file
+from runner.tools.files import read_file, write_file
 from runner.tools.shell import shell
 from tests.runner.runs import Sleepers, make_config, make_run
 from tests.support.programs import require
@@ -311,3 +311,16 @@ async def test_a_job_cannot_rewrite_the_skills_in_its_workspace(tmp_path, layout
             await write_file(make_run(config), path, "x")
     assert [path.read_text() for path in skill.parent.glob("*/*")] == ["Review."] * (layout != "not made yet")
     assert (await sh(config, "echo x > ai/notes")).ok
+
+
+async def test_a_model_that_is_given_the_home_folder_gets_no_keys_unless_they_are_named(tmp_path, home):
+    (home / ".ssh").mkdir()
+    for name in (".ssh/id", ".netrc"):
+        (home / name).write_text("key")
+    whole, command = make_config(tmp_path, {"read": [home]}), "cat ~/diary ~/.ssh/id ~/.netrc"
+    assert (await sh(whole, command)).stdout == "dear diary"
+    with pytest.raises(Failure, match="outside the workspace"):
+        await read_file(make_run(whole), f"{home}/.ssh/id")
+    assert (await sh(whole, command, typed=True, kind=Kind.SCRIPT)).stdout == "dear diarykeykey"
+    named = make_config(tmp_path, {"read": [home, home / ".ssh"]})
+    assert (await sh(named, command)).stdout == "dear diarykey"
