@@ -60,10 +60,11 @@ class RemoteExecutor:
         """Nothing reaches a run that a worker has taken, so it goes by its allowance."""
 
     async def revert(self, job_id: str, fire_id: str) -> Reverted | None:
-        """Only the worker that had the run has its snapshot, and any may answer."""
+        """Each worker that had a run of the fire has its part of it, and any of the pool may answer."""
         inquiry = Inquiry("revert", job_id=job_id, fire_id=fire_id)
         if absent := await absence(self._connection, self._pool):
             raise Failure(absent)
+        parts: list[tuple[str, Reverted]] = []
         for _ in range(_REVERT_TRIES):
             try:
                 answer = await ask(
@@ -74,8 +75,20 @@ class RemoteExecutor:
             if answer.trouble:
                 raise Failure(f"on {answer.answered_by}: {answer.trouble}")
             if answer.reverted:
-                return answer.reverted
-        return None
+                parts.append((answer.answered_by, answer.reverted))
+        latest = dict(parts).values()  # of each worker: what is still undone
+        return (
+            Reverted(
+                restored=sum(part.restored for _, part in parts),
+                removed=sum(part.removed for _, part in parts),
+                left=sum(part.left for part in latest),
+                failed=sum(part.failed for part in latest),
+                left_names=tuple(name for part in latest for name in part.left_names),
+                failed_names=tuple(name for part in latest for name in part.failed_names),
+            )
+            if parts
+            else None
+        )
 
     async def resolve(self, model: str | None) -> Pin:
         try:

@@ -154,4 +154,4 @@ async def test_a_held_run_goes_on_under_its_own_id_and_repeats_nothing(executor,
     assert (held.outcome, len(model.requests)) == (Outcome.HELD, 1)
     done = await executor.run(replace(spec, allowance=None, continuation=Continuation("retry", held.reason)))
     assert (done.outcome, done.tokens_in, (app / "trace").read_text()) == (Outcome.OK, 100, "once\n")
-    assert "added   trace" in done.excerpt
+    assert (await executor.revert(spec.job_id, spec.fire_id)).removed == 1
