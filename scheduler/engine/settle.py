@@ -17,6 +17,9 @@ from scheduler.rules.decision import Decision
 from scheduler.rules.policy import after_run
 from scheduler.store.queries.usage import Spent
 
+# After these, the same run may go back to the queue.
+_MAY_WAIT = {Outcome.DRIFT: pin.held_for_model, Outcome.HELD: token_waits.requeued}
+
 
 async def settle(
     transaction: Transaction, run_id: str, result: RunResult, *, disk_full: bool = False
@@ -41,10 +44,7 @@ async def settle(
         result = replace(result, outcome=Outcome.CANCELLED)  # its task must not start; the change stays new
     job = await pin.note_result(transaction, job, run, result)
     await job_plans.keep_plan(db, job, run, result)
-    if result.outcome is Outcome.DRIFT and (held := pin.held_for_model(job, run, result, transaction.now)):
-        await transaction.apply(held)
-        return
-    if result.outcome is Outcome.HELD and (held := token_waits.requeued(job, run, result, transaction.now)):
+    if (requeue := _MAY_WAIT.get(result.outcome)) and (held := requeue(job, run, result, transaction.now)):
         await transaction.apply(held)
         return
     if disk_full and result.outcome is Outcome.ERROR and run.kind.traits.uses_model:

@@ -45,11 +45,11 @@ def test_every_field_of_a_spec_reaches_the_worker():
     texts = ("workspace", "model", "cmd", "check", "url", "select", "json", "contains", "lacks", "seen")
     spec = make_spec(
         **{name: name for name in texts},
-        **{name: (name,) for name in ("tools", "skill", "hosts", "secrets", "reminders")},
+        **{name: (name,) for name in ("tools", "skill", "hosts", "secrets", "reminders", "ignore")},
         **dict.fromkeys(
             ("timeout", "idle", "steps", "budget", "above", "below", "priority", "allowance", "ran"), 7
         ),
-        **dict.fromkeys(("net", "private", "has_command", "rehearsal"), True),
+        **dict.fromkeys(("net", "private", "has_command", "rehearsal", "stock"), True),
         kind=Kind.WATCH,
         mode="strict",
         memory=False,
