@@ -45,6 +45,7 @@ approve asker
 deny asker
 answer asker: Blue
 snooze 1d
+done
 edit NEW every 2d
 history NEW
 undo NEW
@@ -134,7 +135,7 @@ async def commands(stage, door, new):
             stage.model.serves = new
         if door == "chat":
             await stage.timed(door, line, stage.in_chat(text, refused))
-        elif not line.startswith("snooze"):
+        elif not line.startswith(("snooze", "done")):
             await stage.timed(door, line, stage.at_shell("say", text, refused=refused))
         if line == "try NEW":
             await stage.ask(f"stop {new}")

@@ -65,7 +65,7 @@ def chat_door(bot):
     async def hear(order):
         user, text = json.loads(order)
         reply_to = None
-        if text.startswith("snooze"):
+        if text.startswith(("snooze", "done")):
             reminder = await last(Purpose.REMINDER)
             async with store.transaction() as db:
                 await db.messages.note_event(reply_to := f"${reminder.id}", reminder.id, 0)

@@ -16,15 +16,33 @@ from scheduler.engine.job_memory import choices_of
 from scheduler.model.message import Message, Purpose
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Carry, Run, Trigger
+from scheduler.store.database import Database
 
-SNOOZE_HINT = "That is no command. To have this reminder again, reply `snooze 1h`"
+SNOOZE_HINT = "That is no command. Reply `done`, or to have this reminder again, `snooze 1h`"
 _YES = frozenset({"👍", "✅", "👌", "yes", "y", "ok", "okay", "yes please", "go", "go ahead", "do it"})
 _NO = frozenset({"👎", "❌", "no", "n", "no thanks", "cancel", "don't"})
+_FINISHED = frozenset({"👍", "✅", "✔", "☑", "did it", "all done", "it's done", "it’s done", "finished"})
 _SKIN_AND_STYLE = dict.fromkeys([0xFE0F, *range(0x1F3FB, 0x1F400)])
 
 
+def _answer(text: str) -> str:
+    return fold(text[:100].translate(_SKIN_AND_STYLE)).strip(" .!")
+
+
+def says_done(text: str) -> bool:
+    return _answer(text) in _FINISHED
+
+
+async def is_nagging(db: Database, message: Message) -> bool:
+    """Whether this is a reminder whose fire is still being repeated."""
+    job = (
+        await db.jobs.get(message.job_id) if message.purpose is Purpose.REMINDER and message.job_id else None
+    )
+    return bool(job and job.nag and job.nag.run_id == message.run_id)
+
+
 def agreement(text: str) -> bool | None:
-    word = fold(text[:100].translate(_SKIN_AND_STYLE)).strip(" .!")
+    word = _answer(text)
     return True if word in _YES else False if word in _NO else None
 
 

@@ -9,7 +9,9 @@ from commands.chat.conversation import (
     agreement,
     answer_question,
     follow_up,
+    is_nagging,
     picked_number,
+    says_done,
     waiting_run,
 )
 from commands.chat.drafting import Drafter, Order, is_plain_words
@@ -39,17 +41,31 @@ class Chat:
         await self._once(heard, lambda context: self._understand(context, heard))
 
     async def react(self, *, event: str, user: str, room: str, target: str, key: str) -> None:
-        """Reactions often come unencrypted, so one can only answer what the bot put to that user."""
+        """Reactions often come unencrypted, so one can only answer what the bot put to that user or room."""
         message, agrees = await self._read.messages.sent_as(target), agreement(key)
-        if message is None or message.user != user:
+        if message is None:
             return
+        finishes = says_done(key) and await is_nagging(self._read, message)
         asked = agrees is not None and (message.offer is not None or message.purpose is Purpose.QUESTION)
-        if not (answers(message, key) if message.choices else asked):
+        answered = message.user == user and (answers(message, key) if message.choices else asked)
+        if not (
+            answered
+            or (
+                finishes
+                and (
+                    message.named_room
+                    or message.user == user
+                    or self._core.scheduler.settings.is_operator(user)
+                )
+            )
+        ):
             return
 
         async def work(context: Context) -> Reply:
             context.about = message
             context.place = Place(user, room, target, message.thread)
+            if finishes:
+                return await dispatch(context, Request("done"))
             if message.choices:
                 return await take_choice(context, message, key)
             if message.offer is not None:
@@ -131,6 +147,8 @@ class Chat:
             return await dispatch(context, Request("import", body=heard.attachment.text))
         if about and (run := await waiting_run(context, about)):
             return await answer_question(context, run, heard.text)
+        if about and about.purpose is Purpose.REMINDER and says_done(heard.text):
+            return await dispatch(context, Request("done"))
         asked = about if heard.reply_to or heard.thread else await _question_before(context, heard.text)
         if asked and asked.choices and answers(asked, heard.text):
             return await take_choice(context, asked, heard.text)
@@ -150,6 +168,8 @@ class Chat:
             request = parse(heard.text)
         except Refusal as refusal:
             return await self._no_command(context, heard.text, refusal)
+        if request.command == "done" and about and about.run_id and not await _is_reminder(context, about):
+            return await follow_up(context, about.run_id, heard.text)  # to an agent, it is just a word
         return await dispatch(context, request)
 
     async def _no_command(self, context: Context, text: str, refusal: Refusal) -> Reply | Order:
@@ -180,6 +200,11 @@ class Chat:
 async def _question_before(context: Context, text: str) -> Message | None:
     """Only a word or two can answer it without being a reply, so most commands cost no look."""
     return await offer_just_made(context) if len(text) <= _SHORT_ANSWER else None
+
+
+async def _is_reminder(context: Context, message: Message) -> bool:
+    job = await context.db.jobs.get(message.job_id or "")
+    return job is not None and job.kind.traits.rings
 
 
 def _asking(reply: Reply, about: Message | None) -> Reply:

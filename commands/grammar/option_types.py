@@ -46,10 +46,12 @@ def count(low: int, high: int) -> ValueType:
     return ValueType(read, lambda n: f"{n // 1000}k" if n and n % 1000 == 0 else str(n))
 
 
-def duration(longest: str) -> ValueType:
+def duration(longest: str, shortest: str = "0s") -> ValueType:
     def read(text: str) -> float:
         if (seconds := parse_span(text)) > parse_duration(longest):
-            raise Mistake(f"{echo(text)} is more than the limit of {longest}.", longest)
+            raise Mistake(f"{echo(text)} is more than the limit of {longest}.")
+        if seconds < parse_duration(shortest):
+            raise Mistake(f"{echo(text)} is less than the shortest, {shortest}.")
         return seconds
 
     return ValueType(read, duration_text)

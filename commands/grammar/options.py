@@ -147,6 +147,8 @@ OPTIONS = {option.name: option for option in (
            "CSS selectors for parts, or phrases for lines and feed items, that do not count."),
     Option("before", types.listed(types.duration("365d")), _RINGS, "1d,1h", "none",
            "How long ahead to give notice, as well."),
+    Option("nag", types.or_off(types.duration("7d", shortest="1m")), _RINGS, "15m", "`off`",
+           "Repeats it this often until it is `done`: 12 times at most, and not in quiet hours."),
 )}
 # fmt: on
 

@@ -49,7 +49,7 @@ class Request:
 
 def parse(text: str) -> Request:
     message = split(_POLITE.sub("", text))
-    first = fold(message.head[:100]).partition(" ")[0].removesuffix(".")
+    first = re.sub("[.!]$", "", fold(message.head[:100]).partition(" ")[0])
     if first not in COMMANDS:
         near = nearest_command(first)
         advice = f"Did you mean {code(near)}?" if near else "`help` lists the commands."

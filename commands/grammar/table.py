@@ -176,16 +176,27 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command("answer RUN: TEXT", "Answers a run's question.", ("answer k3f9: Use the main branch",)),
         Command(
             "snooze DURATION|until TIME",
-            "As a reply to a reminder, sends it again later.",
+            "Sends a reminder again later: the one that you reply to, or that just rang.",
             ("snooze 1h", "snooze until 18:00"),
             word=_how_long,
+        ),
+        Command(
+            "done JOB",
+            "Ends a reminder's repeats. A one-shot that has not rung yet is removed.",
+            ("done pills",),
         ),
     ),
     "Change": (
         Command(
-            "edit JOB [WHEN] [OPTION=VALUE ...] [: TASK]",
-            "Changes only what you name. `OPTION=` clears an option, and `name=` renames.",
-            ("edit news daily 07:30", "edit news budget= name=headlines", "edit news: Only the top three"),
+            "edit JOB|all [WHEN] [OPTION=VALUE ...] [: TASK]",
+            "Changes only what you name. `OPTION=` clears an option, and `name=` renames. "
+            "`edit all` sets options on each of your own jobs that can have them.",
+            (
+                "edit news daily 07:30",
+                "edit news budget= name=headlines",
+                "edit news: Only the top three",
+                "edit all tz=Europe/Paris",
+            ),
         ),
         Command(
             "pick JOB NUMBER",
@@ -202,7 +213,11 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command(
             "resume JOB|all", "Ends a pause. `resume all` ends only what `pause all` began.", ("resume news",)
         ),
-        Command("enable JOB", "Revives a disabled job, and clears its failures.", ("enable news",)),
+        Command(
+            "enable JOB|all",
+            "Revives a disabled job, and clears its failures.",
+            ("enable news", "enable all"),
+        ),
         Command("repin JOB|all", "Accepts the model that is served now.", ("repin all",)),
         Command("remove JOB", "Removes a job. `undo` brings it back.", ("remove news",)),
         Command("history JOB", "Lists a job's versions.", ("history news",)),

@@ -138,9 +138,9 @@ def parse_when(text: str, tz: str, now: float, floor: float = 60) -> Schedule:
     return schedule
 
 
-def parse_moment(text: str, tz: str, now: float) -> float:
-    """One instant to come, such as the end of a pause. A day without a time means its start."""
-    schedule = read_when(text, day_is_enough=True)(tz, now)
+def parse_moment(text: str, tz: str, now: float, *, day_is_enough: bool = True) -> float:
+    """One instant to come, such as the end of a pause. With `day_is_enough`, a day alone means its start."""
+    schedule = read_when(text, day_is_enough=day_is_enough)(tz, now)
     if not isinstance(schedule, At):
         raise Mistake(f"{echo(text)} is not one moment, as `monday` and `18:00` are.")
     _check_ahead(schedule, tz, now)

@@ -1,11 +1,11 @@
-"""`schedule`, `script`, `watch`, `remind`, `snooze` and `rekey`."""
+"""`schedule`, `script`, `watch`, `remind` and `rekey`."""
 
 import re
 from dataclasses import replace
 
 from commands.access.scope import check_scope
 from commands.core.context import Context
-from commands.core.lookup import find_job, named_run
+from commands.core.lookup import find_job
 from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request, fold, parse_name
@@ -26,6 +26,7 @@ from scheduler.notifications.voice.common import sentence, title
 from scheduler.notifications.voice.head import HEAD_CHARS, head
 from scheduler.notifications.words import code, duration, escape, plural, series
 from scheduler.reports import read_report
+from scheduler.rules.nagging import MOST_REPEATS
 from scheduler.schedules.schedule import Webhook
 
 FIRST_LOOK_WAIT = 15
@@ -42,19 +43,6 @@ async def make(context: Context, request: Request) -> Reply:
         await _check_queue(context, job)
     reply = await confirmation(context, job, "is set")
     return await with_first_look(context, job, reply) if kind.traits.watches else reply
-
-
-@handles("snooze")
-async def snooze(context: Context, request: Request) -> Reply:
-    job = await find_job(context, request) if context.about else None
-    if job is None or not job.kind.traits.rings:
-        raise Refusal(
-            "invalid", "Send `snooze 1h` as a reply to a reminder. For a new one: `remind in 1h: TEXT`"
-        )
-    _, run = await named_run(context, request) or (job, None)
-    text = run.carry.task if run and run.trigger is Trigger.WEBHOOK else None  # its fields are filled in
-    again = Request("remind", when=request.words[0], options={"tz": job.tz}, body=text or job.task)
-    return await make(context, again)
 
 
 @handles("rekey")
@@ -83,6 +71,7 @@ async def _check_queue(context: Context, job: Job) -> None:
 
 async def confirmation(context: Context, job: Job, happened: str) -> Reply:
     """The schedule in words, its zone and its next three fires; for a new webhook, its secret."""
+    nag = job.options.nag
     notices = [duration(lead) for lead in sorted(job.options.before, reverse=True)]
     reply = await about_job(
         context,
@@ -90,6 +79,7 @@ async def confirmation(context: Context, job: Job, happened: str) -> Reply:
         f"✅ {title(job)} {happened}: {await in_words(context, job)}",
         outlook(job, context.now),
         f"With a notice {series(notices)} before." if notices else "",
+        f"It repeats every {duration(nag)} until it is done, {MOST_REPEATS} times at most." if nag else "",
         pin_line(job),
     )
     return await with_first_secret(context, job, reply)

@@ -7,22 +7,26 @@ from commands.core.context import Context
 from commands.core.lookup import find_job, job_called, job_to_change, removed_job
 from commands.core.registry import handles
 from commands.core.reply import Reply
-from commands.grammar import Request, option_texts, when_text
+from commands.grammar import OPTIONS, Request, option_texts, when_text
 from commands.handlers.creating import confirmation, with_first_look
+from commands.handlers.lifecycle import about_all
 from commands.jobs import lifecycle
-from commands.jobs.definitions import check, redefine
+from commands.jobs.definitions import check, check_rights, redefine
 from commands.jobs.pins import pin_for
 from commands.jobs.saving import revise
 from commands.present.wording import about_job, with_leader_named
+from commands.transfer.exporting import own_jobs
 from commands.transfer.pauses import standing_switch, take_back
+from runner.spec import Pin
 from scheduler.engine.actions import withdraw_requests
 from scheduler.engine.job_memory import choices_of, source
 from scheduler.model.job import Definition, Job
 from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal
-from scheduler.model.states import JobState
+from scheduler.model.states import FINISHED, JobState
 from scheduler.notifications.voice.common import some_names, title
 from scheduler.notifications.words import code, iso, moment, plural
+from scheduler.pacing import paced
 from scheduler.schedules.schedule import At
 from scheduler.upkeep.retention import UNDO_DAYS
 
@@ -32,6 +36,8 @@ TASK_SHOWN = 80
 
 @handles("edit")
 async def edit(context: Context, request: Request) -> Reply:
+    if request.target == "all":
+        return await _edit_all(context, request)
     job = await find_job(context, request)
     definition = await redefine(context, job, request)
     return await _change(
@@ -60,6 +66,65 @@ async def pick(context: Context, request: Request) -> Reply:
     return await edit(context, Request("edit", target=job.id, options={"select": choices[number - 1]}))
 
 
+async def _edit_all(context: Context, request: Request) -> Reply:
+    """Every job changes, or none does. Each takes those of the options that its kind can have."""
+    if request.when or request.body or "name" in request.options:
+        raise Refusal("invalid", "`edit all` only sets options, such as `tz=`, `model=` or `notify=`.")
+    check_rights(context, request.options, trusted=context.operator)
+    changes, pins = [], dict[object, Pin | None]()
+    async for job in paced(list((await own_jobs(context)).values())):
+        options = {key: text for key, text in request.options.items() if job.kind in OPTIONS[key].kinds}
+        if not options or job.state in FINISHED:
+            continue
+        try:
+            new = await redefine(context, job, Request("edit", options=options))
+            pin = await pin_for(context, new, job, asked=pins)
+        except Refusal as refusal:
+            raise Refusal(refusal.code, f"Nothing was changed. {code(job.name)}: {refusal.message}") from None
+        if new.parts() != job.parts():
+            changes.append((job, new, pin))
+    withdrawn: list[str] = []
+    for job, new, pin in changes:
+        withdrawn += (
+            await _without_requests(context, await _revised(context, job, new, pin, parent=job.version))
+        )[1]
+    names = sorted(job.name for job, _, _ in changes)
+    if not names:
+        return about_all(
+            context, [], "Nothing was changed: each of your jobs is so already, or cannot have that."
+        )
+    text = f"✅ {plural(len(names), 'job')} changed: {some_names(names)}\nTo take one back: `undo {names[0]}`"
+    return about_all(context, [job.id for job, _, _ in changes], "\n".join([text, *withdrawn]))
+
+
+async def _revised(
+    context: Context,
+    read: Job,
+    definition: Definition,
+    pin: Pin | None,
+    *,
+    parent: int | None,
+    retimed: bool = False,
+) -> Job:
+    """`read` is the job as it was before the transaction."""
+    old = await job_to_change(context, Request("edit", target=read.id))
+    if old.version != read.version:
+        raise Refusal(
+            "conflict",
+            f"{code(old.name)} was changed at the same moment. See `show {old.name}`, then try again.",
+        )
+    return await revise(
+        context, old, definition, old.pin if pin == read.pin else pin, parent=parent, retimed=retimed
+    )
+
+
+async def _without_requests(context: Context, job: Job) -> tuple[Job, list[str]]:
+    """Withdraws what its runs asked before the edit. Also returns the lines that say so."""
+    present = None if context.caller.via_api else context.caller.user
+    job, withdrawn = await withdraw_requests(await context.write(), job, present=present)
+    return job, list(dict.fromkeys(each.body for each in withdrawn))
+
+
 async def _change(
     context: Context,
     read: Job,
@@ -71,24 +136,15 @@ async def _change(
     switch: Switch | None = None,
 ) -> Reply:
     pin = await pin_for(context, definition, read)
-    old = await job_to_change(context, Request("edit", target=read.id))
-    if old.version != read.version:
-        raise Refusal(
-            "conflict",
-            f"{code(old.name)} was changed at the same moment. See `show {old.name}`, then try again.",
-        )
-    job = await revise(
-        context, old, definition, old.pin if pin == read.pin else pin, parent=parent, retimed=retimed
-    )
+    job = await _revised(context, read, definition, pin, parent=parent, retimed=retimed)
     if switch:
         job = await take_back(context, job, switch)
-    present = None if context.caller.via_api else context.caller.user
-    job, withdrawn = await withdraw_requests(await context.write(), job, present=present)
+    job, withdrawn = await _without_requests(context, job)
     reply = await confirmation(context, job, happened)
-    reply = replace(reply, text="\n".join([reply.text, *dict.fromkeys(each.body for each in withdrawn)]))
-    if parent == old.version:
+    reply = replace(reply, text="\n".join([reply.text, *withdrawn]))
+    if parent == read.version:
         reply = replace(reply, text=f"{reply.text}\nTo take it back: `undo {job.name}`")
-    looks_elsewhere = job.kind.traits.watches and source(job.options) != source(old.options)
+    looks_elsewhere = job.kind.traits.watches and source(job.options) != source(read.options)
     return (
         await with_first_look(context, job, reply)
         if looks_elsewhere and job.state is JobState.ACTIVE

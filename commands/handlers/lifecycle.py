@@ -11,7 +11,7 @@ from commands.present.views import job_views
 from commands.present.wording import about_job
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
-from scheduler.notifications.voice.common import some_names, title
+from scheduler.notifications.voice.common import NAMES_SHOWN, some_names, title
 from scheduler.notifications.words import code, moment, plural
 
 
@@ -22,7 +22,7 @@ async def pause(context: Context, request: Request) -> Reply:
         until = _end(context, request, await context.zone())
         held = await lifecycle.pause_all(context, until)
         ends = f" until {moment(until, await context.zone(), context.now)}" if until else ""
-        return _about_all(context, held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
+        return about_all(context, held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
     job = await job_to_change(context, request)
     until = _end(context, request, job.tz)
     job = await lifecycle.pause(context, job, until)
@@ -40,7 +40,7 @@ async def resume(context: Context, request: Request) -> Reply:
         ids = await lifecycle.resume_all(context)
         left = await context.db.jobs.names(context.only_owner, JobState.PAUSED)
         rest = f" Paused one by one, and still so: {some_names(sorted(left))}" if left else ""
-        return _about_all(context, ids, f"▶️ {plural(len(ids), 'job')} resumed.{rest}")
+        return about_all(context, ids, f"▶️ {plural(len(ids), 'job')} resumed.{rest}")
     job = await job_to_change(context, request)
     if job.state is JobState.ACTIVE:
         return await confirmation(context, job, "was not paused")
@@ -49,6 +49,16 @@ async def resume(context: Context, request: Request) -> Reply:
 
 @handles("enable")
 async def enable(context: Context, request: Request) -> Reply:
+    if request.target == "all":
+        jobs, refusals = await lifecycle.enable_all(context)
+        names = some_names(sorted(job.name for job in jobs))
+        lines = [f"✅ {plural(len(jobs), 'job')} enabled: {names}"] if jobs else []
+        if refusals:
+            lines += [f"⚠️ {plural(len(refusals), 'job')} still disabled:"]
+            lines += [f"- {refusal.message}" for refusal in refusals[:NAMES_SHOWN]]
+        if not jobs and refusals:
+            raise Refusal("conflict", "\n".join(lines))
+        return about_all(context, [job.id for job in jobs], "\n".join(lines) or "No job is disabled.")
     job, run = await lifecycle.enable(context, await job_to_change(context, request))
     return await confirmation(context, job, "is enabled, and runs now" if run else "is enabled")
 
@@ -64,10 +74,10 @@ async def repin(context: Context, request: Request) -> Reply:
         return await about_job(context, repinned, f"📌 {title(repinned)} is now pinned to {models}.")
     rest = f" Unchanged, as their endpoint names no model: {some_names(unknown)}" if unknown else ""
     text = f"📌 {plural(len(ids), 'job')} now pinned to {models}.{rest}" if ids else "No job uses a model."
-    return _about_all(context, ids, text)
+    return about_all(context, ids, text)
 
 
-def _about_all(context: Context, ids: list[str], text: str) -> Reply:
+def about_all(context: Context, ids: list[str], text: str) -> Reply:
     async def completed() -> Reply:
         jobs = await context.scheduler.store.browse.jobs.by_ids(ids)
         return Reply(text, {"jobs": await job_views(sorted(jobs.values(), key=lambda job: job.name))})

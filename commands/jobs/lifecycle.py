@@ -28,6 +28,10 @@ from scheduler.rules.fires import activated, clock_trigger, done_if_spent, is_la
 
 async def pause(context: Context, job: Job, until: float | None) -> Job:
     if job.state not in IN_SERVICE:
+        if job.nag:
+            raise Refusal(
+                "conflict", f"{code(job.name)} has rung. Reply `snooze 1h` to it, or: `done {job.name}`"
+            )
         raise _conflict(context, job, "is not firing")
     return await _saved(context, job.become(JobState.PAUSED, paused_until=until))
 
@@ -80,11 +84,23 @@ async def enable(context: Context, job: Job) -> tuple[Job, Run | None]:
     return enabled, again
 
 
+async def enable_all(context: Context) -> tuple[list[Job], list[Refusal]]:
+    """The jobs that were disabled and now are not, and why each of the others still is."""
+    db, enabled, refusals = (await context.write()).db, [], []
+    for state in sorted(DISABLED):
+        for job in filter(context.may_see, await db.jobs.listed(context.only_owner, state)):
+            try:
+                enabled.append((await enable(context, job))[0])
+            except Refusal as refusal:  # it refuses before it writes
+                refusals.append(Refusal(refusal.code, f"{code(job.name)}: {refusal.message}"))
+    return enabled, refusals
+
+
 async def remove(context: Context, job: Job) -> tuple[Job, list[Run]]:
     """Also returns the runs that it stopped."""
     transaction = await context.write()
     live = await actions.live_runs(transaction, job)
-    job = replace(await actions.stop(transaction, job, live), removed_at=transaction.now)
+    job = replace(await actions.stop(transaction, job, live), removed_at=transaction.now, nag=None)
     await transaction.db.runs.close_questions(job.id)
     return await _saved(context, job), live
 

@@ -12,14 +12,26 @@ from scheduler.notifications.words import code, escape
 from scheduler.store.queries.bulk import Alike, names_in
 
 
-async def pin_for(context: Context, definition: Definition, job: Job | None = None) -> Pin | None:
-    """The pin that the job has, unless it is to use another model. Call before the transaction: it asks the server."""
+async def pin_for(
+    context: Context,
+    definition: Definition,
+    job: Job | None = None,
+    *,
+    asked: dict[object, Pin | None] | None = None,
+) -> Pin | None:
+    """The pin that the job has, unless it is to use another model. Call before the transaction: it asks the server.
+
+    With one `asked` for many jobs, the server is asked once for each model.
+    """
     if not definition.uses_model:
         return None
     options = definition.options
     if job and job.pin and (job.options.model, job.options.worker) == (options.model, options.worker):
         return job.pin
-    served = await served_now(context, definition)
+    asked, model = {} if asked is None else asked, (options.model, options.worker)
+    if model not in asked:
+        asked[model] = await served_now(context, definition)
+    served = asked[model]
     if served and not served.listed:
         raise Refusal(
             "invalid",

@@ -74,6 +74,10 @@ async def revise(
     )
     if retimed and (job.last_due or 0) > transaction.now + CLOCK_SLACK:
         new = replace(new, last_due=None)
+    if job.nag and (retimed or not definition.options.nag):
+        new = replace(new, nag=None)
+    elif job.nag and definition.task != job.task:
+        new = replace(new, nag=replace(job.nag, text=definition.task))
     if retimed and job.standby:
         new = replace(new, standby=replace(job.standby, next_fire=None))
     unexpired = (

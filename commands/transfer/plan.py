@@ -93,7 +93,7 @@ class _Planner:
     foreign: bool
     zone: str
     conceal: Callable[[str], str]
-    pins: dict[tuple[str | None, str | None], Pin | None] = field(default_factory=dict)
+    pins: dict[object, Pin | None] = field(default_factory=dict)
 
     async def change(self, entry: Entry, job: Job | None) -> Change | None:
         old = job and await as_written(self.context, job)
@@ -111,7 +111,7 @@ class _Planner:
         if not differences:
             return change if change.switches else None
         self._check(change)
-        return replace(change, pin=await self._pin(new, job))
+        return replace(change, pin=await pin_for(self.context, new, job, asked=self.pins))
 
     def _define(self, entry: Entry, old: Definition | None) -> Definition:
         if old and old.kind is not entry.kind and not self.foreign:
@@ -191,15 +191,6 @@ class _Planner:
         elif new.schedule.instant <= context.now and (self.foreign or (job and job.schedule != new.schedule)):
             raise _LeftAlone("invalid", "Its time has passed.")
         check(context, new, trusted=trusted)
-
-    async def _pin(self, new: Definition, job: Job | None) -> Pin | None:
-        """The server is asked once for each model, however many jobs use it."""
-        model = (new.options.model, new.options.worker)
-        if not new.uses_model or (job and job.pin and model == (job.options.model, job.options.worker)):
-            return await pin_for(self.context, new, job)
-        if model not in self.pins:
-            self.pins[model] = await pin_for(self.context, new)
-        return self.pins[model]
 
 
 def _as_typed(job: Definition) -> dict[str, str]:

@@ -33,7 +33,11 @@ async def claim(transaction: Transaction, jobs: list[Job]) -> list[Job]:
         """An earlier bot's run is most likely dead, and no reason to skip a fire."""
         return [run for run in live[job.id] if run.status is Status.QUEUED or transaction.executing(run.id)]
 
-    decisions = [come_due(job, going(job), transaction.settings, transaction.now) for job in jobs]
+    nagged = {job.owner for job in jobs if job.nag}
+    quiet = {owner: await transaction.outbox.quiet_until(owner) for owner in nagged}
+    decisions = [
+        come_due(job, going(job), transaction.settings, transaction.now, quiet.get(job.owner)) for job in jobs
+    ]
     await transaction.apply(
         *(decision for decision, job in zip(decisions, jobs, strict=True) if decision.job is not job)
     )

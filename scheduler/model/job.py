@@ -66,6 +66,17 @@ class Standby:
     paused_by_all: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Nag:
+    """A reminder's fire that is repeated until someone says that it is done."""
+
+    at: float  # of its next repeat
+    left: int  # repeats, that one included
+    run_id: str
+    text: str
+    snoozed: bool = False  # someone asked for it at that time, so it rings through quiet hours
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Job(Definition):
     id: str
@@ -79,6 +90,7 @@ class Job(Definition):
     reason: str = ""  # why it is disabled, or failing
     next_fire: float | None = None
     next_notice: float | None = None  # a reminder's next advance notice
+    nag: Nag | None = None
     last_due: float | None = None  # no fire at or before this is claimed again, whatever the clock does
     paused_until: float | None = None
     paused_by_all: bool = False
@@ -96,9 +108,12 @@ class Job(Definition):
     @property
     def wake_at(self) -> float | None:
         """When the tick must next look at this job."""
-        if self.removed_at is not None or self.state in FINISHED:
+        if self.removed_at is not None:
             return None
-        instants = (self.next_fire, self.next_notice, self.paused_until, self.options.expires)
+        repeat = self.nag.at if self.nag else None
+        if self.state in FINISHED:
+            return repeat
+        instants = (repeat, self.next_fire, self.next_notice, self.paused_until, self.options.expires)
         return min((instant for instant in instants if instant is not None), default=None)
 
     @property
@@ -117,5 +132,6 @@ class Job(Definition):
             "paused_until": None,
             "paused_by_all": False,
             "standby": None,
+            "nag": self.nag if state in (JobState.ACTIVE, JobState.DONE) else None,
         }
         return replace(self, state=state, **(idle | changes))

@@ -19,4 +19,5 @@ class Options(RunOptions):
     note: str | None = None
     worker: str | None = None
     before: tuple[float, ...] = ()
+    nag: float | None = None
     given: tuple[str, ...] = ()

@@ -10,6 +10,7 @@ from scheduler.model.run import Carry, Run, Trigger
 from scheduler.model.states import DISABLED, FINISHED, IN_SERVICE, JobState, Status
 from scheduler.notifications.voice import alerts
 from scheduler.notifications.words import duration, moment
+from scheduler.rules import nagging
 from scheduler.rules.decision import Decision
 from scheduler.rules.fires import activated, clock_trigger, new_fire, next_notice
 from scheduler.rules.governor import OVERLOAD
@@ -17,8 +18,10 @@ from scheduler.schedules.schedule import count_fires, last_fire, next_fire
 from scheduler.settings import Settings
 
 
-def come_due(job: Job, live: Sequence[Run], settings: Settings, now: float) -> Decision:
-    """Claims whatever is due. `live` is the job's queued and running runs."""
+def come_due(
+    job: Job, live: Sequence[Run], settings: Settings, now: float, quiet_until: float | None = None
+) -> Decision:
+    """Claims whatever is due. `live` is the job's queued and running runs, and `quiet_until` its owner's."""
     if fault := unfit(job, settings):
         return broken(job, fault, settings)
     if job.wake_at is None or job.wake_at > now:
@@ -27,12 +30,15 @@ def come_due(job: Job, live: Sequence[Run], settings: Settings, now: float) -> D
     try:
         if job.paused_until is not None and job.paused_until <= now:
             decision.job = activated(job, job.paused_until - 0.001)  # a fire at its very end is kept
-        if job.options.expires is not None and job.options.expires <= now:
+        if job.state in FINISHED:
+            pass  # it wakes only to repeat itself
+        elif job.options.expires is not None and job.options.expires <= now:
             _expire(decision, job.options.expires, settings, now)
         elif not _claim_fire(decision, live, settings, now):
             _claim_notice(decision, settings, now)
     except (ValueError, ArithmeticError, Refusal):
         return broken(job, "its schedule no longer gives a next fire", settings)
+    nagging.repeat(decision, settings, now, quiet_until)
     return decision
 
 

@@ -13,6 +13,7 @@ from scheduler.model.reasons import Why
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import DISABLED, IN_SERVICE, JobState, Status
 from scheduler.notifications.voice import alerts, reports
+from scheduler.rules import nagging
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import overdue
 from scheduler.rules.fires import done_if_spent, is_last_claim, next_attempt
@@ -153,6 +154,8 @@ class _Settlement:
             return
         if self._worth_telling(baseline):
             self._tell(reports.report(job, run, result, self.now))
+        if job.options.nag:
+            self.decision.update(nag=nagging.after_ringing(job, run, result.excerpt, self.now))
         if job.state not in DISABLED:
             self.decision.update(failures=0, reason="", digest=self._digest())
 

@@ -28,6 +28,7 @@ async def hold_everything(db: Database, now: float) -> list[Job]:
         if passed and by_all:
             paused = replace(paused, last_due=None)  # a fire that was in flight is to be had again too
         await db.jobs.save(done_if_spent(replace(paused, reason="") if job.standby else paused))
+    await db.bulk.end_nags(None)
     for status in (Status.QUEUED, Status.RUNNING):
         await db.runs.save(
             *(run.end(Status.CANCELLED, now, Why.RESTORED) for run in await db.runs.with_status(status))

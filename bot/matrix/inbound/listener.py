@@ -87,6 +87,10 @@ class Listener:
         if objection := await self._objection(room, user, opened):
             await self.decline(room, event, objection)
             return
+        if words.medium:
+            text = f"I cannot read {words.medium}, so nothing was done. Send it as text, or see `help`"
+            await self.decline(room, event, Objection(text))
+            return
         try:
             file = (
                 await media.download(self._client.api, words.file_name, content) if words.file_name else None

@@ -13,6 +13,7 @@ Text = Annotated[
     str, BeforeValidator(lambda text: text.encode(errors="replace") if isinstance(text, str) else text)
 ]
 
+_MEDIA = {"m.image": "pictures", "m.audio": "voice notes", "m.video": "videos", "m.location": "locations"}
 _QUOTED_FALLBACK = re.compile(r"\A> (\* )?<@[^\n]*\n(>[^\n]*\n)*\n?")
 
 
@@ -49,6 +50,7 @@ class Said:
     text: str
     addressed: bool  # by a prefix or a mention
     file_name: str | None
+    medium: str | None = None  # what it is, if that is something the bot cannot read
 
 
 def relation_of(content: Json) -> Relation:
@@ -59,7 +61,7 @@ def relation_of(content: Json) -> Relation:
 
 
 def read(content: Json, bot: str, display_name: str) -> Said | None:
-    """None for what is no command: notices, which other bots send, pictures and the like."""
+    """None for what is no command: notices, which other bots send, and the like."""
     relation = relation_of(content)
     try:
         parts = _Content.model_validate(
@@ -71,13 +73,15 @@ def read(content: Json, bot: str, display_name: str) -> Said | None:
     if parts.msgtype == "m.file":
         file_name = parts.filename or parts.body or "file"
         text = "" if text == file_name else text  # else the body is a caption
-    elif parts.msgtype != "m.text":
+    elif parts.msgtype != "m.text" and parts.msgtype not in _MEDIA:
         return None
     if relation.reply_to:
         text = _QUOTED_FALLBACK.sub("", text)
     mentioned = bool(parts.mentions and bot in (parts.mentions.user_ids or ()))
     bare = _without_address(text.lstrip(), bot, display_name, mentioned=mentioned)
-    return Said(text if bare is None else bare, mentioned or bare is not None, file_name)
+    return Said(
+        text if bare is None else bare, mentioned or bare is not None, file_name, _MEDIA.get(parts.msgtype)
+    )
 
 
 def _without_address(text: str, bot: str, display_name: str, *, mentioned: bool) -> str | None:

@@ -1,9 +1,10 @@
 """A run's result as a message."""
 
 import re
+from typing import Any
 
 from runner.spec import RunResult
-from scheduler.model.job import Job
+from scheduler.model.job import Job, Nag
 from scheduler.model.message import Message, Purpose
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
@@ -21,19 +22,26 @@ from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.voice.head import head
 from scheduler.notifications.words import escape, moment
 
+_HOW_TO_END = "Reply `done` or `snooze 1h`, or react with ✅."
 # A heading, and a paragraph of one line that is not all there is under it.
 _OPENING = re.compile(r"(?P<heading>(?P<level>#+) .*)\n+(?P<line>.+)\n\n+(?=(?P=level)#|[^#\s])")
 
 
 def report(job: Job, run: Run, result: RunResult, now: float) -> Message:
-    where = {"room": job.options.to, "named_room": True} if job.options.to else {}
+    where = _room_for_reports(job)
     sign = symbol(run) if run.unconfirmed else run.kind.traits.symbol
     if run.kind.traits.rings:
+        insists = f"\n\n{_HOW_TO_END}" if job.options.nag and run.trigger is not Trigger.NOTICE else ""
         late = (
             f"\n\nThis was due {moment(run.due_at, job.tz, now)}: it is {lateness(run)}." if run.late else ""
         )
         return to_owner(
-            job, f"{sign} {result.excerpt}{late}", Purpose.REMINDER, run_id=run.id, urgent=True, **where
+            job,
+            f"{sign} {result.excerpt}{late}{insists}",
+            Purpose.REMINDER,
+            run_id=run.id,
+            urgent=True,
+            **where,
         )
     text, cut = body(result)
     lines = f"{sign} {title(job)} · {_summary(run)}\n{facts(run)}{text}"
@@ -46,6 +54,17 @@ def report(job: Job, run: Run, result: RunResult, now: float) -> Message:
         unconfirmed=run.unconfirmed,
         **(where | answering(run)),
     )
+
+
+def repeated(job: Job, nag: Nag) -> Message:
+    """`nag` is what remains after this one."""
+    ending = _HOW_TO_END if nag.left else "That was the last repeat."
+    text = f"{job.kind.traits.symbol} {nag.text}\n\n{ending}"
+    return to_owner(job, text, Purpose.REMINDER, run_id=nag.run_id, urgent=True, **_room_for_reports(job))
+
+
+def _room_for_reports(job: Job) -> dict[str, Any]:
+    return {"room": job.options.to, "named_room": True} if job.options.to else {}
 
 
 def aside(job: Job, run: Run, result: RunResult) -> Message:

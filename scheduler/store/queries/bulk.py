@@ -48,11 +48,18 @@ class Bulk(Jobs):
     async def pause(self, owner: str | None, until: float | None) -> list[str]:
         """Makes of each active job what `Job.become` would, and returns their ids."""
         sql = f"""UPDATE jobs NOT INDEXED SET state = 'paused', paused_by_all = TRUE, paused_until = :until,
-                next_fire = NULL, next_notice = NULL,
+                next_fire = NULL, next_notice = NULL, nag = NULL,
                 wake_at = nullif(min(
                     coalesce(:until, 1e999), coalesce(json_extract(options, '$.expires'), 1e999)), 1e999)
             WHERE {OWNED} AND (state = 'active' OR paused_by_all) AND json_valid(options) RETURNING id"""
-        return [job_id for (job_id,) in await self._rows(sql, {"owner": owner, "until": until})]
+        ids = [job_id for (job_id,) in await self._rows(sql, {"owner": owner, "until": until})]
+        await self.end_nags(owner)
+        return ids
+
+    async def end_nags(self, owner: str | None) -> None:
+        """Those of one-shots that have rung, and so cannot be paused."""
+        sql = f"UPDATE jobs SET nag = NULL, wake_at = NULL WHERE wake_at IS NOT NULL AND state = 'done' AND {OWNED}"
+        await self._rows(sql, {"owner": owner})
 
     async def resume(self, activated: Iterable[Job]) -> None:
         """Saves jobs that were activated before the transaction. One that has changed since is left paused."""

@@ -106,9 +106,16 @@ async def test_a_key_that_comes_after_its_message_just_works(bot, phone, dm, mon
     assert await bot.tasks() == ["and the next", "late key"]
 
 
+async def test_a_photo_or_a_voice_note_gets_an_answer_and_its_caption_is_not_run(bot, phone, dm):
+    for kind, name in (("m.image", "pictures"), ("m.audio", "voice notes")):
+        await phone.send_content(dm, {"msgtype": kind, "body": "remind in 1h: x", "filename": "a.bin"})
+        await phone.expect(f"cannot read {name}")
+    assert await bot.tasks() == []
+
+
 async def test_replies_threads_edits_and_files_are_understood(bot, phone, dm, monkeypatch):
     heard = overhear(bot)
-    answer = await phone.ask(dm, "remind at 8am: x")
+    answer = await phone.ask(dm, "remind at dawn: x")
     await phone.edit(dm, heard[0].event, "remind in 1h: mended")
     await phone.send(dm, f"> <{bot.user}> quoted\n> lines\n\nlist", reply_to=answer.event)
     await phone.send_content(dm, {"msgtype": "m.notice", "body": "list"})

@@ -49,11 +49,11 @@ def test_only_a_reply_loses_its_quotation():
     "content",
     [
         {"msgtype": "m.notice"},
-        {"msgtype": "m.image"},
+        {"msgtype": "m.emote"},
         {"m.relates_to": {"rel_type": "m.replace", "event_id": "$1"}},
     ],
 )
-def test_notices_pictures_and_empty_edits_say_nothing(content):
+def test_notices_emotes_and_empty_edits_say_nothing(content):
     assert said("list", **content) is None
 
 
