@@ -190,7 +190,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command(
             "edit JOB|all [WHEN] [OPTION=VALUE ...] [: TASK]",
             "Changes only what you name. `OPTION=` clears an option, and `name=` renames. "
-            "`edit all` sets options on each of your own jobs that can have them.",
+            "With `all`, it sets options on each of your own jobs that can have them.",
             (
                 "edit news daily 07:30",
                 "edit news budget= name=headlines",

@@ -14,6 +14,8 @@ DATE_TIME = re.compile(
     r"(?P<date>(?:19[7-9][0-9]|2[0-9]{3})-[0-9]{2}-[0-9]{2})[t ](?P<time>[0-9]{1,2}:[0-9]{2})"
     r"(?P<rest>(?::[0-9]{2}(?:\.[0-9]{1,6})?)?(?: ?(?:z|[+-][0-9]{2}(?::?[0-9]{2})?))?)"
 )
+# After `after`, what is a length of time or a time of day, and no job's name.
+_NO_JOB = re.compile(r"(?:[0-9.]+|an?|half) |\w+ (?:min|hour|day|week)|[0-9]{1,2}(?:[ap]m|[mh]|:[0-9]{2})$")
 _BARE_CRON = re.compile(
     r"(?=.*[*?])(?:[0-9*][0-9*,/-]* ){2}(?:[0-9*?l][0-9l*,/-]* )[\w*,/-]+ [\w*?#,/-]+(?: .*)?"
 )
@@ -26,7 +28,7 @@ def read_exact(tidy: str) -> Schedule | None:
         return _cron(rest)
     if keyword in NICKNAMES or _BARE_CRON.fullmatch(tidy):
         return _cron(tidy)
-    if keyword == "after" and not re.match(r"(?:[0-9.]+|an?|half|\w+(?= (?:min|hour|day|week)))\b ", rest):
+    if keyword == "after" and not _NO_JOB.match(rest):
         return After(parse_name(rest))
     if keyword == "on" and re.search("hook|git", rest):
         if match := re.fullmatch(r"webhook|github ([a-z_]+(?:\.[a-z_]+)?)", rest):

@@ -190,9 +190,12 @@ def _window(scanner: _Scanner, match: re.Match[str]) -> None:
     scanner.say(window=(read_clock(match[1]), read_clock(match[2].replace("24:00", "00:00"))))
 
 
-@_rule(r"on the hour|at :([0-5][0-9])|at ([0-5]?[0-9]) (?:minutes )?past(?: the hour|$)")
+@_rule(
+    r"on the hour|at :([0-5][0-9])|at ([0-5]?[0-9]) (?:minutes )?past(?: the hour|$)|at (half|quarter) past$"
+)
 def _past_each_hour(scanner: _Scanner, match: re.Match[str]) -> None:
-    scanner.say(window=(read_clock(f"00:{match[1] or match[2] or 0:0>2}"), read_clock("23:59")))
+    minute = match[1] or match[2] or {"half": 30, "quarter": 15}.get(match[3], 0)
+    scanner.say(window=(read_clock(f"00:{minute:0>2}"), read_clock("23:59")))
 
 
 @_rule(r"(?:until|ending|for (?:the next )?[0-9]+) .*")
@@ -207,7 +210,7 @@ def _starting(scanner: _Scanner, match: re.Match[str]) -> None:
 
 
 @_rule(
-    rf"(?:every |once every )(?:(other|2th|2nd) )?({UNIT})",
+    rf"(?:every |once every )(?:(other) )?({UNIT})",
     rf"(?:once (?:1|per) )()({UNIT})",
     rf"(?:once )?()({'|'.join(_PERIODS)}|yearly)",
 )
@@ -308,7 +311,7 @@ def _on_weekdays(scanner: _Scanner, match: re.Match[str]) -> None:
 
 
 @_rule(
-    rf"(?:in |after )(?:about |exactly )?({_SPAN})(?: from now| time)?",
+    rf"(?:in |after |\+)(?:about |exactly )?({_SPAN})(?: from now| time)?",
     rf"({_SPAN}) (?:from now|later)",
     rf"({_SPAN}) (?:from|after)(?= (?:today|tomorrow|this|{WEEKDAY})\b)",
 )

@@ -33,7 +33,8 @@ _OF_TIME = re.compile(
     rf"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|every|twice|week(?:day|end)s?|{_FEASTS}"
     r"|(?<!the )(?<!my )(?:bi-?)?(?:hour|dai|night|week|month|quarter|year)ly|repeat\w*"
     rf"|(?:next|this|the|1|per) (?:day|week|month|year|{PART})|(?!(?:sun|sat) ){WEEKDAY}|on (?:sun|sat)"
-    rf"|(?:in|of) {MONTH}|{MONTH} [0-9]+|[0-9]+ {MONTH}|the {ORDINAL}(?= of|$)|at [0-9]+"
+    rf"|(?:in|of) {MONTH}|{MONTH} [0-9]+|[0-9]+ {MONTH}|on the {ORDINAL}(?! floor)"
+    rf"|the {ORDINAL}(?= of|$)|(?:on|at) [0-9]+"
     rf"|[0-9]+(?: ?[ap]m|:[0-9]+|/[0-9]+|-[0-9]+-[0-9]+| oclock| times)|(?:in|after) [0-9.]+ ?{UNIT}"
     rf"|{UNIT} (?:before|after|early|earlier|ahead|from|later)|{PART}s|(?:on|next) (?:\w+ )?(?:birth)?(?:day|eve))\b"
 )

@@ -58,7 +58,16 @@ _SPELLINGS = [
         ("fortnightly|every fortnight", "every 2 weeks"),
         ("a fortnight", "2 weeks"),
         ("thru|through|till?|until", "until"),
+        ("half[ -]hourly", "every 30 minutes"),
         ("(?:a )?half(?: an?)?[ -]hour", "30 minutes"),
+        (rf"(?<![0-9])([0-9]+) 1/2 ?({UNIT})", r"\1.5 \2"),
+        (rf"(?<![0-9])(?:1/2|\.5) ?({UNIT})", r"0.5 \1"),
+        (r"([0-9]{1,2}:[0-9]{2}) (?:hrs|hours|h)", r"\1"),
+        (rf"([0-9]{{1,2}})-({MONTH})-(2[0-9]{{3}})", r"\1 \2 \3"),
+        (r"(today|tonight|tomorrow)-(?=[0-9])([0-9:]+(?:[ap]m)?)", r"\1 \2"),
+        ("in another", "in"),
+        ("for (?=today|tonight|tomorrow)(\\w+)", r"\1"),
+        ("a sec(?:ond)?", "a moment"),  # no length of time
         ("(?:3|three) quarters of an hour", "45 minutes"),
         ("(?:a )?quarter(?: of)?(?: an)?[ -]hour", "15 minutes"),
         (r"every (hour|day) and a half", r"every 1.5 \1"),
@@ -82,11 +91,17 @@ KEYWORDS = (
 
 
 def plain_spelling(tidy: str) -> str:
-    text = " ".join(tidy.rstrip(".!?, ").replace("&", " and ").replace("@", " at ").split())
+    text = " ".join(
+        tidy.rstrip(".!?, ").replace("&", " and ").replace("@", " at ").replace("\u2044", "/").split()
+    )
     for said, written in _SPELLINGS:
         text = said.sub(written, text)
+    text = re.sub(r"(?<=[0-9]:[0-9]{2}) (?=[0-9]{2}:[0-9]{2})", ",", text)
     text = _NUMBER.sub(_in_digits, text)
     text = re.sub(r"\b([0-9]{1,4}) and a half\b", r"\1.5", text)
+    text = re.sub(
+        rf"\bevery (?!1(?:st|th))([0-9]+)(?:st|nd|rd|th) (?={UNIT}\b(?! (?:of|in)\b))", r"every \1 ", text
+    )
     return re.sub(rf"\ban? (?={UNIT}\b)", "1 ", text)
 
 

@@ -37,6 +37,9 @@ in three quarters of an hour | 2031-03-05 12:05
 in two and a half hours | 2031-03-05 13:50
 after 10 minutes | 2031-03-05 11:30
 an hour from now | 2031-03-05 12:20
+in 1 1/2 hours | 2031-03-05 12:50
++20m | 2031-03-05 11:40
+for tomorrow - 9am | 2031-03-06 09:00
 in 1h30 | 2031-03-05 12:50
 in 2 months | 2031-05-05 11:20
 Tmrw @ 4 P.M. | 2031-03-06 16:00
@@ -94,6 +97,10 @@ cron 0 9 31 * * | cron 0 9 31 * *
 first and third monday of the month at 9am | monthly first mon,third mon 09:00
 every month on the last sunday at 10am | monthly last sun 10:00
 every 4th of july at 8pm | yearly 07-04 20:00
+every third day at 9am | every 3 days 09:00 from 2031-03-06
+every third day of the month at 9am | monthly 3 09:00
+hourly at half past | cron 30 * * * *
+daily 08:00 20:00 | daily 08:00,20:00
 every other day at 8am | every 2 days 08:00 from 2031-03-06
 fortnightly on wednesday at 8pm | every 2 weeks on wed 20:00 from 2031-03-05
 every 3 months on the 1st at 9am | every 3 months on 1 09:00 from 2031-04-01
@@ -145,6 +152,8 @@ def test_a_phrase_with_several_meanings_gets_its_readings(text, readings):
 
 REFUSED = """
 today at 8am | has passed
+after 5pm | no place
+in a sec | no place
 last friday at 5pm | Of which month
 tomorrow morning at 5pm | not in the morning
 tomorrow 9am EST | `est` has no place
@@ -218,6 +227,8 @@ def test_the_colon_may_be_left_out(text, when, body):
         "to water plants biweekly at 9am",
         "to call bob on thrusday at 5pm",
         "at 5pm to call mum on sun",
+        "at 9am to call bob on the 5th about rent",
+        "at 9am to pay on 5.3.",
     ],
 )
 def test_without_the_colon_a_doubt_is_never_settled_by_a_guess(rest):
