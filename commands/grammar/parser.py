@@ -151,7 +151,7 @@ class _Parser:
         start = self.words[0][0] if self.words else self.end
         self.words = []
         text = self.head[start : self.end]
-        uncut = self.command.needs(":") and not (self.keys or (self.body and text) or is_when(text))
+        uncut = self.command.needs(":") and not ((self.body and (text or self.keys)) or is_when(text))
         if uncut and (when := self._cut_from_text(start, text or self.body or "")):
             return when
         with self._correcting(start, self.end, lead="" if text else " "):
@@ -169,7 +169,8 @@ class _Parser:
         if not found or not (traits.rings or " " in found[0].when):
             return None
         before = f"{self.head[:start].rstrip()} "
-        commands = [f"{before}{when}: {text}" for when, text in found]
+        options = self.head[self.end :] if self.keys else ""
+        commands = [f"{before}{when}{options}: {text}" for when, text in found]
         if traits.task_is_command:  # a shell command is never run on a guess at where it starts
             raise Mistake("A colon and a space must come after the schedule.", commands[0])
         if not sure:
@@ -177,7 +178,7 @@ class _Parser:
                 "Is this the time, before the colon?", [Reading(code(each), each) for each in commands]
             )
         when, self.body = found[0]
-        self.around_time = (before, f": {self.body}")
+        self.around_time = (before, f"{options}: {self.body}")
         return when
 
     def _around(self, start: int, end: int) -> tuple[str, str]:

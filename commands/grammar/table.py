@@ -67,6 +67,15 @@ def _how_long(text: str) -> str:
     return end
 
 
+def _length_of_pause(text: str) -> str:
+    end = _how_long(text)
+    if not (
+        re.match("(?:until|till?) ", fold(text)) or read_span(plain_spelling(fold(text).removeprefix("for ")))
+    ):
+        raise Mistake(f"A pause starts now, and {echo(text)} may not be its end. Say `until` or `for`.")
+    return end
+
+
 def _quiet(text: str) -> str:
     return "off" if fold(text) == "off" else "-".join(map(clock_text, parse_quiet(text)))
 
@@ -208,7 +217,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             "pause JOB|all [for DURATION|until TIME]",
             "Holds the schedule. Fires that fall in a pause are not made up, but for a one-shot's.",
             ("pause news", "pause all for 2w", "pause news until monday"),
-            word=_how_long,
+            word=_length_of_pause,
         ),
         Command(
             "resume JOB|all", "Ends a pause. `resume all` ends only what `pause all` began.", ("resume news",)

@@ -12,9 +12,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 from commands.grammar.mistake import Mistake, Reading, Unclear, echo
+from commands.grammar.phrases.clocks import CLOCK, read_clock, usual
 from commands.grammar.phrases.once import once
 from commands.grammar.phrases.phrase import Meanings
-from commands.grammar.phrases.repeating import repeating
+from commands.grammar.phrases.repeating import EARLIEST_HOUR, repeating
 from commands.grammar.phrases.scanner import UnknownWord, read_span, scan
 from commands.grammar.phrases.vocabulary import plain_spelling, respelt
 from commands.grammar.phrases.writing import interval_text, structured
@@ -32,6 +33,7 @@ from scheduler.schedules.schedule import (
     Schedule,
     Webhook,
     at_wall_time,
+    clock_text,
     describe,
     next_fire,
     timetable_of,
@@ -136,6 +138,23 @@ def parse_when(text: str, tz: str, now: float, floor: float = 60) -> Schedule:
             f"as with `every {duration_text(floor)}`."
         )
     return schedule
+
+
+def check_retiming(text: str, old: Schedule, tz: str, now: float) -> None:
+    """For a job that repeats, a time of day alone may be its new time or its one last fire."""
+    said = plain_spelling(_tidy(text))
+    bare = re.fullmatch(f"(?:at )?({CLOCK})", said)
+    if not (bare and isinstance(old, Cron | Calendar)) or re.fullmatch("at [0-9]{2}:[0-9]{2}", said):
+        return
+    minutes = usual(read_clock(bare[1]).meanings(None), EARLIEST_HOUR)
+    moved = [
+        replace(old, minutes=(minute,))
+        if isinstance(old, Calendar)
+        else replace(old, expression=f"{minute % 60} {minute // 60} {old.expression.split(' ', 2)[2]}")
+        for minute in minutes
+    ]
+    single = parse_when(f"at {clock_text(minutes[0])}", tz, now)
+    raise Unclear("On its usual days, or just once?", [_reading(each, tz, now) for each in (*moved, single)])
 
 
 def parse_moment(text: str, tz: str, now: float, *, day_is_enough: bool = True) -> float:

@@ -7,6 +7,7 @@ from commands.access.scope import check_scope, only_retimes, with_defaults
 from commands.core.context import Context
 from commands.core.lookup import job_called, no_such_job
 from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
+from commands.grammar.when import check_retiming
 from runner.config import RunnerConfig
 from runner.kinds.runners import runner_of
 from runner.kinds.traits import Kind
@@ -49,6 +50,7 @@ async def redefine(context: Context, job: Job, request: Request) -> Definition:
     old = await stored_definition(context, job)
     tz = request.options.get("tz", old.tz) or await context.zone()
     if request.when:
+        check_retiming(request.when, old.schedule, tz, context.typed_at)
         schedule = await _schedule(context, request.when, tz, job)
     else:
         schedule = old.schedule if tz == old.tz or spent(job) else _rezoned(context, job, old.schedule, tz)

@@ -23,7 +23,7 @@ from scheduler.schedules.schedule import (
 )
 from scheduler.schedules.timetable import Unit, first_day, wall_time
 
-_EARLIEST_HOUR = 7
+EARLIEST_HOUR = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +150,7 @@ def _times(phrase: Phrase) -> list[Values]:
         return [(minute,) for minute in offered(phrase.part)]
     if len(clocks) > 1:
         return in_sequence(clocks, phrase.part)
-    return [(minute,) for minute in usual(clocks[0].meanings(phrase.part), _EARLIEST_HOUR)]
+    return [(minute,) for minute in usual(clocks[0].meanings(phrase.part), EARLIEST_HOUR)]
 
 
 def _through_the_day(phrase: Phrase, seconds: float) -> list[Values]:

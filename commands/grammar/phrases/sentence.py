@@ -15,6 +15,7 @@ from commands.grammar.phrases.vocabulary import (
     respelt,
 )
 from commands.grammar.text import fold
+from scheduler.schedules.cron_fields import MONTH_NAMES
 
 _MOST_WORDS = 16  # of a time
 _LINK = re.compile(r"(?:to|that|about|-|–|—)\s+|:", re.IGNORECASE)
@@ -28,15 +29,16 @@ _LEADS_IN = re.compile(
     r"(?:[0-9]|\b(?:at|on|in|of|and|or|for|from|to|until|by|before|after|every|other|except|past|next|last|this"
     r"|the|an?|my|our|is|are|was|starts|half|quarter|not|than|within|since))$"
 )
+_MONTH_IN_FULL = "|".join(name for name in MONTH_NAMES if name != "may")
 _FEASTS = "christmas|xmas|easter|new year|thanksgiving|halloween|valentine|payday"
 _OF_TIME = re.compile(
     rf"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|every|twice|week(?:day|end)s?|{_FEASTS}"
     r"|(?<!the )(?<!my )(?:bi-?)?(?:hour|dai|night|week|month|quarter|year)ly|repeat\w*"
-    rf"|(?:next|this|the|1|per) (?:day|week|month|year|{PART})|(?!(?:sun|sat) ){WEEKDAY}|on (?:sun|sat)"
+    rf"|(?:day|week|month|year)s?|eve|(?:next|this|the|1|per) {PART}|(?!(?:sun|sat) ){WEEKDAY}|on (?:sun|sat)"
     rf"|(?:in|of) {MONTH}|{MONTH} [0-9]+|[0-9]+ {MONTH}|on the {ORDINAL}(?! floor)"
     rf"|the {ORDINAL}(?= of|$)|(?:on|at) [0-9]+"
     rf"|[0-9]+(?: ?[ap]m|:[0-9]+|/[0-9]+|-[0-9]+-[0-9]+| oclock| times)|(?:in|after) [0-9.]+ ?{UNIT}"
-    rf"|{UNIT} (?:before|after|early|earlier|ahead|from|later)|{PART}s|(?:on|next) (?:\w+ )?(?:birth)?(?:day|eve))\b"
+    rf"|{UNIT} (?:before|after|early|earlier|ahead|from|later)|{PART}s|{_MONTH_IN_FULL}|on (?:\w+ )?\w+day)\b"
 )
 _MAY_START_A_TEXT = re.compile(rf"{WEEKDAY}|{PART}|{MONTH}|\w+ly|weekends?")
 

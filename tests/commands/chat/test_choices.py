@@ -77,3 +77,21 @@ async def test_a_pause_until_a_day_keeps_that_days_first_fire(world):
     assert "until Mon 11 Jan 00:00" in (await world.say("pause tidy until monday")).text
     await world.advance_to("2027-01-10T16:00Z")
     assert [run.due_at for run in await world.runs("tidy")] == [instant("2027-01-11T00:00+09:00")]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("weekdays 08:45", "weekdays 09:00"), ("monthly 30 08:45", "monthly 30 09:00")],
+)
+async def test_a_time_alone_does_not_turn_a_repeating_job_into_a_one_shot(world, before, after):
+    await world.say(f"schedule news {before}: The news")
+    question = await asked(world, "edit news 9am")
+    assert question.choices == (f"edit news {after}", "edit news at 2027-01-04 09:00")
+    await world.hear("1")
+    assert await when(world, "news") == after
+
+
+async def test_options_at_the_end_of_a_sentence_outlast_the_question(world):
+    await asked(world, "remind me to stretch every day at 5 nag=10m")
+    await world.hear("pm")
+    assert (await when(world, "stretch"), (await world.job("stretch")).options.nag) == ("daily 17:00", 600)

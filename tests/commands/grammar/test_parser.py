@@ -167,6 +167,8 @@ def test_a_slip_is_refused_with_the_users_own_command_corrected(text, fix):
         "timezone UTC+2",
         "quiet evenings",
         "pause a for ever",
+        "pause a tomorrow",
+        "pause a in 2 days",
         "remove all",
     ],
 )

@@ -229,6 +229,8 @@ def test_the_colon_may_be_left_out(text, when, body):
         "at 5pm to call mum on sun",
         "at 9am to call bob on the 5th about rent",
         "at 9am to pay on 5.3.",
+        "at 9am to pay rent end of month",
+        "at 9am to book it late august",
     ],
 )
 def test_without_the_colon_a_doubt_is_never_settled_by_a_guess(rest):
