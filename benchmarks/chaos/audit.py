@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from benchmarks.chaos.work import STAMP, job_of
+from benchmarks.chaos.work import EDITION, STAMP, job_of
 
 INTERRUPTED = ("killed", "lost")
 _REPLY = re.compile(r"✅ (\S+) is (?:set|changed)")
@@ -13,6 +13,8 @@ _REPORT = re.compile(r"✅ (\S+) · ")
 _REMINDER = re.compile(r"🔔 (\S+)")
 _INTERRUPTION = re.compile(r"⚠️ (\S+)(?: \(and \d+ more\))? was (?:killed|lost)(?:(?s:.*)All \d+ jobs: (.*))?")
 _OUTAGE = re.compile(r"\S+ local is (not working|back)")
+_DISK = re.compile(r"⛔ The disk is (full)|✅ There is (room) on the disk")
+_BUNDLE = re.compile(r"📬 ")
 _OTHER = re.compile(r"Nightbell is ready|.* is now pinned to |.* was skipped: ", re.DOTALL)
 
 
@@ -20,6 +22,7 @@ class Fault(StrEnum):
     UNACCOUNTED = "fires unaccounted for"
     STARTED_TWICE = "fires started twice"
     CALL_REPEATED = "tool calls repeated"
+    WRONG_EDITION = "fires that ran another task than the job had"
     JOB_FAILED = "failures counted against a job"
     MESSAGE_LOST = "messages lost"
     MESSAGE_DOUBLED = "messages doubled"
@@ -39,6 +42,7 @@ class Findings:
     outages: Counter
     commands: int
     messages: int
+    edits: int = 0
     started: int = 0
     tool_calls: int = 0
     outcomes: Counter = field(default_factory=Counter)  # of the due fires
@@ -65,6 +69,7 @@ def audit(evidence):
         fires = list(fires.values())
         _arithmetic(findings, task, fires, evidence.grids.get(task))
         _effects(findings, task, fires, evidence.traces.get(task.name, []), asked[task.name])
+        _editions(findings, task, fires, evidence.edits.get(task, []), asked[task.name])
     _commands(findings, evidence)
     _reports(findings, evidence)
     _alerts(findings, evidence)
@@ -131,8 +136,24 @@ def _effects(findings, task, fires, trace, requests):
         findings.note(Fault.UNACCOUNTED, f"{task.name}: no fire wrote {line}")
 
 
+def _editions(findings, task, fires, edits, requests):
+    """A fire does the task that the job had when it began, however long it had waited."""
+    findings.edits += len(edits)
+    for first, *_ in fires:
+        texts = [request.text for request in requests if _during([first], request.at)]
+        for edition in EDITION.findall(" ".join(texts) if task.kind == "agent" else first.summary):
+            least, most = (sum(edit[end] < first.started_at for edit in edits) for end in (1, 0))
+            if not least <= int(edition) <= most:
+                findings.note(Fault.WRONG_EDITION, f"{task.name}: {first.id} ran {edition}, and not {least}")
+
+
 def _matches(pattern, evidence):
-    return [(found, one.body) for one in evidence.timeline if (found := pattern.match(one.body))]
+    """A backlog is sent as one message, which has a paragraph for each."""
+    bodies = []
+    for one in evidence.timeline:
+        bundled = _BUNDLE.match(one.body) or one.content["msgtype"] == "m.notice"
+        bodies += one.body.split("\n\n") if bundled else [one.body]
+    return [(found, body) for body in bodies if (found := pattern.match(body))]
 
 
 def _commands(findings, evidence):
@@ -169,6 +190,9 @@ def _alerts(findings, evidence):
     news = [found[1] for found, _ in _matches(_OUTAGE, evidence)]
     if news != (["not working", "back"] * len(news))[: len(news)]:
         findings.note(Fault.MESSAGE_DOUBLED, f"of the model server: {news}")
+    news = [found[1] or found[2] for found, _ in _matches(_DISK, evidence)]
+    if news != ["full", "room"] * (len(news) // 2) or len(news) > 2 * evidence.outages["full disk"]:
+        findings.note(Fault.MESSAGE_DOUBLED, f"of the disk: {news}")
 
 
 def _outbox(findings, evidence):
@@ -179,11 +203,12 @@ def _outbox(findings, evidence):
         findings.note(Fault.MESSAGE_LOST, event)
     for message in evidence.books.unsent:
         findings.note(Fault.MESSAGE_LOST, f"{message.state}: {message.body}")
-    known = (_REPLY, _REPORT, _REMINDER, _INTERRUPTION, _OUTAGE, _OTHER)
+    known = (_REPLY, _REPORT, _REMINDER, _INTERRUPTION, _OUTAGE, _DISK, _BUNDLE, _OTHER)
     for event, message in in_room.items():
         if not (message.encrypted and message.readable):
             findings.note(Fault.MESSAGE_UNREADABLE, message.body)
         elif event not in sent:
-            findings.note(Fault.MESSAGE_DOUBLED, message.body)
+            if event not in evidence.books.continued:
+                findings.note(Fault.MESSAGE_DOUBLED, message.body)
         elif not any(pattern.match(message.body) for pattern in known):
             findings.note(Fault.MESSAGE_STRAY, message.body)

@@ -28,6 +28,7 @@ class Grid:
 class Books:
     runs: dict  # by job name, oldest first
     sent: dict  # each message's event
+    continued: set  # the further events of messages that took several
     unsent: list
 
 
@@ -36,6 +37,7 @@ class Evidence:
     kills: Counter
     outages: Counter
     grids: dict
+    edits: dict  # of each task: when each was sent, and when it was answered
     one_shots: list
     commands: list  # the name in each, as they were sent
     timeline: list  # the bot's messages, as the phone decrypts them
@@ -69,7 +71,7 @@ async def is_settled(data_dir):
         return not (waiting or await db.runs.tickets() or await _unsent(db, UNSENT))
 
 
-async def read_books(data_dir):
+async def read_books(data_dir, events):
     async with _reading(data_dir) as db:
         return Books(
             runs={job.name: (await db.runs.newest(job_id=job.id, limit=-1))[::-1] for job in await _jobs(db)},
@@ -77,5 +79,6 @@ async def read_books(data_dir):
                 one.id: await db.messages.first_event(one.id)
                 for one in await db.messages.in_state(Delivery.SENT)
             },
+            continued={event for event in events if await db.messages.sent_as(event)},
             unsent=await _unsent(db, [*UNSENT, Delivery.REFUSED]),
         )

@@ -3,10 +3,11 @@
 import asyncio
 import random
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from benchmarks.chaos import disk
 from benchmarks.chaos.audit import audit
 from benchmarks.chaos.evidence import Evidence, Grid, is_settled, read_books
 from benchmarks.chaos.stage import PATIENCE, staged
@@ -34,11 +35,12 @@ class Plan:
     commands: int = 200
     fires: int = 1000
     outages: int = 5  # of Synapse, and as many of the model server
+    full_disks: int = 10
     moments: tuple = tuple(Counter(MOMENTS).elements())
     sabotage: str | None = None
 
 
-SHORT = Plan(kills=len(MOMENTS), commands=12, fires=20, outages=1, moments=tuple(MOMENTS))
+SHORT = Plan(kills=len(MOMENTS), commands=12, fires=20, outages=1, full_disks=2, moments=tuple(MOMENTS))
 
 
 async def run(plan, folder, goes_on=lambda progress: True):
@@ -55,11 +57,12 @@ class Storm:
         self._commands = Commands(random.Random(plan.seed))
         self._kills, self._outages = Counter(), Counter()
         self._typing = []
+        self._edits = defaultdict(list)
 
     async def rage(self, goes_on):
         await self._begin()
         plan, moments = self._plan, []
-        outages = [self._stop_synapse, self._stop_model] * plan.outages
+        outages = [self._stop_synapse, self._stop_model] * plan.outages + [self._fill_disk] * plan.full_disks
         before_kill = dict(zip(self._random.sample(range(plan.kills), len(outages)), outages, strict=True))
         while (kills := self._kills.total()) < plan.kills or self._fires() < plan.fires:
             moments = moments or self._random.sample(plan.moments, len(plan.moments))
@@ -94,6 +97,11 @@ class Storm:
     async def _type(self):
         await self._phone.send(self._stage.room, self._commands.next())
 
+    async def _edit(self):
+        task, sent = self._random.choice(list(self._first_fires)), time.time()
+        await self._bot.say(f"edit {task.name}: {task.text(len(self._edits[task]) + 1)}")
+        self._edits[task].append((sent, time.time()))
+
     async def _kill_at(self, moment):
         async with asyncio.timeout(PATIENCE), self._reaching(moment):
             assert self._bot.running, f"The bot ended by itself:\n{self._bot.log[-3000:]}"
@@ -109,6 +117,8 @@ class Storm:
             yield
             return
         await self._bot.has_logged("ready")
+        if moment != "recovery":
+            await self._edit()
         if moment in ("script", "tool call"):
             async with self._holding("script" if moment == "script" else "agent"):
                 yield
@@ -156,6 +166,15 @@ class Storm:
         await self._stage.model.stop()
         await self._outage("model server", self._stage.model)
 
+    async def _fill_disk(self):
+        """While an agent is at work, and with a command on its way."""
+        await self._model_is_asked()
+        greedily = self._outages["full disk"] % 2 == 1
+        await asyncio.gather(
+            disk.fill(self._bot.data_dir, self._random.uniform(3, 8), greedily=greedily), self._type()
+        )
+        self._outages["full disk"] += 1
+
     async def _model_is_asked(self):
         """By an agent that has made a tool call, and so has something that it could repeat."""
         requests = self._stage.model.requests
@@ -180,13 +199,14 @@ class Storm:
         await bot.stop()
         with suppress(TimeoutError):
             await until(lambda: not self._stage.processes(), 20)
-        books = await read_books(bot.data_dir)
+        books = await read_books(bot.data_dir, [one.event for one in self._phone.seen])
         with suppress(TimeoutError):  # the phone may still be waiting for the last keys
             await until(lambda: set(books.sent.values()) <= {one.event for one in self._phone.seen})
         return Evidence(
             kills=self._kills,
             outages=self._outages,
             grids=grids,
+            edits=self._edits,
             one_shots=self._commands.tasks,
             commands=self._commands.names,
             timeline=[

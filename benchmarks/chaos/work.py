@@ -8,6 +8,7 @@ from tests.support.scripted_model import call
 
 AGENT_STEPS = 2
 STAMP = re.compile(r"\d{10}\.\d{9}")
+EDITION = re.compile(r"edition (\d+)")
 # Periods with few common factors, so that fires meet each other in every way.
 RECURRING = {"script": (5, 7, 11), "agent": (6, 13), "reminder": (4, 9)}
 
@@ -21,12 +22,21 @@ class Task:
     @property
     def command(self):
         when = f"every {self.period}s" if self.period else "in 1s"
+        head = {
+            "script": f"script {self.name} {when} workspace=witness",
+            "agent": f"schedule {self.name} {when} workspace=witness tools=shell",
+            "reminder": f"remind {when} name={self.name}",
+        }
+        return f"{head[self.kind]}: {self.text(0)}"
+
+    def text(self, edition):
+        """Each edit gives the task the next edition, which shows in what a fire does."""
         match self.kind:
             case "script":
-                return f"script {self.name} {when} workspace=witness: {leave_trace(self.name, 'script', 1)}"
+                return f"{leave_trace(self.name, 'script', 1)} edition {edition}"
             case "agent":
-                return f"schedule {self.name} {when} workspace=witness tools=shell: Work as {self.name}."
-        return f"remind {when} name={self.name}: {self.name}"
+                return f"Work as {self.name}. This is edition {edition}."
+        return f"{self.name} edition {edition}"
 
 
 def recurring_tasks():

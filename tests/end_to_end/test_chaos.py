@@ -1,4 +1,8 @@
+import re
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +12,7 @@ from tests.support.programs import require
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
-ONE_KILL = Plan(kills=1, commands=1, fires=0, outages=0)
+ONE_KILL = Plan(kills=1, commands=1, fires=0, outages=0, full_disks=0)
 
 
 @pytest.fixture(autouse=True)
@@ -16,14 +20,19 @@ def sandbox():
     require("bwrap")
 
 
-async def test_kills_and_outages_lose_nothing_and_double_nothing(tmp_path):
-    found = await run(SHORT, tmp_path)
+def test_kills_outages_a_full_disk_and_edits_lose_nothing_and_double_nothing():
+    command = [sys.executable, "-m", "benchmarks.chaos", "--short"]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
 
-    assert found.faults == {}
-    assert set(found.kills) == set(MOMENTS)
-    assert found.outages == {"Synapse": 1, "model server": 1}
-    assert found.started >= SHORT.fires and found.commands >= SHORT.commands
-    assert found.outcomes["killed"] + found.outcomes["lost"] and found.tool_calls
+    def count(pattern):
+        return sum(map(int, re.findall(pattern, done.stdout)))
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert all(f"    0 {fault}\n" in done.stdout for fault in Fault)
+    assert all(count(rf"{moment} (\d+)") for moment in MOMENTS)
+    assert [count(rf"{outage} (\d+)") for outage in ("Synapse", "model server", "full disk")] == [1, 1, 2]
+    assert count(r"(\d+) fires started") >= SHORT.fires and count(r"(\d+) commands,") >= SHORT.commands
+    assert count(r"(?:killed|lost) (\d+)") and count(r"(\d+) tool calls\n") and count(r"(\d+) edits")
 
 
 async def test_a_bot_that_ignores_claims_is_caught_starting_a_fire_twice(tmp_path):
