@@ -75,6 +75,9 @@ class _Machine(Olm):  # type: ignore[misc]
                     with self.store.database.atomic():
                         self.decrypt_event(parsed)
             except OperationalError:
+                # The event will come again, and opens only for a ratchet that has not seen it.
+                self.account = self.store.load_account()
+                self.load()
                 raise
             except Exception as error:  # anyone can send these, and nio raises all sorts
                 log.warning("Passed over a key from %s: %s", event.get("sender"), type(error).__name__)

@@ -1,6 +1,7 @@
 import pytest
 from nio.crypto import OutboundGroupSession
 from nio.store import SqliteStore
+from peewee import OperationalError
 
 from bot.matrix.crypto.devices import Device
 from bot.matrix.crypto.keys import MEGOLM, _Machine
@@ -43,3 +44,21 @@ def test_a_room_key_survives_a_kill_at_any_write_while_it_is_taken_in(tmp_path, 
     restarted.receive([event])  # the homeserver sends again what was not acknowledged
 
     assert (ROOM, key_id) in restarted.room_keys
+
+
+@pytest.mark.parametrize("write", ["save_account", "save_session", "save_inbound_group_session"])
+def test_a_room_key_that_met_a_full_disk_is_taken_in_when_it_comes_again(tmp_path, write):
+    def fail(*_):
+        raise OperationalError("database or disk is full")
+
+    bot = machine(tmp_path, "bot")
+    event, key_id = room_key_for(bot, machine(tmp_path, "phone"))
+    setattr(bot.store, write, fail)
+    with pytest.raises(OperationalError):
+        bot.receive([event])
+    delattr(bot.store, write)
+
+    bot.receive([event])
+
+    assert (ROOM, key_id) in bot.room_keys
+    assert (ROOM, key_id) in machine(tmp_path, "bot").room_keys
