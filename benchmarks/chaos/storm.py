@@ -140,11 +140,12 @@ class Storm:
     @asynccontextmanager
     async def _holding(self, kind):
         hold, held = self._stage.witness / f"hold-{kind}", self._stage.witness / "held"
-        held.unlink(missing_ok=True)
-        hold.touch()
-        await until(held.exists, PATIENCE)
+        # Emptied and never deleted, or the agent that is at work would be reported for that.
+        held.write_text("")
+        hold.write_text("yes")
+        await until(held.read_text, PATIENCE)
         yield
-        hold.unlink()
+        hold.write_text("")
 
     async def _command_arrives(self):
         """Or the key that goes before it."""

@@ -47,7 +47,7 @@ def leave_trace(job, kind, step):
     """Appends the step and the time to the job's file. On request it then hangs, for a later bot to kill."""
     return (
         f"now=$(date +%s.%N); echo {step} $now >> {job}.trace; "
-        f"if [ -e hold-{kind} ]; then touch held; sleep 3600; fi; echo $now"
+        f"if [ -s hold-{kind} ]; then echo yes > held; sleep 3600; fi; echo $now"
     )
 
 
