@@ -28,6 +28,7 @@ from runner.spec import Executor
 from scheduler.engine.clock import Clock
 from scheduler.engine.tick import Scheduler
 from scheduler.store.database import Store
+from scheduler.upkeep.disk import Disk
 from scheduler.upkeep.loop import keep_up
 
 log = logging.getLogger(__name__)
@@ -73,6 +74,7 @@ async def running(
 ) -> AsyncIterator[Bot]:
     async with AsyncExitStack() as stack:
         stack.enter_context(lock.hold(config.data_dir))
+        Disk(config.data_dir).look(0)  # on a full disk, opening the database takes the reserve
         store = await Store.open(config.data_dir)
         stack.push_async_callback(store.close)
         executor = LocalExecutor(config, config.hidden, die_with_parent=die_with_parent)

@@ -14,6 +14,13 @@ _REMINDER = re.compile(r"🔔 (\S+)")
 _INTERRUPTION = re.compile(r"⚠️ (\S+)(?: \(and \d+ more\))? was (?:killed|lost)(?:(?s:.*)All \d+ jobs: (.*))?")
 _OUTAGE = re.compile(r"\S+ local is (not working|back)")
 _DISK = re.compile(r"⛔ The disk is (full)|✅ There is (room) on the disk")
+# What a full disk may rightly cause: a script whose report is lost, and a write that cannot be snapshotted.
+_NO_ROOM = "the disk is full"
+_FOR_LACK_OF_ROOM = re.compile(
+    rf"(?:❌|⚠️) script-.*(?:{_NO_ROOM}|has settled)|✅ script-.* has (?:recovered|settled)"
+    r"|✋ .*disk has no room|⚠️ agent-.* request is withdrawn",
+    re.DOTALL,
+)
 _BUNDLE = re.compile(r"📬 ")
 _OTHER = re.compile(r"Nightbell is ready|.* is now pinned to |.* was skipped: ", re.DOTALL)
 
@@ -92,7 +99,8 @@ def _arithmetic(findings, task, fires, grid):
         findings.started += first.started_at is not None
         if any(run.live for run in attempts):
             findings.note(Fault.UNACCOUNTED, f"{task.name}: {last.id} never ended")
-        if last.failures or last.status in ("error", "timeout"):
+        lost_its_report = task.kind == "script" and _NO_ROOM in last.reason
+        if last.failures or (last.status in ("error", "timeout") and not lost_its_report):
             findings.note(Fault.JOB_FAILED, f"{task.name}: {[run.reason for run in attempts]}")
         if grid:
             number = (first.due_at - grid.first) / grid.period + 1
@@ -203,7 +211,7 @@ def _outbox(findings, evidence):
         findings.note(Fault.MESSAGE_LOST, event)
     for message in evidence.books.unsent:
         findings.note(Fault.MESSAGE_LOST, f"{message.state}: {message.body}")
-    known = (_REPLY, _REPORT, _REMINDER, _INTERRUPTION, _OUTAGE, _DISK, _BUNDLE, _OTHER)
+    known = (_REPLY, _REPORT, _REMINDER, _INTERRUPTION, _OUTAGE, _DISK, _FOR_LACK_OF_ROOM, _BUNDLE, _OTHER)
     for event, message in in_room.items():
         if not (message.encrypted and message.readable):
             findings.note(Fault.MESSAGE_UNREADABLE, message.body)

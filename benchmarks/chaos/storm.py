@@ -169,12 +169,18 @@ class Storm:
 
     async def _fill_disk(self):
         """While an agent is at work, and with a command on its way."""
+        await self._bot.has_logged("ready")
         await self._model_is_asked()
         greedily = self._outages["full disk"] % 2 == 1
         await asyncio.gather(
             disk.fill(self._bot.data_dir, self._random.uniform(3, 8), greedily=greedily), self._type()
         )
         self._outages["full disk"] += 1
+
+        async def has_noticed():
+            return (await self._bot.say("status"))["status"]["healthy"]
+
+        await until(has_noticed, PATIENCE)
 
     async def _model_is_asked(self):
         """By an agent that has made a tool call, and so has something that it could repeat."""

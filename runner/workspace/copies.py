@@ -77,7 +77,7 @@ class Copies:
             shutil.disk_usage(self._folder),
         )
         if missing and disk.free - needed < min(SPARE_BYTES, disk.total * SPARE_SHARE):
-            raise Failure(f"the bot's disk has no room for a copy of {needed / 2**20:,.0f} MB")
+            raise Failure(f"the bot's disk has no room for a copy of {max(1, needed / 2**20):,.0f} MB")
         draft = self._folder / f"draft-{os.getpid()}"
         try:
             for number, path in enumerate(missing):

@@ -22,7 +22,7 @@ _MAY_WAIT = {Outcome.DRIFT: pin.held_for_model, Outcome.HELD: token_waits.requeu
 
 
 async def settle(
-    transaction: Transaction, run_id: str, result: RunResult, *, disk_full: bool = False
+    transaction: Transaction, run_id: str, result: RunResult, *, disk_full_at: float = 0
 ) -> None:
     db = transaction.db
     run = await db.runs.get(run_id)
@@ -47,6 +47,8 @@ async def settle(
     if (requeue := _MAY_WAIT.get(result.outcome)) and (held := requeue(job, run, result, transaction.now)):
         await transaction.apply(held)
         return
+    # By the time that this can be stored, the disk may have room again.
+    disk_full = disk_full_at >= (run.started_at or transaction.now)
     if disk_full and result.outcome is Outcome.ERROR and run.kind.traits.uses_model:
         result = replace(result, outcome=Outcome.OUTAGE)  # not the job's fault either
     result = await followers.with_inherited_doubts(db, run, result)

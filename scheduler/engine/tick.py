@@ -108,14 +108,14 @@ class Scheduler:
     async def step(self) -> float:
         """One pass. Returns the seconds until the next one, unless something changes first."""
         results, spending = self.launches.results(), self.launches.spending()
-        self.disk.look()
+        self.disk.look(self.clock.now())
         async with self.transaction(wake=False) as transaction:
             await self.disk.tell(transaction)
             if transaction.settings is not self._stepped_with:
                 await end_standbys(transaction)
             for run_id, result in results.items():
                 try:
-                    await settle(transaction, run_id, result, disk_full=self.disk.full)
+                    await settle(transaction, run_id, result, disk_full_at=self.disk.full_at)
                 except (ValueError, OverflowError):
                     self.launches.discard_result(run_id)  # or it would fail every step to come
                     raise

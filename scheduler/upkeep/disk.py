@@ -21,10 +21,13 @@ class Disk:
         self._data_dir = data_dir
         self._told: bool | None = None
         self.full = False
+        self.full_at = 0.0  # when it last was
         self.failure: WriteFailed | None = None  # of another kind, since the tick last stored a step
         self._failing_since = 0.0
 
     def keep_reserve(self) -> None:
+        if shutil.disk_usage(self._data_dir).free <= 4 * RESERVE_BYTES:
+            return  # it was given up for a reason
         with suppress(OSError):
             # Random, so that a filesystem that compresses really sets it aside.
             (self._data_dir / RESERVE_FILE).write_bytes(os.urandom(RESERVE_BYTES))
@@ -44,13 +47,14 @@ class Disk:
         with suppress(OSError):
             (self._data_dir / RESERVE_FILE).unlink()
 
-    def look(self) -> None:
+    def look(self, now: float) -> None:
         free = shutil.disk_usage(self._data_dir).free
         if free < RESERVE_BYTES:
             self.filled()
         elif self.full and free > 4 * RESERVE_BYTES:
             self.full = False
             self.keep_reserve()
+        self.full_at = now if self.full else self.full_at
 
     async def tell(self, transaction: Transaction) -> None:
         """One alert when it fills, and one when there is room again. Other failures can be told only afterwards."""

@@ -238,7 +238,9 @@ async def test_jobs_that_a_typo_in_the_config_broke_come_back_by_themselves(worl
     for head in ("hourly every 1h", "once in 90m", "held every 1h", "queued in 1m"):
         await world.say(f"script {head}: x")
     await world.say("pause held for 2h")
-    world.scheduler.disk.look = world.scheduler.disk.filled  # so that a fire is claimed, and waits
+    world.scheduler.disk.look = lambda _: (
+        world.scheduler.disk.filled()
+    )  # so that a fire is claimed, and waits
     await world.advance(2 * MINUTE)
     await world.restart(**typo)
     await world.advance(3 * HOUR)

@@ -62,7 +62,7 @@ async def test_an_import_withdraws_it_too(world, job):
 
 async def test_an_approval_that_waits_for_its_turn_is_withdrawn(world, job):
     await asking(world)
-    world.scheduler.disk.look = world.scheduler.disk.filled
+    world.scheduler.disk.look = lambda _: world.scheduler.disk.filled()
     await world.say("approve a")
     assert "withdrawn" in (await world.say("edit a workspace=other")).text
     await world.restart()

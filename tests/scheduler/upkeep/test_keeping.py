@@ -11,7 +11,7 @@ from scheduler.store.database import DATABASE_FILE, Store
 from scheduler.store.schema import StoreError
 from scheduler.upkeep import disk, retention
 from scheduler.upkeep.restore import hold_everything
-from tests.support.world import DAY, HOUR, MINUTE, OWNER, asks, hangs, ok
+from tests.support.world import DAY, HOUR, MINUTE, OWNER, asks, error, hangs, ok
 
 
 async def test_history_is_kept_for_ninety_days_and_never_less_than_the_last_runs(world, monkeypatch):
@@ -92,6 +92,19 @@ async def test_when_the_disk_fills_no_job_is_lost_the_owner_is_told_and_work_res
         "✅ There is roo",
         "✅ **b** · Done",
     ]
+
+
+async def test_a_failure_on_a_full_disk_is_not_counted_even_if_it_is_stored_only_later(world, monkeypatch):
+    world.executor.plan("a", error("no space", takes=30))
+    await world.say("schedule a in 1m retries=0: x")
+    await world.advance(70)
+    with monkeypatch.context() as patch:
+        patch.setattr(disk.shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+        await world.store._writer.execute_fetchall("PRAGMA query_only = ON")
+        await world.advance(MINUTE)
+    await world.store._writer.execute_fetchall("PRAGMA query_only = OFF")
+    await world.advance(10)
+    assert (await world.statuses("a"), (await world.job("a")).failures) == (["error", "ok"], 0)
 
 
 async def refused(folder):
