@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import shutil
 import subprocess
 import tempfile
@@ -141,4 +142,4 @@ async def test_an_installation_works(
             serving.terminate()
     assert serving.returncode == 0
     if extra:
-        assert "14 March" in stranger.run("nightbell", "demo", input=FIRST_JOB)
+        assert re.search("14 March|March 14", stranger.run("nightbell", "demo", input=FIRST_JOB))

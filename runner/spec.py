@@ -12,6 +12,7 @@ from runner.kinds.traits import Kind
 
 EXCERPT_CHARS = 8_000
 NO_BUDGET = 0
+UNCONFIRMED = "unconfirmed"  # marks such a report, also where memory keeps it
 NO_MODEL = ""  # as the `model` of a pool's `trouble`: only whether it has a worker
 
 
@@ -102,10 +103,12 @@ class Plan:
     sources: tuple[str, ...] = ()  # the task's addresses that are read ahead
     calls: tuple[str, ...] = ()  # those that are there to be called for their effect
     unclear: tuple[str, ...] = ()  # the rest, which are left to the model
-    needs: Literal["nothing", "facts", "action"] | None = None  # None: in doubt
+    needs: Literal["nothing", "facts", "action"] | None = None  # an action is on the world outside
     open: bool = True  # it takes more than a few narrow steps, so the model works with its tools
     files: tuple[str, ...] = ()  # those that it names, and is to read
     counts: bool = False
+    compares: bool = False
+    edit: Literal["add", "remove", "change", "other"] = "other"  # what becomes of a named file's lines
     tells: bool = False  # it asks for words, and not only for a call or a change
     changes: tuple[str, ...] = ()  # the files that it is to change; "" for one that it does not name
     condition: str = ""  # what must hold before it calls, changes or, if `quiet`, reports anything

@@ -5,12 +5,13 @@ from dataclasses import replace
 from commands.core.context import Context
 from commands.core.reply import Reply
 from commands.present.views import job_view
+from runner.spec import UNCONFIRMED
 from scheduler.model.endpoint import Outage
 from scheduler.model.job import Definition, Job
 from scheduler.model.run import Run
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice.alerts import way_back
-from scheduler.notifications.voice.common import UNCONFIRMED, lateness, sentence, symbol, with_doubts
+from scheduler.notifications.voice.common import lateness, sentence, symbol, with_doubts
 from scheduler.notifications.words import code, duration, escape, moment
 from scheduler.schedules.schedule import After, Schedule, describe, upcoming
 

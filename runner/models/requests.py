@@ -45,10 +45,9 @@ Sleep = Callable[[float], Awaitable[None]]
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    """A JSON schema that the answer must fit, in place of tools."""
+    """In place of tools: a question that has one right answer, and the JSON schema of that, if any."""
 
-    schema: dict[str, Any]
-    steady: bool = True  # False where the answer should differ from fire to fire
+    schema: dict[str, Any] | None
 
 
 Offer = list[Tool] | Form
@@ -152,7 +151,7 @@ class Link:
         spec = self._run.spec
         settings = settings_for(self.route, spec.priority, spec.options.timeout, room)
         # Hosted reasoning models refuse a temperature, and are steady without one.
-        if isinstance(offer, Form) and offer.steady and not self.route.hosted:
+        if isinstance(offer, Form) and not self.route.hosted:
             settings["temperature"] = 0
         self._fault = None
         self._run.progress(0, 0)
@@ -205,6 +204,8 @@ class Link:
 
 def _parameters(offer: Offer) -> ModelRequestParameters:
     if isinstance(offer, Form):
+        if offer.schema is None:
+            return ModelRequestParameters()
         answer = OutputObjectDefinition(offer.schema, name="answer")
         return ModelRequestParameters(output_mode="native", output_object=answer)
     definitions = [

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from runner.words import one_line
 
-SHOWN = 12
+SHOWN = 8
 LINE_CHARS = 200
 KINDS = 15
 TALLIES, TALLIED = 5, 4
@@ -44,7 +44,6 @@ def _tallies(lines: list[str]) -> list[str]:
                 places[place][word[:LINE_CHARS]] += 1
     telling = [words for words in places.values() if len(words) > 1 and words.most_common(1)[0][1] > 1]
     return [
-        "Most often among them: "
-        + ", ".join(f"{word} ({count} lines)" for word, count in words.most_common(TALLIED))
+        "; ".join(f"{word} is in {count} of them" for word, count in words.most_common(TALLIED))
         for words in telling[:TALLIES]
     ]

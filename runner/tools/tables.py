@@ -20,7 +20,7 @@ NAME = "data"
 MOST_COLUMNS, MOST_ROWS_SHOWN, MOST_VALUES_SHOWN = 100, 30, 8
 QUERY_SECONDS = 5
 _CELL_CHARS, _VALUE_BYTES = 60, 1_000_000
-_TITLE_LINES = 5
+_TITLE_LINES, _WORDS_A_NAME = 5, 4
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION)
 _FROM = re.compile(r"\b(?:FROM|JOIN)\s+(?!sqlite_)(\w+)", re.I)
 _AMOUNT = re.compile(r"([-−]?) ?[$€£]? ?([-−]?)((?:0|[1-9][\d.,' ]{0,17}?)(?:[.,]\d+)?) ?[$€£%]?")
@@ -44,6 +44,13 @@ class Table:
         return "\n".join(lines)
 
     def query(self, sql: str) -> str:
+        for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
+            odd = [cell for cell in cells if isinstance(cell, str) and not _AMOUNT.fullmatch(cell)]
+            # SQLite would take "about 7" for 0 in a sum, and for more than any number in a comparison.
+            reckons = rf"(sum|avg|total)\W+{name}\b|\b{name}\W? *[<>]=? *-?\d"
+            ranks = rf"|(min|max|order by)\W+{name}\b" if 2 * len(odd) < len(cells) else ""
+            if odd and re.search(reckons + ranks, sql, re.I):
+                raise Failure(f"{name} holds more than numbers, such as {_literal(odd[0])}.")
         deadline = time.monotonic() + QUERY_SECONDS
         with closing(sqlite3.connect(":memory:")) as db:
             columns = ", ".join(f'"{column}" COLLATE NOCASE' for column in self.columns)
@@ -94,7 +101,9 @@ def _from_csv(text: str) -> tuple[list[str], list[list[Any]]] | None:
             filled = [sum(1 for cell in row if cell.strip()) for row in rows[:_TITLE_LINES]]
             rows = rows[next((n for n, cells in enumerate(filled) if cells > 1), len(rows)) :]
             alike = len(rows) > 1 and len({len(row) for row in rows}) == 1
-            if alike and all(len(name) < _CELL_CHARS and not name.strip()[:1].isdigit() for name in rows[0]):
+            if alike and all(
+                len(name.split()) <= _WORDS_A_NAME and not name.strip()[:1].isdigit() for name in rows[0]
+            ):
                 return rows[0], [[cell.strip() or None for cell in row] for row in rows[1:]]
     return None
 

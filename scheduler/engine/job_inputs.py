@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 
-from runner.spec import Data
+from runner.spec import UNCONFIRMED, Data
 from scheduler.model.job import Job
 from scheduler.model.run import Run
 from scheduler.model.states import Status
-from scheduler.notifications.voice.common import UNCONFIRMED
 from scheduler.notifications.words import moment
 from scheduler.rules.payloads import label
 from scheduler.settings import DAY, Settings

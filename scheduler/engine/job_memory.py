@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from runner.spec import Outcome, RunResult
+from runner.spec import UNCONFIRMED, Outcome, RunResult
 from runner.web.access import holds_private
 from scheduler.engine.job_inputs import REMINDERS, RUNS
 from scheduler.engine.transaction import Transaction
@@ -10,7 +10,6 @@ from scheduler.model.job import Job
 from scheduler.model.job_records import Seen
 from scheduler.model.options import Options
 from scheduler.model.run import Run, Trigger
-from scheduler.notifications.voice.common import UNCONFIRMED
 from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.words import day
 from scheduler.store.database import Database

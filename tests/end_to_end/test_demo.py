@@ -1,6 +1,7 @@
 import asyncio
 import os
 import pty
+import re
 import secrets
 import signal
 import subprocess
@@ -10,9 +11,12 @@ from pathlib import Path
 
 import psutil
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 
-from bot.demo.stage import FIRST_JOB
+from bot.demo.stage import FIRST_JOB, REPOSITORY_JOB
 from tests.support.bot_process import NIGHTBELL
+from tests.support.programs import require
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
@@ -24,7 +28,7 @@ class Demo:
         self.output = folder / "output"
         self._mark = secrets.token_hex(8)
 
-    def start(self, stdin):
+    def start(self, stdin, cwd=None):
         environment = os.environ | {"TMPDIR": str(self.folder), "DEMO_UNDER_TEST": self._mark}
         with self.output.open("w") as output:
             self.process = subprocess.Popen(
@@ -33,6 +37,7 @@ class Demo:
                 stdout=output,
                 stderr=output,
                 env=environment,
+                cwd=cwd,
                 start_new_session=True,
             )
 
@@ -58,13 +63,31 @@ def demo():
             process.kill()
 
 
-@pytest.mark.timeout(600)
-async def test_the_suggested_job_reports_before_a_piped_demo_leaves_nothing_behind(demo):
-    demo.start(subprocess.PIPE)
-    await asyncio.to_thread(demo.process.communicate, f"{FIRST_JOB}\r\n\ndaily at 8am\n".encode())
+@pytest.mark.timeout(1200)
+async def test_a_piped_demo_reports_on_a_file_a_page_and_a_repository_and_leaves_nothing_behind(
+    demo, tmp_path
+):
+    git = [require("git"), "-C", tmp_path, "-c", "user.name=Test", "-c", "user.email=test@localhost"]
+    subprocess.run([*git, "init", "--quiet"], check=True)
+    for subject in ("Dig the beds", "Plant the quince", "Mend the gate"):
+        subprocess.run([*git, "commit", "--quiet", "--allow-empty", "-m", subject], check=True)
+    (tmp_path / "hours.html").write_text("<h1>Library</h1><p>On Saturdays we close at 13:45.</p>")
+    app = web.Application()
+    app.router.add_static("/", tmp_path)
+    async with TestServer(app, host="127.0.0.1") as site:
+        page_job = f"schedule page in 5s: When does it close on Saturdays? {site.make_url('/hours.html')}"
+        typed = f"{FIRST_JOB}\r\n\n{page_job}\n{REPOSITORY_JOB}\nlist at 8am\n"
+        demo.start(subprocess.PIPE, cwd=tmp_path)
+        await asyncio.to_thread(demo.process.communicate, typed.encode())
     output = demo.output.read_text()
     assert demo.process.returncode == 0, output
-    assert "14 March" in output and "Traceback" not in output
+    for told in (
+        "✅ boiler · .*(14 March|March 14)",
+        "✅ page · .*(13:45|1:45)",
+        "(?is)✅ commits · .*quince",
+    ):
+        assert re.search(told, output), output
+    assert "Traceback" not in output
     assert demo.processes() == []
     assert list(demo.folder.iterdir()) == [demo.output]
 

@@ -124,7 +124,8 @@ JOBS = (
                 (20, "A guide to flaky tests", "Seven causes, and what to do about each."),
             )
         },
-        says=("lathe", "flaky", "news.example/p/900"),
+        says=("lathe", "flaky"),
+        shape=lambda text: "https://news.example/p/900" in text,
     ),
     Job(
         "stock",

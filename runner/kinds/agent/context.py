@@ -69,7 +69,7 @@ class Context:
         return messages
 
     def estimate(self) -> int:
-        return self._tool_tokens() + sum(map(_size, self.messages()))
+        return self._tool_tokens() + sum(map(message_size, self.messages()))
 
     def size(self) -> int:
         """The next request in tokens: our estimate, raised if the server counted more last time."""
@@ -179,6 +179,6 @@ def _tell(messages: list[ModelMessage], text: str) -> None:
         last.parts = [*last.parts, UserPromptPart(text)]
 
 
-def _size(message: ModelMessage) -> int:
+def message_size(message: ModelMessage) -> int:
     texts = [getattr(part, "content", None) or getattr(part, "args", "") for part in message.parts]
     return sum(tokens.count(str(text)) + MESSAGE_TOKENS for text in texts)

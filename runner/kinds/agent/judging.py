@@ -38,6 +38,9 @@ class Judge:
         if isinstance(said, Objection) and said.kind not in had:
             return said
         ending = said.otherwise if isinstance(said, Objection) else said
+        if isinstance(said, Objection) and self.plan.guided:
+            # It has had its chance under a schema, and a retry would only pay for the same again.
+            ending = replace(ending, retryable=False)
         if ending.silent and "unconfirmed" in had:
             # It had something to tell, and must not get out of the doubt by saying nothing.
             first = had["unconfirmed"]

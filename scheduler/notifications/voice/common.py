@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from runner.spec import UNCONFIRMED
 from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.model.run import Run
@@ -12,7 +13,6 @@ from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.words import duration, escape, plural, tokens
 
 NAMES_SHOWN = 10
-UNCONFIRMED = "unconfirmed"  # what is said in place of `ok`
 
 _SYMBOLS = {
     Status.QUEUED: "⏳",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from runner.kinds.agent.conversation import Call, Conversation, Prompt
 from runner.kinds.agent.prompt import is_memory
+from runner.spec import UNCONFIRMED
 from runner.tools.catalogue import TOOLS, entry
 
 _SOURCE_ARGUMENT = {
@@ -43,15 +44,20 @@ class Evidence:
             if isinstance(turn, Prompt):
                 evidence.texts.append(turn.text)
                 for label, number in turn.data:
-                    evidence.given |= not is_memory(label)
-                    kept = evidence.memory if is_memory(label) else evidence.texts
-                    kept.append(f"{label}:\n{conversation.outputs[number]}")
+                    evidence._take(label, conversation.outputs[number])
         for thread in (conversation, *(Conversation(journal, each, conversation.mask) for each in helpers)):
             for call in thread.calls:
                 # A helper's own words prove nothing. What it read does.
                 if call.output is not None and call.name != "subagent":
                     evidence._note(call, thread.result_of(call))
         return evidence
+
+    def _take(self, label: str, text: str) -> None:
+        if is_memory(label):
+            self.memory += [line for line in text.splitlines() if f"({UNCONFIRMED}: " not in line]
+        else:
+            self.given = True
+            self.texts += [label, text]
 
     def _note(self, call: Call, result: str) -> None:
         self.calls.append(call)
@@ -93,7 +99,7 @@ class Evidence:
         anything = [name for name in {call.name for call in self.calls} if not entry(name).default]
         commands = [str(call.arguments.get("command")) for call in self.succeeded("shell")]
         ours = ("end_run", "read_more", "query")
-        return bool(self.succeeded(*set(anything).difference(ours))) or not all(map(_only_looks, commands))
+        return bool(self.succeeded(*set(anything).difference(ours))) or not all(map(only_looks, commands))
 
     @property
     def may_have_written(self) -> bool:
@@ -117,6 +123,6 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _only_looks(command: str) -> bool:
+def only_looks(command: str) -> bool:
     bare = _HARMLESS_REDIRECTION.sub("", re.sub(r"'[^']*'", "''", command))
     return ">" not in bare and all(_LOOKING.fullmatch(part) for part in re.split(r"[|;&\n`]|\$\(", bare))

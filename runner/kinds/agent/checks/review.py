@@ -13,6 +13,7 @@ from runner.run import Ending
 from runner.spec import Outcome, Plan, RunSpec
 
 NAMED_IN_A_NOTE = 10
+NO_MEANS = "it has no tool that can do this, so nothing was done. Name an address to call, or give it a tool"
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,14 +116,14 @@ class Review:
         note = "No call of yours has done that. Do it now, or say that it cannot be done."
         if not all(made[kind] for kind in claimed):
             return Objection("undone", note, error("the model claimed a change that no call made"))
-        if not owed or any(made.values()) or self.spec.rehearsal or plan.condition:
+        enough = made["call"] if plan.needs == "action" else made["file"] or made["call"]
+        if not owed or enough or self.spec.rehearsal or plan.condition:
             return None
-        if plan.needs == "action" and not evidence.reads:
-            return Objection("undone", note, error("it has no tool that can do this, and nothing was done"))
-        flagged = replace(said, silent=False, unverified=(*said.unverified, "Nothing was changed or called."))
-        return Objection(
-            "undone", "You have changed nothing yet. Do what the task asks, or say why not.", flagged
-        )
+        if plan.needs == "action" and not made["note"]:
+            return Objection("undone", note, replace(error(NO_MEANS), retryable=False))
+        doubt = "It only wrote things down." if made["note"] else "Nothing was changed or called."
+        flagged = replace(said, silent=False, unverified=(*said.unverified, doubt))
+        return Objection("undone", "That is not done yet. Do what the task asks, or say why not.", flagged)
 
     def _unconfirmed(self, report: str) -> list[str]:
         evidence = self.evidence

@@ -13,6 +13,7 @@ from runner.spec import Outcome
 REASON_CHARS = 200
 SILENCE = Ending(outcome=Outcome.OK, silent=True)
 
+_END_RUN = re.compile(r"""\W*status["']: ?["'](failed|nothing_to_report)["']""")  # its bare arguments
 _FAILED = re.compile(r"[\s*_`#>]*\[FAILED\][\s*_`:.-]*(.*)", re.I | re.S)
 
 
@@ -48,7 +49,7 @@ def verdict(text: str, finish: str | None, tools: Collection[str]) -> Ending | O
         return SILENCE
     if failed := _FAILED.match(text):
         return could_not(failed[1])
-    if is_printed_call(text, tools):
+    if is_printed_call(text, tools) or _END_RUN.match(text):
         note = "That was only text, so nothing was called. Make the call itself, or give your report."
         reason = "the model printed a tool call as text; its server may not be set up for tools"
         return Objection("printed", note, error(reason))

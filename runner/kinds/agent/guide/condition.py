@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 
 from runner.kinds.agent.checks.confirming import unconfirmed
+from runner.kinds.agent.context import as_data
 from runner.kinds.agent.guide.forms import NUMBER, TEXT, YES_OR_NO, fields, several
-from runner.kinds.agent.guide.material import Material
+from runner.kinds.agent.guide.material import SYSTEM, Material
 from runner.kinds.agent.prompt import now
 
 MOST_VALUES = 30
@@ -67,10 +68,16 @@ async def _by_comparing(material: Material, condition: str) -> Finding | None:
 
 
 async def _by_asking(material: Material, condition: str) -> Finding:
-    when = material.task.removeprefix(material.desk.run.spec.task).strip()
-    question = f"{when} Check whether {condition}. Give your finding in one sentence, then yes or no."
-    first = await material.ask("finding", question, fields(finding=TEXT, answer=YES_OR_NO))
-    second = await material.ask("holds", f"{when} Is it true that {condition}?", fields(answer=YES_OR_NO))
-    return Finding(
-        first["answer"] == "yes" if first["answer"] == second["answer"] else None, first["finding"]
+    """Asked in two ways. If they differ, the finding is judged by itself, and only a second no settles it."""
+    question = (
+        f"{material.when} Check whether {condition}. Give your finding in one sentence, then yes or no."
     )
+    first = await material.ask("finding", question, fields(finding=TEXT, answer=YES_OR_NO))
+    question, form = f"Is it true that {condition}?", fields(answer=YES_OR_NO)
+    second = await material.ask("holds", f"{material.when} {question}", form)
+    if first["answer"] == second["answer"]:
+        return Finding(first["answer"] == "yes", first["finding"])
+    third = await material.desk.ask(
+        "follows", SYSTEM, f"{as_data('Finding', first['finding'])}\n\n{question}", form
+    )
+    return Finding(False if second["answer"] == third["answer"] == "no" else None, first["finding"])

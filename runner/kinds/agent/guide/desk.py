@@ -20,15 +20,17 @@ from pydantic_ai.messages import (
 
 from runner.journal import since_last_prompt
 from runner.kinds.agent.bounds import answer_room
+from runner.kinds.agent.context import message_size
 from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.guide.forms import Schema, fits
 from runner.kinds.agent.replies import masked, reply_fields
-from runner.models import tokens
-from runner.models.requests import Form, Link, TooLong
+from runner.models.requests import Form, Link, Offer, TooLong
 from runner.run import Run
 
 # Room for a model that reasons first, and an end to one that repeats itself.
 DECISION_TOKENS = 4_000
+
+Examples = Sequence[tuple[str, dict[str, Any]]]
 
 
 class HandOver(Exception):
@@ -59,47 +61,47 @@ class Desk:
         system: str,
         question: str,
         schema: Schema,
-        examples: Sequence[tuple[str, dict[str, Any]]] = (),
+        examples: Examples = (),
         *,
         long: bool = False,
-        steady: bool = True,
     ) -> dict[str, Any]:
-        records = since_last_prompt(self.conversation.journal.records)
+        messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(system)])]
+        for asked, answered in examples:
+            spelled = json.dumps(answered, separators=(",", ":"))
+            messages += [ModelRequest([UserPromptPart(asked)]), ModelResponse([TextPart(spelled)])]
+        messages.append(ModelRequest([UserPromptPart(question)]))
+        text = await self._answer(name, messages, Form(schema), None if long else DECISION_TOKENS)
+        # Masked again, since JSON can spell a secret in another way.
+        if not fits(value := masked(in_json(text), self.run.mask), schema):
+            raise HandOver
+        return dict(value)
+
+    async def write(self, name: str, system: str, question: str, *, steady: bool = True) -> str:
+        """Prose is asked for plainly: inside a JSON string a small model drops links and lists."""
+        messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(system), UserPromptPart(question)])]
+        return await self._answer(name, messages, Form(None) if steady else [], None)
+
+    async def _answer(self, name: str, messages: list[ModelMessage], offer: Offer, most: int | None) -> str:
+        journal = self.conversation.journal
+        records = since_last_prompt(journal.records)
         kept = next((each for each in records if each["type"] == "answer" and each["name"] == name), None)
         if kept is None:
-            messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(system)])]
-            for asked, answered in examples:
-                spelled = json.dumps(answered, separators=(",", ":"))
-                messages += [ModelRequest([UserPromptPart(asked)]), ModelResponse([TextPart(spelled)])]
-            messages.append(ModelRequest([UserPromptPart(question)]))
-            size = tokens.count(system + question + json.dumps(examples))
-            kept = await self._request(
-                messages, Form(schema, steady), size, None if long else DECISION_TOKENS
-            )
+            await self.link.prepare()
+            size = sum(map(message_size, messages))
+            if size > self.link.window * self.run.config.agent.compact_at:
+                raise HandOver
+            room = min(filter(None, (answer_room(self.run, journal, size), most)), default=None)
+            try:
+                room = room if room and room < self.link.window - size else None
+                said = reply_fields(await self.link.request(messages, offer, room), size, self.run.mask)
+            except TooLong:
+                raise HandOver from None
+            self.run.progress(said["tokens_in"], said["tokens_out"])
+            kept = {key: said[key] for key in ("text", "finish", "tokens_in", "tokens_out")}
             self.conversation.record("answer", sync=False, name=name, **kept)
-        if not fits(kept["value"], schema):
+        if not kept["text"] or kept["finish"] in ("length", "content_filter", "error"):
             raise HandOver
-        return dict(kept["value"])
-
-    async def _request(
-        self, messages: list[ModelMessage], form: Form, size: int, most: int | None
-    ) -> dict[str, Any]:
-        await self.link.prepare()
-        free = self.link.window - size
-        if free < self.link.window * (1 - self.run.config.agent.compact_at):
-            raise HandOver
-        room = min(filter(None, (answer_room(self.run, self.conversation.journal, size), most)), default=None)
-        try:
-            response = await self.link.request(messages, form, room if room and room < free else None)
-        except TooLong:
-            raise HandOver from None
-        said = reply_fields(response, size, self.run.mask)
-        self.run.progress(said["tokens_in"], said["tokens_out"])
-        return {
-            "value": masked(in_json(said["text"]), self.run.mask),
-            "tokens_in": said["tokens_in"],
-            "tokens_out": said["tokens_out"],
-        }
+        return str(kept["text"])
 
 
 def in_json(text: str) -> Any:

@@ -1,54 +1,61 @@
 """Changing one file. The model chooses lines, and code makes the edit: asked for a whole file, it loses some."""
 
 import re
+from difflib import SequenceMatcher
 
-from runner.kinds.agent.guide.desk import HandOver
-from runner.kinds.agent.guide.forms import TEXT, fields, one_of, several
-from runner.kinds.agent.guide.material import Item, Material
+from runner.kinds.agent.context import as_data
+from runner.kinds.agent.guide.desk import HandOver, in_json
+from runner.kinds.agent.guide.forms import TEXT, YES_OR_NO, fields, one_of, several
+from runner.kinds.agent.guide.gathering import command
+from runner.kinds.agent.guide.material import SYSTEM, Item, Material
 from runner.tools.files import EMPTY_FILE
-from runner.words import code, plural
+from runner.words import code
 
 MOST_LINES = 200  # that a model can choose among
 _BULLET = re.compile(r"\s*[-*] (\[[ xX]\] )?")
-_HOW = "Does the request add lines to a file, remove lines, change lines that are there, or something else?"
-_HOW_EXAMPLES = [
-    ("put the date in log.md", {"edit": "add"}),
-    ("set the port to 80 in b.ini", {"edit": "change"}),
-    ("drop the old entries from a.txt", {"edit": "remove"}),
-    ("mark rent as paid in bills.md", {"edit": "change"}),
-    ("sort c.txt", {"edit": "other"}),
-]
 
 Edit = tuple[int, int, list[str]]  # the lines from one place to another, and what they become
 
 
-async def change(material: Material, path: str, item: Item | None) -> str | None:
-    """Returns what was done, in words that code wrote. None if it takes a command. `item` is the file, if there."""
-    desk, task = material.desk, f"Task: {material.task}"
+async def change(material: Material, path: str, item: Item | None, how: str, listing: str) -> str:
+    """Returns what was done, in words that code wrote. `item` is the file, if it is there."""
     if item is None or item.text == EMPTY_FILE:
-        content = (
-            await material.ask("content", f"{task}\n\nGive the text of {path}.", fields(text=TEXT), long=True)
-        )["text"]
-        await _make(material, 0, "write_file", path=path, content=content.rstrip("\n") + "\n")
-        return f"Wrote {code(path)}:\n\n" + "\n".join(
-            f"- {code(line)}" for line in content.splitlines() if line.strip()
-        )
-    form = fields(edit=one_of(["add", "remove", "change", "other"]))
-    how = (await desk.ask("edit", _HOW, desk.run.spec.task, form, _HOW_EXAMPLES))["edit"]
-    if how == "other":
-        return None
+        question = f"Task: {material.task}\n\nGive the text of {path}."
+        content = (await material.ask("content", question, fields(text=TEXT), long=True))["text"].rstrip("\n")
+        await _make(material, 0, "write_file", path=path, content=f"{content}\n")
+        return _account(path, [], [(0, 0, [line for line in content.splitlines() if line.strip()])])
     lines = item.text.replace("\r\n", "\n").split("\n")
+    if how == "other":
+        return _account(path, lines, await _by_command(material, path, lines, listing))
     edits = await (_added(material, path, lines) if how == "add" else _chosen(material, path, lines, how))
-    if not edits:
-        raise HandOver
-    said = [_in_words(lines[start:end], new) for start, end, new in edits]
-    for number, (start, end, new) in enumerate(reversed(edits)):
-        old, replacement = _unique(lines, start, end, new)
-        await _make(material, number, "edit_file", path=path, old=old, new=replacement)
+    account, calls = _account(path, lines, edits), []
+    for start, end, new in reversed(edits):
+        calls.append(_unique(lines, start, end, new))
         lines[start:end] = new
+    if in_json(item.text) is not None and in_json("\n".join(lines)) is None:
+        raise HandOver
+    for number, (old, replacement) in enumerate(calls):
+        await _make(material, number, "edit_file", path=path, old=old, new=replacement)
+    return account
+
+
+async def _by_command(material: Material, path: str, lines: list[str], listing: str) -> list[Edit]:
+    await command(material, listing)
+    after = await material.desk.call("edited", f"{path} after that", "read_file", path=path)
+    if after.failed:
+        raise HandOver
+    now = material.desk.conversation.result_of(after).replace("\r\n", "\n").split("\n")
+    steps = SequenceMatcher(None, lines, now).get_opcodes()
+    return [(start, end, now[first:last]) for tag, start, end, first, last in steps if tag != "equal"]
+
+
+def _account(path: str, lines: list[str], edits: list[Edit]) -> str:
+    said = [_in_words(lines[start:end], new) for start, end, new in edits if new or start < end]
+    if not said:
+        raise HandOver
     if len(said) == 1:
         return f"{code(path)}: {said[0]}"
-    return f"{code(path)}: {plural(len(said), 'change')}\n\n" + "\n".join(f"- {each}" for each in said)
+    return f"{code(path)} is changed:\n\n" + "\n".join(f"- {each}" for each in said)
 
 
 async def _added(material: Material, path: str, lines: list[str]) -> list[Edit]:
@@ -90,12 +97,29 @@ async def _chosen(material: Material, path: str, lines: list[str], how: str) -> 
     answer = (await material.ask(how, f"Task: {material.task}\n\n{question}", fields(lines=form), long=True))[
         "lines"
     ]
+    if how == "remove":
+        answer = [line for line in dict.fromkeys(answer) if await _must_go(material, line)]
     becomes = (
-        {line: [] for line in answer} if how == "remove" else {each["old"]: [each["new"]] for each in answer}
+        {line: [] for line in answer}
+        if how == "remove"
+        else {each["old"]: [_shaped(each["new"], each["old"])] for each in answer}
     )
     if any(lines.count(line) > 1 for line in becomes):  # it cannot have said which of them
         raise HandOver
     return [(n, n + 1, becomes[line]) for n, line in enumerate(lines) if becomes.get(line, [line]) != [line]]
+
+
+async def _must_go(material: Material, line: str) -> bool:
+    """Listing lines, a small model takes their neighbours along."""
+    question = f"{as_data('One line', line)}\n\nTask: {material.task}\n\nIs this very line one of those to be removed?"
+    answer = await material.desk.ask(f"remove {line}", SYSTEM, question, fields(answer=YES_OR_NO))
+    return bool(answer["answer"] == "yes")
+
+
+def _shaped(new: str, old: str) -> str:
+    """With the indentation and the closing comma that a model drops."""
+    indentation = "" if new[:1].isspace() else old[: len(old) - len(old.lstrip())]
+    return indentation + new + "," * (old.endswith(",") and not new.endswith(","))
 
 
 def _unique(lines: list[str], start: int, end: int, new: list[str]) -> tuple[str, str]:

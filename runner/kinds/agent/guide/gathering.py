@@ -11,6 +11,7 @@ from runner.tools.lines import kinds
 TRIES = 2
 # Beside the result of a query or a search, no more of its source than this is shown.
 BESIDE_TOKENS = 400
+SELF_EVIDENT_TOKENS = 40
 MOST_COMMITS = 100
 COMMITS, UNCOMMITTED, BRANCHES, COMMAND = (
     "git commits",
@@ -18,7 +19,9 @@ COMMITS, UNCOMMITTED, BRANCHES, COMMAND = (
     "git branches",
     "a shell command",
 )
+_WORD = {"type": "string", "pattern": r'^[^ "\\]{1,40}$'}
 _LOG = "--date=format-local:'%a %Y-%m-%d %H:%M' --format='- %s (%an, %ad)'"
+_RANKED = r"""awk -F '\t' '{ print (NR == 1 ? "The most active is " : "Then comes ") $2 " with " $1 + 0 }'"""
 _GIT = {
     UNCOMMITTED: "git --no-optional-locks status --short | grep . || git --no-optional-locks status",
     BRANCHES: (
@@ -45,7 +48,7 @@ async def explore(material: Material, listing: str) -> None:
     elif choice in _GIT:
         _keep(material, await desk.call("git", choice, "shell", command=_GIT[choice]))
     else:
-        _keep(material, await desk.call(f"read {choice}", choice, "read_file", path=choice))
+        _keep(material, await desk.call(f"look {choice}", choice, "read_file", path=choice))
 
 
 def _keep(material: Material, call: Call) -> None:
@@ -59,13 +62,13 @@ async def _commits(material: Material) -> Call:
     desk = material.desk
     units = one_of(["hours", "days", "weeks", "months", "commits"])
     examples = [
-        ("What did we do yesterday?", {"number": 1, "unit": "days"}),
-        ("Who made the latest change?", {"number": 1, "unit": "commits"}),
-        ("What is new in the code?", {"number": 10, "unit": "commits"}),
-        ("Commits of the past 36h", {"number": 36, "unit": "hours"}),
+        ("What did we do yesterday?", {"unit": "days", "number": 1}),
+        ("Who made the latest change?", {"unit": "commits", "number": 1}),
+        ("Who did the most this month?", {"unit": "months", "number": 1}),
+        ("What is new in the code?", {"unit": "commits", "number": 10}),
     ]
     question = "How far back in the git history does the request look?"
-    back = await desk.ask("back", question, desk.run.spec.task, fields(number=WHOLE, unit=units), examples)
+    back = await desk.ask("back", question, desk.run.spec.task, fields(unit=units, number=WHOLE), examples)
     number, unit = min(max(back["number"], 0), 9999), back["unit"]
     if unit == "commits":
         label, which = f"The last {number or 1} commits", f"-n {number or 1}"
@@ -75,7 +78,7 @@ async def _commits(material: Material) -> Call:
     script = (
         f'set -e; count=$(git rev-list --count {which} HEAD); echo "$count commits"; '
         f"git log {which} {_LOG} | head -n {MOST_COMMITS}; "
-        f'[ "$count" -lt 4 ] || {{ echo By author:; git shortlog -sn {which} HEAD; }}'
+        f"git shortlog -sn {which} HEAD | {_RANKED}"
     )
     return await desk.call("git", label, "shell", command=script)
 
@@ -105,7 +108,8 @@ async def work_out(material: Material, *, counts: bool) -> None:
     """Has code do the counting, and the searching of what is too long to be shown."""
     for item in list(material.items):
         cut = material.is_cut(item)
-        if not (counts or cut):
+        is_csv = item.label.lower().endswith((".csv", ".tsv"))
+        if not (counts or cut or (is_csv and len(material.items) == 1)):
             continue
         if len(item.text) > MAX_OUTPUT_CHARS:  # the journal does not have all of it
             raise HandOver
@@ -152,12 +156,31 @@ async def _search(material: Material, item: Item, *, counts: bool) -> None:
     sample = kinds(item.text) if is_log else excerpt(item.text, BESIDE_TOKENS)
     question = (
         f"{as_data(f'Some lines of {item.label}', sample)}\n\nTask: {desk.run.spec.task}\n\n"
-        f"Give the one word or short phrase to search for, which marks the lines to {'count' if counts else 'read'}. "
-        "Give * for all lines."
+        f"Which single word of the lines marks those to {'count' if counts else 'read'}? Say ALL for all lines."
     )
-    phrase = (await desk.ask(name, SYSTEM, question, fields(search=TEXT)))["search"].strip() or "*"
+    word = (await desk.ask(name, SYSTEM, question, fields(word=_WORD)))["word"].strip("* ")
+    phrase = "*" if word in ("", "ALL") else word
     call = await desk.call(
         name, f"Search of all of {item.label}", "read_more", output=item.output, find=phrase
     )
     item.shown = (sample if material.is_cut(item) and not counts else "") if is_log else None
     _keep(material, call)
+
+
+async def side_by_side(material: Material) -> None:
+    """Given two sources at once, a small model mixes up which said what."""
+    items, desk = material.items, material.desk
+    lines = [dict.fromkeys(filter(None, map(str.strip, item.text.splitlines()))) for item in items]
+    if len(items) == 2 and 2 * len(lines[0].keys() & lines[1].keys()) >= max(min(map(len, lines)), 1):
+        for item, other, own, others in zip(items, items[::-1], lines, lines[::-1], strict=True):
+            only = "\n".join(line for line in own if line not in others) or "(nothing)"
+            item.shown = f"These are in {item.label} but not in {other.label}:\n{only}"
+        return
+    for item in items:
+        if tokens.count(item.text) > SELF_EVIDENT_TOKENS:
+            question = (
+                f"{material.text_of(item)}\n\nRequest: {desk.run.spec.task}\n\n"
+                "This is one of its sources. Do not compare yet: state only what this one says on the matter."
+            )
+            system = "Answer from the data alone, briefly."
+            item.shown = await desk.write(f"note {item.output}", system, question)

@@ -40,6 +40,10 @@ class Material:
         return cast(Prompt, self.desk.conversation.turns[0]).text
 
     @property
+    def when(self) -> str:
+        return self.task.rpartition("\n\n")[2]
+
+    @property
     def room(self) -> int:
         """For one item, in tokens."""
         share = self.desk.link.window // 2 // max(len(self.items), 2)
@@ -54,17 +58,16 @@ class Material:
 
     def text(self, *, memory: bool = True) -> str:
         items = [*self.memory, *self.items] if memory else self.items
-        return "\n".join(as_data(each.label, self._fitted(each)) for each in items if each.shown != "")
+        return "\n".join(self.text_of(each) for each in items if each.shown != "")
 
     async def ask(
-        self, name: str, question: str, schema: Schema, *, memory: bool = True, **how: bool
+        self, name: str, question: str, schema: Schema, *, memory: bool = True, long: bool = False
     ) -> dict[str, Any]:
-        return await self.desk.ask(
-            name, SYSTEM, f"{self.text(memory=memory)}\n\n{question}".strip(), schema, (), **how
-        )
+        prompt = f"{self.text(memory=memory)}\n\n{question}".strip()
+        return await self.desk.ask(name, SYSTEM, prompt, schema, long=long)
 
-    def _fitted(self, item: Item) -> str:
-        return excerpt(item.shown or item.text, self.room)
+    def text_of(self, item: Item) -> str:
+        return as_data(item.label, excerpt(item.shown or item.text, self.room).strip("\n"))
 
 
 def excerpt(text: str, room: int) -> str:

@@ -20,11 +20,12 @@ from runner.web.access import addresses_in
 # A longer task, or one with more steps, is left to the model and its tools.
 SIMPLE_TASK_CHARS, SIMPLE_STEPS = 400, 6
 MOST_ADDRESSES = 12
+_SILENCE = re.compile(r"\b(quiet|silen(t|ce)|nothing|no message)\b")
 _UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
 
 _STEPS = (
     "Break the request into the fewest steps. Each starts with: read, count (to tally or add up), "
-    "only if, modify, trigger, tell or other."
+    "compare, only if, modify, trigger, tell or other."
 )
 _STEPS_EXAMPLES = [
     (asked, {"steps": steps})
@@ -38,17 +39,35 @@ _STEPS_EXAMPLES = [
             ["read b.org/rss", "only if rent of a loft < 900", "tell which"],
         ),
         ("copy the port from a.md to b.ini", ["read a.md", "modify b.ini"]),
-        ("Errors in x.log? Then hit c.org/x", ["read x.log", "only if there are errors", "trigger c.org/x"]),
+        (
+            "Keep quiet while x.log is all ok, else hit c.org/x",
+            ["read x.log", "only if something is not ok", "trigger c.org/x"],
+        ),
         ("total hours in d.csv", ["read d.csv", "count total hours", "tell the total"]),
+        ("Is a.md newer than c.org/v?", ["read a.md", "read c.org/v", "compare the dates"]),
     )
 ]
-_QUIET = "Say whether the user wants a message ALWAYS, or ONLY when a condition holds."
+_QUIET = "Say whether the user wants a message or action ALWAYS, or ONLY when a condition holds."
 _QUIET_EXAMPLES = [
     ("Is the pool open? See URL", {"answer": "ALWAYS"}),
-    ("ping me if URL lists a new flat", {"answer": "ONLY"}),
+    ("let me know if URL lists a new flat", {"answer": "ONLY"}),
     ("Sum up URL, and say if it is worth reading", {"answer": "ALWAYS"}),
-    ("Any errors in x.log? Otherwise no message", {"answer": "ONLY"}),
-    ("Tell me once URL has seats again", {"answer": "ONLY"}),
+    ("Errors in x.log? Stay silent while it is clean", {"answer": "ONLY"}),
+    ("Once URL has seats again, hit URL", {"answer": "ONLY"}),
+]
+_EDIT = "What is to be done to the file: only read it, add lines, remove lines, change lines, or other?"
+_EDIT_EXAMPLES = [
+    ("put the date in log.md", {"do": "add"}),
+    ("What changed in a.txt?", {"do": "read"}),
+    ("rent is paid, mark it in bills.md", {"do": "change"}),
+    ("drop the old entries from a.txt", {"do": "remove"}),
+    ("sum of the errors in b.csv", {"do": "read"}),
+    ("sort c.txt", {"do": "other"}),
+]
+_WRITES = "Say whether the request only needs to READ files, or must also WRITE (add, edit, delete)."
+_WRITES_EXAMPLES = [
+    ("What changed in a.txt?", {"answer": "READ"}),
+    ("set the port to 80 in b.ini", {"answer": "WRITE"}),
 ]
 _NEEDS = (
     "Can this be answered from imagination and general knowledge, "
@@ -60,12 +79,13 @@ _NEEDS_EXAMPLES = [
     ("Remind me to stretch", {"needs": "knowledge"}),
     ("How are the markets?", {"needs": "live data"}),
 ]
-_DEED = "Is this step only a message to the user, or an action on something else?"
+_DEED = (
+    "Is this step a message to the user, saving a file, a local command, or something outside this computer?"
+)
 _DEED_EXAMPLES = [
     ("an alert", {"step": "message"}),
-    ("email to the landlord", {"step": "action"}),
-    ("silence", {"step": "message"}),
-    ("a restart", {"step": "action"}),
+    ("email to the landlord", {"step": "outside"}),
+    ("a commit", {"step": "command"}),
 ]
 
 
@@ -118,22 +138,49 @@ async def _understand(desk: Desk) -> Plan:
         if not files:
             return Plan(guided=True, needs="action" if needs == "action" else "facts")
     task, urls = _with_short_addresses(spec.task, addresses)
-    form = _steps_form([*urls, *files], free_reads=has_input or not simple)
+    form = _steps_form(
+        list(urls), list(files), in_workspace=bool(spec.options.workspace), free_reads=has_input or not simple
+    )
     steps = (await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"]
     plan = _from_steps(steps, urls, list(files))
     if not simple or len(steps) > SIMPLE_STEPS or _objects(steps, "other"):
         return replace(plan, open=True, condition="", changes=())
-    for deed in _objects(steps, "trigger"):
-        if not _mentioned(list(urls), [deed]) and await _is_action(desk, deed):
-            return replace(plan, open=True, needs="action")
-    return await _with_condition_confirmed(desk, plan, addresses)
+    plan = await _with_condition_confirmed(desk, plan, addresses)
+    form = fields(step=one_of(["message", "saving", "command", "outside"]))
+    deeds = [
+        (await desk.ask(f"deed {deed}", _DEED, deed, form, _DEED_EXAMPLES))["step"]
+        for deed in _objects(steps, "trigger")
+        if not _mentioned(list(urls), [deed])
+    ]
+    if "outside" in deeds or "command" in deeds:
+        return replace(plan, open=True, needs="action" if "outside" in deeds else plan.needs)
+    return await _with_edit_confirmed(desk, plan, task, files)
 
 
-async def _is_action(desk: Desk, deed: str) -> bool:
-    answer = await desk.ask(
-        f"deed {deed}", _DEED, deed, fields(step=one_of(["message", "action"])), _DEED_EXAMPLES
-    )
-    return bool(answer["step"] == "action")
+async def _with_edit_confirmed(desk: Desk, plan: Plan, task: str, files: dict[str, bool]) -> Plan:
+    """A change that is missed, and one that nobody asked for, are both wrong. It takes two answers of three."""
+    # Without a planned change, only the task's one file can be meant.
+    unplanned = list(files) if len(files) == 1 and not (plan.condition or plan.sources or plan.calls) else []
+    name = next(iter(plan.changes or unplanned), "")
+    if not files.get(name):
+        return plan
+    form = fields(answer=one_of(["READ", "WRITE"]))
+    if (
+        not plan.changes
+        and (await desk.ask("writes", _WRITES, task, form, _WRITES_EXAMPLES))["answer"] == "READ"
+    ):
+        return plan
+    choices = fields(do=one_of(["read", "add", "remove", "change", "other"]))
+    edit = (await desk.ask("edit", _EDIT, task, choices, _EDIT_EXAMPLES))["do"]
+    if edit != "read":
+        others = tuple(each for each in plan.files if each != name)
+        return replace(plan, changes=plan.changes or (name,), files=others, edit=edit, counts=False)
+    if (
+        plan.changes
+        and (await desk.ask("writes", _WRITES, task, form, _WRITES_EXAMPLES))["answer"] == "WRITE"
+    ):
+        return plan
+    return replace(plan, changes=(), files=tuple(files), tells=True)
 
 
 async def _with_condition_confirmed(desk: Desk, plan: Plan, addresses: dict[str, str]) -> Plan:
@@ -145,7 +192,7 @@ async def _with_condition_confirmed(desk: Desk, plan: Plan, addresses: dict[str,
         task = task.replace(written, "URL")
     answer = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
     quiet = answer["answer"] == "ONLY"
-    return replace(plan, quiet=quiet, condition=plan.condition if quiet or plan.calls or plan.changes else "")
+    return replace(plan, quiet=quiet, condition=plan.condition if quiet or plan.calls else "")
 
 
 def _with_short_addresses(task: str, addresses: dict[str, str]) -> tuple[str, dict[str, str]]:
@@ -161,11 +208,16 @@ def _with_short_addresses(task: str, addresses: dict[str, str]) -> tuple[str, di
     return task, {name: url for name, (_, url) in urls.items()}
 
 
-def _steps_form(names: list[str], *, free_reads: bool) -> Schema:
-    verbs = "read|" * free_reads + "count|only if|modify|trigger|tell|other"
-    free = {"type": "string", "pattern": f'^({verbs}) [^"\\\\]{{1,120}}$'}
-    step = {"anyOf": [one_of(f"read {name}" for name in names), free]} if names else free
-    return fields(steps=several(step, SIMPLE_STEPS + len(names)))
+def _steps_form(urls: list[str], files: list[str], *, in_workspace: bool, free_reads: bool) -> Schema:
+    """A step can read or modify only what the task names, if it names anything."""
+    verbs = "read|" * (free_reads and not files) + "modify|" * (in_workspace and not files)
+    free = {
+        "type": "string",
+        "pattern": f'^({verbs}count|compare|only if|trigger|tell|other) [^"\\\\]{{1,120}}$',
+    }
+    named = [*(f"read {name}" for name in (*urls, *files)), *(f"modify {name}" for name in files)]
+    step = {"anyOf": [one_of(named), free]} if named else free
+    return fields(steps=several(step, SIMPLE_STEPS + len(urls) + len(files)))
 
 
 def _from_steps(steps: list[str], urls: dict[str, str], files: list[str]) -> Plan:
@@ -177,18 +229,24 @@ def _from_steps(steps: list[str], urls: dict[str, str], files: list[str]) -> Pla
     unclear = [name for name in urls if name not in sources and name not in calls]
     changes = [(_mentioned(files, [what]) or [""])[-1] for what in _objects(steps, "modify")]
     conditions = _objects(steps, "only if")
+    # "Only if all is well, stay quiet" may have the condition either way round. Then it always reports.
+    backwards = bool(_SILENCE.search(" ".join(steps[first_if + 1 : first_if + 2])))
     return Plan(
         guided=True,
         sources=tuple(dict.fromkeys(urls[name] for name in sources)),
         calls=tuple(dict.fromkeys(urls[name] for name in calls)),
         unclear=tuple(dict.fromkeys(urls[name] for name in unclear)),
         needs="facts" if sources or _objects(steps, "read", "count") else None,
-        open=bool(unclear) or len(conditions) > 1 or len(set(changes)) > 1,
+        open=bool(unclear)
+        or len(conditions) > 1
+        or (backwards and bool(calls or changes))
+        or len(set(changes)) > 1,
         files=tuple(name for name in files if name not in changes),
         counts=bool(_objects(steps, "count")),
+        compares=bool(_objects(steps, "compare")),
         tells=bool(_objects(steps, "tell")) or not (calls or changes),
         changes=tuple(dict.fromkeys(changes)),
-        condition=conditions[0] if len(conditions) == 1 else "",
+        condition=conditions[0] if len(conditions) == 1 and not backwards else "",
     )
 
 

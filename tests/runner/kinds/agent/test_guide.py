@@ -1,0 +1,319 @@
+"""The narrow steps, on a scripted server that enforces schemas."""
+
+import json
+
+import pytest
+
+from runner.journal import tool_calls
+from runner.spec import UNCONFIRMED, Memory, Outcome, Plan
+from tests.support.programs import require
+from tests.support.scripted_model import call, in_form
+
+YES, NO = in_form(answer="yes"), in_form(answer="no")
+ONLY, ALWAYS, READ = (in_form(answer=word) for word in ("ONLY", "ALWAYS", "READ"))
+DISKS = json.dumps([{"mount": "/", "used": 41}, {"mount": "/srv", "used": 93}])
+
+
+@pytest.fixture(autouse=True)
+def enforcing(model):
+    model.enforces_schema = True
+
+
+@pytest.fixture
+def home(job):
+    job.options["workspace"], job.settings["workspaces"] = "home", {"home": job.workspace}
+    return job.workspace
+
+
+def steps(*each):
+    return in_form(steps=each)
+
+
+def planned(**parts):
+    return Plan(guided=True, open=False, **{"tells": True, **parts})
+
+
+def finding(answer):
+    return in_form(finding="The build is red.", answer=answer)
+
+
+async def test_a_source_is_classed_once_and_then_read_before_the_only_request(job, model, site):
+    site.pages["/news"], task = "Otters are back.", f"Sum up ({site.url('/news')})."
+    model.script(steps("read e.org/news", "tell the gist"), "Otters!", "Otters again!")
+    first = await job.run(task=task)
+    assert (first.report, first.plan.sources, first.sources) == ("Otters!", *[(site.url("/news"),)] * 2)
+    assert "Otters" not in model.requests[0].text
+    second = await job.run(task=task, fire_id="fire2", plan=first.plan)
+    assert (second.report, second.plan, len(model.requests), len(model.probes)) == (
+        "Otters again!",
+        None,
+        3,
+        1,
+    )
+    assert (job.last.tools, "Otters are back." in job.last.text) == ([], True)
+
+
+@pytest.mark.parametrize(("answer", "called"), [("yes", True), ("no", False)])
+async def test_an_address_for_its_effect_is_called_only_when_the_condition_holds(
+    job, model, site, answer, called
+):
+    site.pages |= {"/ci": "red", "/wake": "ok"}
+    plan = steps("read e.org/ci", "only if it is red", "trigger f.org/wake")
+    model.script(plan, ONLY, finding(answer), in_form(answer=answer))
+    ending = await job.run(task=f"If {site.url('/ci')} is red, ping {site.url('/wake')}")
+    assert (ending.outcome, ending.silent, site.visits) == (
+        Outcome.OK,
+        not called,
+        ["/ci", *["/wake"] * called],
+    )
+    assert (ending.plan.calls, ending.sources) == ((site.url("/wake"),), (site.url("/ci"),))
+
+
+async def test_a_rehearsal_calls_nothing(job, model, site):
+    ending = await job.run(
+        task="Ping it.", rehearsal=True, plan=planned(calls=(site.url("/wake"),), tells=False)
+    )
+    assert ("would call" in ending.report, site.visits) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "plan", [steps("tell it"), steps("only if it is Monday", "read e.org/ring"), "I do not follow."], ids=str
+)
+async def test_an_address_in_doubt_is_not_fetched_ahead(job, model, site, plan):
+    model.script(plan)
+    model.default = lambda request: ALWAYS if request.schema else call("ask", question="Shall I?")
+    ending = await job.run(task=f"On Mondays: {site.url('/ring')}")
+    assert (ending.outcome, ending.plan.unclear, site.visits) == (
+        Outcome.NEEDS_HUMAN,
+        (site.url("/ring"),),
+        [],
+    )
+
+
+async def test_reading_ahead_keeps_to_the_host_rules(job, model, site):
+    site.pages["/news"] = "Private."
+    ending = await job.run(task=site.url("/news"), operator=False, plan=planned(sources=(site.url("/news"),)))
+    assert (ending.source_down, site.visits, model.requests) == (True, [], [])
+
+
+async def test_a_missing_file_fails_without_a_report_being_asked_for(job, model, home):
+    model.script(steps("read minutes.md", "tell the gist"))
+    ending = await job.run(task="Sum up minutes.md")
+    assert (ending.source_down, "minutes.md" in ending.reason, len(model.requests)) == (True, True, 1)
+
+
+@pytest.mark.parametrize(("limit", "silent"), [(90, False), (95, True)])
+async def test_code_compares_the_figures(job, model, site, limit, silent):
+    site.pages["/disks"] = DISKS
+    model.script(
+        in_form(values=[{"name": "/", "value": 41}, {"name": "/srv", "value": 93}]), "/srv is at 93."
+    )
+    plan = planned(sources=(site.url("/disks"),), condition=f"any disk is over {limit}% full", quiet=True)
+    ending = await job.run(task=site.url("/disks"), plan=plan)
+    assert (ending.outcome, ending.silent, ending.unverified) == (Outcome.OK, silent, ())
+
+
+async def test_a_figure_that_the_model_left_out_breaks_the_silence(job, model, site):
+    site.pages["/disks"] = DISKS
+    model.script(in_form(values=[{"name": "/", "value": 41}] * 2))
+    ending = await job.run(
+        task=site.url("/disks"), plan=planned(sources=(site.url("/disks"),), condition="use > 90", quiet=True)
+    )
+    assert (ending.silent, ending.unverified) == (False, ("I am not sure whether use > 90.",))
+
+
+@pytest.mark.parametrize(
+    ("answers", "silent"),
+    [([finding("no"), YES, NO], False), ([finding("yes"), NO, YES], False), ([finding("yes"), NO, NO], True)],
+)
+async def test_a_condition_in_doubt_rings_flagged_and_calls_nothing(job, model, site, answers, silent):
+    site.pages["/ci"] = "amber"
+    model.script(*answers)
+    plan = planned(sources=(site.url("/ci"),), calls=(site.url("/wake"),), condition="it is red", quiet=True)
+    ending = await job.run(task=site.url("/ci"), plan=plan)
+    assert (ending.silent, bool(ending.unverified), site.visits) == (silent, not silent, ["/ci"])
+
+
+@pytest.mark.parametrize(
+    "plan", [("only if it is open", "tell when"), ("only if all is well", "tell to stay quiet")]
+)
+async def test_a_condition_that_is_not_confirmed_silences_nothing(job, model, site, plan):
+    site.pages["/pool"] = "Shut."
+    model.script(steps("read e.org/pool", *plan))
+    model.default = lambda request: ALWAYS if request.schema else "It is shut."
+    ending = await job.run(task=f"When is {site.url('/pool')} open?")
+    assert (ending.report, ending.plan.quiet) == ("It is shut.", False)
+
+
+async def test_sqlite_adds_up_a_table(job, model, home):
+    (home / "spent.csv").write_text("Item;Cost\n" + "tea;1,25\nrent;700,00\n" * 400)
+    wrong, right = (
+        in_form(sql=f"SELECT sum({name}) AS total FROM spent WHERE item = 'Tea'") for name in ("x", "cost")
+    )
+    model.script(wrong, right, "Tea cost 500.")
+    ending = await job.run(task="What did tea cost? spent.csv", plan=planned(counts=True))
+    assert (ending.report, ending.unverified) == ("Tea cost 500.", ())
+    assert "total = 500" in job.last.text and "700,00" not in job.last.text
+
+
+async def test_code_counts_the_lines_of_a_log(job, model, home):
+    (home / "app.log").write_text(
+        "".join(f"10:{n % 60:02} {'ERROR' if n % 100 == 7 else 'fine'}\n" for n in range(9000))
+    )
+    model.script(in_form(word="error"), "90 errors.")
+    ending = await job.run(task="How many errors has app.log?", plan=planned(counts=True))
+    assert (ending.report, ending.unverified, "90 lines have" in job.last.text) == ("90 errors.", (), True)
+
+
+async def test_code_finds_what_two_lists_do_not_share(job, model, home):
+    (home / "a.txt").write_text("ash\nbeech\ncedar\n")
+    (home / "b.txt").write_text("cedar\nash\n")
+    await job.run(task="What is in a.txt but not b.txt?", plan=planned(compares=True))
+    assert "not in b.txt:\nbeech\n" in job.last.text and "cedar" not in job.last.text
+
+
+async def test_code_writes_the_git_command(job, model, home):
+    require("bwrap")
+    model.script(call("shell", command="git init -q . && git commit -q --allow-empty -m 'Mend the gate'"))
+    await job.run(plan=Plan())
+    model.script(in_form(look_at="git commits"), in_form(unit="days", number=1), "The gate is mended.")
+    ending = await job.run(task="What was committed?", fire_id="fire2", plan=planned(needs="facts"))
+    assert (ending.outcome, "1 commits\n- Mend the gate" in job.last.text) == (Outcome.OK, True)
+
+
+LIST = "# List\r\n- [x] ink\r\n- [ ] tea\r\n"
+
+
+@pytest.mark.parametrize(
+    ("edit", "answer", "after"),
+    [
+        ("add", in_form(new_lines=["milk"], place="end"), f"{LIST}- [ ] milk\r\n"),
+        (
+            "add",
+            in_form(new_lines=["- [ ] tea", "milk"], place="top"),
+            LIST.replace("\n", "\n- [ ] milk\r\n", 1),
+        ),
+        ("change", in_form(lines=[{"old": "- [ ] tea", "new": "- [x] tea"}]), LIST.replace("[ ]", "[x]")),
+    ],
+)
+async def test_code_makes_the_edit_and_says_what_it_was(job, model, home, edit, answer, after):
+    (home / "list.md").write_bytes(LIST.encode())
+    model.script(answer)
+    ending = await job.run(task="Mend list.md", plan=planned(changes=("list.md",), edit=edit))
+    assert ((home / "list.md").read_bytes().decode(), len(model.requests)) == (after, 1)
+    assert (ending.report.startswith("`list.md`: "), ending.unverified) == (True, ())
+
+
+async def test_each_line_is_removed_only_on_a_yes_of_its_own(job, model, home):
+    (home / "list.md").write_bytes(LIST.encode())
+    model.script(in_form(lines=["# List", "- [x] ink"]), NO, YES)
+    ending = await job.run(task="Tidy list.md", plan=planned(changes=("list.md",), edit="remove"))
+    assert (home / "list.md").read_bytes() == b"# List\r\n- [ ] tea\r\n"
+    assert ending.report == "`list.md`: removed `- [x] ink`"
+
+
+async def test_an_edit_waits_for_approval_and_is_then_made_once(job, model, home):
+    job.options["mode"] = "strict"
+    (home / "list.md").write_text("tea\n")
+    model.script(in_form(new_lines=["milk"], place="end"))
+    fire = {"task": "Add milk to list.md", "plan": planned(changes=("list.md",), edit="add")}
+    assert (await job.run(**fire)).outcome == Outcome.NEEDS_HUMAN
+    assert (await job.go_on("approve", **fire)).outcome == Outcome.OK
+    assert ((home / "list.md").read_text(), len(model.requests)) == ("tea\nmilk\n", 1)
+
+
+async def test_wherever_a_crash_tears_the_journal_no_effect_is_repeated(job, model, home, site):
+    site.pages["/wake"] = "ok"
+    model.default = lambda request: in_form(text="one") if request.schema else "[FAILED] I cannot tell."
+    fire = {
+        "task": f"Start log.md, and ping {site.url('/wake')}",
+        "plan": planned(changes=("log.md",), calls=(site.url("/wake"),), tells=False),
+    }
+    await job.run(**fire)
+    lines = job.journal.read_bytes().splitlines(keepends=True)
+    started = [n for n, line in enumerate(lines) if json.loads(line)["type"] == "started"]
+    for kept in range(started[-2] + 1, len(lines)):
+        site.visits.clear()
+        (home / "log.md").write_text("since")
+        job.journal.write_bytes(b"".join(lines[:kept]))
+        await job.go_on("retry", **fire)
+        assert (home / "log.md").read_text() == "since"
+        assert site.visits == ["/wake"] * (started[-2] + 1 < kept <= started[-1])
+
+
+async def test_a_change_that_was_planned_and_not_made_is_flagged(job, model, home):
+    (home / "list.md").write_text("tea\n")
+    model.script(in_form(lines=[]), "All is in order.", in_form(step={"report": "All is in order."}))
+    ending = await job.run(task="Tidy list.md", plan=planned(changes=("list.md",), edit="remove"))
+    assert ending.unverified == ("Nothing was changed or called.",)
+
+
+async def test_a_task_that_needs_no_source_is_just_written(job, model):
+    model.script(in_form(needs="knowledge"), "What is 17 × 23?")
+    ending = await job.run(task="A practice question, please.")
+    assert (ending.report, ending.unverified, "temperature" in job.last.body) == (
+        "What is 17 × 23?",
+        (),
+        False,
+    )
+
+
+async def test_an_action_without_any_means_fails_at_once(job, model):
+    model.script(in_form(needs="action"))
+    ending = await job.run(task="Phone the plumber.")
+    assert (ending.outcome, ending.retryable, len(model.requests)) == (Outcome.ERROR, False, 1)
+
+
+async def test_facts_that_were_never_looked_up_are_not_ok_and_few_tools_are_offered(job, model):
+    model.script(in_form(needs="live data"), "Sunny.", in_form(step={"report": "Sunny."}))
+    assert (await job.run(task="How is the weather?")).outcome == Outcome.ERROR
+    assert model.requests[1].tools == ["shell", "fetch", "remember", "ask", "subagent", "end_run"]
+
+
+async def test_a_printed_call_is_asked_for_again_under_the_schema(job, model, home):
+    (home / "a").write_text("Tuesday")
+    printed = 'Let me see.\n{"name": "write_file", "arguments": {"path": "b", "content": "x"}}'
+    model.script(printed, in_form(step={"tool": "read_file", "arguments": {"path": "a"}}), "Tuesday.")
+    assert (await job.run(plan=Plan(guided=True))).report == "Tuesday."
+    assert [bool(request.schema) for request in model.requests] == [False, True, False]
+    assert [each.name for each in tool_calls(job.journal)] == ["list_files", "read_file"]
+
+
+async def test_a_long_task_goes_straight_to_the_model_and_its_tools(job, model, home):
+    await job.run(task="Review the design with care. " * 20)
+    assert (len(model.requests), {"shell", "edit_file", "subagent"} <= set(job.last.tools)) == (1, True)
+
+
+async def test_a_model_that_needs_more_goes_on_with_its_tools(job, model, site):
+    site.pages |= {"/index": "See /story", "/story": "Otters are back."}
+    model.script("[MORE]", call("fetch", url=site.url("/story")), "Otters are back.")
+    ending = await job.run(task=site.url("/index"), plan=planned(sources=(site.url("/index"),)))
+    assert (ending.report, site.visits, "See /story" in job.last.text) == (
+        "Otters are back.",
+        ["/index", "/story"],
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("report", "unverified"), [("It is 4412.", ("4412",)), ("It is 5190, up from 4412.", ())]
+)
+async def test_memory_confirms_a_figure_only_beside_a_fresh_one(job, model, site, report, unverified):
+    site.pages["/level"], model.default = "Level: 5190", report
+    plan, memory = planned(sources=(site.url("/level"),)), Memory(recent=("It is 4412.",))
+    assert (await job.run(task=site.url("/level"), plan=plan, memory=memory)).unverified == unverified
+
+
+async def test_what_was_unconfirmed_is_not_confirmed_by_being_remembered(job, model, site):
+    site.pages["/level"], model.default = "Level: 5190", "It is 5190, up from 4412."
+    memory = Memory(recent=(f"2031-03-04 ({UNCONFIRMED}: 4412): It is 4412.",))
+    ending = await job.run(
+        task=site.url("/level"), plan=planned(sources=(site.url("/level"),)), memory=memory
+    )
+    assert ending.unverified == ("4412",)
+
+
+async def test_a_server_that_ignores_the_schema_is_asked_no_narrow_question(job, model):
+    model.enforces_schema = False
+    ending = await job.run()
+    assert (ending.plan, [request.schema for request in model.requests]) == (Plan(), [None])

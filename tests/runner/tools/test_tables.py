@@ -1,0 +1,60 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from runner.run import Failure
+from runner.tools.tables import table_in
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Item,Cost\ntea,"1,200.50"\nink,-0.25\n',
+        "Spent in May\r\n\r\nItem;Cost\r\ntea;1.200,50 €\r\n;\r\nink;-0,25 €\r\n",
+        "item\tcost\ntea\t$1200.5\nink\t-$0.25\nair\t\n",
+        json.dumps({"page": 1, "rows": [{"item": "tea", "cost": 1200.5}, {"item": "ink", "cost": "-0.25"}]}),
+        '{"item": "tea", "cost": 1200.5}\n{"item": "ink", "cost": -0.25}\n',
+    ],
+)
+def test_a_column_adds_up_however_it_was_saved(text):
+    assert table_in(text).query("SELECT sum(cost) AS total FROM data") == "total = 1200.25"
+
+
+@pytest.mark.parametrize(
+    "sql", ["SELECT sum(cost) FROM data", "SELECT max(cost) FROM data", "SELECT * FROM data WHERE cost > 5"]
+)
+def test_a_column_that_is_not_all_numbers_is_not_reckoned_with(sql):
+    with pytest.raises(Failure, match="cost"):
+        table_in("item,cost\ntea,12\nink,about 7\nair,3\n").query(sql)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "DROP TABLE data",
+        "ATTACH ':memory:' AS other",
+        "PRAGMA table_list",
+        "SELECT 1; SELECT 2",
+        "SELECT zeroblob(2000000000)",
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n",
+    ],
+)
+def test_a_query_only_reads_and_is_bounded(sql):
+    with pytest.raises(Failure):
+        table_in("a,b\n1,2\n").query(sql)
+
+
+@pytest.mark.parametrize(
+    "text", ["Dear all, the hall is shut today and tomorrow.\nSorry, again.", "[1, 2]", "a\nb\n"]
+)
+def test_other_text_is_no_table(text):
+    assert table_in(text) is None
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text('ab1.,;"\t\n []{}:-€'))
+def test_whatever_is_taken_for_a_table_can_be_queried(text):
+    if table := table_in(text):
+        assert table.query("SELECT count(*) AS n FROM data") == f"n = {len(table.rows)}"
