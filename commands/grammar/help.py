@@ -53,7 +53,7 @@ def _options_help(operator: bool) -> str:
             groups.setdefault(option.kind_names, []).append(option.name)
     return _paragraphs(
         "Options go before the colon, as in `timeout=10m`.",
-        *(f"**{kinds.capitalize()}** {_names(names)}" for kinds, names in groups.items()),
+        "\n".join(f"- **{kinds.capitalize()}** {_names(names)}" for kinds, names in groups.items()),
         "For one of them: `help notify`",
     )
 

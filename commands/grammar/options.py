@@ -145,6 +145,8 @@ OPTIONS = {option.name: option for option in (
            "Speaks when the page's product can be bought again."),
     Option("ignore", replace(types.listed(types.PROSE), prose=True), _WATCH, '".advert,Tip of the day"', "none",
            "CSS selectors for parts, or phrases for lines and feed items, that do not count."),
+    Option("grace", types.duration("365d"), kinds_with(lambda traits: traits.awaits_pings), "15m", "`1h`",
+           "How late a ping may be, and how long after `/start` the end may come."),
     Option("before", types.listed(types.duration("365d")), _RINGS, "1d,1h", "none",
            "How long ahead to give notice, as well."),
     Option("nag", types.or_off(types.duration("7d", shortest="1m")), _RINGS, "15m", "`off`",

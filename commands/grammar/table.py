@@ -132,6 +132,12 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             kind=Kind.SCRIPT,
             operators_only=True,
         ),
+        Command(
+            "expect NAME WHEN [OPTION=VALUE ...]",
+            "Gives an address for another job to ping, and rings when the ping is late.",
+            ("expect backup daily 03:00 grace=1h",),
+            kind=Kind.EXPECT,
+        ),
         Command("recipes", "Lists the ready-made jobs.", ("recipes",)),
         Command(
             "recipe ID [FIELD=VALUE ...]",

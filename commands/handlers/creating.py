@@ -1,4 +1,4 @@
-"""`schedule`, `script`, `watch`, `remind` and `rekey`."""
+"""`schedule`, `script`, `watch`, `expect`, `remind` and `rekey`."""
 
 import re
 from dataclasses import replace
@@ -15,7 +15,7 @@ from commands.jobs.definitions import define
 from commands.jobs.pins import pin_for
 from commands.jobs.saving import create
 from commands.present.wording import about_job, in_words, outlook
-from commands.webhooks.intake import with_first_secret, with_new_secret
+from commands.webhooks.intake import listens, with_first_secret, with_new_secret
 from runner.kinds.traits import Kind
 from scheduler.engine.levers import read_levers
 from scheduler.model.job import Job, short_id
@@ -27,7 +27,6 @@ from scheduler.notifications.voice.head import HEAD_CHARS, head
 from scheduler.notifications.words import code, duration, escape, plural, series
 from scheduler.reports import read_report
 from scheduler.rules.nagging import MOST_REPEATS
-from scheduler.schedules.schedule import Webhook
 
 FIRST_LOOK_WAIT = 15
 QUEUED_SOON = 60
@@ -49,11 +48,11 @@ async def make(context: Context, request: Request) -> Reply:
 async def rekey(context: Context, request: Request) -> Reply:
     await context.write(wake=False)
     job = await find_job(context, request)
-    if not isinstance(job.schedule, Webhook):
+    if not listens(job):
         raise Refusal("conflict", f"{code(job.name)} has no secret: it does not fire on a webhook.")
     check_scope(context, request, job)
     reply = await about_job(context, job, f"✅ {title(job)} has a new secret. The old one no longer works.")
-    return await with_new_secret(context, job, job.schedule, reply)
+    return await with_new_secret(context, job, reply)
 
 
 async def _check_queue(context: Context, job: Job) -> None:

@@ -92,6 +92,8 @@ async def stored_definition(context: Context, job: Job) -> Definition:
 def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     """Refuses what could not run."""
     options = definition.options
+    if definition.kind.traits.awaits_pings:
+        _check_expectation(definition)
     if not context.settings.any_pool:
         _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
     if isinstance(definition.schedule, Webhook) and definition.kind.traits.task_is_template:
@@ -107,6 +109,15 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     first = next_fire(definition.schedule, definition.tz, context.typed_at)
     if options.expires and first and context.typed_at < options.expires <= first:
         raise Refusal("invalid", "It would expire before it next fires. Give a later `expires=`, or none.")
+
+
+def _check_expectation(definition: Definition) -> None:
+    if definition.once or isinstance(definition.schedule, After | Webhook):
+        raise Refusal(
+            "invalid", "Pings are expected on a schedule that repeats, such as `daily 03:00` or `every 1h`"
+        )
+    if definition.task:
+        raise Refusal("invalid", "A job that waits for pings has no task. To describe it, use `note=`")
 
 
 def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool) -> None:

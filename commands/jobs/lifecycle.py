@@ -147,6 +147,10 @@ async def rehearse(context: Context, job: Job, last: Run | None, compare_with: t
 
 async def fire(context: Context, job: Job, trigger: Trigger, **fields: Any) -> Run:
     """Queues a fire that someone asked for."""
+    if fields.get("kind", job.kind).traits.awaits_pings:
+        raise Refusal(
+            "conflict", f"{code(job.name)} waits for pings, and has nothing to run. See `runs {job.name}`"
+        )
     transaction = await context.write()
     run = new_fire(job, trigger, context.settings, transaction.now, **fields)
     await transaction.apply(Decision(job, added=[run]))

@@ -73,7 +73,7 @@ class Recipe(_Part):
 
     @model_validator(mode="after")
     def _could_be_enabled(self) -> Self:
-        if not (self.task or Kind(self.kind).traits.watches):
+        if not self.task and Kind(self.kind).traits.needs_task:
             raise ValueError("it needs a `task`")
         try:
             read_when(self.when)

@@ -182,7 +182,7 @@ class _Planner:
         if new.kind.traits.task_is_command and not trusted:
             raise Refusal("forbidden", "Scripts are for operators.")
         check_rights(context, change.differences, trusted=trusted)
-        if not new.task and not new.kind.traits.watches:
+        if not new.task and new.kind.traits.needs_task:
             raise Refusal("invalid", "It has no `task`.")
         if len(new.task) > MAX_TASK:
             raise Refusal("limit", f"Its task is over {MAX_TASK:,} characters. Shorten it.")

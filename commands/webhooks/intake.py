@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 from commands.core.context import Context
 from commands.core.reply import Reply
+from commands.webhooks.pings import reach_note, with_new_address
 from scheduler.engine import actions
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.reasons import Why, reason_for
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import FINISHED, JobState
-from scheduler.notifications.links import is_loopback
 from scheduler.notifications.words import block, code
 from scheduler.rules.payloads import carry_of
 from scheduler.schedules.schedule import Webhook
@@ -100,36 +100,41 @@ def _skipped(outcome: Literal["inactive", "too_fast", "full"], run: Run) -> Rece
     return Receipt(outcome, f"The event was not taken: {run.reason}. Send it again later.")
 
 
+def listens(job: Job) -> bool:
+    return isinstance(job.schedule, Webhook) or job.kind.traits.awaits_pings
+
+
 async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:
-    """A job has a secret for as long as it fires on a webhook."""
+    """A job has a secret for as long as it listens."""
     has_one = await context.db.webhook_secrets.get(job.id)
-    if isinstance(job.schedule, Webhook):
-        return reply if has_one else await with_new_secret(context, job, job.schedule, reply)
+    if listens(job):
+        return reply if has_one else await with_new_secret(context, job, reply)
     if has_one:
         await (await context.write()).db.webhook_secrets.delete(job.id)
     return reply
 
 
-async def with_new_secret(context: Context, job: Job, trigger: Webhook, reply: Reply) -> Reply:
+async def with_new_secret(context: Context, job: Job, reply: Reply) -> Reply:
+    if not isinstance(trigger := job.schedule, Webhook):
+        return await with_new_address(context, job, reply)
     # Standard Webhooks reads what follows the prefix as base64, which 64 hex digits are.
     secret, url = SECRET_PREFIX + secrets.token_hex(32), _url(context, job)
     await (await context.write()).db.webhook_secrets.put(job.id, secret)
-    local = is_loopback(url)
     parts = [
         reply.text,
         f"Its secret, shown only now. For a new one: `rekey {job.name}`\n{block(secret)}",
         _forge_steps(url, trigger.event) if trigger.event else _sender_steps(url),
-        "Only this machine can reach that address. For others, set `public_url` under `[http]`." * local,
+        reach_note(url),
     ]
     data = reply.data | {"webhook": {"url": url, "secret": secret}}
     return replace(reply, text="\n\n".join(filter(None, parts)), data=data)
 
 
 async def hook_line(context: Context, job: Job) -> str:
-    if not isinstance(job.schedule, Webhook):
+    if not listens(job):
         return ""
     if await context.db.webhook_secrets.get(job.id):
-        return f"It listens at {code(_url(context, job))}"
+        return f"It listens at {code(_url(context, job) + '/SECRET' * job.kind.traits.awaits_pings)}"
     return f"It has no secret yet, so nothing can fire it. To make one: `rekey {job.name}`"
 
 

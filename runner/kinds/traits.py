@@ -11,6 +11,7 @@ class Kind(StrEnum):
     SCRIPT = "script"
     WATCH = "watch"
     REMINDER = "reminder"
+    EXPECT = "expect"
 
     @property
     def traits(self) -> "Traits":
@@ -30,6 +31,8 @@ class Traits:
     on_change: Kind | None = None
     # It rings through quiet hours, gives notices, can be snoozed, and has a cap of its own.
     rings: bool = False
+    # It has no task. Its schedule is when someone else's job is due to ping it, and each ping is a run.
+    awaits_pings: bool = False
     # A job that is not retried is a monitor, and is never disabled either.
     retries: Literal["by_default", "if_asked", "never"] = "by_default"
     # After a crash: the fire goes on, or is not safe to repeat, or the next fire makes up for it.
@@ -45,6 +48,10 @@ class Traits:
     def safe_to_repeat(self) -> bool:
         """Whether a run may be tried again when nobody knows how far it got."""
         return self.if_interrupted != "give_up"
+
+    @property
+    def needs_task(self) -> bool:
+        return not (self.watches or self.awaits_pings)
 
     @property
     def task_is_template(self) -> bool:
@@ -75,6 +82,14 @@ TRAITS: dict[str, Traits] = {
     ),
     Kind.REMINDER: Traits(
         plural="reminders", symbol="🔔", has_process=False, rings=True, payload="fields_in_text"
+    ),
+    Kind.EXPECT: Traits(
+        plural="expectations",
+        symbol="✅",
+        has_process=False,
+        awaits_pings=True,
+        retries="never",
+        payload="unused",
     ),
 }
 

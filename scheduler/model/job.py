@@ -89,7 +89,7 @@ class Job(Definition):
     state: JobState = JobState.ACTIVE
     reason: str = ""  # why it is disabled, or failing
     next_fire: float | None = None
-    next_notice: float | None = None  # a reminder's next advance notice
+    next_notice: float | None = None  # a reminder's next advance notice, or the next look for an overdue ping
     nag: Nag | None = None
     last_due: float | None = None  # no fire at or before this is claimed again, whatever the clock does
     paused_until: float | None = None

@@ -20,4 +20,5 @@ class Options(RunOptions):
     worker: str | None = None
     before: tuple[float, ...] = ()
     nag: float | None = None
+    grace: float = 3600
     given: tuple[str, ...] = ()

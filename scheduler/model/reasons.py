@@ -37,6 +37,7 @@ class Why(StrEnum):
     UNCONFIRMED = auto()
     DECLINED = auto()
     REPORT_GONE = auto()
+    NOT_LISTENING = auto()
     # It ended.
     REPORTED = auto()
     MODEL_CHANGED = auto()
@@ -77,6 +78,7 @@ _WORDS: dict[str, str] = {
     Why.UNCONFIRMED: "the report that it follows is not confirmed",
     Why.DECLINED: "you said no to the unconfirmed report",
     Why.REPORT_GONE: "the report that it follows is no longer kept",
+    Why.NOT_LISTENING: "the bot was not listening while the ping was due",
     Why.REPORTED: "{}",  # the runner's line: an exit code, a server's error, a model's verdict
     Why.MODEL_CHANGED: "{}",  # which model took the place of which
     Why.WITHDRAWN: "the job's {} changed after it had asked",

@@ -12,6 +12,7 @@ import bot.web.api.handlers  # noqa: F401 (registers them)
 from bot.web.api.door import Door, error
 from bot.web.api.openapi import document
 from bot.web.api.operation import OPERATIONS, Operation
+from bot.web.pings import ping_routes
 from bot.web.webhooks import hook_route
 from commands.core.entry import Core
 
@@ -48,4 +49,5 @@ def routes(core: Core, healthy: Callable[[], bool]) -> list[web.RouteDef]:
         web.get("/metrics", metrics),
         web.get("/healthz", health),
         hook_route(scheduler),
+        *ping_routes(scheduler),
     ]

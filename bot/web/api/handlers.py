@@ -34,7 +34,7 @@ async def list_jobs(context: Context, query: models.JobFilter) -> Reply:
 async def make_job(context: Context, body: models.NewJob) -> Reply:
     """Make a job, or submit a one-shot."""
     task = _task(body)
-    if task is None and not body.kind.traits.watches:
+    if task is None and body.kind.traits.needs_task:
         raise Refusal("invalid", "`task` is missing: it is what the job does.")
     if task and body.kind.traits.task_is_command:
         task = parse_script(task)
@@ -68,7 +68,7 @@ async def change_job(context: Context, job: str, body: models.JobChange) -> Repl
     if body.repin and same_model:
         await dispatch(context, Request("repin", found.id))
     if body.when or options or body.task is not None:
-        if body.task is not None and not _task(body) and not found.kind.traits.watches:
+        if body.task is not None and not _task(body) and found.kind.traits.needs_task:
             raise Refusal("invalid", "`task` is empty. Leave it out to keep the task as it is.")
         task = None if body.task is None else _task(body) or ""
         data = (await dispatch(context, Request("edit", found.id, body.when, options, body=task))).data

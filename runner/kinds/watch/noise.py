@@ -28,6 +28,10 @@ _AGE = re.compile(
     r"|\d{1,4} ?(?:秒|分[钟鐘]?|小[时時]|時間|天|日|초|분|시간|일) ?[前전]",
     re.IGNORECASE,
 )
+_AGE_HINT = re.compile(
+    r"ago|now|terday|today|last |left|remaining|s in |eben|gestern|instant|vor |il y a|hace |há | fa"
+    r"|geleden|sedan|siden|temu|назад|atrás|前|전"
+)
 _FIGURE = re.compile(r"(?<!\w)\w*\d\w*(?:[.,]\d+)*")
 _PRICE_KEY = re.compile(r"price|cost|amount|\brate", re.IGNORECASE)
 _LEAD = re.compile(r".*[:.|·–—] ")
@@ -47,11 +51,16 @@ class Spot:
 
 
 def ageless(line: str) -> str:
-    return _AGE.sub(_BLANK, line)
+    return _AGE.sub(_BLANK, line) if _may_hold_age(line) else line
+
+
+def _may_hold_age(text: str) -> bool:
+    """Many times faster than the search itself, which matters for megabytes."""
+    return bool(_AGE_HINT.search(text.lower()))
 
 
 def first_age(text: str) -> str:
-    found = _AGE.search(text)
+    found = next(filter(None, map(_AGE.search, filter(_may_hold_age, text.splitlines()))), None)
     return found[0] if found else ""
 
 

@@ -3,7 +3,7 @@
 from runner.spec import RunResult
 from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
-from scheduler.model.run import Run
+from scheduler.model.run import Run, Trigger
 from scheduler.notifications.voice.common import answering, sentence, title, to_owner
 from scheduler.notifications.voice.doubts import brief_doubts, doubts
 from scheduler.notifications.voice.head import head
@@ -55,7 +55,8 @@ def retry_dropped(job: Job, retry: Run) -> Message:
 
 
 def failing(job: Job, run: Run, result: RunResult) -> Message:
-    verb = "cannot see its source" if run.kind.traits.watches else "failed"
+    late = run.kind.traits.awaits_pings and run.trigger is Trigger.SCHEDULE
+    verb = "is late" if late else "cannot see its source" if run.kind.traits.watches else "failed"
     stays = f"To try again: `run {job.name}`" if job.once else "It stays on, and I will say when it recovers."
     text = f"❌ {title(job)} {verb}: {sentence(run.reason)} {stays}"
     return _of_monitor(job, run, result, text, cause="failing")

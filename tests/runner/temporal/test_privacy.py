@@ -49,7 +49,8 @@ def test_every_field_of_a_spec_reaches_the_worker():
         **dict.fromkeys(
             ("timeout", "idle", "steps", "budget", "above", "below", "priority", "allowance", "ran"), 7
         ),
-        **dict.fromkeys(("net", "private", "has_command", "rehearsal", "stock"), True),
+        **dict.fromkeys(("net", "private", "has_command", "rehearsal", "stock", "render"), True),
+        header="header",
         kind=Kind.WATCH,
         mode="strict",
         memory=False,

@@ -24,6 +24,7 @@ from runner.web.page import Element, Page, text_of
 STATED = ":root"  # as the selector of a threshold: what the page states for machines
 MAX_MATCHES = 50_000
 MAX_SHOP_ELEMENTS = 50_000
+MAX_SHOP_CHARS = 1_000_000
 
 _TAG_CHARS = 100
 _FOLDED_CHARS = 200  # hidden text that is longer is a tab or a fold, which a tap opens
@@ -65,11 +66,8 @@ def _matches(page: Page, selector: str) -> list[Element]:
 
 def _read_whole(page: Page, options: RunOptions) -> Reading:
     wants_phrase, wants_price = bool(options.contains or options.lacks), has_threshold(options)
-    product = None
-    if (wants_price or options.stock or not wants_phrase) and page.root.xpath(
-        "count(//*)"
-    ) <= MAX_SHOP_ELEMENTS:
-        product = Product(page)
+    small = page.root.xpath("count(//*)") <= MAX_SHOP_ELEMENTS and len(page.text) <= MAX_SHOP_CHARS
+    product = Product(page) if small and (wants_price or options.stock or not wants_phrase) else None
     stated = product and product.is_for_sale
     if page.needs_javascript and (wants_phrase or not stated):
         raise EmptyShell
