@@ -79,7 +79,11 @@ def _read_whole(page: Page, options: RunOptions) -> Reading:
         raise Failure("The page has no text. Check the URL.")
     if wants_phrase:  # "Sold out" is often a button or a badge, which is no part of the main text
         return Reading(page.text)
-    return Reading(_main_text(page), offer=_offer(product) if product and stated else "")
+    text = _main_text(page)
+    # An amount that nothing marks as the price may be a teaser's, and there the text is watched already.
+    tag = product.price.tag if product and product.price and not product.is_marked else None
+    covered = product and tag and not product.other_prices and text_of(tag.element) in text
+    return Reading(text, offer=_offer(product) if product and stated and not covered else "")
 
 
 def _main_text(page: Page) -> str:

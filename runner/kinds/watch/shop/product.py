@@ -75,7 +75,12 @@ class Product:
     def is_for_sale(self) -> bool:
         """Whether it is a shop's page, and not one that only mentions money."""
         tag = self.price.tag if self.price else None
-        return bool(self._stated or (tag and (tag.named or not tag.in_prose or self.in_stock is not None)))
+        return self.is_marked or bool(tag and (not tag.in_prose or self.in_stock is not None))
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether its markup says that there is an offer or a price."""
+        return bool(self._stated or (self.price and self.price.tag and self.price.tag.named))
 
     @cached_property
     def in_stock(self) -> bool | None:

@@ -65,6 +65,14 @@ async def test_a_figure_on_the_line_of_a_counter_still_counts(watching, site):
     assert "19 degrees" in await watch.says()
 
 
+async def test_a_teaser_that_names_an_amount_is_still_a_teaser(watching, site):
+    deals = cycle(["Goggles for 9 €", "A towel, 14 €", "Soap at 3 €"])
+    live(site, lambda: pool("Open", next(deals)))
+    watch = watching()
+    await watch.says()
+    assert [await watch.says(), await watch.says()] == [None, None]
+
+
 async def test_noise_that_starts_later_does_not_ring(watching, site):
     watch, visits = watching(), count(6)
     await watch.says(pool("5 visits"))
