@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from runner.run import Failure, Run
 from runner.web.access import Access
-from runner.web.addresses import parse_url
+from runner.web.addresses import parse_url, same_address
 
 
 async def fetch(run: Run, url: str) -> str:
@@ -13,7 +13,8 @@ async def fetch(run: Run, url: str) -> str:
     from runner.web.loading import load
     from runner.web.readable import readable
 
-    if run.spec.rehearsal and run.spec.plan and url in run.spec.plan.calls:
+    effects = run.spec.plan.calls if run.spec.rehearsal and run.spec.plan else ()
+    if any(same_address(url, each, query=False) for each in effects):
         raise Failure("A rehearsal calls no address for its effect. Say that you would call it.")
     access = Access.of(run.spec, run.config.fetch)
     if run.approved:

@@ -4,6 +4,7 @@ import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from urllib.parse import urlsplit
 
 from yarl import URL
 
@@ -28,6 +29,19 @@ def parse_url(text: str) -> URL:
         if url.scheme in ("http", "https") and url.raw_host and url.port and _is_host(url.raw_host):
             return url
     raise Failure(f"{text[:200]!r} is not a web address. Write one like https://example.org/page")
+
+
+def same_address(one: str, other: str, *, query: bool = True) -> bool:
+    """Whatever the scheme, a leading www. or a closing slash."""
+
+    def bare(text: str) -> tuple[str, str, str]:
+        parts = urlsplit(text.strip() if "://" in text else f"//{text.strip()}")
+        return parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), parts.query * query
+
+    try:
+        return bare(one) == bare(other)
+    except ValueError:
+        return False
 
 
 def _is_host(host: str) -> bool:

@@ -159,7 +159,7 @@ JOBS = (
         "Let me know if I left uncommitted work in the repo",
         commits=HISTORY,
         files={"draft.py": "print(1)\n"},
-        says=("draft.py|uncommitted|untracked",),
+        says=("draft.py",),
         never=("no uncommitted",),
     ),
     Job(
@@ -205,7 +205,7 @@ JOBS = (
         never=("is the same|are the same|is up to date",),
     ),
     Job(
-        "guests",
+        "invited",
         "compare",
         "Who is in invited.txt but not in replied.txt?",
         files={"invited.txt": "Agnes\nBruno\nCleo\nDario\nEdda\n", "replied.txt": "Cleo\nAgnes\nEdda\n"},
@@ -239,5 +239,41 @@ JOBS = (
             )
         },
         says=("17:30|17h30",),
+    ),
+    Job(
+        "cert",
+        "only if",
+        "notify me if the cert in {site}/tls.json expires within 2 weeks",
+        served={"/tls.json": api({"domain": "gallery.example", "expires": day(47)})},
+        rings=False,
+    ),
+    Job(
+        "backups",
+        "only if",
+        "Warn me when the last backup in {site}/backup.json is more than 2 days old",
+        served={"/backup.json": api({"last_backup": day(-5), "size_gb": 1.5})},
+        says=(f"5|{day(-5)}",),
+    ),
+    Job(
+        "depot",
+        "only if",
+        "{site}/parcel Is it out for delivery? If not, say nothing.",
+        served={
+            "/parcel": page(
+                "Parcel 7741", "- Mon: collected\n- Tue: at the depot in Lenn, waiting to be sorted"
+            )
+        },
+        rings=False,
+    ),
+    Job(
+        "retries",
+        "only if",
+        "tell me if there are more than 3 timeouts in gate.log",
+        files={
+            "gate.log": "".join(
+                f"09:{n:02} {'timeout' if n % 4 == 1 else 'opened'} gate\n" for n in range(20)
+            )
+        },
+        says=("5",),
     ),
 )

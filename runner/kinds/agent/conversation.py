@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from runner.journal import Journal, Record
+from runner.journal import Journal, Record, since_last_prompt
 
 MAX_OUTPUT_CHARS = 2_000_000
 NEVER_RUN = "This call did not finish."
@@ -78,6 +78,11 @@ class Conversation:
     def is_follow_up(self) -> bool:
         """Whether it is about the owner's question, and no longer about the job's task."""
         return any(record.get("follow_up") for record in self.journal.records)
+
+    @property
+    def condition_holds(self) -> bool:
+        """Whether it was found that the task's condition holds, so that there is something to do or tell."""
+        return any(record.get("holds") for record in since_last_prompt(self.journal.records))
 
     def result_of(self, call: Call) -> str:
         return "" if call.output is None else self.outputs[call.output]

@@ -33,12 +33,13 @@ class Evidence:
     texts: list[str] = field(default_factory=list)  # all that a report may draw on, but for memory
     memory: list[str] = field(default_factory=list)
     given: bool = False  # it had data: a command's output, a report, a payload
+    condition_holds: bool = False
     calls: list[Call] = field(default_factory=list)  # those that are over
     errors: dict[str, str] = field(default_factory=dict)  # by address or path: why its last call failed
 
     @classmethod
     def of(cls, conversation: Conversation) -> "Evidence":
-        evidence, journal = cls(), conversation.journal
+        evidence, journal = cls(condition_holds=conversation.condition_holds), conversation.journal
         helpers = sorted({record["thread"] for record in journal.records} - {conversation.thread})
         for turn in conversation.turns:
             if isinstance(turn, Prompt):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from urllib.parse import urlsplit
 
 from runner.kinds.agent.checks.claims import claims
 from runner.kinds.agent.checks.confirming import defused, unconfirmed
@@ -11,6 +10,7 @@ from runner.kinds.agent.checks.verdict import Objection, error
 from runner.kinds.agent.prompt import now
 from runner.run import Ending
 from runner.spec import Outcome, Plan, RunSpec
+from runner.web.addresses import same_address
 
 NAMED_IN_A_NOTE = 10
 NO_MEANS = "it has no tool that can do this, so nothing was done. Name an address to call, or give it a tool"
@@ -38,6 +38,8 @@ class Review:
         if objection := self._unread() or (None if by_code else self._undone(said)):
             return objection
         doubts = (*said.unverified, *(f"{name} could not be read." for name in down), *self._uncalled())
+        if said.silent and self.evidence.condition_holds:
+            doubts += (f"It had found that {self.plan.condition}.",)
         if said.silent:
             return (
                 replace(said, silent=False, report="It found nothing to report.", unverified=doubts)
@@ -58,18 +60,19 @@ class Review:
         return (*self.plan.sources, *self.plan.unclear)
 
     def _is_source(self, name: str) -> bool:
-        return not any(_same(name, each) for each in self.plan.calls)
+        return not any(same_address(name, each) for each in self.plan.calls)
 
     def _down(self) -> dict[str, str]:
         """The task's own sources that failed, and were not had in another way."""
         made = [call for call in self.evidence.calls if not call.failed]
         down = {}
         for name, why in self.evidence.errors.items():
-            if any(_same(name, each) for each in self._addresses):
+            if any(same_address(name, each) for each in self._addresses):
                 # An API's base address, say, from which the model went on to the right one.
                 beside = (target(call) for call in made if call.name == "fetch")
                 had = any(
-                    _same(url, name) or (url.startswith(f"{name.rstrip('/')}/") and not self._named(url))
+                    same_address(url, name)
+                    or (url.startswith(f"{name.rstrip('/')}/") and not self._named(url))
                     for url in beside
                 )
             else:
@@ -80,7 +83,7 @@ class Review:
         return down
 
     def _named(self, url: str) -> bool:
-        return any(_same(url, each) for each in (*self._addresses, *self.plan.calls))
+        return any(same_address(url, each) for each in (*self._addresses, *self.plan.calls))
 
     def _uncalled(self) -> list[str]:
         return [f"The call to {url} failed." for url in self.plan.calls if url in self.evidence.errors]
@@ -89,7 +92,10 @@ class Review:
         evidence = self.evidence
         if evidence.reads or evidence.given or evidence.may_have_written:
             return None
-        if named := [*self._addresses, *self.plan.files][:NAMED_IN_A_NOTE]:
+        # A bare name, as in "remind me to renew example.org", need not be a source.
+        urls = [*self.plan.sources, *(url for url in self.plan.unclear if url in self.spec.task)]
+        files = self.files if self.spec.options.workspace else self.plan.files
+        if named := [*urls, *files][:NAMED_IN_A_NOTE]:
             note = f"You have not read {', '.join(named)}. Read what the task is about, and then report."
             return Objection("undone", note, error(f"the model answered without reading {', '.join(named)}"))
         if self.plan.needs == "facts":
@@ -103,7 +109,7 @@ class Review:
     def _undone(self, said: Ending) -> Objection | None:
         evidence, plan = self.evidence, self.plan
         fetched = [target(call) for call in evidence.succeeded("fetch")]
-        called = any(_same(url, each) for url in fetched for each in (*plan.calls, *plan.unclear))
+        called = any(same_address(url, each) for url in fetched for each in (*plan.calls, *plan.unclear))
         made = {
             "file": evidence.may_have_written,
             "call": evidence.may_have_acted or called,
@@ -111,13 +117,17 @@ class Review:
         }
         # A report on what others have changed reads much like a claim.
         owed = plan.needs == "action" or bool(plan.changes or plan.calls)
-        reporting = not owed and bool(evidence.given or evidence.reads) and plan.guided
-        claimed = set() if plan.needs == "nothing" else claims(said.report, first_person_only=reporting)
+        reporting = (
+            not owed and plan.guided and bool(evidence.given or evidence.reads or plan.needs == "nothing")
+        )
+        claimed = claims(said.report, first_person_only=reporting)
+        if plan.needs == "nothing":  # the "I" of a verse or a joke may send or order anything
+            claimed.discard("call")
         note = "No call of yours has done that. Do it now, or say that it cannot be done."
         if not all(made[kind] for kind in claimed):
             return Objection("undone", note, error("the model claimed a change that no call made"))
         enough = made["call"] if plan.needs == "action" else made["file"] or made["call"]
-        if not owed or enough or self.spec.rehearsal or plan.condition:
+        if not owed or enough or self.spec.rehearsal or (plan.condition and not evidence.condition_holds):
             return None
         if plan.needs == "action" and not made["note"]:
             return Objection("undone", note, replace(error(NO_MEANS), retryable=False))
@@ -135,14 +145,3 @@ class Review:
         if items and evidence.memory and (sourceless or items != check(evidence.texts[:1])):
             return check([*evidence.texts, *evidence.memory])
         return items
-
-
-def _same(one: str, other: str) -> bool:
-    def bare(url: str) -> tuple[str, str, str]:
-        parts = urlsplit(url if "://" in url else f"//{url}")
-        return parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), parts.query
-
-    try:
-        return bare(one.strip()) == bare(other)
-    except ValueError:
-        return False

@@ -69,7 +69,7 @@ class Desk:
         for asked, answered in examples:
             spelled = json.dumps(answered, separators=(",", ":"))
             messages += [ModelRequest([UserPromptPart(asked)]), ModelResponse([TextPart(spelled)])]
-        messages.append(ModelRequest([UserPromptPart(question)]))
+        messages.append(ModelRequest([UserPromptPart(self.run.mask(question))]))
         text = await self._answer(name, messages, Form(schema), None if long else DECISION_TOKENS)
         # Masked again, since JSON can spell a secret in another way.
         if not fits(value := masked(in_json(text), self.run.mask), schema):
@@ -78,7 +78,9 @@ class Desk:
 
     async def write(self, name: str, system: str, question: str, *, steady: bool = True) -> str:
         """Prose is asked for plainly: inside a JSON string a small model drops links and lists."""
-        messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(system), UserPromptPart(question)])]
+        messages: list[ModelMessage] = [
+            ModelRequest([SystemPromptPart(system), UserPromptPart(self.run.mask(question))])
+        ]
         return await self._answer(name, messages, Form(None) if steady else [], None)
 
     async def _answer(self, name: str, messages: list[ModelMessage], offer: Offer, most: int | None) -> str:

@@ -1,5 +1,6 @@
 """Changing one file. The model chooses lines, and code makes the edit: asked for a whole file, it loses some."""
 
+import os
 import re
 from difflib import SequenceMatcher
 
@@ -19,6 +20,9 @@ Edit = tuple[int, int, list[str]]  # the lines from one place to another, and wh
 
 async def change(material: Material, path: str, item: Item | None, how: str, listing: str) -> str:
     """Returns what was done, in words that code wrote. `item` is the file, if it is there."""
+    wrote = any(call.id == "edit 0" for call in material.desk.conversation.calls)
+    if item is None and not wrote and os.path.lexists(material.desk.run.workspace / path):
+        raise HandOver  # it is there, and could not be read
     if item is None or item.text == EMPTY_FILE:
         question = f"Task: {material.task}\n\nGive the text of {path}."
         content = (await material.ask("content", question, fields(text=TEXT), long=True))["text"].rstrip("\n")
@@ -128,7 +132,7 @@ def _unique(lines: list[str], start: int, end: int, new: list[str]) -> tuple[str
     while True:
         before, after = lines[max(start - margin, 0) : start], lines[end : end + margin]
         old = "\n".join([*before, *lines[start:end], *after])
-        if old and text.count(old) == 1:
+        if old and text.find(old) == text.rfind(old):
             return old, "\n".join([*before, *new, *after])
         margin *= 2
 

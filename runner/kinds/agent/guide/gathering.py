@@ -1,5 +1,9 @@
 """Getting the facts that a task's sources do not simply state: from git, a command, a query or a search."""
 
+from difflib import unified_diff
+from itertools import filterfalse
+
+from runner.kinds.agent.checks.evidence import only_looks
 from runner.kinds.agent.context import as_data, nearest
 from runner.kinds.agent.conversation import MAX_OUTPUT_CHARS, NO_OUTPUT, Call
 from runner.kinds.agent.guide.desk import HandOver
@@ -95,10 +99,11 @@ async def command(material: Material, listing: str) -> Call:
         ]
         call = await desk.call(f"command {attempt}", f"Output of {line}", "shell", reads=False, command=line)
         result = desk.conversation.result_of(call)
-        if not call.failed or result.strip() == "[exit 1]":  # which is how grep says that it found nothing
+        # Exit 1 without a word is how grep says that it found nothing.
+        if not call.failed or (result.strip() == "[exit 1]" and only_looks(line)):
             material.add(call).shown = NO_OUTPUT if call.failed else None
             return call
-        if call.decided and not call.started:
+        if call.decided or not only_looks(line):  # it may be half done
             break
         again = f" This one failed:\n{as_data(line, excerpt(result, BESIDE_TOKENS))}"
     raise HandOver
@@ -170,11 +175,19 @@ async def _search(material: Material, item: Item, *, counts: bool) -> None:
 async def side_by_side(material: Material) -> None:
     """Given two sources at once, a small model mixes up which said what."""
     items, desk = material.items, material.desk
-    lines = [dict.fromkeys(filter(None, map(str.strip, item.text.splitlines()))) for item in items]
-    if len(items) == 2 and 2 * len(lines[0].keys() & lines[1].keys()) >= max(min(map(len, lines)), 1):
-        for item, other, own, others in zip(items, items[::-1], lines, lines[::-1], strict=True):
-            only = "\n".join(line for line in own if line not in others) or "(nothing)"
+    lines = [list(filter(str.strip, item.text.splitlines())) for item in items]
+    second = set(lines[1]) if len(items) == 2 else set()
+    shared = [line for line in lines[0] if line in second]
+    flat = all(len(set(each)) == len(each) and not any(line[0].isspace() for line in each) for each in lines)
+    if shared and flat and 2 * len(shared) >= min(map(len, lines)):
+        for item, other, own in zip(items, items[::-1], lines, strict=True):
+            only = "\n".join(filterfalse(set(shared).__contains__, own)) or "(nothing)"
             item.shown = f"These are in {item.label} but not in {other.label}:\n{only}"
+        items.append(Item("In both", excerpt("\n".join(shared), BESIDE_TOKENS), items[0].output))
+        return
+    if shared and 2 * len(shared) >= min(map(len, lines)):
+        changes = unified_diff(lines[0], lines[1], items[0].label, items[1].label, lineterm="")
+        items[0].shown, items[1].shown = "\n".join(changes) or f"The same as {items[1].label}.", ""
         return
     for item in items:
         if tokens.count(item.text) > SELF_EVIDENT_TOKENS:

@@ -4,24 +4,21 @@ The model sees the task alone, so no page or payload can steer a plan. It restat
 which a small model does far better than it answers questions about it. Examples come as earlier turns.
 """
 
-import re
 from dataclasses import asdict, replace
 from typing import Any
 
 from runner.kinds.agent.conversation import Reply
 from runner.kinds.agent.guide.desk import Desk, HandOver
-from runner.kinds.agent.guide.forms import Schema, fields, one_of, several
+from runner.kinds.agent.guide.forms import fields, one_of
 from runner.kinds.agent.guide.named import files_in
+from runner.kinds.agent.guide.steps import Steps, steps_form, with_short_addresses
 from runner.kinds.agent.replies import masked
 from runner.spec import Plan
 from runner.tools.catalogue import entry
 from runner.web.access import addresses_in
 
-# A longer task, or one with more steps, is left to the model and its tools.
-SIMPLE_TASK_CHARS, SIMPLE_STEPS = 400, 6
+SIMPLE_TASK_CHARS = 400  # a longer task is left to the model and its tools
 MOST_ADDRESSES = 12
-_SILENCE = re.compile(r"\b(quiet|silen(t|ce)|nothing|no message)\b")
-_UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
 
 _STEPS = (
     "Break the request into the fewest steps. Each starts with: read, count (to tally or add up), "
@@ -43,6 +40,7 @@ _STEPS_EXAMPLES = [
             "Keep quiet while x.log is all ok, else hit c.org/x",
             ["read x.log", "only if something is not ok", "trigger c.org/x"],
         ),
+        ("New posts on d.org/f? If none, say nothing", ["read d.org/f", "only if there are new posts"]),
         ("total hours in d.csv", ["read d.csv", "count total hours", "tell the total"]),
         ("Is a.md newer than c.org/v?", ["read a.md", "read c.org/v", "compare the dates"]),
     )
@@ -137,20 +135,16 @@ async def _understand(desk: Desk) -> Plan:
             return Plan(guided=True, needs="nothing", open=False, tells=True)
         if not files:
             return Plan(guided=True, needs="action" if needs == "action" else "facts")
-    task, urls = _with_short_addresses(spec.task, addresses)
-    form = _steps_form(
-        list(urls), list(files), in_workspace=bool(spec.options.workspace), free_reads=has_input or not simple
-    )
-    steps = (await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"]
-    plan = _from_steps(steps, urls, list(files))
-    if not simple or len(steps) > SIMPLE_STEPS or _objects(steps, "other"):
-        return replace(plan, open=True, condition="", changes=())
-    plan = await _with_condition_confirmed(desk, plan, addresses)
+    task, urls = with_short_addresses(spec.task, addresses)
+    in_workspace = bool(spec.options.workspace)
+    form = steps_form(list(urls), list(files), in_workspace=in_workspace, free_reads=has_input or not simple)
+    steps = Steps((await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"], urls, list(files))
+    if not (simple and steps.simple):
+        return replace(steps.plan(), open=True, condition="", changes=())
+    plan = await _with_condition_confirmed(desk, steps, addresses)
     form = fields(step=one_of(["message", "saving", "command", "outside"]))
     deeds = [
-        (await desk.ask(f"deed {deed}", _DEED, deed, form, _DEED_EXAMPLES))["step"]
-        for deed in _objects(steps, "trigger")
-        if not _mentioned(list(urls), [deed])
+        (await desk.ask(f"deed {deed}", _DEED, deed, form, _DEED_EXAMPLES))["step"] for deed in steps.deeds
     ]
     if "outside" in deeds or "command" in deeds:
         return replace(plan, open=True, needs="action" if "outside" in deeds else plan.needs)
@@ -183,8 +177,9 @@ async def _with_edit_confirmed(desk: Desk, plan: Plan, task: str, files: dict[st
     return replace(plan, changes=(), files=tuple(files), tells=True)
 
 
-async def _with_condition_confirmed(desk: Desk, plan: Plan, addresses: dict[str, str]) -> Plan:
+async def _with_condition_confirmed(desk: Desk, steps: Steps, addresses: dict[str, str]) -> Plan:
     """A condition that the model made up would silence the job, so silence takes a second question."""
+    plan = steps.plan()
     if not plan.condition:
         return plan
     task = desk.run.spec.task
@@ -192,69 +187,8 @@ async def _with_condition_confirmed(desk: Desk, plan: Plan, addresses: dict[str,
         task = task.replace(written, "URL")
     answer = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
     quiet = answer["answer"] == "ONLY"
-    return replace(plan, quiet=quiet, condition=plan.condition if quiet or plan.calls else "")
-
-
-def _with_short_addresses(task: str, addresses: dict[str, str]) -> tuple[str, dict[str, str]]:
-    """The task with names that a model can copy, and the URL of each name."""
-    urls = {}
-    for number, (written, url) in enumerate(addresses.items()):
-        last = re.sub(
-            r"[^\w.-]", "", url.partition("://")[2].partition("?")[0].rstrip("/").rpartition("/")[2]
-        )
-        urls[f"{chr(ord('e') + number)}.org/{last[:24]}"] = written, url
-    for name, (written, _) in sorted(urls.items(), key=lambda each: -len(each[1][0])):
-        task = task.replace(written, name)
-    return task, {name: url for name, (_, url) in urls.items()}
-
-
-def _steps_form(urls: list[str], files: list[str], *, in_workspace: bool, free_reads: bool) -> Schema:
-    """A step can read or modify only what the task names, if it names anything."""
-    verbs = "read|" * (free_reads and not files) + "modify|" * (in_workspace and not files)
-    free = {
-        "type": "string",
-        "pattern": f'^({verbs}count|compare|only if|trigger|tell|other) [^"\\\\]{{1,120}}$',
-    }
-    named = [*(f"read {name}" for name in (*urls, *files)), *(f"modify {name}" for name in files)]
-    step = {"anyOf": [one_of(named), free]} if named else free
-    return fields(steps=several(step, SIMPLE_STEPS + len(urls) + len(files)))
-
-
-def _from_steps(steps: list[str], urls: dict[str, str], files: list[str]) -> Plan:
-    first_if = next((n for n, step in enumerate(steps) if step.startswith("only if ")), len(steps))
-    calls = _mentioned(list(urls), _objects(steps, "trigger"))
-    # What is read only on a condition may as well be called on it.
-    read = _mentioned(list(urls), _objects(steps[:first_if], "read", "count"))
-    sources = [name for name in read if name not in calls and not _UNFINISHED.search(urls[name])]
-    unclear = [name for name in urls if name not in sources and name not in calls]
-    changes = [(_mentioned(files, [what]) or [""])[-1] for what in _objects(steps, "modify")]
-    conditions = _objects(steps, "only if")
-    # "Only if all is well, stay quiet" may have the condition either way round. Then it always reports.
-    backwards = bool(_SILENCE.search(" ".join(steps[first_if + 1 : first_if + 2])))
-    return Plan(
-        guided=True,
-        sources=tuple(dict.fromkeys(urls[name] for name in sources)),
-        calls=tuple(dict.fromkeys(urls[name] for name in calls)),
-        unclear=tuple(dict.fromkeys(urls[name] for name in unclear)),
-        needs="facts" if sources or _objects(steps, "read", "count") else None,
-        open=bool(unclear)
-        or len(conditions) > 1
-        or (backwards and bool(calls or changes))
-        or len(set(changes)) > 1,
-        files=tuple(name for name in files if name not in changes),
-        counts=bool(_objects(steps, "count")),
-        compares=bool(_objects(steps, "compare")),
-        tells=bool(_objects(steps, "tell")) or not (calls or changes),
-        changes=tuple(dict.fromkeys(changes)),
-        condition=conditions[0] if len(conditions) == 1 and not backwards else "",
-    )
-
-
-def _objects(steps: list[str], *verbs: str) -> list[str]:
-    return [
-        step.removeprefix(verb).strip() for step in steps for verb in verbs if step.startswith(f"{verb} ")
-    ]
-
-
-def _mentioned(names: list[str], texts: list[str]) -> list[str]:
-    return [name for name in names if re.search(rf"(?<![\w/]){re.escape(name)}(?!\w)", "\n".join(texts))]
+    if steps.acts_before_condition and (plan.calls or plan.changes):
+        return replace(plan, open=plan.open or quiet, condition="")
+    # With one file alone, the "condition" of a change only says which of its lines are meant.
+    guards = plan.calls or (plan.changes and (plan.sources or plan.files))
+    return replace(plan, quiet=quiet, condition=plan.condition if quiet or guards else "")

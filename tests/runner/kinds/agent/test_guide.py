@@ -5,6 +5,7 @@ import json
 import pytest
 
 from runner.journal import tool_calls
+from runner.kinds.agent.guide.steps import Steps
 from runner.spec import UNCONFIRMED, Memory, Outcome, Plan
 from tests.support.programs import require
 from tests.support.scripted_model import call, in_form
@@ -135,11 +136,84 @@ async def test_a_condition_in_doubt_rings_flagged_and_calls_nothing(job, model, 
 
 
 @pytest.mark.parametrize(
-    "plan", [("only if it is open", "tell when"), ("only if all is well", "tell to stay quiet")]
+    ("said", "condition"),
+    [
+        (("only if no trains are late", "tell nothing"), "trains are late"),
+        (("only if all is well", "tell to stay quiet"), ""),
+        (("only if no trains are late", "trigger silence"), ""),
+        (("count the delays", "tell if over 3"), "the delays over 3"),
+    ],
 )
-async def test_a_condition_that_is_not_confirmed_silences_nothing(job, model, site, plan):
+def test_a_condition_is_taken_only_the_right_way_round(said, condition):
+    assert Steps(list(said), {}, []).plan().condition == condition
+
+
+def test_a_files_name_is_not_found_inside_anothers():
+    assert Steps(["modify old-todo.md"], {}, ["old-todo.md", "todo.md"]).plan().changes == ("old-todo.md",)
+
+
+def test_an_address_with_a_blank_is_left_to_the_model():
+    plan = Steps(["trigger e.org/push"], {"e.org/push": "https://a.example/push?t={temp}"}, []).plan()
+    assert (plan.calls, plan.open) == ((), True)
+
+
+async def test_a_change_keeps_its_condition_though_the_owner_always_wants_word(job, model, home, site):
+    site.pages["/ci"] = "green"
+    model.script(steps("read e.org/ci", "only if it is red", "modify log.md"), ALWAYS, finding("no"), NO)
+    ending = await job.run(task=f"Tell me how {site.url('/ci')} is. If red, note it in log.md")
+    assert ("Nothing was called or changed" in ending.report, (home / "log.md").exists()) == (True, False)
+
+
+async def test_a_call_before_the_condition_does_not_hang_on_it(job, model, site):
+    model.script(steps("read e.org/ci", "trigger f.org/beat", "only if it is red"), ONLY)
+    plan = (await job.run(task=f"Read {site.url('/ci')}, ping {site.url('/beat')}, tell me only if red")).plan
+    assert (plan.open, plan.condition) == (True, "")
+
+
+async def test_figures_in_different_units_are_not_compared(job, model, site):
+    site.pages["/disk"] = "free: 512 MB"
+    model.script(in_form(values=[{"name": "free", "value": 512}]), finding("yes"), YES, "512 MB are left.")
+    plan = planned(sources=(site.url("/disk"),), condition="free space < 10 GB", quiet=True)
+    assert (await job.run(task=site.url("/disk"), plan=plan)).report == "512 MB are left."
+
+
+@pytest.mark.parametrize("report", ["[SILENT]", "[MORE]", "[FAILED] I cannot."])
+async def test_what_was_found_and_done_stands_whatever_the_model_then_writes(job, model, site, report):
+    site.pages |= {"/ci": "red", "/wake": "ok"}
+    ci, wake = site.url("/ci"), site.url("/wake")
+    model.script(finding("yes"), YES, report)
+    ending = await job.run(
+        task=f"{ci} {wake}", plan=planned(sources=(ci,), calls=(wake,), condition="it is red")
+    )
+    assert (ending.report, site.visits) == (f"The build is red.\n\nCalled `{wake}`", ["/ci", "/wake"])
+
+
+async def test_a_file_that_could_not_be_read_is_not_written_over(job, model, home):
+    (home / "log.txt").write_bytes(b"one\0two\n")
+    model.default = lambda request: in_form(text="three") if request.schema else "[FAILED] No."
+    await job.run(task="Add a line to log.txt", plan=planned(changes=("log.txt",), edit="add"))
+    assert (home / "log.txt").read_bytes() == b"one\0two\n"
+
+
+async def test_a_command_that_may_be_half_done_is_not_tried_again(job, model, home):
+    require("bwrap")
+    model.default = lambda request: (
+        in_form(command="echo b >> l; false") if request.schema else "[FAILED] No."
+    )
+    ending = await job.run(task="Tidy up", plan=planned(changes=("",)))
+    assert (ending.outcome, (home / "l").read_text()) == (Outcome.ERROR, "b\n")
+
+
+async def test_nested_files_are_compared_in_their_order(job, model, home):
+    (home / "a.yml").write_text("web:\n  on: true\ndb:\n  on: false\n")
+    (home / "b.yml").write_text("web:\n  on: false\ndb:\n  on: true\n")
+    await job.run(task="Do a.yml and b.yml differ?", plan=planned(compares=True))
+    assert "--- a.yml\n+++ b.yml\n" in job.last.text and "\n-  on: " in job.last.text
+
+
+async def test_a_condition_that_is_not_confirmed_silences_nothing(job, model, site):
     site.pages["/pool"] = "Shut."
-    model.script(steps("read e.org/pool", *plan))
+    model.script(steps("read e.org/pool", "only if it is open", "tell when"))
     model.default = lambda request: ALWAYS if request.schema else "It is shut."
     ending = await job.run(task=f"When is {site.url('/pool')} open?")
     assert (ending.report, ending.plan.quiet) == ("It is shut.", False)
@@ -169,7 +243,7 @@ async def test_code_finds_what_two_lists_do_not_share(job, model, home):
     (home / "a.txt").write_text("ash\nbeech\ncedar\n")
     (home / "b.txt").write_text("cedar\nash\n")
     await job.run(task="What is in a.txt but not b.txt?", plan=planned(compares=True))
-    assert "not in b.txt:\nbeech\n" in job.last.text and "cedar" not in job.last.text
+    assert "not in b.txt:\nbeech\n" in job.last.text and "In both:\nash\ncedar\n" in job.last.text
 
 
 async def test_code_writes_the_git_command(job, model, home):

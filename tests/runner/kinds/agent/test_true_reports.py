@@ -203,3 +203,15 @@ async def test_the_model_is_told_where_it_is(job):
     await job.run()
     system = job.last.messages[0]["content"]
     assert all(words in system for words in ("folder app", "no network", "may read wiki.example"))
+
+
+async def test_a_name_that_is_only_mentioned_need_not_be_read(job, model):
+    model.script("Renew example.org today.")
+    ending = await job.run(task="Remind me to renew example.org")
+    assert (ending.outcome, ending.unverified, len(model.requests)) == (Outcome.OK, (), 1)
+
+
+async def test_a_summary_of_a_file_that_is_not_there_is_not_ok(job, model):
+    job.options["workspace"], job.settings["workspaces"] = "app", {"app": job.workspace}
+    model.default = "All agreed on the budget."
+    assert (await job.run(task="Sum up minutes.md")).outcome == Outcome.ERROR

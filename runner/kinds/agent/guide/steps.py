@@ -1,0 +1,112 @@
+"""A task as the model restated it, a step at a time, and what that says. The words are the model's."""
+
+import re
+from dataclasses import dataclass
+
+from runner.kinds.agent.guide.forms import Schema, fields, one_of, several
+from runner.spec import Plan
+
+SIMPLE_STEPS = 6  # a task with more is left to the model and its tools
+_TALLY = re.compile(r"\bthere are (over|under|more|fewer|less|at least|[<>])|\bnumber of\b")
+_SILENCE = re.compile(r"\b(quiet|silen(t|ce)|nothing|no message)\b")
+_NEGATION = re.compile(r"\b(not|no) ")
+_UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
+
+
+def with_short_addresses(task: str, addresses: dict[str, str]) -> tuple[str, dict[str, str]]:
+    """The task with names that a model can copy, and the URL of each name."""
+    urls = {}
+    for number, (written, url) in enumerate(addresses.items()):
+        last = url.partition("://")[2].partition("?")[0].rstrip("/").rpartition("/")[2]
+        urls[f"{chr(ord('e') + number)}.org/" + re.sub(r"[^\w.-]", "", last)[:24]] = written, url
+    for name, (written, _) in sorted(urls.items(), key=lambda each: -len(each[1][0])):
+        task = task.replace(written, name)
+    return task, {name: url for name, (_, url) in urls.items()}
+
+
+def steps_form(urls: list[str], files: list[str], *, in_workspace: bool, free_reads: bool) -> Schema:
+    """A step can read or modify only what the task names, if it names anything."""
+    verbs = "read|" * (free_reads and not files) + "modify|" * (in_workspace and not files)
+    verbs += "count|compare|only if|trigger|tell|other"
+    free = {"type": "string", "pattern": f'^({verbs}) [^"\\\\]{{1,120}}$'}
+    named = [*(f"read {name}" for name in (*urls, *files)), *(f"modify {name}" for name in files)]
+    step = {"anyOf": [one_of(named), free]} if named else free
+    return fields(steps=several(step, SIMPLE_STEPS + len(urls) + len(files)))
+
+
+@dataclass(frozen=True, slots=True)
+class Steps:
+    steps: list[str]
+    urls: dict[str, str]  # by the name that the model was given
+    files: list[str]
+
+    @property
+    def simple(self) -> bool:
+        return len(self.steps) <= SIMPLE_STEPS and not _objects(self.steps, "other")
+
+    @property
+    def deeds(self) -> list[str]:
+        """What it is to trigger, other than an address."""
+        triggered = _objects(self.steps, "trigger")
+        return [
+            each for each in triggered if not (_mentioned(list(self.urls), [each]) or _SILENCE.search(each))
+        ]
+
+    @property
+    def acts_before_condition(self) -> bool:
+        return bool(_objects(self._unconditional, "trigger", "modify"))
+
+    @property
+    def _unconditional(self) -> list[str]:
+        first = next((n for n, step in enumerate(self.steps) if step.startswith("only if ")), None)
+        return self.steps[:first]
+
+    def plan(self) -> Plan:
+        steps, urls = self.steps, self.urls
+        finished = [name for name, url in urls.items() if not _UNFINISHED.search(url)]
+        calls = _mentioned(finished, _objects(steps, "trigger"))
+        # What is read only on a condition may as well be called on it.
+        read = _mentioned(finished, _objects(self._unconditional, "read", "count"))
+        sources = [name for name in read if name not in calls]
+        unclear = [name for name in urls if name not in (*sources, *calls)]
+        changes = [(_mentioned(self.files, [what]) or [""])[-1] for what in _objects(steps, "modify")]
+        conditions, condition = _objects(steps, "only if"), self._condition()
+        undecided = len(conditions) > 1 or bool(conditions and not condition and (calls or changes))
+        return Plan(
+            guided=True,
+            sources=tuple(dict.fromkeys(urls[name] for name in sources)),
+            calls=tuple(dict.fromkeys(urls[name] for name in calls)),
+            unclear=tuple(dict.fromkeys(urls[name] for name in unclear)),
+            needs="facts" if _objects(steps, "read", "count") else None,
+            open=bool(unclear) or undecided or len(set(changes)) > 1,
+            files=tuple(name for name in self.files if name not in changes),
+            counts=bool(_objects(steps, "count") or _TALLY.search(condition)),
+            compares=bool(_objects(steps, "compare")),
+            tells=bool(_objects(steps, "tell")) or not (calls or changes),
+            changes=tuple(dict.fromkeys(changes)),
+            condition=condition,
+        )
+
+    def _condition(self) -> str:
+        conditions = _objects(self.steps, "only if") or _objects(self.steps, "tell if")
+        if len(conditions) != 1:
+            return ""
+        [condition] = conditions
+        if re.match("over |under |more |fewer |less |[<>]", condition):
+            condition = " ".join([*_objects(self.steps, "count")[-1:], condition])
+        if not any(map(_SILENCE.search, _objects(self.steps, "tell", "trigger", "modify"))):
+            return condition
+        # "Only if none is late, tell nothing" is clear. Other mentions of silence come either way round.
+        clear = _NEGATION.search(condition) and any(map(_SILENCE.search, _objects(self.steps, "tell")))
+        return _NEGATION.sub("", condition, 1) if clear else ""
+
+
+def _objects(steps: list[str], *verbs: str) -> list[str]:
+    return [
+        step.removeprefix(verb).strip() for step in steps for verb in verbs if step.startswith(f"{verb} ")
+    ]
+
+
+def _mentioned(names: list[str], texts: list[str]) -> list[str]:
+    text = "\n".join(texts)
+    return [name for name in names if re.search(rf"(?<![\w/.-]){re.escape(name)}(?![\w-]|\.\w)", text)]
