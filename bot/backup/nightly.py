@@ -18,7 +18,7 @@ from scheduler.model.preferences import next_time_of_day
 from scheduler.notifications.voice import system
 from scheduler.notifications.voice.common import sentence
 from scheduler.notifications.words import code, moment
-from scheduler.store.database import DATABASE_FILE
+from scheduler.store.database import DATABASE_FILE, WriteFailed
 from scheduler.store.queries.facts import Fact
 
 log = logging.getLogger(__name__)
@@ -59,6 +59,8 @@ class NightlyBackups:
         while True:
             try:
                 await self.make_if_due()
+            except WriteFailed as error:
+                log.warning("the nightly backup's record waits: %s", error)
             except Exception:
                 log.exception("the nightly backup failed")
             await self._scheduler.clock.sleep(self._scheduler.settings.sweep_interval)
