@@ -150,7 +150,10 @@ def _editions(findings, task, fires, edits, requests):
     for first, *_ in fires:
         texts = [request.text for request in requests if _during([first], request.at)]
         for edition in EDITION.findall(" ".join(texts) if task.kind == "agent" else first.summary):
-            least, most = (sum(edit[end] < first.started_at for edit in edits) for end in (1, 0))
+            # A reminder has no process: one that a kill caught is begun by the next bot.
+            begun_by = first.finished_at if task.kind == "reminder" else first.started_at
+            least = sum(answered < first.started_at for _, answered in edits)
+            most = sum(sent < begun_by for sent, _ in edits)
             if not least <= int(edition) <= most:
                 findings.note(Fault.WRONG_EDITION, f"{task.name}: {first.id} ran {edition}, and not {least}")
 
