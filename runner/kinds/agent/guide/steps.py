@@ -94,6 +94,9 @@ class Steps:
         [condition] = conditions
         if re.match("over |under |more |fewer |less |[<>]", condition):
             condition = " ".join([*_objects(self.steps, "count")[-1:], condition])
+        told = _objects(self.steps, "tell if")
+        if _NEGATION.search(condition) and told and not _NEGATION.search(told[0]):  # it has said both
+            return ""
         if not any(map(_SILENCE.search, _objects(self.steps, "tell", "trigger", "modify"))):
             return condition
         # "Only if none is late, tell nothing" is clear. Other mentions of silence come either way round.

@@ -141,6 +141,7 @@ async def test_a_condition_in_doubt_rings_flagged_and_calls_nothing(job, model, 
         (("only if no trains are late", "tell nothing"), "trains are late"),
         (("only if all is well", "tell to stay quiet"), ""),
         (("only if no trains are late", "trigger silence"), ""),
+        (("only if it is not out", "tell if out"), ""),
         (("count the delays", "tell if over 3"), "the delays over 3"),
     ],
 )
