@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from runner.kinds.agent.bounds import answer_room, charging
 from runner.kinds.agent.conversation import Call, Conversation
+from runner.kinds.agent.guide.corrections import correction
 from runner.run import Failure, NeedsApproval, Run, Stop
 from runner.spec import Question
 from runner.tools.ask import NeedsAnswer
 from runner.tools.catalogue import entry
-from runner.tools.corrections import correction
 from runner.tools.shell import exited_badly
 from runner.tools.tool import Tool
 

@@ -17,8 +17,8 @@ from pydantic_ai.messages import (
 
 from runner.kinds.agent.conversation import Assist, Call, Conversation, Prompt, Reply
 from runner.models import tokens
+from runner.reckoning.lines import matching
 from runner.run import Failure, Run
-from runner.tools.lines import matching
 from runner.tools.tool import Tool
 
 MIN_PAGE_TOKENS, MAX_PAGE_TOKENS = 150, 10_000
@@ -150,7 +150,7 @@ async def read_more(context: Context, run: Run, output: int, offset: int = 0, fi
 
 
 async def query(conversation: Conversation, run: Run, output: int, sql: str) -> str:
-    from runner.tools.tables import table_in
+    from runner.reckoning.tables import table_in
 
     if not (table := table_in(conversation.outputs[output])):
         raise Failure("That is no table.")

@@ -76,7 +76,7 @@ async def _by_comparing(material: Material, condition: str) -> Finding | None:
 
 def _passed_over(values: list[dict[str, Any]], material: Material, passes: Callable[[float], bool]) -> bool:
     """Of many values in a column, the one that matters may have been left out."""
-    from runner.tools.tables import table_in
+    from runner.reckoning.tables import table_in
 
     copied = {each["value"] for each in values}
     tables = filter(None, (table_in(each.text) for each in material.items))

@@ -10,7 +10,7 @@ from runner.kinds.agent.guide.desk import HandOver
 from runner.kinds.agent.guide.forms import TEXT, WHOLE, fields, one_of
 from runner.kinds.agent.guide.material import SYSTEM, Item, Material, excerpt
 from runner.models import tokens
-from runner.tools.lines import kinds
+from runner.reckoning.lines import kinds
 
 TRIES = 2
 # Beside the result of a query or a search, no more of its source than this is shown.
@@ -118,7 +118,7 @@ async def work_out(material: Material, *, counts: bool) -> None:
             continue
         if len(item.text) > MAX_OUTPUT_CHARS:  # the journal does not have all of it
             raise HandOver
-        from runner.tools.tables import table_in
+        from runner.reckoning.tables import table_in
 
         if table := table_in(item.text):
             await _query(material, item, table.outline())

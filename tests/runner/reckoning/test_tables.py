@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from runner.reckoning.tables import table_in
 from runner.run import Failure
-from runner.tools.tables import table_in
 
 
 @pytest.mark.parametrize(

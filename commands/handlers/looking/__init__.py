@@ -1,0 +1,1 @@
+"""The commands that show jobs, runs and the bot."""
