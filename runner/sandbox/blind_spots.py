@@ -22,8 +22,13 @@ class Topic(Enum):
 
 
 # With these, a path that is out of sight is no error, but looks empty or absent.
-_TAKE_ABSENCE_QUIETLY = {"du", "ls", "find", "tree", "rm", "test", "[", "[[", "stat", "for", "tar", "rsync"}
+_TAKE_ABSENCE_QUIETLY = {"du", "ls", "find", "tree", "rm", "test", "[", "[[", "stat", "tar", "rsync"}
 _BEFORE_A_PROGRAM = {"if", "elif", "while", "until", "then", "else", "do", "!", "{", "time", "nice", "$"}
+_BEFORE_A_PROGRAM |= {"timeout", "ionice", "env", "export", "local"}
+_BEFORE_NO_PATH = {"=", "==", "!=", "--exclude", "-path", "-C"}
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*['"]?(\w+)['"]?([^\n]*)\n(?:.*?\n)??\t*\1$""", re.S | re.M)
+_MOST_VALUES = 100
+_VARIABLE = re.compile(r"(?:(~)(?=/|$)|\$(\w+)|\$\{(\w+)\})(.*)", re.S)
 _WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\\.|[^\s;&|()`<>'"\\])+|[;&|()`\n]|[<>]+&?\s*[^\s;&|()`]*""", re.S)
 _DIRECT = {
     Topic.DISKS: re.compile(
@@ -68,23 +73,35 @@ def _is_out_of_sight(run: Run, view: View, path: Path) -> bool:
 
 def _paths_looked_at(command: str) -> Iterator[tuple[str, Path]]:
     """Each whole path that is given to a program which takes absence quietly, up to its first wildcard."""
-    program = previous = ""
+    values = {"~": [str(Path.home())], "HOME": [str(Path.home())]}
+    if not re.search(r"\b(?:ba)?sh\b[^\n]*<<", command):
+        command = _HERE_DOCUMENT.sub(r"\2", command)
+    program = previous = looped = ""
     for word in _WORD.findall(command):
+        texts = []
         if word in ";&|()`\n":
-            program = ""
+            program = looped = ""
+        elif not program and "=" in word:
+            name, _, value = word.partition("=")
+            values[name] = _expanded(value, values)
         elif not program:
-            program = "" if word in _BEFORE_A_PROGRAM or "=" in word else word.rpartition("/")[2]
-        elif program in _TAKE_ABSENCE_QUIETLY and previous not in (
-            "=",
-            "==",
-            "!=",
-            "--exclude",
-            "-path",
-            "-C",
-        ):
-            text = re.sub(
-                r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: str(Path.home()), re.sub("['\"]", "", word)
-            )
-            if text.startswith("/") and "$" not in text:
-                yield program, real(Path(re.sub(r"[^/]*[*?[].*", "", text)))
+            # Options and numbers here are those of `timeout` and the like.
+            is_program = word not in _BEFORE_A_PROGRAM and not re.match(r"-|[\d.]+[smhd]?$", word)
+            program = word.rpartition("/")[2] if is_program else ""
+        elif program == "for" and not looped:
+            looped, values[word] = word, []
+        elif program == "for":  # its words may be anything, such as a site's paths, but for wildcards
+            values[looped] += _expanded(word, values)
+            texts = [text for text in _expanded(word, values) if "*" in text]
+        elif program in _TAKE_ABSENCE_QUIETLY and previous not in _BEFORE_NO_PATH:
+            texts = _expanded(word, values)
+        yield from ((program, real(Path(re.sub(r"[^/]*[*?[].*", "", text)))) for text in texts)
         previous = word
+
+
+def _expanded(word: str, values: dict[str, list[str]]) -> list[str]:
+    """The whole paths that a word is known to stand for."""
+    texts = [text := re.sub("['\"]", "", word)]
+    if found := _VARIABLE.fullmatch(text):
+        texts = [value + found[4] for value in values.get(found[1] or found[2] or found[3], [])]
+    return [text for text in texts if text.startswith("/") and "$" not in text][:_MOST_VALUES]

@@ -131,6 +131,12 @@ async def test_the_machines_addresses_need_the_network(script):
         "if [ -f ~/docs/diary ]; then echo there; fi",
         "rm -f ~/docs/*",
         "find /var -name core | wc -l",
+        "timeout 5 ionice -c3 du -s /var | wc -l",
+        'LOGS=/var/log; du -s "$LOGS" || echo 0',
+        "for each in /usr ~/docs; do du -s ${each}/ | wc -l; done",
+        "for file in ~/docs/*; do echo $file; done",
+        "sh <<END\nls /var\nEND",
+        "cat <<END | wc -l\nwords\nEND\nls /var || true",
     ],
 )
 async def test_a_folder_that_is_out_of_sight_is_not_taken_for_empty(script, command):
@@ -140,6 +146,19 @@ async def test_a_folder_that_is_out_of_sight_is_not_taken_for_empty(script, comm
 async def test_naming_a_path_is_not_looking_at_it(script, home):
     command = "echo 'du /var' /var; ls /usr /tmp >/dev/null; [ -f ~/.profile ] || [ a = / ] || du -s ~/docs"
     assert (await script(command, {"read": [home / "docs"]})).outcome is Outcome.OK
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "for disk in / /var; do df -h $disk; done",
+        'for page in / /home /about; do echo "https://example.org$page"; done',
+        "cat <<'END'\nfind /var too large? Tidy it.\nEND",
+        "place=/var; place=$(pwd); ls $place",
+    ],
+)
+async def test_a_word_that_only_looks_like_a_hidden_path_is_harmless(script, command):
+    assert (await script(command)).outcome is Outcome.OK
 
 
 async def test_a_model_gets_the_true_disks_but_learns_of_no_hidden_path(tmp_path):
