@@ -12,6 +12,7 @@ from runner.workspace.index import Entry, Index
 from runner.workspace.paths import write_durably
 
 _LISTED = 20
+_HEADING = "**Changes in the workspace**"
 
 
 class Change(NamedTuple):
@@ -108,12 +109,17 @@ def listing(workspace: str, changes: Changes, run_id: str) -> str:
     text = [f"{verb:8}{name}" for verb, name in lines[:_LISTED]]
     if rest := Counter(verb for verb, _ in lines[_LISTED:]):
         text.append("and " + ", ".join(f"{count:,} more {verb}" for verb, count in rest.items()))
-    parts = [
-        "**Changes in the workspace**",
-        code_block("\n".join(text)),
-        f"To take them back: `revert {run_id}`",
-    ]
-    return "\n\n".join(parts)
+    return "\n\n".join([_HEADING, code_block("\n".join(text)), _way_back(run_id)])
+
+
+def without_listing(report: str, run_id: str) -> str:
+    """The list is for people. A later run gets only what this one said."""
+    said, found, _ = f"\n\n{report}".rpartition(f"\n\n{_HEADING}\n\n")
+    return said[2:] if found and report.endswith(_way_back(run_id)) else report
+
+
+def _way_back(run_id: str) -> str:
+    return f"To take them back: `revert {run_id}`"
 
 
 def _lines(workspace: str, changes: Changes) -> Iterator[tuple[str, str]]:

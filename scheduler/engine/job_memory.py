@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from runner.spec import UNCONFIRMED, Outcome, RunResult
 from runner.web.access import holds_private
+from runner.workspace.changes import without_listing
 from scheduler.engine.job_inputs import REMINDERS, RUNS
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
@@ -67,7 +68,8 @@ async def remember(
     if result.outcome is Outcome.OK and not result.silent and not run.aside:
         # The mark goes first, where no cut can lose it.
         mark = f" ({UNCONFIRMED}: {brief_doubts(result.unverified, str)})" if result.unverified else ""
-        said = f"{day(transaction.now, job.tz)}{mark}: {' '.join(result.excerpt.split())[:RECENT_CHARS]}"
+        words = without_listing(result.excerpt, run.id).split()
+        said = f"{day(transaction.now, job.tz)}{mark}: {' '.join(words)[:RECENT_CHARS]}"
         memory = replace(memory, recent=(*memory.recent, said)[-RECENT_RUNS:])
     if memory != before:
         await transaction.db.memories.put(job.id, memory)

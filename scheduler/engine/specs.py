@@ -3,6 +3,7 @@
 from dataclasses import fields, replace
 
 from runner.spec import Data, Memory, RunOptions, RunSpec
+from runner.workspace.changes import without_listing
 from scheduler.engine.job_inputs import coming_reminders, given_data
 from scheduler.engine.job_memory import is_private, last_seen
 from scheduler.engine.job_plans import plan_for
@@ -33,7 +34,10 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     given = () if run.trigger is Trigger.REPLY else await given_data(db, settings, job, earlier, now)
     data = given + run.carry.data
     if earlier:
-        data += (Data("The earlier report", await read_report(settings, earlier, CHAINED_REPORT_CHARS)),)
+        report = await read_report(settings, earlier, CHAINED_REPORT_CHARS)
+        if run.trigger is not Trigger.REPLY:  # the owner may be asking about the list
+            report = without_listing(report, earlier.id)
+        data += (Data("The earlier report", report),)
     agent = run.kind.traits.uses_model
     if earlier and agent and earlier.unverified:
         data += (Data("What is unconfirmed in the earlier report", doubts(earlier.unverified, str)),)

@@ -57,6 +57,18 @@ async def test_a_reply_to_the_report_brings_the_file_back(world, tmp_path):
     assert (tmp_path / "notes").read_text() == "later work"
 
 
+async def test_later_runs_get_the_report_without_its_list_of_changes(world, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    await world.say("schedule tidy daily 09:00 workspace=app: Tidy up")
+    await world.say("script post after tidy: jq .")
+    world.executor.plan("tidy", deleting(world, "notes"), ok())
+    await world.advance_to("2027-01-04T09:00:15Z")
+    assert [data.text for data in world.executor.specs("post")[0].data] == ["Tidied."]
+    await world.advance_to("2027-01-05T09:00:15Z")
+    (remembered,) = world.executor.specs("tidy")[1].memory.recent
+    assert remembered.endswith(": Tidied.")
+
+
 async def test_what_cannot_be_reverted_is_refused_with_the_cause(world):
     run = await fired(world, asks())
     assert "Nothing is kept" in await world.refusal(f"revert {run.id}")
