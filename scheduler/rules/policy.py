@@ -72,8 +72,9 @@ def _tell_of_deletion(decision: Decision, run: Run, deleted: int) -> None:
             and (message.user, message.room) == (alert.user, alert.room)
             and not message.cause
         ):
-            if f"`revert {run.id}`" not in message.body:
-                decision.messages[place] = replace(message, body=f"{message.body}\n\n{alert.body}")
+            listed = f"`revert {run.id}`" in message.body
+            warning = alerts.deletion(decision.job, deleted) if listed else alert.body
+            decision.messages[place] = replace(message, body=f"{message.body}\n\n{warning}")
             return
     decision.messages.append(alert)
 

@@ -113,11 +113,12 @@ def interrupted(job: Job, run: Run, *, goes_on: bool) -> Message:
     return to_owner(job, text, run_id=run.id, cause=f"{run.status}, {run.kind}, {goes_on}: {run.reason}")
 
 
+def deletion(job: Job, files: int) -> str:
+    return f"⚠️ {title(job)} deleted {plural(files, 'file')}."
+
+
 def deleted(job: Job, run: Run, files: int) -> Message:
-    text = (
-        f"⚠️ {title(job)} deleted {plural(files, 'file')}. To see which: `report {run.id}`. "
-        f"To take the run back: `revert {run.id}`"
-    )
+    text = f"{deletion(job, files)} To see which: `report {run.id}`. To take the run back: `revert {run.id}`"
     return to_owner(job, text, run_id=run.id, **answering(run))
 
 

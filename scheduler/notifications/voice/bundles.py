@@ -54,4 +54,6 @@ def _brief(message: Message) -> str:
     opening, *rest = message.body.split("\n\n")
     if message.purpose is not Purpose.REPORT or not message.run_id or not rest:
         return _whole(message)
-    return f"{opening}\n{rest[-1]} · `report {message.run_id}`"  # the outbox puts the link last
+    # The outbox puts the link last. Before it stands the warning of a deletion, if there was one.
+    warnings = [each for each in rest[-2:-1] if each.startswith("⚠️")]
+    return "\n".join([opening, *warnings, f"{rest[-1]} · `report {message.run_id}`"])

@@ -44,6 +44,19 @@ async def test_a_run_that_deleted_files_is_never_silent(world, plan, options, me
     assert f"`revert {run.id}`" in told[-1].body
 
 
+@pytest.mark.parametrize("listed", [True, False])
+async def test_a_deletion_is_told_in_a_bundle_that_is_cut_to_titles(world, tmp_path, listed):
+    (tmp_path / "notes").write_text("mine")
+    await world.say("quiet 07:00-10:00")
+    world.executor.plan("wordy", *[ok(f"Number {number}\n\n{'word ' * 80}") for number in range(30)])
+    await world.say("script wordy every 1m expires=30m: x")
+    await fired(world, deleting(world, "notes") if listed else ok("Tidied.", deleted=1))
+    await world.advance_to("2027-01-04T10:00:05Z")
+    (bundle,) = await world.bodies()
+    assert "word word" not in bundle
+    assert "**tidy** deleted 1 file." in bundle
+
+
 async def test_a_reply_to_the_report_brings_the_file_back(world, tmp_path):
     (tmp_path / "notes").write_text("mine")
     run = await fired(world, deleting(world, "notes"))
