@@ -108,6 +108,7 @@ class Plan:
     files: tuple[str, ...] = ()  # those that it names, and is to read
     counts: bool = False
     compares: bool = False
+    history: bool = False  # it asks about commits
     edit: Literal["add", "remove", "change", "other"] = "other"  # what becomes of a named file's lines
     tells: bool = False  # it asks for words, and not only for a call or a change
     changes: tuple[str, ...] = ()  # the files that it is to change; "" for one that it does not name

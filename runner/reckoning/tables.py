@@ -22,7 +22,8 @@ QUERY_SECONDS = 5
 _CELL_CHARS, _VALUE_BYTES = 60, 1_000_000
 _TITLE_LINES, _WORDS_A_NAME = 5, 4
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION)
-_FROM = re.compile(r"\b(?:FROM|JOIN)\s+(?!sqlite_)(\w+)", re.I)
+# A model often calls the table after its file or address.
+_FROM = re.compile(r"""('(?:[^']|'')*')|\b(FROM|JOIN)\s+("[^"]*"|'[^']*'|`[^`]*`|[^\s(),;]+)""", re.I)
 _AMOUNT = re.compile(r"([-−]?) ?[$€£]? ?([-−]?)((?:0|[1-9][\d.,' ]{0,17}?)(?:[.,]\d+)?) ?[$€£%]?")
 _POINT = re.compile(r"\d+(\.\d+)?|\d{1,3}([,' ]\d{3})+(\.\d+)?")
 _COMMA = re.compile(r"\d+(,\d+)?|\d{1,3}([.' ]\d{3})+(,\d+)?")
@@ -56,16 +57,13 @@ class Table:
             columns = ", ".join(f'"{column}" COLLATE NOCASE' for column in self.columns)
             db.execute(f"CREATE TABLE {NAME} ({columns})")
             db.executemany(f"INSERT INTO {NAME} VALUES ({', '.join('?' * len(self.columns))})", self.rows)
-            # A model often calls the table after its file.
-            for alias in {name.lower() for name in _FROM.findall(sql)} - {NAME}:
-                db.execute(f'CREATE VIEW "{alias}" AS SELECT * FROM {NAME}')
             db.set_authorizer(
                 lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
             )
             db.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
             db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _VALUE_BYTES)
             try:
-                cursor = db.execute(sql)
+                cursor = db.execute(_on_our_table(sql))
                 rows = cursor.fetchmany(MOST_ROWS_SHOWN)
                 more = sum(1 for _ in cursor)
             except sqlite3.Error as error:
@@ -77,6 +75,11 @@ class Table:
         ]
         count = [f"{len(rows) + more} rows{', the first of which:' if more else ':'}"] * (len(rows) != 1)
         return "\n".join(count + lines)
+
+
+def _on_our_table(sql: str) -> str:
+    own = {name.lower() for name in re.findall(r"(\w+)(?:\([\w, ]*\))? AS \(", sql, re.I)}
+    return _FROM.sub(lambda at: at[0] if at[1] or at[3].lower() in own else f"{at[2]} {NAME}", sql)
 
 
 def table_in(text: str) -> Table | None:

@@ -58,3 +58,9 @@ def test_other_text_is_no_table(text):
 def test_whatever_is_taken_for_a_table_can_be_queried(text):
     if table := table_in(text):
         assert table.query("SELECT count(*) AS n FROM data") == f"n = {len(table.rows)}"
+
+
+@pytest.mark.parametrize("name", ["spent", "data/spent.csv", "http://a.example:80/t.json", '"my file.csv"'])
+def test_the_table_goes_by_any_name(name):
+    sql = f"WITH big AS (SELECT * FROM {name} WHERE a != 'from x') SELECT count(*) AS n FROM big"
+    assert table_in("a,b\nfrom x,1\nz,2\n").query(sql) == "n = 1"

@@ -37,7 +37,7 @@ class Review:
             return said
         if objection := self._unread() or (None if by_code else self._undone(said)):
             return objection
-        doubts = (*said.unverified, *(f"{name} could not be read." for name in down), *self._uncalled())
+        doubts = (*said.unverified, *(f"{name} could not be read." for name in down), *self._failed_calls())
         if said.silent and self.evidence.condition_holds:
             doubts += (f"It had found that {self.plan.condition}.",)
         if said.silent:
@@ -85,8 +85,19 @@ class Review:
     def _named(self, url: str) -> bool:
         return any(same_address(url, each) for each in (*self._addresses, *self.plan.calls))
 
-    def _uncalled(self) -> list[str]:
-        return [f"The call to {url} failed." for url in self.plan.calls if url in self.evidence.errors]
+    def _failed_calls(self) -> list[str]:
+        evidence = self.evidence
+        doubts = [f"The call to {url} failed." for url in self.plan.calls if url in evidence.errors]
+        # A simple task whose step went wrong, and which the model then answered without mending that.
+        last = evidence.calls[-1] if evidence.calls and not self.plan.open else None
+        if (
+            last
+            and last.failed
+            and target(last) not in evidence.errors
+            and evidence.texts[-1].strip() != "[exit 1]"
+        ):
+            doubts.append(f"Its last step, {last.name}, failed.")
+        return doubts
 
     def _unread(self) -> Objection | None:
         evidence = self.evidence

@@ -1,11 +1,11 @@
 """Whether a task's condition holds, decided on its own and before any report is written."""
 
-import operator
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from typing import Any
 
 from runner.kinds.agent.checks.confirming import unconfirmed
@@ -13,23 +13,12 @@ from runner.kinds.agent.context import as_data
 from runner.kinds.agent.guide.forms import NUMBER, TEXT, YES_OR_NO, fields, several
 from runner.kinds.agent.guide.material import SYSTEM, Material
 from runner.kinds.agent.prompt import now
+from runner.reckoning.thresholds import threshold_in
 from runner.words import plural
 
 MOST_VALUES, MOST_DATES = 30, 8
 _DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _ABOUT_TIME = re.compile(r"days?\b|week|month|tomorrow|expir|due\b|older|recent")
-# The words are the plan's, which is in English whatever the task's language.
-_SIGNS = {
-    operator.ge: ">=|at least",
-    operator.le: "<=|at most",
-    operator.gt: ">|over|above|(?:more|greater|higher) than|exceeds?",
-    operator.lt: "<|under|below|(?:less|fewer|lower) than",
-}
-_COMPARISON = re.compile(rf"(?<!\w)({'|'.join(_SIGNS.values())}) ?[$€£]?(-?\d+(?:\.\d+)?)(?![\d,:/-]|\.\d)")
-_COMPOUND = re.compile(r"\b(and|or|not|no|unless|by|all|every)\b|n't")
-_UNITS = r"[kmgt]i?b|bytes?|ms|sec(?:ond)?s?|min(?:ute)?s?|hours?|days?|weeks?|months?|years?|[mck]?m|[mk]?g|k?w|[km]"
-_UNIT = re.compile(rf" ?({_UNITS})\b", re.I)
-_VERB = re.compile(r"\b(there )?(is|are|has|goes|drops|falls|rises)\b|\bany\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +33,9 @@ async def decide(material: Material, condition: str) -> Finding:
 
 async def _by_comparing(material: Material, condition: str) -> Finding | None:
     """A small model copies figures well, and cannot tell which of two is larger."""
-    spec, found = material.desk.run.spec, list(_COMPARISON.finditer(condition))
-    if len(found) != 1 or _COMPOUND.search(condition):
+    if not (limit := threshold_in(condition)):
         return None
-    [match] = found
-    passes = next(test for test, words in _SIGNS.items() if re.fullmatch(words, match[1]))
-    limit = float(match[2])
-    quantity = " ".join(_VERB.sub("", condition[: match.start()] + condition[match.end() :]).split())
+    spec, quantity = material.desk.run.spec, limit.quantity
     question = (
         f"Task: {material.task}\n\n"
         f'Do not judge yet. Copy each current value of "{quantity}" that the task is about, with its name.'
@@ -64,12 +49,18 @@ async def _by_comparing(material: Material, condition: str) -> Finding | None:
         figures, ["", *_distances(material), *(each.text for each in material.items)], now(spec)
     ):
         return None
-    unit = _UNIT.match(condition, match.end())
-    if unit and not all(_has_unit(each["value"], unit[1], material) for each in values):
+    text = " ".join([material.text(memory=False), *_distances(material)])
+    verdicts = [limit.passed_by(each["value"], text) for each in values]
+    if None in verdicts:
         return None
-    passing = [each for each in values if passes(each["value"], limit)]
+    passing = list(compress(values, verdicts))
     because = ", ".join(f"{each['name']}: {each['value']:.12g}" for each in passing or values)
-    if not passing and len(values) > 1 and _passed_over(values, material, lambda n: passes(n, limit)):
+    several_meant = len(values) > 1 or limit.of_any
+    if (
+        not passing
+        and several_meant
+        and _passed_over(values, material, lambda n: bool(limit.passed_by(n, text)))
+    ):
         return Finding(None, because)
     return Finding(bool(passing), because)
 
@@ -84,17 +75,6 @@ def _passed_over(values: list[dict[str, Any]], material: Material, passes: Calla
         column for table in tables for column in zip(*table.rows, strict=True) if copied <= set(column)
     )
     return any(isinstance(cell, int | float) and passes(cell) for column in columns for cell in column)
-
-
-def _has_unit(value: float, unit: str, material: Material) -> bool:
-    """False if the data gives this figure only in another unit: 512 MB is not above 10 GB."""
-    text = " ".join([material.text(memory=False), *_distances(material)])
-    figure = re.escape(f"{value:.12g}").replace(r"\.", "[.,]")
-    beside = re.findall(
-        rf"(?<![\d.,]){figure}(?:[.,]?0+)? ?({_UNITS})\b|_({_UNITS})\W+{figure}\b", text, re.I
-    )
-    units = {(after or before).lower()[:3].rstrip("s") for after, before in beside}
-    return not units or unit.lower()[:3].rstrip("s") in units
 
 
 async def _by_asking(material: Material, condition: str) -> Finding:

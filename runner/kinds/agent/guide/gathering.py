@@ -1,5 +1,7 @@
 """Getting the facts that a task's sources do not simply state: from git, a command, a query or a search."""
 
+import re
+import shlex
 from difflib import unified_diff
 from itertools import filterfalse
 
@@ -16,13 +18,14 @@ TRIES = 2
 # Beside the result of a query or a search, no more of its source than this is shown.
 BESIDE_TOKENS = 400
 SELF_EVIDENT_TOKENS = 40
-MOST_COMMITS = 100
+MOST_COMMITS, FILE_COMMITS = 100, 10
 COMMITS, UNCOMMITTED, BRANCHES, COMMAND = (
     "git commits",
     "git uncommitted changes",
     "git branches",
     "a shell command",
 )
+ALL_FILES = "a search of all files"
 _WORD = {"type": "string", "pattern": r'^[^ "\\]{1,40}$'}
 _LOG = "--date=format-local:'%a %Y-%m-%d %H:%M' --format='- %s (%an, %ad)'"
 _RANKED = r"""awk -F '\t' '{ print (NR == 1 ? "The most active is " : "Then comes ") $2 " with " $1 + 0 }'"""
@@ -35,17 +38,22 @@ _GIT = {
 }
 
 
-async def explore(material: Material, listing: str) -> None:
+async def explore(material: Material, listing: str, *, counts: bool) -> None:
     """For a task in a workspace that names no source."""
     desk, names = material.desk, nearest(listing)
     files = [name for name in names if not name.endswith(("/", "…", "]", ")")) and not name.startswith(".")]
     choices = [COMMITS, UNCOMMITTED, BRANCHES] * (".git/" in names or ".git" in names) + [COMMAND]
     choices = choices * ("shell" in desk.tools) + files * ("read_file" in desk.tools)
+    choices = [ALL_FILES] * (counts and "search_files" in desk.tools) + choices
     if not choices:
         raise HandOver
     question = f"Task: {desk.run.spec.task}\n\nWhich of these tells most for the task? {', '.join(choices)}"
     choice = (await desk.ask("look", "Answer in JSON.", question, fields(look_at=one_of(choices))))["look_at"]
-    if choice == COMMAND:
+    folders = [name for name in names if name.endswith("/") and name in desk.run.spec.task]
+    # One file of a folder that the task names is not all that it asks about.
+    if choice == ALL_FILES or (ALL_FILES in choices and choice.startswith(tuple(folders))):
+        await _search_files(material, folders[-1] if folders else ".")
+    elif choice == COMMAND:
         await command(material, listing)
     elif choice == COMMITS:
         _keep(material, await _commits(material))
@@ -53,6 +61,28 @@ async def explore(material: Material, listing: str) -> None:
         _keep(material, await desk.call("git", choice, "shell", command=_GIT[choice]))
     else:
         _keep(material, await desk.call(f"look {choice}", choice, "read_file", path=choice))
+
+
+async def _search_files(material: Material, folder: str) -> None:
+    desk = material.desk
+    question = f"Task: {desk.run.spec.task}\n\nWhich single word marks the lines to count?"
+    word = (await desk.ask("word", "Answer in JSON.", question, fields(word=_WORD)))["word"]
+    found = await desk.call(
+        "look", f"Lines with {word} in {folder}", "search_files", pattern=re.escape(word), path=folder
+    )
+    lines = desk.conversation.result_of(found)
+    if found.failed or lines.rpartition("\n")[2].startswith("["):  # it was cut short
+        raise HandOver
+    _keep(material, await desk.call("count", found.label, "read_more", output=found.output, find=word))
+    material.items[-1].counted = True
+
+
+async def history_of(material: Material, paths: list[str]) -> None:
+    desk = material.desk
+    if paths and "shell" in desk.tools and (desk.run.workspace / ".git").exists():
+        line = f"git log -n {FILE_COMMITS} {_LOG} -- {shlex.join(paths)}"
+        label = f"The last commits to {', '.join(paths)}, newest first"
+        _keep(material, await desk.call("git", label, "shell", command=line))
 
 
 def _keep(material: Material, call: Call) -> None:
@@ -114,7 +144,7 @@ async def work_out(material: Material, *, counts: bool) -> None:
     for item in list(material.items):
         cut = material.is_cut(item)
         is_csv = item.label.lower().endswith((".csv", ".tsv"))
-        if not (counts or cut or (is_csv and len(material.items) == 1)):
+        if item.counted or not (counts or cut or (is_csv and len(material.items) == 1)):
             continue
         if len(item.text) > MAX_OUTPUT_CHARS:  # the journal does not have all of it
             raise HandOver

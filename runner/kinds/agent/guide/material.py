@@ -18,6 +18,7 @@ class Item:
     label: str
     text: str
     output: int  # its number in the conversation
+    counted: bool = False  # it is a count already
     shown: str | None = None  # in its place, where the whole would not help
 
 

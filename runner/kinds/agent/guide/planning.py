@@ -11,7 +11,7 @@ from runner.kinds.agent.conversation import Reply
 from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.forms import fields, one_of
 from runner.kinds.agent.guide.named import files_in
-from runner.kinds.agent.guide.steps import Steps, steps_form, with_short_addresses
+from runner.kinds.agent.guide.steps import Steps, steps_form, with_short_addresses, without_else
 from runner.kinds.agent.replies import masked
 from runner.spec import Plan
 from runner.tools.catalogue import entry
@@ -138,7 +138,8 @@ async def _understand(desk: Desk) -> Plan:
     task, urls = with_short_addresses(spec.task, addresses)
     in_workspace = bool(spec.options.workspace)
     form = steps_form(list(urls), list(files), in_workspace=in_workspace, free_reads=has_input or not simple)
-    steps = Steps((await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"], urls, list(files))
+    said = (await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"]
+    steps = Steps(without_else(said), urls, list(files))
     if not (simple and steps.simple):
         return replace(steps.plan(), open=True, condition="", changes=())
     plan = await _with_condition_confirmed(desk, steps, addresses)

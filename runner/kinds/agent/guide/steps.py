@@ -9,6 +9,7 @@ from runner.spec import Plan
 SIMPLE_STEPS = 6  # a task with more is left to the model and its tools
 _TALLY = re.compile(r"\bthere are (over|under|more|fewer|less|at least|[<>])|\bnumber of\b")
 _SILENCE = re.compile(r"\b(quiet|silen(t|ce)|nothing|no message)\b")
+_GIT = re.compile(r"\b(git|commit(s|ted)?)\b")
 _NEGATION = re.compile(r"\b(not|no) ")
 _UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
 
@@ -48,8 +49,10 @@ class Steps:
     def deeds(self) -> list[str]:
         """What it is to trigger, other than an address."""
         triggered = _objects(self.steps, "trigger")
+        # "Update a.txt" only says again that it is modified.
+        known = [*self.urls, *_mentioned(self.files, _objects(self.steps, "modify"))]
         return [
-            each for each in triggered if not (_mentioned(list(self.urls), [each]) or _SILENCE.search(each))
+            each for each in triggered if not (_SILENCE.search(each) or _restates(each, known, self.urls))
         ]
 
     @property
@@ -81,6 +84,7 @@ class Steps:
             open=bool(unclear) or undecided or len(set(changes)) > 1,
             files=tuple(name for name in self.files if name not in changes),
             counts=bool(_objects(steps, "count") or _TALLY.search(condition)),
+            history=bool(_GIT.search(" ".join(steps))),
             compares=bool(_objects(steps, "compare")),
             tells=bool(_objects(steps, "tell")) or not (calls or changes),
             changes=tuple(dict.fromkeys(changes)),
@@ -102,6 +106,21 @@ class Steps:
         # "Only if none is late, tell nothing" is clear. Other mentions of silence come either way round.
         clear = _NEGATION.search(condition) and any(map(_SILENCE.search, _objects(self.steps, "tell")))
         return _NEGATION.sub("", condition, 1) if clear else ""
+
+
+def _restates(deed: str, known: list[str], urls: dict[str, str]) -> bool:
+    named = _mentioned(known, [deed])
+    return bool(named) and (named[0] in urls or deed.startswith(("update", "save", "write")))
+
+
+def without_else(steps: list[str]) -> list[str]:
+    """A second condition that only asks for silence says nothing new."""
+    ends_so = (
+        len(_objects(steps, "only if")) == 2
+        and steps[-2].startswith("only if ")
+        and _SILENCE.search(steps[-1])
+    )
+    return steps[:-2] if ends_so else steps
 
 
 def _objects(steps: list[str], *verbs: str) -> list[str]:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from runner.journal import tool_calls
-from runner.kinds.agent.guide.steps import Steps
+from runner.kinds.agent.guide.steps import Steps, without_else
 from runner.spec import UNCONFIRMED, Memory, Outcome, Plan
 from tests.support.programs import require
 from tests.support.scripted_model import call, in_form
@@ -171,14 +171,14 @@ async def test_a_call_before_the_condition_does_not_hang_on_it(job, model, site)
     assert (plan.open, plan.condition) == (True, "")
 
 
-async def test_figures_in_different_units_are_not_compared(job, model, site):
+async def test_figures_are_compared_in_one_unit(job, model, site):
     site.pages["/disk"] = "free: 512 MB"
-    model.script(in_form(values=[{"name": "free", "value": 512}]), finding("yes"), YES, "512 MB are left.")
+    model.script(in_form(values=[{"name": "free", "value": 512}]), "512 MB are left.")
     plan = planned(sources=(site.url("/disk"),), condition="free space < 10 GB", quiet=True)
     assert (await job.run(task=site.url("/disk"), plan=plan)).report == "512 MB are left."
 
 
-@pytest.mark.parametrize("report", ["[SILENT]", "[MORE]", "[FAILED] I cannot."])
+@pytest.mark.parametrize("report", ["[SILENT]", "NOT ENOUGH", "[FAILED] I cannot."])
 async def test_what_was_found_and_done_stands_whatever_the_model_then_writes(job, model, site, report):
     site.pages |= {"/ci": "red", "/wake": "ok"}
     ci, wake = site.url("/ci"), site.url("/wake")
@@ -254,6 +254,27 @@ async def test_code_writes_the_git_command(job, model, home):
     model.script(in_form(look_at="git commits"), in_form(unit="days", number=1), "The gate is mended.")
     ending = await job.run(task="What was committed?", fire_id="fire2", plan=planned(needs="facts"))
     assert (ending.outcome, "1 commits\n- Mend the gate" in job.last.text) == (Outcome.OK, True)
+
+
+async def test_code_counts_a_word_over_a_folder(job, model, home):
+    (home / "src").mkdir()
+    for name, text in {"src/a.py": "# TODO\n# TODO\n", "src/b.py": "# TODO\n", "c.md": "TODO\n"}.items():
+        (home / name).write_text(text)
+    model.script(in_form(look_at="src/b.py"), in_form(word="TODO"), "There are 3.")
+    ending = await job.run(task="Count the TODOs in src/", plan=planned(needs="facts", counts=True))
+    assert (ending.report, "3 lines have: TODO" in job.last.text) == ("There are 3.", True)
+
+
+async def test_an_answer_after_a_step_that_failed_is_flagged(job, model, home):
+    (home / "a.csv").write_text("x,y\n1,2\n")
+    model.script(*[in_form(sql="SELECT z FROM data")] * 2, "It is fine.")
+    ending = await job.run(task="Add up a.csv", plan=planned(counts=True))
+    assert ending.unverified == ("Its last step, query, failed.",)
+
+
+def test_a_second_condition_that_only_asks_for_silence_is_dropped():
+    said = ["only if rate > 5", "tell it", "only if rate <= 5", "tell to keep silent"]
+    assert Steps(without_else(said), {}, []).plan().condition == "rate > 5"
 
 
 LIST = "# List\r\n- [x] ink\r\n- [ ] tea\r\n"
@@ -361,7 +382,7 @@ async def test_a_long_task_goes_straight_to_the_model_and_its_tools(job, model, 
 
 async def test_a_model_that_needs_more_goes_on_with_its_tools(job, model, site):
     site.pages |= {"/index": "See /story", "/story": "Otters are back."}
-    model.script("[MORE]", call("fetch", url=site.url("/story")), "Otters are back.")
+    model.script("NOT ENOUGH", call("fetch", url=site.url("/story")), "Otters are back.")
     ending = await job.run(task=site.url("/index"), plan=planned(sources=(site.url("/index"),)))
     assert (ending.report, site.visits, "See /story" in job.last.text) == (
         "Otters are back.",

@@ -1,0 +1,39 @@
+import pytest
+
+from runner.reckoning.thresholds import threshold_in
+
+
+@pytest.mark.parametrize(
+    ("condition", "value", "source", "passed"),
+    [
+        ("any disk is over 90% full", 93, '"used":93', True),
+        ("low < -2.5", -2, "low: -2", False),
+        ("free space < 10 GB", 512, "free: 512 MB", True),
+        ("it took over 5 minutes", 2, "took 2 hours", True),
+        ("it expires within 2 weeks", 47, "is in 47 days.", False),
+        ("it expires within 2 weeks", 9, '{"days_left":9}', True),
+        ("a loan is due in 3 days or less", 3, '{"days_until_due":3}', True),
+        ("the score is 80 or more", 79, "79", False),
+        ("level > 3 m", 3.15, "Pegel: 3,15 m", True),
+        ("level > 3 m", 280, '{"level_cm":280}', False),
+        ("weight > 3 kg", 4, "4 hours", None),
+    ],
+)
+def test_a_figure_is_compared_in_the_limits_unit(condition, value, source, passed):
+    assert threshold_in(condition).passed_by(value, source) is passed
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "it failed",
+        "a > 1 and b < 2",
+        "not over 3",
+        "time > 18:00",
+        "price < 1,200",
+        "price < 2k",
+        "up by over 5",
+    ],
+)
+def test_any_other_condition_is_left_to_the_model(condition):
+    assert threshold_in(condition) is None
