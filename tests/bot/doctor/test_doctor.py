@@ -68,7 +68,7 @@ async def test_a_proxy_that_passes_on_only_the_pages_is_sound(bot_process):
 @pytest.mark.slow
 async def test_each_route_must_really_call_a_tool(bot_process):
     async with (
-        ScriptedModel(call("read_file", path="door.txt"), "I read it.") as good,
+        ScriptedModel(call("read_file", path=".door"), "I read it.") as good,
         ScriptedModel(default="It is surely 1.") as toolless,
         ScriptedModel() as down,
     ):
