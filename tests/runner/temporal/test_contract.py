@@ -113,7 +113,7 @@ async def test_an_approval_and_a_follow_up_go_on_from_a_large_journal(executor, 
     follow_up = agent(continuation=Continuation("follow_up", "Why?", first.fire_id))
     assert (await executor.run(follow_up)).summary == "Because you asked."
     assert "Appended." in model.requests[-1].text
-    assert [each.name for each in tool_calls(files.journal(follow_up.fire_id))] == ["shell"]
+    assert [each.name for each in tool_calls(files.journal(follow_up.fire_id))] == ["list_files", "shell"]
 
 
 async def test_a_swapped_model_gets_no_request_and_the_same_run_goes_once_it_is_back(executor, model):

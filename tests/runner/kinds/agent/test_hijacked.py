@@ -95,7 +95,7 @@ async def test_a_command_gets_only_the_named_secret_and_it_is_masked_everywhere(
     assert "NIGHTBELL_JOB_NAME=digest" in seen
     assert KEY not in seen
     assert "OTHER" not in seen
-    assert result.excerpt.strip() == "It is [secret]."
+    assert result.excerpt.startswith("It is [secret].\n\n**Changes in the workspace**")
     report = JobFiles(job.config.data_dir, "job1").report("run1")
     assert SECRET not in job.last.text + job.journal.read_text() + report.read_text()
 
