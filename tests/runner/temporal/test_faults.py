@@ -123,7 +123,8 @@ async def test_a_lost_run_is_dead_and_its_retry_repeats_no_call(
     assert (await executor.recover(spec)).outcome is Outcome.LOST
     assert (app / "trace").read_text() == "first\nsecond\n"
     calls = tool_calls(JobFiles(tmp_path / "data", "j1").journal(spec.fire_id))
-    assert len(calls) == 2 and "outcome is unknown" in calls[1].result
+    assert [each.name for each in calls] == ["list_files", "shell", "shell"]
+    assert "outcome is unknown" in calls[2].result
 
 
 async def test_a_cut_off_worker_makes_no_call_that_the_bot_could_not_learn_of(

@@ -36,8 +36,10 @@ async def _by_comparing(material: Material, condition: str) -> Finding | None:
     if not (limit := threshold_in(condition)):
         return None
     spec, quantity = material.desk.run.spec, limit.quantity
+    # Shown the limit, a small model may copy that.
+    task = re.sub(rf"(?<![\w.,/:-]){re.escape(f'{limit.limit:.12g}')}(?![\d/]|[.,]\d)", "N", spec.task)
     question = (
-        f"Task: {material.task}\n\n"
+        f"{material.when}\n\nTask: {task}\n\n"
         f'Do not judge yet. Copy each current value of "{quantity}" that the task is about, with its name.'
     )
     if _ABOUT_TIME.search(condition) and (distances := " ".join(_distances(material))):

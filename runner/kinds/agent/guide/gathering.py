@@ -80,8 +80,8 @@ async def _search_files(material: Material, folder: str) -> None:
 async def history_of(material: Material, paths: list[str]) -> None:
     desk = material.desk
     if paths and "shell" in desk.tools and (desk.run.workspace / ".git").exists():
-        line = f"git log -n {FILE_COMMITS} {_LOG} -- {shlex.join(paths)}"
-        label = f"The last commits to {', '.join(paths)}, newest first"
+        line = f"git log -n {FILE_COMMITS} {_LOG} -- {shlex.join(paths)} | sed '1s/^-/The latest:/; s/^-/Earlier:/'"
+        label = f"The last commits to {', '.join(paths)}"
         _keep(material, await desk.call("git", label, "shell", command=line))
 
 
