@@ -107,6 +107,7 @@ def test_the_wheel_holds_every_file_of_the_packages(stranger):
         ("pipx", "3.11", "git", "[demo]"),
     ],
 )
+@pytest.mark.timeout(1200)  # the demo downloads and converts its model
 async def test_an_installation_works(
     stranger, homeserver, real_model, tmp_path, tool, version, source, extra
 ):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -16,8 +17,8 @@ _REFUSALS = 500
 
 def file_in_memory(stack: ExitStack, text: str) -> int:
     """A descriptor for bubblewrap to make a file from."""
-    descriptor = os.memfd_create("text")
-    stack.callback(os.close, descriptor)
+    # Some builds of Python, such as conda-forge's, lack os.memfd_create.
+    descriptor = stack.enter_context(tempfile.TemporaryFile(dir="/dev/shm")).fileno()  # noqa: SIM115
     os.pwrite(descriptor, text.encode(), 0)
     return descriptor
 
