@@ -56,9 +56,9 @@ async def _try(config: Config, route: str) -> Finding:
         executor = LocalExecutor(apart, (config.data_dir, *config.hidden), die_with_parent=True)
         stack.push_async_callback(executor.close)
         result = await executor.run(spec)
-        results = [call.result or "" for call in calls_in(files.journal(spec.fire_id))]
+        calls = calls_in(files.journal(spec.fire_id))
     name = result.served.name if result.served else route
-    if any(code in text for text in (*results, result.excerpt)):  # only a tool could have found it
+    if calls or code in result.excerpt:  # Codex's calls are its own, and only one could have found the code
         return Finding.good(part, f"{name} called a tool")
     if result.outcome is Outcome.TIMEOUT:
         fix = "Its server is busy or still loading the model. Try again when it is idle."
@@ -66,4 +66,4 @@ async def _try(config: Config, route: str) -> Finding:
     if result.outcome is Outcome.OUTAGE:
         fix = f"Start the server, or correct base_url and the key under [models.{route}]."
         return Finding.bad(part, result.reason, fix)
-    return Finding.bad(part, result.reason or f"{name} answered without reading the file", _TOOL_CALLING)
+    return Finding.bad(part, result.reason or f"{name} answered without calling a tool", _TOOL_CALLING)
