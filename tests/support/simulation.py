@@ -109,7 +109,7 @@ class Simulation:
 
     def _when(self):
         hour, minute = self.random.choice((0, 1, 2, 2, 9, 9, 9, 17)), self.random.choice((0, 0, 30))
-        clock = f"{hour}:{minute:02}"
+        clock = f"{hour:02}:{minute:02}"
         whens = (f"daily {clock}", f"weekdays {clock}", f"weekly sun {clock}", f"weekly mon,thu {clock}")
         calendars = (
             f"daily {clock},20:15",
