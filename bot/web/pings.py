@@ -6,7 +6,7 @@ from collections.abc import Callable
 from aiohttp import web
 
 from bot.web.bodies import Rejected, stream_body
-from commands.webhooks.pings import LOG_CHARS, PINGS_A_MINUTE, receive
+from commands.kinds.expect import LOG_CHARS, PINGS_A_MINUTE, receive
 from runner.sandbox.command import as_text
 from scheduler.engine.tick import Scheduler
 from scheduler.model.job import Job

@@ -8,6 +8,7 @@ from commands.core.context import Context
 from commands.core.lookup import job_called, no_such_job
 from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
 from commands.grammar.when import check_retiming
+from commands.kinds.table import handling_of
 from runner.config import RunnerConfig
 from runner.kinds.runners import runner_of
 from runner.kinds.traits import Kind
@@ -92,8 +93,7 @@ async def stored_definition(context: Context, job: Job) -> Definition:
 def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     """Refuses what could not run."""
     options = definition.options
-    if definition.kind.traits.awaits_pings:
-        _check_expectation(definition)
+    handling_of(definition.kind).check(definition)
     if not context.settings.any_pool:
         _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
     if isinstance(definition.schedule, Webhook) and definition.kind.traits.task_is_template:
@@ -109,15 +109,6 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     first = next_fire(definition.schedule, definition.tz, context.typed_at)
     if options.expires and first and context.typed_at < options.expires <= first:
         raise Refusal("invalid", "It would expire before it next fires. Give a later `expires=`, or none.")
-
-
-def _check_expectation(definition: Definition) -> None:
-    if definition.once or isinstance(definition.schedule, After | Webhook):
-        raise Refusal(
-            "invalid", "Pings are expected on a schedule that repeats, such as `daily 03:00` or `every 1h`"
-        )
-    if definition.task:
-        raise Refusal("invalid", "A job that waits for pings has no task. To describe it, use `note=`")
 
 
 def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool) -> None:

@@ -10,6 +10,7 @@ from commands.core.context import Context
 from commands.core.lookup import removed_job
 from commands.jobs.definitions import check, stored_definition
 from commands.jobs.saving import back_on_schedule, check_names_free, check_room_for
+from commands.kinds.table import handling_of
 from commands.present.wording import outlook
 from runner.spec import Data
 from scheduler.engine import actions
@@ -147,10 +148,8 @@ async def rehearse(context: Context, job: Job, last: Run | None, compare_with: t
 
 async def fire(context: Context, job: Job, trigger: Trigger, **fields: Any) -> Run:
     """Queues a fire that someone asked for."""
-    if fields.get("kind", job.kind).traits.awaits_pings:
-        raise Refusal(
-            "conflict", f"{code(job.name)} waits for pings, and has nothing to run. See `runs {job.name}`"
-        )
+    if why := handling_of(job.kind).cannot_fire:
+        raise Refusal("conflict", f"{code(job.name)} {why}. See `runs {job.name}`")
     transaction = await context.write()
     run = new_fire(job, trigger, context.settings, transaction.now, **fields)
     await transaction.apply(Decision(job, added=[run]))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from commands.core.context import Context
 from commands.core.reply import Reply
+from commands.kinds.table import handling_of
 from commands.present.views import job_view
 from runner.spec import UNCONFIRMED
 from scheduler.model.endpoint import Outage
@@ -46,9 +47,8 @@ def fires_line(fires: list[float], tz: str, now: float) -> str:
 def outlook(job: Job, now: float) -> str:
     """The next three fires, or why there are none."""
     match job.state:
-        case JobState.ACTIVE if job.kind.traits.awaits_pings and job.next_fire is not None:
-            due = job.last_due if job.next_notice and job.last_due else job.next_fire
-            return f"Next ping: {moment(due, job.tz, now)}, or up to {duration(job.options.grace)} later"
+        case JobState.ACTIVE if own := handling_of(job.kind).outlook:
+            return own(job, now)
         case JobState.ACTIVE if job.once and job.next_fire is not None and job.next_fire > now:
             return f"Next: {moment(job.next_fire, job.tz, now)}, in {duration(job.next_fire - now)}"
         case JobState.ACTIVE if job.next_fire is not None:

@@ -7,13 +7,15 @@ from typing import Any, Literal
 
 from commands.core.context import Context
 from commands.core.reply import Reply
-from commands.webhooks.pings import reach_note, with_new_address
+from commands.kinds.handling import Address
+from commands.kinds.table import handling_of
 from scheduler.engine import actions
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.reasons import Why, reason_for
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import FINISHED, JobState
+from scheduler.notifications.links import is_loopback
 from scheduler.notifications.words import block, code
 from scheduler.rules.payloads import carry_of
 from scheduler.schedules.schedule import Webhook
@@ -101,7 +103,7 @@ def _skipped(outcome: Literal["inactive", "too_fast", "full"], run: Run) -> Rece
 
 
 def listens(job: Job) -> bool:
-    return isinstance(job.schedule, Webhook) or job.kind.traits.awaits_pings
+    return isinstance(job.schedule, Webhook) or bool(handling_of(job.kind).new_address)
 
 
 async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:
@@ -115,26 +117,32 @@ async def with_first_secret(context: Context, job: Job, reply: Reply) -> Reply:
 
 
 async def with_new_secret(context: Context, job: Job, reply: Reply) -> Reply:
-    if not isinstance(trigger := job.schedule, Webhook):
-        return await with_new_address(context, job, reply)
-    # Standard Webhooks reads what follows the prefix as base64, which 64 hex digits are.
-    secret, url = SECRET_PREFIX + secrets.token_hex(32), _url(context, job)
-    await (await context.write()).db.webhook_secrets.put(job.id, secret)
+    address = (handling_of(job.kind).new_address or _new_address)(job, _url(context, job))
+    await (await context.write()).db.webhook_secrets.put(job.id, address.secret)
+    local = is_loopback(address.url)
     parts = [
         reply.text,
-        f"Its secret, shown only now. For a new one: `rekey {job.name}`\n{block(secret)}",
-        _forge_steps(url, trigger.event) if trigger.event else _sender_steps(url),
-        reach_note(url),
+        address.instructions,
+        "Only this machine can reach that address. For others, set `public_url` under `[http]`." * local,
     ]
-    data = reply.data | {"webhook": {"url": url, "secret": secret}}
+    data = reply.data | {"webhook": {"url": address.url, "secret": address.secret}}
     return replace(reply, text="\n\n".join(filter(None, parts)), data=data)
+
+
+def _new_address(job: Job, url: str) -> Address:
+    # Standard Webhooks reads what follows the prefix as base64, which 64 hex digits are.
+    secret = SECRET_PREFIX + secrets.token_hex(32)
+    event = job.schedule.event if isinstance(job.schedule, Webhook) else None
+    shown = f"Its secret, shown only now. For a new one: `rekey {job.name}`\n{block(secret)}"
+    return Address(url, secret, f"{shown}\n\n{_forge_steps(url, event) if event else _sender_steps(url)}")
 
 
 async def hook_line(context: Context, job: Job) -> str:
     if not listens(job):
         return ""
     if await context.db.webhook_secrets.get(job.id):
-        return f"It listens at {code(_url(context, job) + '/SECRET' * job.kind.traits.awaits_pings)}"
+        rest = "/SECRET" if handling_of(job.kind).new_address else ""
+        return f"It listens at {code(_url(context, job) + rest)}"
     return f"It has no secret yet, so nothing can fire it. To make one: `rekey {job.name}`"
 
 

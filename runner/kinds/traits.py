@@ -22,6 +22,9 @@ class Kind(StrEnum):
 class Traits:
     plural: str
     symbol: str  # at the head of its report
+    failed: str = "failed"  # after its name, when a monitor fails
+    failed_when_due: str = ""  # in place of that, when the clock began the run
+    needs_task: bool = True
     # Without a process its task is its whole report: it takes no slot, no disk and no workspace.
     has_process: bool = True
     # Its runs have a route, a pin, a journal and memory, and what they write is not trusted.
@@ -31,7 +34,7 @@ class Traits:
     on_change: Kind | None = None
     # It rings through quiet hours, gives notices, can be snoozed, and has a cap of its own.
     rings: bool = False
-    # It has no task. Its schedule is when someone else's job is due to ping it, and each ping is a run.
+    # Its schedule is when someone else's job is due to ping it, and each ping is a run.
     awaits_pings: bool = False
     # A job that is not retried is a monitor, and is never disabled either.
     retries: Literal["by_default", "if_asked", "never"] = "by_default"
@@ -48,10 +51,6 @@ class Traits:
     def safe_to_repeat(self) -> bool:
         """Whether a run may be tried again when nobody knows how far it got."""
         return self.if_interrupted != "give_up"
-
-    @property
-    def needs_task(self) -> bool:
-        return not (self.watches or self.awaits_pings)
 
     @property
     def task_is_template(self) -> bool:
@@ -75,6 +74,8 @@ TRAITS: dict[str, Traits] = {
     Kind.WATCH: Traits(
         plural="watches",
         symbol="👀",
+        failed="cannot see its source",
+        needs_task=False,
         on_change=Kind.AGENT,
         retries="never",
         if_interrupted="await_next",
@@ -86,6 +87,8 @@ TRAITS: dict[str, Traits] = {
     Kind.EXPECT: Traits(
         plural="expectations",
         symbol="✅",
+        failed_when_due="is late",
+        needs_task=False,
         has_process=False,
         awaits_pings=True,
         retries="never",

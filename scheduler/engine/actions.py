@@ -12,9 +12,9 @@ from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice import alerts
 from scheduler.rules import approvals
 from scheduler.rules.decision import Decision
-from scheduler.rules.due import come_due, mended
+from scheduler.rules.due import mended
 from scheduler.rules.fires import new_fire, next_attempt, placed
-from scheduler.rules.pings import ping_due
+from scheduler.rules.kinds import due_rule
 from scheduler.rules.policy import finish_fire
 
 EVENTS_WAITING_MAX = 100
@@ -37,9 +37,7 @@ async def claim(transaction: Transaction, jobs: list[Job]) -> list[Job]:
     nagged = {job.owner for job in jobs if job.nag}
     quiet = {owner: await transaction.outbox.quiet_until(owner) for owner in nagged}
     decisions = [
-        ping_due(job, transaction.settings, transaction.now)
-        if job.kind.traits.awaits_pings
-        else come_due(job, going(job), transaction.settings, transaction.now, quiet.get(job.owner))
+        due_rule(job.kind)(job, going(job), transaction.settings, transaction.now, quiet.get(job.owner))
         for job in jobs
     ]
     await transaction.apply(

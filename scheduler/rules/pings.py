@@ -4,12 +4,13 @@
 `next_notice` is the next look at the clock. A look that comes late shows that the bot was not listening.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from runner.spec import Outcome, RunResult
 from scheduler.model.job import Job
 from scheduler.model.reasons import Why
-from scheduler.model.run import Trigger
+from scheduler.model.run import Run, Trigger
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.words import duration, moment
 from scheduler.rules.decision import Decision
@@ -24,10 +25,12 @@ DOWN_AFTER = 30  # a look that is later than this
 EARLY_AT_MOST = 60  # by which another machine's clock may be ahead
 
 
-def ping_due(job: Job, settings: Settings, now: float) -> Decision:
+def ping_due(
+    job: Job, live: Sequence[Run], settings: Settings, now: float, quiet_until: float | None
+) -> Decision:
     # Trust, expiry and the end of a pause are as for any job.
     untimed = replace(job, next_fire=None, next_notice=None)
-    if (common := come_due(untimed, (), settings, now)).job is not untimed:
+    if (common := come_due(untimed, live, settings, now, quiet_until)).job is not untimed:
         return common
     if job.state is not JobState.ACTIVE or job.wake_at is None or job.wake_at > now:
         return Decision(job)

@@ -55,8 +55,8 @@ def retry_dropped(job: Job, retry: Run) -> Message:
 
 
 def failing(job: Job, run: Run, result: RunResult) -> Message:
-    late = run.kind.traits.awaits_pings and run.trigger is Trigger.SCHEDULE
-    verb = "is late" if late else "cannot see its source" if run.kind.traits.watches else "failed"
+    traits = run.kind.traits
+    verb = (run.trigger is Trigger.SCHEDULE and traits.failed_when_due) or traits.failed
     stays = f"To try again: `run {job.name}`" if job.once else "It stays on, and I will say when it recovers."
     text = f"❌ {title(job)} {verb}: {sentence(run.reason)} {stays}"
     return _of_monitor(job, run, result, text, cause="failing")

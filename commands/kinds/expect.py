@@ -1,26 +1,26 @@
-"""The address of an `expect` job, and what becomes of a ping to it."""
+"""`expect`: what it accepts, its address, and what becomes of a ping to that."""
 
 import asyncio
 import secrets
 from contextlib import suppress
 from dataclasses import replace
 
-from commands.core.context import Context
-from commands.core.reply import Reply
+from commands.kinds.handling import Address, Handling
 from runner.masking import masker
 from runner.spec import Outcome, RunResult
 from runner.words import code_block, one_line
 from runner.workspace.paths import JobFiles
 from scheduler.engine import actions
 from scheduler.engine.transaction import Transaction
-from scheduler.model.job import Job
+from scheduler.model.job import Definition, Job
 from scheduler.model.reasons import Why
+from scheduler.model.refusal import Refusal
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import JobState
-from scheduler.notifications.links import is_loopback
-from scheduler.notifications.words import block, duration
+from scheduler.notifications.words import block, duration, moment
 from scheduler.rules import pings
 from scheduler.rules.decision import Decision
+from scheduler.schedules.schedule import After, Webhook
 from scheduler.settings import Settings
 
 LOG_CHARS = 100_000
@@ -68,25 +68,38 @@ def _keep_log(settings: Settings, run: Run, log: str) -> None:
         path.write_text(code_block(log), encoding="utf-8")
 
 
-async def with_new_address(context: Context, job: Job, reply: Reply) -> Reply:
-    secret = secrets.token_hex(16)
-    await (await context.write()).db.webhook_secrets.put(job.id, secret)
-    url = f"{context.settings.public_url}/hooks/{job.id}/{secret}"
-    # In a block, since a client's preview of a link would be a ping.
-    parts = [
-        reply.text,
-        f"You will hear when a ping is {duration(job.options.grace)} late, and when it is back. End your job with:\n"
-        + block(f"curl -fsS -m 10 --retry 8 --retry-connrefused {url}/$?"),
-        f"Its address is shown only now. For a new one: `rekey {job.name}`",
-        reach_note(url),
-    ]
-    return replace(
-        reply,
-        text="\n\n".join(filter(None, parts)),
-        data=reply.data | {"webhook": {"url": url, "secret": secret}},
+def _check(definition: Definition) -> None:
+    if definition.once or isinstance(definition.schedule, After | Webhook):
+        raise Refusal(
+            "invalid", "Pings are expected on a schedule that repeats, such as `daily 03:00` or `every 1h`"
+        )
+    if definition.task:
+        raise Refusal("invalid", "A job that waits for pings has no task. To describe it, use `note=`")
+
+
+def _outlook(job: Job, now: float) -> str:
+    due = job.last_due if job.next_notice and job.last_due else job.next_fire
+    return (
+        f"Next ping: {moment(due, job.tz, now)}, or up to {duration(job.options.grace)} later" if due else ""
     )
 
 
-def reach_note(url: str) -> str:
-    local = is_loopback(url)
-    return "Only this machine can reach that address. For others, set `public_url` under `[http]`." * local
+def _new_address(job: Job, hook: str) -> Address:
+    secret = secrets.token_hex(16)
+    url = f"{hook}/{secret}"
+    # In a block, since a client's preview of a link would be a ping.
+    line = block(f"curl -fsS -m 10 --retry 8 --retry-connrefused {url}/$?")
+    return Address(
+        url,
+        secret,
+        f"You will hear when a ping is {duration(job.options.grace)} late, and when it is back. "
+        f"End your job with:\n{line}\n\nIts address is shown only now. For a new one: `rekey {job.name}`",
+    )
+
+
+HANDLING = Handling(
+    check=_check,
+    outlook=_outlook,
+    cannot_fire="waits for pings, and has nothing to run",
+    new_address=_new_address,
+)
