@@ -1,18 +1,24 @@
-"""Checking a webhook's signature, as its body streams in."""
+"""Checking a webhook's token, or its signature as its body streams in."""
 
 import base64
 import hmac
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from bot.web.bodies import Rejected
-from commands.webhooks.intake import SECRET_PREFIX
+from commands.webhooks.senders import SECRET_PREFIX
 
 TOLERANCE_MINUTES = 5
 _FORGE_HEADERS = ("X-Hub-Signature-256", "X-Forgejo-Signature", "X-Gitea-Signature")
 _WRONG = (
     "The signature is missing or wrong. Send webhook-id, webhook-timestamp and webhook-signature as "
-    "Standard Webhooks has them, or X-Hub-Signature-256 as GitHub does, under the job's secret."
+    "Standard Webhooks has them, or X-Hub-Signature-256 as GitHub does, under the job's secret. "
+    "For a sender that cannot sign, give the job auth=token."
+)
+_WRONG_TOKEN = (
+    "The token is missing or wrong. Send the job's secret as Authorization: Bearer SECRET, "
+    "as the password of basic auth, or as X-Gitlab-Token."
 )
 
 
@@ -56,8 +62,28 @@ class StandardSignature:
             )
 
 
-def signature_in(headers: Mapping[str, str], secret: str) -> ForgeSignature | StandardSignature:
-    return (StandardSignature if "webhook-signature" in headers else ForgeSignature)(headers, secret)
+Signature = ForgeSignature | StandardSignature
+
+
+def signature_in(headers: Mapping[str, str], secret: str, *, takes_token: bool) -> Signature | None:
+    """The signature that is still to be checked, or None if a token has settled it."""
+    if takes_token and secret and any(_same(secret, token) for token in _tokens(headers)):
+        return None
+    if "webhook-signature" in headers:
+        return StandardSignature(headers, secret)
+    if takes_token and not any(name in headers for name in _FORGE_HEADERS):
+        raise Rejected(401, _WRONG_TOKEN)
+    return ForgeSignature(headers, secret)
+
+
+def _tokens(headers: Mapping[str, str]) -> Iterator[str]:
+    yield headers.get("X-Gitlab-Token", "").strip()
+    scheme, _, credentials = headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        yield credentials.strip()
+    elif scheme.lower() == "basic":
+        with suppress(ValueError):
+            yield base64.b64decode(credentials).partition(b":")[2].decode()
 
 
 def _same(right: str, claimed: str) -> bool:

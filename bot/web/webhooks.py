@@ -1,4 +1,4 @@
-"""The door for signed requests, from forges and from senders that follow Standard Webhooks."""
+"""The door for events: signed by a forge or as Standard Webhooks has it, or sent with a token."""
 
 import hmac
 import logging
@@ -32,9 +32,13 @@ _STATUSES = {
     "too_fast": 429,
     "full": 503,
 }
+_HEADERS = {
+    401: {"WWW-Authenticate": 'Basic realm="Nightbell"'},  # some clients send a password only when asked
+    **{status: {"Retry-After": "60"} for status in (429, 503)},
+}
 
 
-def hook_route(scheduler: Scheduler) -> web.RouteDef:
+def hook_routes(scheduler: Scheduler) -> list[web.RouteDef]:
     refused_at: deque[float] = deque(maxlen=REFUSALS_A_MINUTE)
 
     async def deliver(request: web.Request) -> web.Response:
@@ -55,22 +59,23 @@ def hook_route(scheduler: Scheduler) -> web.RouteDef:
         log.info("webhook job=%s status=%d outcome=%s", job_id, status, answer["outcome"])
         return _answer(status, answer)
 
-    return web.post("/hooks/{job:[a-z0-9]{1,32}}", deliver)
+    return [web.route(method, "/hooks/{job:[a-z0-9]{1,32}}", deliver) for method in ("POST", "PUT")]
 
 
 def _answer(status: int, answer: dict[str, Any]) -> web.Response:
-    headers = {"Retry-After": "60"} if status in (429, 503) else None
-    return web.json_response(answer, status=status, headers=headers)
+    return web.json_response(answer, status=status, headers=_HEADERS.get(status))
 
 
 async def _take(
     scheduler: Scheduler, job_id: str, request: web.Request, megabytes: int
 ) -> tuple[int, dict[str, Any]]:
-    await _hooked(scheduler.store.read, job_id)
-    signature = signature_in(request.headers, await scheduler.store.read.webhook_secrets.get(job_id))
-    content = await _content(request, signature.mac, megabytes)
-    signature.check(content, scheduler.clock.now())
-    event = _event(request, content, signature.signed_id)
+    job, _ = await _hooked(scheduler.store.read, job_id)
+    secret = await scheduler.store.read.webhook_secrets.get(job_id)
+    signature = signature_in(request.headers, secret, takes_token=job.options.auth == "token")
+    content = await _content(request, signature.mac if signature else None, megabytes)
+    if signature:
+        signature.check(content, scheduler.clock.now())
+    event = _event(request, content, signature.signed_id if signature else "")
     async with scheduler.transaction() as transaction:
         receipt = await receive(transaction, *await _hooked(transaction.db, job_id), event)
     return _STATUSES[receipt.outcome], asdict(receipt)
@@ -83,12 +88,13 @@ async def _hooked(db: Database, job_id: str) -> tuple[Job, Webhook]:
     return job, job.schedule
 
 
-async def _content(request: web.Request, mac: hmac.HMAC, megabytes: int) -> bytes | None:
+async def _content(request: web.Request, mac: hmac.HMAC | None, megabytes: int) -> bytes | None:
     """None if it is too large to keep. `mac` gets all of it even so."""
     body, limit = bytearray(), MAX_MEGABYTES << 20
 
     def take(chunk: bytes) -> None:
-        mac.update(chunk)
+        if mac:
+            mac.update(chunk)
         body.extend(chunk[: limit + 1 - len(body)])
 
     await stream_body(request, megabytes, take)

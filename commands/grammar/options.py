@@ -145,6 +145,10 @@ OPTIONS = {option.name: option for option in (
            "Speaks when the page's product can be bought again."),
     Option("ignore", replace(types.listed(types.PROSE), prose=True), _WATCH, '".advert,Tip of the day"', "none",
            "CSS selectors for parts, or phrases for lines and feed items, that do not count."),
+    Option("auth", types.choice("signature", "token"), kinds_with(lambda traits: not traits.awaits_pings), "token",
+           "`signature`",
+           "With `token`, a job `on webhook` also takes its secret as a bearer token, a basic-auth password or "
+           "GitLab's header."),
     Option("grace", types.duration("365d"), kinds_with(lambda traits: traits.awaits_pings), "15m", "`1h`",
            "How late a ping may be, and how long after `/start` the end may come."),
     Option("before", types.listed(types.duration("365d")), _RINGS, "1d,1h", "none",

@@ -17,6 +17,7 @@ from commands.jobs.saving import revise
 from commands.present.wording import about_job, with_leader_named
 from commands.transfer.exporting import own_jobs
 from commands.transfer.pauses import standing_switch, take_back
+from commands.webhooks.intake import with_changed_steps
 from runner.spec import Pin
 from scheduler.engine.actions import withdraw_requests
 from scheduler.engine.job_memory import choices_of, source
@@ -144,6 +145,7 @@ async def _change(
     reply = replace(reply, text="\n".join([reply.text, *withdrawn]))
     if parent == read.version:
         reply = replace(reply, text=f"{reply.text}\nTo take it back: `undo {job.name}`")
+    reply = with_changed_steps(context, read, job, reply)
     looks_elsewhere = job.kind.traits.watches and source(job.options) != source(read.options)
     return (
         await with_first_look(context, job, reply)

@@ -34,9 +34,8 @@ async def snooze(context: Context, request: Request) -> Reply:
         raise Refusal(
             "invalid", f"Send `snooze` as a reply to the reminder. To move it: `edit {job.name} in 1h`"
         )
-    text = (
-        run.carry.task if run.trigger is Trigger.WEBHOOK else None
-    ) or job.task  # with its fields filled in
+    filled_in = run.carry.task if run.trigger in (Trigger.WEBHOOK, Trigger.MANUAL) else None
+    text = filled_in or job.task
     own = job.owner == context.caller.user
     tz = job.tz if own else await context.zone()
     until = parse_moment(request.words[0], tz, context.typed_at, day_is_enough=False)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
+from commands.access.scope import check_scope
 from commands.core.context import Context
 from commands.core.lookup import find_job, job_to_change, named_run
 from commands.core.registry import handles
@@ -35,7 +36,9 @@ def started(context: Context, job: Job, run: Run, doing: str) -> Reply:
 @handles("run")
 async def run_now(context: Context, request: Request) -> Reply:
     job = await job_to_change(context, request)
-    return started(context, job, await lifecycle.run_now(context, job), "is starting")
+    if request.body and job.kind.traits.payload != "unused":  # a payload is a say in what the job does
+        check_scope(context, request, job)
+    return started(context, job, await lifecycle.run_now(context, job, request.body), "is starting")
 
 
 @handles("try")

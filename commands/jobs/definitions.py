@@ -96,6 +96,10 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     handling_of(definition.kind).check(definition)
     if not context.settings.any_pool:
         _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
+    if options.auth == "token" and definition.schedule != Webhook(None):
+        raise Refusal(
+            "invalid", "`auth=token` is for a job that fires `on webhook`. For any other: `auth=signature`"
+        )
     if isinstance(definition.schedule, Webhook) and definition.kind.traits.task_is_template:
         check_template(definition.task)
     try:

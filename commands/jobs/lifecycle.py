@@ -25,6 +25,7 @@ from scheduler.pacing import paced
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import unfit
 from scheduler.rules.fires import activated, clock_trigger, done_if_spent, is_last_claim, new_fire, spent
+from scheduler.rules.payloads import carry_of, payload_in
 
 
 async def pause(context: Context, job: Job, until: float | None) -> Job:
@@ -119,14 +120,17 @@ async def bring_back(context: Context, removed: Job) -> Job:
     return await _saved(context, back_on_schedule(job, context.now) if job.state is JobState.ACTIVE else job)
 
 
-async def run_now(context: Context, job: Job) -> Run:
+async def run_now(context: Context, job: Job, payload: str | None = None) -> Run:
     if job.state not in (JobState.ACTIVE, JobState.DONE):
         raise _conflict(context, job, "was not started")
     if live := await actions.live_runs(await context.write(), job):
         raise _busy(job, live[0])
-    return await fire(
-        context, job, Trigger.MANUAL, lane=Lane.API if context.caller.via_api else Lane.INTERACTIVE
-    )
+    carry = carry_of(job, payload, payload_in(payload)) if payload else Carry()
+    lane = Lane.API if context.caller.via_api else Lane.INTERACTIVE
+    run = await fire(context, job, Trigger.MANUAL, lane=lane, carry=carry)
+    if payload and job.kind.traits.task_is_template:
+        await context.db.payloads.put(run.fire, payload)
+    return run
 
 
 async def rehearse(context: Context, job: Job, last: Run | None, compare_with: tuple[Data, ...]) -> Run:

@@ -1,4 +1,4 @@
-"""A webhook job's secret, and what becomes of an event once its signature has been checked."""
+"""A webhook job's secret, and what becomes of an event once its sender has been checked."""
 
 import hashlib
 import secrets
@@ -9,6 +9,7 @@ from commands.core.context import Context
 from commands.core.reply import Reply
 from commands.kinds.handling import Address
 from commands.kinds.table import handling_of
+from commands.webhooks.senders import SECRET_PREFIX, set_up_steps
 from scheduler.engine import actions
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
@@ -22,7 +23,6 @@ from scheduler.schedules.schedule import Webhook
 
 EVENTS_A_MINUTE = 120
 MAX_MEGABYTES = 2
-SECRET_PREFIX = "whsec_"
 _GITHUBS_WORD = {"synchronized": "synchronize"}  # for an action of Gitea's and Forgejo's
 
 
@@ -132,9 +132,22 @@ async def with_new_secret(context: Context, job: Job, reply: Reply) -> Reply:
 def _new_address(job: Job, url: str) -> Address:
     # Standard Webhooks reads what follows the prefix as base64, which 64 hex digits are.
     secret = SECRET_PREFIX + secrets.token_hex(32)
-    event = job.schedule.event if isinstance(job.schedule, Webhook) else None
     shown = f"Its secret, shown only now. For a new one: `rekey {job.name}`\n{block(secret)}"
-    return Address(url, secret, f"{shown}\n\n{_forge_steps(url, event) if event else _sender_steps(url)}")
+    return Address(url, secret, f"{shown}\n\n{set_up_steps(job, url, secret)}")
+
+
+def with_changed_steps(context: Context, before: Job, job: Job, reply: Reply) -> Reply:
+    """After an edit of `auth`. The secret stays, and is not shown again."""
+    if (
+        before.options.auth == job.options.auth
+        or "webhook" in reply.data
+        or not isinstance(job.schedule, Webhook)
+    ):
+        return reply
+    steps = set_up_steps(job, _url(context, job))
+    return replace(
+        reply, text=f"{reply.text}\n\n{steps}\n\nIts secret is as it was. For a new one: `rekey {job.name}`"
+    )
 
 
 async def hook_line(context: Context, job: Job) -> str:
@@ -148,21 +161,3 @@ async def hook_line(context: Context, job: Job) -> str:
 
 def _url(context: Context, job: Job) -> str:
     return f"{context.settings.public_url}/hooks/{job.id}"
-
-
-def _forge_steps(url: str, event: str) -> str:
-    return (
-        "1. In the repository on GitHub, Gitea or Forgejo, open Settings, Webhooks, Add webhook.\n"
-        f"2. Give it the address {code(url)} and that secret.\n"
-        f"3. Choose the event {code(event.partition('.')[0])}."
-    )
-
-
-def _sender_steps(url: str) -> str:
-    example = rf"""body='{{"status": "green"}}' id=$(openssl rand -hex 16) now=$(date +%s)
-key=$(printf %s "${{SECRET#{SECRET_PREFIX}}}" | openssl base64 -d -A | od -An -v -tx1 | tr -d ' \n')
-mac=$(printf %s "$id.$now.$body" | openssl dgst -sha256 -mac HMAC -macopt "hexkey:$key" -binary | openssl base64)
-curl {url} -H "webhook-id: $id" -H "webhook-timestamp: $now" \
-  -H "webhook-signature: v1,$mac" --data-binary "$body"
-"""
-    return f"Sign each request with any Standard Webhooks library, or in a shell:\n{block(example)}"

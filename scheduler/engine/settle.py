@@ -58,7 +58,7 @@ async def settle(
     baseline = run.kind.traits.watches and await job_memory.last_seen(db, job) is None
     decision = after_run(job, run, result, transaction.settings, transaction.now, baseline=baseline)
     await transaction.apply(await _unless_edited(transaction, decision))
-    if run.trigger is Trigger.WEBHOOK:
+    if run.trigger in (Trigger.WEBHOOK, Trigger.MANUAL):
         await db.payloads.delete_ended()
     await job_memory.remember(transaction, job, run, result, fire_goes_on=bool(decision.added))
     if not (run.aside or decision.added or baseline) and job.removed_at is None:
@@ -86,6 +86,7 @@ def _repeats_task(run: Run) -> bool:
         run.kind.traits.uses_model
         and run.trigger not in (Trigger.WEBHOOK, Trigger.AFTER)
         and not run.carry.seen
+        and not run.carry.task
     )
 
 

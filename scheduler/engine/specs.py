@@ -28,7 +28,8 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     elif job.kind.traits.watches:
         # Its `cmd` is what it looks at, and its `check` is for its task.
         options = replace(options, cmd=None) if run.kind.traits.uses_model else replace(options, check=None)
-    if run.carry.task and not options.url:  # its site is the one that the job's own task names
+    # Its site is the one that the job's own task names.
+    if run.carry.task not in (None, job.task) and not options.url:
         options = replace(options, header=None)
     earlier = await db.runs.get(run.carry.report_of) if run.carry.report_of else None
     given = () if run.trigger is Trigger.REPLY else await given_data(db, settings, job, earlier, now)

@@ -20,5 +20,6 @@ class Options(RunOptions):
     worker: str | None = None
     before: tuple[float, ...] = ()
     nag: float | None = None
+    auth: Literal["signature", "token"] = "signature"
     grace: float = 3600
     given: tuple[str, ...] = ()

@@ -13,7 +13,7 @@ from bot.web.api.door import Door, error
 from bot.web.api.openapi import document
 from bot.web.api.operation import OPERATIONS, Operation
 from bot.web.pings import ping_routes
-from bot.web.webhooks import hook_route
+from bot.web.webhooks import hook_routes
 from commands.core.entry import Core
 
 
@@ -48,6 +48,6 @@ def routes(core: Core, healthy: Callable[[], bool]) -> list[web.RouteDef]:
         web.route("*", r"/api/{rest:[\s\S]*}", unknown),
         web.get("/metrics", metrics),
         web.get("/healthz", health),
-        hook_route(scheduler),
+        *hook_routes(scheduler),
         *ping_routes(scheduler),
     ]

@@ -119,6 +119,8 @@ async def _once(key: str, call: str, work: Work, context: Context) -> Reply:
 
 def _arguments(operation: Operation, request: web.Request, body: bytes) -> dict[str, Any]:
     arguments: dict[str, str | BaseModel] = dict(request.match_info)
+    if operation.takes_payload:
+        arguments["payload"] = body.decode("utf-8-sig", errors="replace")
     try:
         if operation.body:
             arguments["body"] = operation.body.model_validate_json(

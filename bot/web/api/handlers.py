@@ -93,10 +93,12 @@ async def remove_job(context: Context, job: str) -> Reply:
     return await _tell(context, "remove", job)
 
 
-@operation("POST", "/jobs/{job}/trigger", models.OneJob, status=202)
-async def trigger_job(context: Context, job: str) -> Reply:
-    """Fire a job now. 409 while it has a run in flight."""
-    return await _tell(context, "run", job)
+@operation("POST", "/jobs/{job}/trigger", models.OneJob, status=202, takes_payload=True)
+async def trigger_job(context: Context, job: str, payload: str) -> Reply:
+    """Fire a job now, with the body as its payload. 409 while it has a run in flight."""
+    # Many clients cannot post without a body.
+    body = None if payload.strip() in ("", "{}", "null") else payload
+    return await dispatch(context, Request("run", (await _job(context, job)).id, body=body))
 
 
 @operation("POST", "/jobs/{job}/cancel", models.OneJob)

@@ -13,6 +13,10 @@ from bot.web.api.models import Error
 from bot.web.api.operation import OPERATIONS, Operation
 
 _REFERENCE = "#/components/schemas/{model}"
+_PAYLOAD = {
+    "description": "JSON or any other text. The job gets it as it would a webhook's payload.",
+    "content": {"application/json": {"schema": {}}},
+}
 _ERRORS = {
     400: "The request is malformed.",
     401: "The token is missing or revoked.",
@@ -69,6 +73,7 @@ def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
         "parameters": parameters,
         "responses": {str(operation.status): {"description": "Done.", **_json(operation.answer)}, **errors},
         **({"requestBody": _json(operation.body)} if operation.body else {}),
+        **({"requestBody": _PAYLOAD} if operation.takes_payload else {}),
     }
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from commands.core.reply import Reply
 
-Handler = Callable[..., Awaitable[Reply]]  # (context, the path's parts, and `body` or `query`)
+Handler = Callable[..., Awaitable[Reply]]  # (context, the path's parts, and `body`, `query` or `payload`)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,7 @@ class Operation:
     body: type[BaseModel] | None = None
     query: type[BaseModel] | None = None
     status: int = 200
+    takes_payload: bool = False  # any body, as text
 
     @property
     def keyed(self) -> bool:

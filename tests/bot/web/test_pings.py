@@ -1,8 +1,8 @@
 """`expect`: from a ping, or the lack of one, to the owner's message. It is Monday, 08:00."""
 
 import pytest
-from commands.kinds.expect import PINGS_A_MINUTE, receive
 
+from commands.kinds.expect import PINGS_A_MINUTE, receive
 from tests.support.api import send
 from tests.support.world import DAY, HOUR, MINUTE, instant
 
