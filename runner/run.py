@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from runner.config import RunnerConfig
 from runner.spec import Outcome, Pin, Plan, Question, RunSpec
@@ -27,6 +28,8 @@ class Ending:
     sources: tuple[str, ...] = ()
     unverified: tuple[str, ...] = ()
     source_down: bool = False
+    only_model: bool = False
+    over_limit: bool = False
 
 
 class Failure(Exception):
@@ -36,9 +39,9 @@ class Failure(Exception):
 class Stop(Exception):
     """Ends a run from anywhere inside it, a sub-agent included."""
 
-    def __init__(self, outcome: Outcome, reason: str, *, retryable: bool = True) -> None:
+    def __init__(self, outcome: Outcome, reason: str, **more: Any) -> None:
         super().__init__(reason)
-        self.ending = Ending(outcome=outcome, reason=reason, retryable=retryable)
+        self.ending = Ending(outcome=outcome, reason=reason, **more)
 
 
 class NeedsApproval(Exception):

@@ -16,6 +16,11 @@ UNCONFIRMED = "unconfirmed"  # marks such a report, also where memory keeps it
 NO_MODEL = ""  # as the `model` of a pool's `trouble`: only whether it has a worker
 
 
+def server_of(model: str | None) -> str:
+    """As the `model` of `trouble`: only whether the server of that model's route answers."""
+    return f"{(model or '').partition('/')[0]}/"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunOptions:
     """The job options that a runner acts on, under the names that users type."""
@@ -193,6 +198,8 @@ class RunResult:
     sources: tuple[str, ...] = ()  # what the fire has read: addresses, files and commands
     unverified: tuple[str, ...] = ()  # what an `ok` report says, or rests on, that could not be confirmed
     source_down: bool = False  # the `error` is that a source which the task names could not be read
+    only_model: bool = False  # the `outage` is of its model, on a server that answers
+    over_limit: bool = False  # its request was refused for a limit of rate or credit
     deleted: int = 0  # files that this run deleted, and `revert` brings back
 
 

@@ -21,7 +21,7 @@ from runner.models.servers.base import (
 )
 from runner.models.servers.table import WAITING_METRICS, identify
 from runner.run import Failure
-from runner.spec import Pin
+from runner.spec import Pin, server_of
 
 COMPLETE_SECONDS = 120
 
@@ -61,17 +61,39 @@ class Endpoints:
 
     async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
         """A model list can answer while completions are refused, so this asks for one token."""
+        if model == server_of(model):
+            return await self.server_trouble(self._config.route_name(model.removesuffix("/")))
         served = await self.look_up(model)
-        route = self._config.models.get(served.pin.route)
-        if not route or route.server.is_program or (pin and pin.drifted_to(served.pin)):
+        if pin and pin.drifted_to(served.pin):
             return None
         # A server that lists the model may have to load it, and Ollama gives that up if we hang up.
-        seconds = LOAD_SECONDS if served.pin.resolved else PROBE_SECONDS
+        return await self.probe(served, LOAD_SECONDS if served.pin.resolved else PROBE_SECONDS)
+
+    async def probe(self, served: Served, seconds: float = PROBE_SECONDS) -> str | None:
+        """Why the model cannot give even one token, or None."""
+        route = self._config.models.get(served.pin.route)
+        if not route or route.server.is_program:
+            return None
         try:
             answer = await self._ask(route, served.identity.name, "", "Hi", 1, seconds)
         except MissingSecret as error:
             return str(error)
-        return answer.reason if isinstance(answer, Fault) and answer.outage else None
+        return answer.reason if isinstance(answer, Fault) and answer.may_be_outage else None
+
+    async def server_trouble(self, route_name: str) -> str | None:
+        """What ails every model of a route. It shows in a request that names none: that for their list."""
+        route = self._config.models.get(route_name)
+        if not route or route.server.is_program:
+            return None
+        try:
+            status, answer = await self._http(route).send(f"{route.url}/{route.server.models_path}")
+        except MissingSecret as error:
+            return str(error)
+        except NoAnswer:
+            return unreachable(route.address).reason
+        fault = fault_in(route.address, status, answer, route.secret("api_key"))
+        # A key may be good for requests and not for the list, and some servers have none.
+        return fault.reason if fault and fault.may_be_outage and status not in (403, 501) else None
 
     async def complete(
         self, model: str | None, system: str, prompt: str, max_tokens: int

@@ -23,8 +23,8 @@ _TOO_LONG = re.compile(
 
 
 class Cause(Enum):
-    DOWN = auto()  # unreachable or overloaded: an outage that may pass in seconds
-    LOCKED = auto()  # a refused key or an empty account: an outage until someone acts
+    DOWN = auto()  # unreachable or overloaded: it may pass in seconds
+    LOCKED = auto()  # a refused key or an empty account: it lasts until someone acts
     TOO_LONG = auto()
     BROKE = auto()  # the server failed on this request, and may not the next time
     REJECTED = auto()
@@ -35,10 +35,12 @@ class Fault:
     cause: Cause
     reason: str
     retry_after: float | None = None
+    over_limit: bool = False  # of rate or credit, which a smaller request may still be within
 
     @property
-    def outage(self) -> bool:
-        return self.cause in (Cause.DOWN, Cause.LOCKED)
+    def may_be_outage(self) -> bool:
+        """It is one if a request for one token fares no better. A proxy answers 500 for a dead back end."""
+        return self.cause in (Cause.DOWN, Cause.LOCKED, Cause.BROKE)
 
 
 def unreachable(address: str) -> Fault:
@@ -68,13 +70,15 @@ def fault_of(address: str, status: int, body: object, key: str | None) -> Fault:
     message = _message(body).replace(key, "***") if key else _message(body)
     detail = f"HTTP {status}: {' '.join(message.split())[:DETAIL_CHARS]}".rstrip(": .")
     if status == 402 or _EMPTY_ACCOUNT.search(text):
-        return Fault(Cause.LOCKED, f"the account at {address} is out of credit ({detail})")
-    if status == 401 or _BAD_KEY.search(text) or (status == 403 and not _MODERATED.search(text)):
+        return Fault(Cause.LOCKED, f"the account at {address} is out of credit ({detail})", over_limit=True)
+    if status == 401 or _BAD_KEY.search(text):
         return Fault(Cause.LOCKED, f"{address} refuses its key (HTTP {status})")
+    if status == 403 and not _MODERATED.search(text):
+        return Fault(Cause.LOCKED, f"{address} does not allow the request ({detail})")
     if status == 413 or _TOO_LONG.search(text):
         return Fault(Cause.TOO_LONG, f"the prompt is too long for the model ({detail})")
     if status in (429, 502, 503, 529):
-        return Fault(Cause.DOWN, f"{address} is unavailable ({detail})")
+        return Fault(Cause.DOWN, f"{address} is unavailable ({detail})", over_limit=status == 429)
     cause = Cause.BROKE if status >= 500 or status == 408 else Cause.REJECTED
     return Fault(cause, f"{address} answered with an error ({detail})")
 

@@ -38,6 +38,8 @@ PATIENCE_SECONDS = 60
 OLLAMA_RESERVE = 0.1
 # A refusal that names the answer's limit is met by halving that, down to here.
 LOWEST_LIMIT = 1000
+# A request that fails so often in a row, each time just after a probe has passed, is itself at fault.
+STRIKES = 2
 _ABOUT_THE_LIMIT = re.compile(r"max_\w*tokens")
 
 Sleep = Callable[[float], Awaitable[None]]
@@ -102,7 +104,9 @@ class Link:
         form = Form({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]})
         answer = await self.send([ModelRequest([SystemPromptPart("."), UserPromptPart("Hi")])], form, 1)
         if isinstance(answer, Fault):
-            return None if answer.outage else False
+            # A server may fail on a schema, as on nothing else.
+            broke = answer.cause is Cause.BROKE and await self._is_ready()
+            return None if answer.may_be_outage and not broke else False
         # A model that reasons first has said nothing yet, and is given the benefit of the doubt.
         return without_reasoning(answer.text or "")[:1] in ("", "{", "`")
 
@@ -110,13 +114,14 @@ class Link:
         waits = list(self._run.config.agent.outage_waits)
         patience = max(PATIENCE_SECONDS, sum(waits))
         window = self.window
+        probes: list[bool] = []  # whether each passed, before a try that failed
         answer = await self._send_within_cap(messages, offer, room)
         while isinstance(answer, Fault):
             if answer.cause is Cause.TOO_LONG:
                 raise TooLong(answer.reason)
             wait = max(min(waits[0], patience), answer.retry_after or 0) if waits else None
             if answer.cause not in (Cause.DOWN, Cause.BROKE) or wait is None or wait > patience:
-                raise Stop(Outcome.OUTAGE if answer.outage else Outcome.ERROR, answer.reason)
+                raise await self._giving_up(answer, probes)
             del waits[0]
             patience -= wait
             await self.sleep(wait)
@@ -125,12 +130,30 @@ class Link:
                 raise TooLong("the server came back with a smaller context window")
             # A server that is still starting may come up with another model, a moment after it was asked.
             starting = self.served and self.served.pin.resolved and not self._answering
-            if not (starting and waits):
+            if starting and waits:
+                probes.append(False)
+            else:
+                probes.append(await self._is_ready())
                 answer = await self._send_within_cap(messages, offer, room)
         if self._cuts_at and answer.usage.input_tokens >= self._cuts_at - 1:
             self._run.progress(answer.usage.input_tokens, answer.usage.output_tokens)
             raise TooLong("the prompt filled the window, so it was cut")
         return answer
+
+    async def _giving_up(self, fault: Fault, probes: list[bool]) -> Stop:
+        if not fault.may_be_outage:
+            return Stop(Outcome.ERROR, fault.reason)
+        if fault.cause is Cause.LOCKED or not probes:
+            probes = [await self._is_ready()]
+        if all(probes[-STRIKES:]):
+            reason = f"{fault.reason}, though it answers a smaller request"
+            return Stop(Outcome.ERROR, reason, over_limit=fault.over_limit)
+        only_model = not await self._endpoints.server_trouble(self._run.config.route_name(self._model))
+        return Stop(Outcome.OUTAGE, fault.reason, only_model=only_model, over_limit=fault.over_limit)
+
+    async def _is_ready(self) -> bool:
+        self._run.progress(0, 0)
+        return bool(self.served and not await self._endpoints.probe(self.served))
 
     async def _send_within_cap(
         self, messages: list[ModelMessage], offer: Offer, room: int | None

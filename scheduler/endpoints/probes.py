@@ -5,12 +5,13 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 
-from runner.spec import Executor
-from scheduler.endpoints.outages import put_on_trial
+from runner.spec import Executor, server_of
+from scheduler.endpoints.outages import drop, narrow, put_on_trial
 from scheduler.engine.clock import Clock
 from scheduler.engine.transaction import Transaction
 from scheduler.model.endpoint import Outage, endpoint_name
 from scheduler.settings import Settings
+from scheduler.store.database import Database
 
 log = logging.getLogger(__name__)
 READING_LIFETIME = 1.0
@@ -23,11 +24,12 @@ class Probes:
         executors: Mapping[str, Executor],
         clock: Clock,
         settings: Callable[[], Settings],
+        read: Database,
         transaction: Callable[[], AbstractAsyncContextManager[Transaction]],
         wake: asyncio.Event,
     ) -> None:
         self._executors, self._clock, self._settings = executors, clock, settings
-        self._transaction, self._wake = transaction, wake
+        self._read, self._transaction, self._wake = read, transaction, wake
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self._readings: dict[str, tuple[float, int]] = {}
 
@@ -43,7 +45,7 @@ class Probes:
         }
 
     def watch(self, outage: Outage) -> None:
-        self._once(f"outage {outage.endpoint}", lambda: self._await_recovery(outage))
+        self._once(f"outage {outage.key}", lambda: self._await_recovery(outage))
 
     def gauge(self, route: str, pool: str) -> None:
         self._once(f"gauge {endpoint_name(route, pool)}", lambda: self._read_queue(route, pool))
@@ -71,11 +73,25 @@ class Probes:
     async def _await_recovery(self, outage: Outage) -> None:
         # An endpoint that passes the probe and then fails real requests is tried less and less often.
         await self._clock.sleep(min(self._interval * 2 ** min(outage.trials, 10), MAX_PROBE_INTERVAL))
-        executor = self._executors.get(outage.pool)
-        while executor and await executor.trouble(outage.model, outage.pin):
+        while (latest := await self._read.outages.get(outage.key)) and await self._holds_on(latest):
             await self._clock.sleep(self._interval)
-        async with self._transaction() as transaction:
-            await put_on_trial(transaction, outage.endpoint)
+
+    async def _holds_on(self, outage: Outage) -> bool:
+        """Probes once, and records what has changed."""
+        if outage.key != outage.endpoint and not await self._read.bulk.any_needs(outage.model, outage.pool):
+            async with self._transaction() as transaction:
+                await drop(transaction, outage.key)
+            return False
+        executor = self._executors.get(outage.pool)
+        if not (executor and (reason := await executor.trouble(outage.model, outage.pin))):
+            async with self._transaction() as transaction:
+                await put_on_trial(transaction, outage.key)
+            return False
+        if outage.whole and outage.route and not await executor.trouble(server_of(outage.model), None):
+            async with self._transaction() as transaction:
+                await narrow(transaction, outage.key, reason)
+            return False
+        return True
 
     async def _read_queue(self, route: str, pool: str) -> None:
         endpoint = endpoint_name(route, pool)

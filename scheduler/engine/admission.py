@@ -10,7 +10,7 @@ from scheduler.engine import token_waits
 from scheduler.engine.actions import withdrawal
 from scheduler.engine.levers import read_levers
 from scheduler.engine.transaction import Transaction
-from scheduler.model.endpoint import Outage, endpoint_name
+from scheduler.model.endpoint import Outage
 from scheduler.model.job import Job
 from scheduler.model.reasons import Why
 from scheduler.model.run import Run
@@ -115,17 +115,14 @@ async def _without_lapsed(transaction: Transaction, tickets: list[Ticket]) -> li
 
 async def _open_outages(transaction: Transaction, tickets: list[Ticket]) -> list[Outage]:
     """Those that hold fires. One on trial that no fire is left to try is over."""
-    holding = []
-    for outage in await outages.read_outages(transaction):
-        if not outage.on_trial:
-            holding.append(outage)
-        elif not any(_depends_on(ticket, outage) for ticket in tickets):
+    known = await outages.read_outages(transaction)
+    holding = [outage for outage in known if not outage.on_trial]
+    for outage in (each for each in known if each.on_trial):
+        # A fire whose own model is out will not come to try the server.
+        of_models = [each for each in holding if outage.whole and not each.whole]
+        if not any(each.depends_on(outage) and not any(map(each.depends_on, of_models)) for each in tickets):
             await outages.close(transaction, outage)
     return holding
-
-
-def _depends_on(ticket: Ticket, outage: Outage) -> bool:
-    return outage.endpoint in (ticket.endpoint, endpoint_name("", ticket.pool))
 
 
 async def _conditions(
@@ -139,7 +136,7 @@ async def _conditions(
     conditions = Conditions(
         now=transaction.now,
         levers=levers,
-        down={outage.endpoint for outage in down},
+        down=down,
         disk_full=disk_full,
         waiting=waiting,
     )
@@ -214,7 +211,7 @@ async def _explain(transaction: Transaction, held: list[tuple[Ticket, Why]], dow
     news = [(ticket, wait) for ticket, wait in held if wait != ticket.why and wait is not Why.GAUGE]
     await transaction.db.runs.set_waits({ticket.id: wait for ticket, wait in news})
     for outage in down:
-        if stalled := {ticket.job_id for ticket, _ in news if _depends_on(ticket, outage)}:
+        if stalled := {ticket.job_id for ticket, _ in news if ticket.depends_on(outage)}:
             jobs = await transaction.db.jobs.by_ids(stalled)
             await outages.tell_of(transaction, outage, (job.owner for job in jobs.values()))
     overloaded = [(ticket, wait) for ticket, wait in held if wait in OVERLOAD]

@@ -37,6 +37,7 @@ async def settle(
     if result.outcome is Outcome.DRIFT and job.pin and result.served:
         result = replace(result, reason=change(job.pin, result.served, addresses=not for_guest))
     await _count_tokens(transaction, job, run, result)
+    run, result = outages.unless_own_doing(run, result)
     await outages.note_result(transaction, job, run, result)
     if for_guest and run.route:
         result = replace(result, reason=reason_for_guest(job, result))

@@ -44,7 +44,9 @@ class Scheduler:
         self.executors = executors  # by pool; "" is this machine
         self.launches = Launches(lambda: self.settings, store, executors, clock)
         self.disk = Disk(settings.runner.data_dir)
-        self.probes = Probes(executors, clock, lambda: self.settings, self.transaction, store.changed)
+        self.probes = Probes(
+            executors, clock, lambda: self.settings, store.read, self.transaction, store.changed
+        )
         self._stepped_with: Settings | None = None
         self._stepped_at: float | None = None
         self._stepped = asyncio.Event()  # set, and replaced, by each step

@@ -61,6 +61,7 @@ class Carry:
     spent: int = 0  # the tokens of the fire's earlier runs
     ran: float = 0  # how long this run had gone on when it was last held for a token cap
     told_of_wait: bool = False  # for a token cap
+    outages: int = 0  # that it has met since its model last answered it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

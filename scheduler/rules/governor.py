@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from runner.kinds.traits import TRAITS, Traits
-from scheduler.model.endpoint import endpoint_name
+from scheduler.model.endpoint import Outage, endpoint_name
 from scheduler.model.reasons import Why, reason_for
 from scheduler.model.run import ASIDES, Lane, Trigger
 from scheduler.model.states import JobState, Status
@@ -39,6 +39,7 @@ class Ticket(NamedTuple):
     stop_requested: bool
     job_state: str
     starved: bool
+    model: str | None  # its job's option
 
     @property
     def reason(self) -> str:
@@ -65,6 +66,9 @@ class Ticket(NamedTuple):
     def aside(self) -> bool:
         return self.trigger in ASIDES
 
+    def depends_on(self, outage: Outage) -> bool:
+        return outage.covers(self.route, self.pool, self.model)
+
 
 TOKEN_WAITS = frozenset({Why.HOUR_TOKENS, Why.DAY_TOKENS})
 OVERLOAD = TOKEN_WAITS | {Why.ALL_SLOTS, Why.CLASS_SLOTS, Why.POOL_SLOTS, Why.SERVER_BUSY}
@@ -74,7 +78,7 @@ OVERLOAD = TOKEN_WAITS | {Why.ALL_SLOTS, Why.CLASS_SLOTS, Why.POOL_SLOTS, Why.SE
 class Conditions:
     now: float
     levers: Mapping[str, int]
-    down: Collection[str] = ()  # endpoints in an outage
+    down: Collection[Outage] = ()
     disk_full: bool = False
     waiting: Mapping[str, int] = field(default_factory=dict)  # fresh readings of each endpoint's queue
     hour_tokens: Mapping[str, int] = field(default_factory=dict)  # by class
@@ -132,9 +136,9 @@ def _obstacle(ticket: Ticket, conditions: Conditions) -> Why | None:
         return Why.DISK
     if ticket.aside:
         return None  # someone waits for it, and would rather hear that it failed
-    if ticket.pool and endpoint_name("", ticket.pool) in conditions.down:
-        return Why.NO_WORKER
-    return Why.OUTAGE if ticket.endpoint in conditions.down else None
+    if not (routes := [outage.route for outage in conditions.down if ticket.depends_on(outage)]):
+        return None
+    return Why.OUTAGE if all(routes) else Why.NO_WORKER
 
 
 def _full(ticket: Ticket, slots: Counter[str], conditions: Conditions) -> Why | None:

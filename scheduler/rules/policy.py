@@ -189,6 +189,9 @@ class _Settlement:
         if retries is None or self.result.source_down:
             self._monitor_failed()
             return
+        if self.result.over_limit:
+            self._over_limit(retries)
+            return
         # One bad event must not disable a webhook job, so there it is whole fires that count.
         by_fire = run.trigger is Trigger.WEBHOOK
         failures = (run.failures if by_fire else job.failures) + 1
@@ -197,14 +200,24 @@ class _Settlement:
             self.decision.update(failures=job.failures + 1, reason=run.reason)
         exhausted = self.job.failures >= FAILED_EVENTS_TO_DISABLE if by_fire else failures > retries
         if again:
-            backoff = self.settings.retry_backoff
-            self._go_on(
-                failures=run.failures + 1, not_before=self.now + backoff[min(failures, len(backoff)) - 1]
-            )
+            self._retry(failures)
         elif exhausted and job.state in IN_SERVICE:
             self._disable()
         else:
             self._tell(alerts.failed(job, run, self.result))
+
+    def _over_limit(self, retries: int) -> None:
+        """Nothing is wrong with the job, and a limit passes, so it is never disabled for one."""
+        if self.run.failures < retries:
+            self._retry(self.run.failures + 1)
+        else:
+            self._monitor_failed()
+
+    def _retry(self, failures: int) -> None:
+        backoff = self.settings.retry_backoff
+        self._go_on(
+            failures=self.run.failures + 1, not_before=self.now + backoff[min(failures, len(backoff)) - 1]
+        )
 
     def _disable(self) -> None:
         if unclaimed := overdue(self.job, self.now, self.settings, self.now):

@@ -94,6 +94,10 @@ def held(*, takes=1, tokens=100, **fields):
     return _plan(Outcome.HELD, "", takes, tokens_in=tokens, **fields)
 
 
+def outage(reason="502", **fields):
+    return _plan(Outcome.OUTAGE, "", 1, reason=reason, **fields)
+
+
 def hangs():
     return ok(takes=float("inf"))
 
@@ -117,6 +121,7 @@ class PlannedExecutor:
         self.clock, self.config = clock, config
         self.plans, self.default = defaultdict(deque), ok()
         self.serves, self.down, self.queue_length = "Qwen3-14B", None, None
+        self.refuses = {}  # why, by a job's `model` option, on a server that answers
         self.started, self.running = [], {}  # specs; stop events by run id
         self.survivors = set()  # run ids that `recover` finds alive
         self.drafts, self.prompts = deque(), []  # what `complete` answers, and what it was asked
@@ -138,6 +143,8 @@ class PlannedExecutor:
             return RunResult(outcome=Outcome.DRIFT, served=served)
         if served and self.down:
             return RunResult(outcome=Outcome.OUTAGE, reason=self.down, served=served)
+        if served and (refusal := self.refuses.get(spec.options.model)):
+            return RunResult(outcome=Outcome.OUTAGE, reason=refusal, served=served, only_model=True)
         plan = self.plans[spec.job_name].popleft() if self.plans[spec.job_name] else self.default
         plan = plan(spec) if callable(plan) else plan
         self.started.append(spec)
@@ -185,7 +192,7 @@ class PlannedExecutor:
         return Pin(route, f"http://{route}.test/v1", name, None if self.down else self.serves)
 
     async def trouble(self, model, pin):
-        return self.down
+        return self.down or self.refuses.get(model)
 
     async def complete(self, model, system, prompt, max_tokens):
         self.prompts.append((system, prompt))

@@ -9,7 +9,6 @@ from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.views import run_view
 from commands.present.wording import about_job, in_words, outage_line, outlook
-from scheduler.model.endpoint import endpoint_name
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
@@ -94,8 +93,8 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
     if job.flaps and job.flaps.told:
         lines.append("⚠️ It is flapping, so its failures are not told until it has settled.")
     route = route_of(job, context.settings) if job.uses_model else ""
-    for endpoint in {endpoint_name(name, job.options.worker or "") for name in (route, "")} - {""}:
-        if outage := await context.db.outages.get(endpoint):
+    for outage in (await context.db.outages.all()).values():
+        if outage.covers(route, job.options.worker or "", job.options.model):
             shown = outage if context.operator else replace(outage, reason=OUTAGE_FOR_GUESTS)
             lines.append(outage_line(shown, job.tz, context.now))
     if (

@@ -70,6 +70,15 @@ def back(user: str, name: str, seconds: float) -> Message:
     return Message(purpose=Purpose.ALERT, user=user, body=text, recovery=True)
 
 
+def unneeded(user: str, name: str) -> Message:
+    text = f"ℹ️ No job waits for {escape(name)} any more."
+    return Message(purpose=Purpose.ALERT, user=user, body=text, recovery=True)
+
+
+def own_doing(reason: str) -> str:
+    return f"each time that the model server was back, this job's request failed again: {reason}"
+
+
 def _to_all(groups: Sequence[Alike], text: str) -> Message:
     first, urgent = groups[0].first, any(group.first.options.urgent for group in groups)
     return to_owner(first, text, urgent=urgent, job_id=first.id if len(names_in(groups)) == 1 else None)

@@ -63,7 +63,8 @@ class Runs(Records[Run]):
     async def tickets(self) -> list[Ticket]:
         """What the governor needs of every live run, in order of priority and then age."""
         sql = """SELECT runs.id, job_id, status, runs.kind, trigger, lane, priority, route, pool, attempt, recurring,
-                impatient, runs.created_at, not_before, give_up_at, why, detail, stop_requested, state, starved
+                impatient, runs.created_at, not_before, give_up_at, why, detail, stop_requested, state, starved,
+                CASE WHEN route != '' AND json_valid(options) THEN json_extract(options, '$.model') END
             FROM runs INDEXED BY one_live_run_a_fire JOIN jobs ON jobs.id = job_id
             WHERE finished_at IS NULL ORDER BY priority, due_at, seq"""
         return list(map(Ticket._make, await self._rows(sql)))

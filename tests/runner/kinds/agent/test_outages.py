@@ -25,7 +25,7 @@ async def test_retry_after_is_honoured(job, model):
 
 
 async def test_a_retry_after_beyond_the_minute_is_not_waited_for(job, model):
-    model.script(fail(429, retry_after=3600))
+    model.outage = fail(429, retry_after=3600)
     assert (await job.run()).outcome == Outcome.OUTAGE
     assert (len(model.requests), job.slept) == (1, [])
 
@@ -37,9 +37,32 @@ async def test_a_refused_key_or_an_empty_account_is_an_outage_at_once(job, model
     assert len(model.requests) == 1
 
 
-async def test_a_server_that_fails_on_this_request_is_no_outage(job, model):
-    model.outage = fail(500)
-    assert (await job.run()).outcome == Outcome.ERROR
+@pytest.mark.parametrize("status", [401, 402, 403, 429, 500, 502, 503])
+async def test_a_request_that_fails_while_the_probe_passes_is_the_jobs_own_failure(job, model, status):
+    model.default = fail(status)
+    ending = await job.run()
+    assert (ending.outcome, ending.over_limit) == (Outcome.ERROR, status in (402, 429))
+    assert str(status) in ending.reason
+
+
+async def test_one_probe_that_passes_between_failures_does_not_blame_the_job(job, model):
+    model.outage = lambda asked: "." if asked in model.probes and len(model.requests) == 3 else fail(503)
+    assert (await job.run()).outcome == Outcome.OUTAGE
+
+
+@pytest.mark.parametrize("status", [403, 429, 500, 502])
+async def test_an_outage_on_a_server_that_lists_its_models_is_of_one_model(job, model, status):
+    model.outage = fail(status)
+    ending = await job.run()
+    assert (ending.outcome, ending.only_model) == (Outcome.OUTAGE, True)
+    # Whether it enforces a schema is still unknown, so no plan may be kept.
+    assert (ending.plan is None) == any(probe.schema for probe in model.probes)
+
+
+async def test_a_key_that_is_refused_for_everything_is_an_outage_of_the_server(job, model):
+    model.api_key = "another"
+    ending = await job.run()
+    assert (ending.outcome, ending.only_model) == (Outcome.OUTAGE, False)
 
 
 async def test_a_key_in_the_environment_is_not_sent_to_a_route_without_one(job, model, monkeypatch):
@@ -50,8 +73,13 @@ async def test_a_key_in_the_environment_is_not_sent_to_a_route_without_one(job, 
 
 
 async def test_after_an_outage_the_fire_goes_on_from_its_journal(job, model):
-    model.script(call("write_file", path="a", content="1"), *[fail(503)] * 4)
+    def go_down(_):
+        model.outage = fail(503)
+        return call("write_file", path="a", content="1")
+
+    model.script(go_down)
     assert (await job.run()).outcome == Outcome.OUTAGE
+    model.outage = None
     (job.workspace / "a").unlink()
     assert (await job.go_on("retry", "the endpoint was down")).outcome == Outcome.OK
     assert not (job.workspace / "a").exists()
@@ -61,6 +89,7 @@ async def test_an_endpoint_that_is_down_is_an_outage_and_one_that_returns_is_use
     await model.stop()
     ending = await job.run()
     assert (ending.outcome, ending.reason) == (Outcome.OUTAGE, f"{model.url} cannot be reached")
+    assert not ending.only_model
     job.while_waiting = model.start
     assert (await job.go_on("retry")).outcome == Outcome.OK
 

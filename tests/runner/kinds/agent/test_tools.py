@@ -75,8 +75,13 @@ async def test_a_sub_agent_only_reads_and_does_not_nest(job, model):
 
 
 async def test_a_sub_agent_goes_on_after_an_outage(job, model):
-    model.script(call("subagent", task="Look."), call("list_files"), fail(401), "Empty.")
+    def lock_out(_):
+        model.outage = fail(401)
+        return call("list_files")
+
+    model.script(call("subagent", task="Look."), lock_out, "Empty.")
     assert (await job.run()).outcome == Outcome.OUTAGE
+    model.outage = None
     assert (await job.go_on("retry")).outcome == Outcome.OK
     assert len(model.requests[3].results) == 1
     assert job.last.results[0].startswith("Empty.")
