@@ -94,7 +94,7 @@ async def follow_up(context: Context, run_id: str, text: str) -> Reply:
     if not (context.settings.runner.models or job.options.worker):
         raise Refusal("invalid", "That is no command, and the config has no model to ask. See `help`")
     # A job has one run at a time, so a second question waits for the first, and goes on from it.
-    if earlier.live and earlier.trigger is not Trigger.REPLY:
+    if earlier.live and earlier.trigger not in (Trigger.REPLY, Trigger.ASK):
         raise Refusal("conflict", "That run has not ended yet. Ask again when its report is here.")
     question = _within_limit(text)
     if earlier.kind.traits.uses_model and (earlier.tokens_in or earlier.live):
@@ -104,7 +104,7 @@ async def follow_up(context: Context, run_id: str, text: str) -> Reply:
     else:
         carry = Carry(task=question, report_of=earlier.id, asked=context.place)
     run = await lifecycle.fire(context, job, Trigger.REPLY, kind=Kind.AGENT, carry=carry)
-    return started(context, job, run, "is looking into that")
+    return started(context, job, run, "is being looked into" if job.unlisted else "is looking into that")
 
 
 def _within_limit(text: str) -> str:

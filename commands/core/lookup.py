@@ -50,7 +50,12 @@ async def find_job(context: Context, request: Request) -> Job:
 async def job_to_change(context: Context, request: Request) -> Job:
     """Begins the transaction, and claims a fire that is due first, so that the change cannot swallow it."""
     transaction = await context.write()
-    return await bring_up_to_now(transaction, await find_job(context, request))
+    job = await find_job(context, request)
+    if job.unlisted and request.command not in ("stop", "remove"):
+        raise Refusal(
+            "conflict", "That was a question, and is no job. To have one, reply: do this daily at 8"
+        )
+    return await bring_up_to_now(transaction, job)
 
 
 async def run_called(context: Context, run_id: str | None) -> tuple[Job, Run] | None:

@@ -13,7 +13,7 @@ from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import block, code, series
 
 _FIRST_STEPS = ("schedule", "remind", "watch")
-_EVERYDAY = ("list", "show", "run", "stop", "pause", "edit", "remove", "why")
+_EVERYDAY = ("ask", "list", "show", "run", "stop", "pause", "edit", "teach", "remove", "why")
 
 
 def help_text(command: str | None, operator: bool) -> str:

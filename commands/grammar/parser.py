@@ -54,7 +54,21 @@ def parse(text: str) -> Request:
         near = nearest_command(first)
         advice = f"Did you mean {code(near)}?" if near else "`help` lists the commands."
         raise Refusal("unknown_command", f"{echo(first)} is not a command. {advice}")
-    return _Parser(COMMANDS[first], message).request()
+    return _Parser(COMMANDS[first], _with_colon(COMMANDS[first], message)).request()
+
+
+def _with_colon(command: Command, message: Message) -> Message:
+    """Where only a name or nothing stands before the text, the text can follow without a colon."""
+    if not command.needs(":") or command.takes("WHEN"):
+        return message
+    named = command.takes("JOB", "RUN")
+    start = re.match(r"\s*\S+\s+" + r"\S+\s+" * named + r"(?=\S)", message.mask)
+    if not start or any(key[1].lower() in OPTIONS for key in _KEY.finditer(message.mask)):
+        return message
+    text, end = message.head[start.end() :], start.end()
+    if (named and message.body) or fold(text).partition(" ")[0] in ("me", "us"):  # `ask me at 5 whether …`
+        return message
+    return Message(message.head[:end], message.mask[:end], text + message.rest)
 
 
 def nearest_command(word: str) -> str | None:
@@ -110,7 +124,8 @@ class _Parser:
     def _starts_with_target(self) -> bool:
         words = self._folded_words()
         if len(words) < 2:
-            return bool(words) and not (words == ["clear"] and self.command.takes("clear"))
+            numbered = self.command.takes("NUMBER") and re.fullmatch("[0-9]{1,2}", "".join(words))
+            return bool(words) and not (numbered or (words == ["clear"] and self.command.takes("clear")))
         if self.command.takes("WHEN"):
             return not self._starts_with_schedule(words)
         return not (words[0] in _HOW_LONG and words[1] not in _HOW_LONG and self.command.takes("for"))
@@ -189,6 +204,8 @@ class _Parser:
         if not self.words:
             if self.command.needs("DURATION"):
                 raise self._misused("needs a duration")
+            if self.command.needs("NUMBER"):
+                raise self._misused("needs a number")
             return ()
         start = self.words[0][0]
         text = self.head[start : self.end]

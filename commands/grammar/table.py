@@ -90,6 +90,12 @@ def _number_listed(text: str) -> str:
     return text.strip()[0]
 
 
+def _number_of_lesson(text: str) -> str:
+    if not (number := re.fullmatch(r"(?:lesson )?#?([0-9]{1,2})\.?", fold(text))):
+        raise Mistake(f"{echo(text)} is not the number of a lesson. `show JOB` lists them.")
+    return number[1]
+
+
 def _topic(text: str) -> str:
     topic, topics = fold(text).strip("!="), [*COMMANDS, *OPTIONS, "options", "all"]
     if topic not in topics:
@@ -177,6 +183,11 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command("usage", "Shows the tokens spent, and a forecast.", ("usage",)),
     ),
     "Run": (
+        Command(
+            "ask [OPTION=VALUE ...]: QUESTION",
+            "An agent answers now, and no job is left. Reply to go on.",
+            ("ask: What is new on https://lobste.rs?", "ask workspace=app: Which tests are skipped?"),
+        ),
         Command("run JOB", "Fires it now. Its schedule stays as it is.", ("run news",)),
         Command("try JOB", "Rehearses it read-only, on the model that is served now.", ("try news",)),
         Command("stop JOB|RUN", "Ends the run that is going or queued. The schedule stays.", ("stop news",)),
@@ -212,6 +223,17 @@ GROUPS: dict[str, tuple[Command, ...]] = {
                 "edit news: Only the top three",
                 "edit all tz=Europe/Paris",
             ),
+        ),
+        Command(
+            "teach JOB: TEXT",
+            "Gives a job's model a lesson: an instruction that it gets at every run.",
+            ("teach news: Leave out crypto",),
+        ),
+        Command(
+            "unteach JOB [NUMBER]",
+            "Drops a lesson, by its number in `show`.",
+            ("unteach news 1",),
+            word=_number_of_lesson,
         ),
         Command(
             "pick JOB NUMBER",

@@ -41,6 +41,7 @@ class Message:
     head: str
     mask: str  # the head with everything in quotes blanked out, for finding what is outside them
     body: str | None
+    rest: str = ""  # all that follows the head, as typed
 
 
 def split(text: str) -> Message:
@@ -57,7 +58,7 @@ def split(text: str) -> Message:
             break
         mask += line[len(mask) : match.start()] + "\0" * (close - match.start())
     body = re.sub(r"\A[^\S\r\n]*+(?:\s*[\r\n])?", "", text[rest:]).strip("\u2028\u2029").rstrip()
-    return Message(line[:end], mask + line[len(mask) : end], body or None)
+    return Message(line[:end], mask + line[len(mask) : end], body or None, text[end:])
 
 
 def check_head(message: Message) -> None:

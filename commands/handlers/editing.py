@@ -33,6 +33,7 @@ from scheduler.upkeep.retention import UNDO_DAYS
 
 VERSIONS_SHOWN = 15
 TASK_SHOWN = 80
+_LESSON = "lesson: "
 
 
 @handles("edit")
@@ -87,7 +88,7 @@ async def _edit_all(context: Context, request: Request) -> Reply:
     withdrawn: list[str] = []
     for job, new, pin in changes:
         withdrawn += (
-            await _without_requests(context, await _revised(context, job, new, pin, parent=job.version))
+            await without_requests(context, await revised(context, job, new, pin, parent=job.version))
         )[1]
     names = sorted(job.name for job, _, _ in changes)
     if not names:
@@ -98,7 +99,7 @@ async def _edit_all(context: Context, request: Request) -> Reply:
     return about_all(context, [job.id for job, _, _ in changes], "\n".join([text, *withdrawn]))
 
 
-async def _revised(
+async def revised(
     context: Context,
     read: Job,
     definition: Definition,
@@ -119,7 +120,7 @@ async def _revised(
     )
 
 
-async def _without_requests(context: Context, job: Job) -> tuple[Job, list[str]]:
+async def without_requests(context: Context, job: Job) -> tuple[Job, list[str]]:
     """Withdraws what its runs asked before the edit. Also returns the lines that say so."""
     present = None if context.caller.via_api else context.caller.user
     job, withdrawn = await withdraw_requests(await context.write(), job, present=present)
@@ -137,10 +138,10 @@ async def _change(
     switch: Switch | None = None,
 ) -> Reply:
     pin = await pin_for(context, definition, read)
-    job = await _revised(context, read, definition, pin, parent=parent, retimed=retimed)
+    job = await revised(context, read, definition, pin, parent=parent, retimed=retimed)
     if switch:
         job = await take_back(context, job, switch)
-    job, withdrawn = await _without_requests(context, job)
+    job, withdrawn = await without_requests(context, job)
     reply = await confirmation(context, job, happened)
     reply = replace(reply, text="\n".join([reply.text, *withdrawn]))
     if parent == read.version:
@@ -216,10 +217,17 @@ async def _as_typed(context: Context, job: Definition) -> dict[str, str]:
         "tz": job.tz,
         **option_texts(job.options, job.tz),
         "task": job.task,
+        **{f"{_LESSON}{lesson}": "taught" for lesson in job.lessons},
     }
 
 
 def _change_in_words(key: str, value: str) -> str:
     if key == "task":
-        return f"task {code(value if len(value) <= TASK_SHOWN else value[:TASK_SHOWN] + '…')}"
+        return f"task {_shortened(value)}"
+    if key.startswith(_LESSON):
+        return f"{value or 'untaught'} {_shortened(key.removeprefix(_LESSON))}"
     return code(value if key == "when" else f"{key}={value}")
+
+
+def _shortened(text: str) -> str:
+    return code(text if len(text) <= TASK_SHOWN else f"{text[:TASK_SHOWN]}…")

@@ -24,6 +24,7 @@ from scheduler.rules.fires import spent
 from scheduler.rules.payloads import check_template
 from scheduler.schedules.schedule import After, Schedule, Webhook, next_fire, rezone
 
+MAX_LESSONS, MAX_LESSON = 20, 500
 _RUN_OPTIONS = {option.name for option in fields(RunOptions)}
 
 
@@ -93,6 +94,8 @@ async def stored_definition(context: Context, job: Job) -> Definition:
 def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     """Refuses what could not run."""
     options = definition.options
+    if definition.lessons:
+        _check_lessons(definition)
     handling_of(definition.kind).check(definition)
     if not context.settings.any_pool:
         _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
@@ -107,12 +110,22 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
             _check_names(definition, context.settings.runner, trusted=trusted)
         if definition.kind.traits.has_process:
             runner_of(definition.kind).check(options)
-        check_header(options, definition.task)
+        check_header(options, definition.briefing())
     except Failure as failure:
         raise Refusal("invalid", str(failure)) from None
     first = next_fire(definition.schedule, definition.tz, context.typed_at)
     if options.expires and first and context.typed_at < options.expires <= first:
         raise Refusal("invalid", "It would expire before it next fires. Give a later `expires=`, or none.")
+
+
+def _check_lessons(definition: Definition) -> None:
+    name = definition.name
+    if not definition.uses_model:
+        raise Refusal("invalid", f"{code(name)} uses no model, so it takes no lessons. See `help edit`")
+    if len(definition.lessons) > MAX_LESSONS:
+        raise Refusal("limit", f"A job has at most {MAX_LESSONS} lessons. Drop one: `unteach {name} 1`")
+    if max(map(len, definition.lessons)) > MAX_LESSON:
+        raise Refusal("limit", f"A lesson is at most {MAX_LESSON} characters. Put more into the task.")
 
 
 def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool) -> None:

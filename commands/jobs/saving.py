@@ -13,6 +13,7 @@ from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.notifications.words import code
 from scheduler.rules.fires import activated
+from scheduler.schedules.schedule import At
 from scheduler.store.queries.jobs import Version
 from scheduler.upkeep.clock_watch import CLOCK_SLACK
 
@@ -25,14 +26,32 @@ async def create(context: Context, definition: Definition, pin: Pin | None) -> J
 
 async def create_all(context: Context, wanted: Sequence[tuple[Definition, Pin | None]]) -> list[Job]:
     """Their names must differ. If it refuses, it has written nothing."""
-    transaction, definitions = await context.write(), [definition for definition, _ in wanted]
+    await context.write()
+    definitions = [definition for definition, _ in wanted]
     await check_names_free(context, context.caller.user, *(each.name for each in definitions))
     await check_room_for(context, *definitions)
+    jobs = [activated(job, context.typed_at) for job in await _new_jobs(context, wanted)]
+    await _save(context, jobs, parent=None)
+    return jobs
+
+
+async def create_unlisted(context: Context, definition: Definition) -> Job:
+    """It is done from the start, so it counts toward no cap, and leaves as a one-shot does."""
+    (job,), now = await _new_jobs(context, [(definition, None)]), context.now
+    job = job.become(
+        JobState.DONE, name=f"{job.name}-{job.id}", unlisted=True, schedule=At(now), last_due=now
+    )
+    await _save(context, [job], parent=None)
+    return job
+
+
+async def _new_jobs(context: Context, wanted: Sequence[tuple[Definition, Pin | None]]) -> list[Job]:
+    transaction = await context.write()
     ids: set[str] = set()
     while missing := len(wanted) - len(ids):
         drawn = {short_id(JOB_ID_LENGTH) for _ in range(missing)}
         ids |= drawn - (await transaction.db.jobs.by_ids(drawn)).keys()
-    jobs = [
+    return [
         Job(
             **definition.parts(),
             id=ids.pop(),
@@ -45,9 +64,6 @@ async def create_all(context: Context, wanted: Sequence[tuple[Definition, Pin | 
         )
         for definition, pin in wanted
     ]
-    jobs = [activated(job, context.typed_at) for job in jobs]
-    await _save(context, jobs, parent=None)
-    return jobs
 
 
 async def revise(

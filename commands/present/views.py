@@ -23,6 +23,7 @@ class JobView(TypedDict):
     name: str
     kind: Kind
     task: str
+    lessons: list[str]
     state: JobState
     reason: str
     tz: str
@@ -90,6 +91,7 @@ def job_view(job: Job) -> JobView:
         name=job.name,
         kind=job.kind,
         task=job.task,
+        lessons=list(job.lessons),
         state=job.state,
         reason=job.reason,
         tz=job.tz,

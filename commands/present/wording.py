@@ -63,9 +63,14 @@ def outlook(job: Job, now: float) -> str:
             return f"It is {plainly(job.state)}: {sentence(job.reason)} {way_back(job)}"
         case JobState.EXPIRED:
             return f"It has expired. To go on: `edit {job.name} expires=`"
-        case JobState.DONE:
+        case JobState.DONE if not job.unlisted:
             return f"It is done. To have it again: `edit {job.name} in 1h`"
     return ""
+
+
+def lesson_lines(job: Definition) -> list[str]:
+    lines = [f"{number}. {escape(lesson)}" for number, lesson in enumerate(job.lessons, 1)]
+    return ["\n**Lessons**", *lines] if lines else []
 
 
 async def about_job(context: Context, job: Job, *lines: str) -> Reply:

@@ -14,6 +14,7 @@ class Entry:
     kind: Kind
     when: str
     task: str
+    lessons: tuple[str, ...] = ()
     options: dict[str, str] = field(default_factory=dict)
     since: float | None = None  # what `every` counts from
     pause: Pause | None = field(default_factory=Pause)

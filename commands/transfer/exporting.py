@@ -49,6 +49,7 @@ async def entry_of(context: Context, job: Job, conceal: Callable[[str], str]) ->
         kind=definition.kind,
         when=when_text(definition.schedule, definition.tz),
         task=conceal(definition.task),
+        lessons=tuple(map(conceal, definition.lessons)),
         options={"tz": definition.tz, **options},
         since=definition.schedule.anchor if isinstance(definition.schedule, Every) else None,
         pause=pause_of(job),

@@ -133,8 +133,16 @@ class _Planner:
         if options != a_day_on:
             raise Refusal("invalid", "In a file, `expires` needs a date, such as `2031-03-05`.")
         schedule = self._schedule(entry, tz, old.schedule if old else None)
+        known = {self.conceal(lesson): lesson for lesson in (old.lessons if old else ())}
+        lessons = tuple(self._with_secrets("lessons", each, known.get(each, "")) for each in entry.lessons)
         return Definition(
-            name=entry.name, kind=entry.kind, task=task, schedule=schedule, tz=tz, options=options
+            name=entry.name,
+            kind=entry.kind,
+            task=task,
+            schedule=schedule,
+            tz=tz,
+            options=options,
+            lessons=lessons,
         )
 
     def _with_secrets(self, key: str, text: str, stored: str) -> str:
@@ -197,7 +205,8 @@ def _as_typed(job: Definition) -> dict[str, str]:
     since = {"since": iso(job.schedule.anchor)} if isinstance(job.schedule, Every) else {}
     when = when_text(job.schedule, job.tz)
     options = option_texts(job.options, job.tz)
-    return {"kind": job.kind, "when": when, **since, "tz": job.tz, **options, "task": job.task}
+    lessons = {"lessons": "\n".join(job.lessons)} if job.lessons else {}
+    return {"kind": job.kind, "when": when, **since, "tz": job.tz, **options, "task": job.task, **lessons}
 
 
 def _same_pause(one: Pause | None, other: Pause | None) -> bool:

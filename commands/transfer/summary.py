@@ -78,6 +78,7 @@ def _new(change: Change, job: Job) -> str:
         escape(f"{describe(change.definition.schedule, job.tz)} ({job.tz})"),
         job.state is not JobState.ACTIVE and job.state,
         " ".join(_value(key, text) for key, text in options.items() if key not in ("tz", "note")),
+        bool(job.lessons) and plural(len(job.lessons), "lesson"),
         job.kind.traits.task_is_command and _short(job.task),
     )
     return " · ".join(part for part in parts if part)

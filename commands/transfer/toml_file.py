@@ -13,13 +13,14 @@ from commands.grammar.mistake import echo
 from commands.grammar.values import parse_choice
 from commands.transfer.entry import Entry, Listing
 from runner.kinds.traits import Kind
+from scheduler.model.job import as_lesson
 from scheduler.model.job_records import Pause
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code, escape, iso
 
 LOOKS_LIKE = re.compile(r"^[ \t]*(?:\[{1,2} ?jobs?\b|job = \[)", re.MULTILINE | re.IGNORECASE)
 _TABLE = re.compile(r"[ \t]*\[\[ ?job ?]]")
-_KEYS = ("kind", "when", "since", "task", "paused", "paused_until", "paused_by_all", *OPTIONS)
+_KEYS = ("kind", "when", "since", "task", "lessons", "paused", "paused_until", "paused_by_all", *OPTIONS)
 _PASTED = {
     r"= *[“”„‘’]": " TOML needs plain quotes, not “ ”.",
     r"(?m)^[^\"'#\n]*\u00a0": " Retype the no-break spaces outside its quotes as plain ones.",
@@ -38,6 +39,7 @@ def write(entries: Iterable[Entry]) -> str:
             table["paused"] = True
             table |= {"paused_until": iso(pause.until)} if pause.until else {}
             table |= {"paused_by_all": True} if pause.by_all else {}
+        table |= {"lessons": entry.lessons} if entry.lessons else {}
         # A multi-line string would lose a carriage return.
         task = tomli_w.dumps({"task": entry.task}, multiline_strings="\r" not in entry.task)
         tables.append(f"[[job]]\n{tomli_w.dumps(table)}{task if entry.task else ''}")
@@ -90,6 +92,7 @@ def _entry(place: str, table: dict[str, Any]) -> Entry:
         kind=Kind(parse_choice(texts.get("kind", Kind.AGENT), list(Kind))),
         when=texts["when"],
         task=texts.get("task", ""),
+        lessons=tuple(dict.fromkeys(filter(None, texts.get("lessons", "").split("\n")))),
         options={key: text for key, text in texts.items() if key in OPTIONS},
         since=_instant(texts, "since"),
         pause=pause if _switch(texts, "paused", default=pause != Pause()) else None,
@@ -101,6 +104,8 @@ def _text(key: str, value: Any) -> str:
     items = value if isinstance(value, list) and key != "task" else [value]
     if any(isinstance(item, dict | list) for item in items):
         raise Refusal("invalid", f"{code(key)} must be a text, a number, `true` or `false`.")
+    if key == "lessons":
+        return "\n".join(as_lesson(str(item)) for item in items)
     return ",".join(str(item).lower() if isinstance(item, bool) else str(item) for item in items)
 
 

@@ -19,7 +19,7 @@ RECHECK_SECONDS = 60
 
 async def note_result(transaction: Transaction, job: Job, run: Run, result: RunResult) -> Job:
     """The job, given the model that this run found."""
-    if (served := result.served) is None or run.trigger is Trigger.TRY:
+    if (served := result.served) is None or run.trigger is Trigger.TRY or job.unlisted:
         return job
     if result.outcome is Outcome.DRIFT:
         return await _note_drift(transaction, job, served) if run.version == job.version else job

@@ -198,10 +198,8 @@ async def _after_edit(transaction: Transaction, job: Job, run: Run) -> Run:
         carry = replace(carry, task=filled.task, data=filled.data)
     if (retry := carry.continuation) and retry.kind == "retry" and (payload is not None or not carry.task):
         before = await transaction.db.versions.get(job.id, run.version)
-        if before and before.definition.task != job.task:
-            text = (
-                f"{retry.text}\nThe owner has since changed the task. It now reads:\n{carry.task or job.task}"
-            )
+        if before and before.definition.briefing() != job.briefing():
+            text = f"{retry.text}\nThe owner has since changed the task. It now reads:\n{job.briefing(carry.task)}"
             carry = replace(carry, continuation=Continuation("retry", text))
     return replace(run, carry=carry)
 

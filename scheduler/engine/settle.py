@@ -98,4 +98,6 @@ async def _count_tokens(transaction: Transaction, job: Job, run: Run, result: Ru
         spent = Spent(
             today, job.id, job.name, job.owner, int(first_spend), result.tokens_in, result.tokens_out
         )
+        if job.unlisted:
+            spent = spent._replace(job_id=f"questions of {job.owner}", job_name="(questions)")
         await transaction.db.usage.add(spent, run.lane, transaction.now)

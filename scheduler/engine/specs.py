@@ -51,7 +51,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         job_id=job.id,
         job_name=job.name,
         kind=run.kind,
-        task=run.carry.task or job.task,
+        task=job.briefing(run.carry.task) if agent else run.carry.task or job.task,
         tz=job.tz,
         due_at=run.due_at,
         options=options,

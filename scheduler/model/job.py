@@ -19,6 +19,10 @@ def short_id(length: int) -> str:
     return base64.b32encode(secrets.token_bytes(5)).decode().lower()[:length]
 
 
+def as_lesson(text: str) -> str:
+    return " ".join(text.split())
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Definition:
     """What the owner said. Each edit makes a new version of it."""
@@ -29,6 +33,7 @@ class Definition:
     schedule: Schedule
     tz: str
     options: Options = Options()  # noqa: RUF009 (frozen)
+    lessons: tuple[str, ...] = ()  # standing instructions, each one line
 
     @property
     def once(self) -> bool:
@@ -41,6 +46,11 @@ class Definition:
     @property
     def runs_commands(self) -> bool:
         return self.kind.traits.task_is_command or bool(self.options.cmd)
+
+    def briefing(self, task: str | None = None) -> str:
+        """What a model is told to do: the task, or an event's in its place, and then the lessons."""
+        lessons = "".join(f"\n- {lesson}" for lesson in self.lessons)
+        return (task or self.task) + (lessons and f"\nStanding instructions:{lessons}")
 
     def parts(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(Definition)}
@@ -84,6 +94,7 @@ class Job(Definition):
     trusted: bool  # its creator was an operator
     room: str | None = None  # where it was made; None is the owner's DM
     via_api: bool = False
+    unlisted: bool = False  # it only holds an `ask` and its follow-ups: it never fires, and has no pin
     created_at: float
     version: int = 1
     state: JobState = JobState.ACTIVE

@@ -22,10 +22,11 @@ class Trigger(StrEnum):
     MANUAL = "manual"
     TRY = "try"
     REPLY = "reply"
+    ASK = "ask"
     FIRST_LOOK = "first_look"
 
 
-ASIDES = frozenset({Trigger.TRY, Trigger.REPLY})
+ASIDES = frozenset({Trigger.TRY, Trigger.REPLY, Trigger.ASK})
 
 
 class Lane(StrEnum):
@@ -115,7 +116,7 @@ class Run:
 
     @property
     def aside(self) -> bool:
-        """A rehearsal or a follow-up: it is answered, and counts for nothing in the job's record."""
+        """A rehearsal or a question: it is answered, and counts for nothing in the job's record."""
         return self.trigger in ASIDES
 
     @property

@@ -46,7 +46,7 @@ def changes_that_matter(run: Run, shown: Definition | None, job: Job, settings: 
         changed.append("workspace's folder")
     going_on = run.carry.continuation
     approves = run.asked_for_approval if run.asking else going_on and going_on.kind == "approve"
-    return series(["task", *changed] if approves and shown.task != job.task else changed)
+    return series(["task", *changed] if approves and shown.briefing() != job.briefing() else changed)
 
 
 def withdraw(job: Job, run: Run, changes: str, now: float) -> Decision:

@@ -48,6 +48,7 @@ TRIGGERS = {
     Trigger.MANUAL: "A command",
     Trigger.TRY: "A rehearsal",
     Trigger.REPLY: "A follow-up question",
+    Trigger.ASK: "A question",
     Trigger.FIRST_LOOK: "The watch’s first look",
 }
 

@@ -15,7 +15,16 @@ from commands.handlers.creating import pin_line
 from commands.jobs.health import health
 from commands.present.plans import plan_lines
 from commands.present.views import job_views, plan_view, run_view
-from commands.present.wording import about_job, fires_line, in_words, outlook, plainly, run_line, run_state
+from commands.present.wording import (
+    about_job,
+    fires_line,
+    in_words,
+    lesson_lines,
+    outlook,
+    plainly,
+    run_line,
+    run_state,
+)
 from commands.recipes.catalogue import changed_line
 from commands.webhooks.intake import hook_line
 from scheduler.engine.job_plans import plan_of
@@ -140,6 +149,7 @@ async def show(context: Context, request: Request) -> Reply:
         run_line(run, job.tz, context.now) if run else "It has not run yet.",
         f"[Open its page]({link})",
         job.task and (block(job.task) if job.kind.traits.task_is_command else f"\n{job.task}"),
+        *lesson_lines(job),
     )
     more = {
         "url": link,

@@ -62,7 +62,7 @@ async def report(context: Context, request: Request) -> Reply:
     markdown = await read_report(context.settings, run, 2 * REPORT_IN_CHAT if in_chat else -1)
     shown, cut = head(markdown, REPORT_IN_CHAT) if in_chat else (markdown, False)
     version = await context.db.versions.get(job.id, run.version)
-    task = run.carry.task or (version.definition.task if version else "")
+    task = version.definition.briefing(run.carry.task) if version else run.carry.task or ""
     view = run_view(context, job, run)
     to_share = context.scheduler.links.url("report", run.id, context.now)
     began = moment(run.started_at or run.due_at, job.tz, context.now)

@@ -37,6 +37,7 @@ _CAUSES = {
     Trigger.MANUAL: "by hand",
     Trigger.TRY: "a rehearsal",
     Trigger.REPLY: "a follow-up",
+    Trigger.ASK: "a question",
     Trigger.WEBHOOK: "a webhook",
     Trigger.NOTICE: "a notice",
 }

@@ -35,7 +35,7 @@ def symbol(run: Run) -> str:
 
 
 def title(job: Job) -> str:
-    return f"**{escape(job.name)}**"
+    return "**Your question**" if job.unlisted else f"**{escape(job.name)}**"
 
 
 def sentence(reason: str, written: Callable[[str], str] = escape) -> str:

@@ -23,6 +23,7 @@ from scheduler.notifications.voice.head import head
 from scheduler.notifications.words import escape, moment
 
 _HOW_TO_END = "Reply `done` or `snooze 1h`, or react with ✅."
+_ONLY_AN_ANSWER = "💬 **Answer** · no job was made"
 # A heading, and a paragraph of one line that is not all there is under it.
 _OPENING = re.compile(r"(?P<heading>(?P<level>#+) .*)\n+(?P<line>.+)\n\n+(?=(?P=level)#|[^#\s])")
 
@@ -68,7 +69,7 @@ def _room_for_reports(job: Job) -> dict[str, Any]:
 
 
 def aside(job: Job, run: Run, result: RunResult) -> Message:
-    """The answer to a `try` or to a follow-up question, however it went."""
+    """The answer to a `try` or to a question, however it went."""
     outcome = _summary(run) if run.status is Status.OK else f"{run.status}: {sentence(run.reason)}"
     text, cut = body(result)
     if run.trigger is Trigger.TRY:
@@ -83,6 +84,10 @@ def aside(job: Job, run: Run, result: RunResult) -> Message:
         lines, cut = head(result.excerpt)
         if run.unconfirmed:
             lines = f"{symbol(run)} {brief_doubts(run.unverified)}\n\n{lines}"
+        if (
+            job.unlisted
+        ):  # a model may say that it has set something up, and a lock screen shows only the start
+            lines = f"{_ONLY_AN_ANSWER}\n\n{lines}"
     else:
         lines = f"{symbol(run)} {title(job)} · {outcome}{text}"
     return to_owner(job, lines, Purpose.REPORT, run_id=run.id, has_more=cut, **answering(run))

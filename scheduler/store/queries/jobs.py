@@ -13,7 +13,8 @@ from scheduler.model.states import JobState
 from scheduler.schedules.schedule import At
 from scheduler.store.table import Records, Table
 
-OWNED = "removed_at IS NULL AND (:owner IS NULL OR owner = :owner)"  # an owner of None is everyone
+LISTED = "removed_at IS NULL AND NOT unlisted"
+OWNED = f"{LISTED} AND (:owner IS NULL OR owner = :owner)"  # an owner of None is everyone
 
 
 def kind_has(trait: Callable[[Traits], bool]) -> str:

@@ -1,14 +1,12 @@
 """Queries for the overview page. Each reads a few rows, however many jobs there are."""
 
 from scheduler.model.job import Job
-from scheduler.store.queries.jobs import Jobs
+from scheduler.store.queries.jobs import LISTED, Jobs
 
 
 class Overview(Jobs):
     async def by_name(self, skip: int, limit: int) -> list[Job]:
-        return await self._all(
-            "WHERE removed_at IS NULL ORDER BY name, owner LIMIT ? OFFSET ?", [limit, skip]
-        )
+        return await self._all(f"WHERE {LISTED} ORDER BY name, owner LIMIT ? OFFSET ?", [limit, skip])
 
     async def troubled(self, limit: int) -> list[Job]:
         """Those in which `health` finds a trouble. A test holds the two together."""
