@@ -6,15 +6,18 @@ import logging
 import signal
 import sys
 from collections.abc import AsyncIterator, Coroutine, Mapping
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from bot import lock
 from bot.backup.nightly import NightlyBackups
+from bot.config.changes import Change
+from bot.config.reloading import LiveConfig
 from bot.config.schema import Config
 from bot.control.server import Action, control_socket
+from bot.hangup import Hangups, reload_bot
 from bot.heartbeat import beat
 from bot.matrix.config import MatrixConfig
 from bot.matrix.errors import MatrixError
@@ -39,6 +42,7 @@ class Bot:
     core: Core
     scheduler: Scheduler
     stack: AsyncExitStack
+    config: LiveConfig
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
     actions: dict[str, Action] = field(default_factory=dict)
 
@@ -51,12 +55,13 @@ class Bot:
 
 async def serve(config: Config, clock: Clock | None = None) -> None:
     """Runs until a signal comes, or a part gives up."""
-    signalled = asyncio.Event()
+    signalled, hangups = asyncio.Event(), Hangups()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, signalled.set)
     try:
         async with running(config, clock) as bot:
             _favour_the_tick()
+            bot.start(hangups.serve(partial(reload_bot, bot.core)))
             log.info("ready")
             signalling = asyncio.create_task(signalled.wait())
             ended, _ = await asyncio.wait([signalling, *bot.tasks], return_when=asyncio.FIRST_COMPLETED)
@@ -79,24 +84,23 @@ async def running(
         stack.push_async_callback(store.close)
         executor = LocalExecutor(config, config.hidden, die_with_parent=die_with_parent)
         stack.push_async_callback(executor.close)
-        pools = await stack.enter_async_context(_pools(config))
+        live = LiveConfig(config)
+        pools = await _pools(live, stack)
         scheduler = await Scheduler.open(config.settings(), store, executor, clock, pools)
-        bot = Bot(Core(scheduler), scheduler, stack)
+        bot = Bot(Core(scheduler), scheduler, stack, live)
+        live.followers.append(partial(_follow, scheduler, executor))
+        bot.core.read_config = live.for_command
         bot.actions["token"] = partial(manage_tokens, bot.core)
         # Before anything is fired or sent, so that a port in use stops the start with nothing done.
         await stack.enter_async_context(listening(config, bot.core, bot.core.healthy))
         if config.matrix:
             await _open_matrix(bot, config.matrix)
-        if config.backup.keep:
-            backups = NightlyBackups(scheduler, config.backup_folder, config.backup.keep)
-            bot.core.doors["Backup"] = backups.health
-            bot.start(backups.serve())
+        _start_backups(bot)
         ticking = bot.start(scheduler.serve())
         # Runs get their grace while the doors are still open, so that their last messages can go out.
         stack.push_async_callback(_wind_down, scheduler, ticking)
         bot.start(keep_up(scheduler))
-        if config.heartbeat_url:
-            bot.start(beat(str(config.heartbeat_url), bot.core.healthy, scheduler.clock))
+        bot.start(beat(lambda: live.now.heartbeat_url, bot.core.healthy, scheduler.clock))
         await stack.enter_async_context(control_socket(config, bot.core, bot.actions))
         yield bot
 
@@ -109,12 +113,33 @@ def _favour_the_tick() -> None:
     gc.freeze()
 
 
-def _pools(config: Config) -> AbstractAsyncContextManager[Mapping[str, Executor]]:
-    if config.temporal is None:
-        return nullcontext({})
+def _follow(scheduler: Scheduler, executor: LocalExecutor, change: Change) -> None:
+    executor.follow(change.config, change.hidden)
+    scheduler.follow(change.config.settings())
+
+
+def _start_backups(bot: Bot) -> None:
+    backups = NightlyBackups(bot.scheduler, bot.config.now.backup_folder, bot.config.now.backup.keep)
+
+    def follow(config: Config) -> None:
+        backups.aim(config.backup_folder, config.backup.keep)
+        bot.core.doors.pop("Backup", None)
+        if config.backup.keep:
+            bot.core.doors["Backup"] = backups.health
+
+    follow(bot.config.now)
+    bot.config.followers.append(lambda change: follow(change.config))
+    bot.start(backups.serve())
+
+
+async def _pools(live: LiveConfig, stack: AsyncExitStack) -> Mapping[str, Executor]:
+    if live.now.temporal is None:
+        return {}
     from runner.temporal.pools import remote_pools  # an extra
 
-    return remote_pools(config.temporal, config)
+    pools = await stack.enter_async_context(remote_pools(live.now.temporal, live.now))
+    live.followers.append(lambda change: pools.relist(change.config.settings().pools))
+    return pools
 
 
 async def _open_matrix(bot: Bot, config: MatrixConfig) -> None:
@@ -128,6 +153,7 @@ async def _open_matrix(bot: Bot, config: MatrixConfig) -> None:
     bot.start(door.serve())
     bot.core.doors["Matrix"] = door.health
     bot.actions["trust"] = door.trust
+    bot.config.followers.append(lambda _: door.look_again())
 
 
 async def _wind_down(scheduler: Scheduler, ticking: asyncio.Task[None]) -> None:

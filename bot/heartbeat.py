@@ -12,15 +12,16 @@ INTERVAL = 60
 UNWELL_INTERVAL = 2
 
 
-async def beat(url: str, healthy: Callable[[], bool], clock: Clock) -> None:
+async def beat(url: Callable[[], str | None], healthy: Callable[[], bool], clock: Clock) -> None:
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10)) as session:
         while True:
             if not healthy():
                 await clock.sleep(UNWELL_INTERVAL)
                 continue
             try:
-                async with session.get(url, raise_for_status=True):
-                    pass
+                if address := url():
+                    async with session.get(address, raise_for_status=True):
+                        pass
             except (aiohttp.ClientError, TimeoutError) as error:
                 # Not the error's text: it holds the URL, which is often a secret.
                 log.warning("the heartbeat was not taken: %s", type(error).__name__)

@@ -24,6 +24,14 @@ class MissingSecret(Exception):
     pass
 
 
+class WrongKey(ValueError):
+    """From a check across tables: the key whose line is to be named."""
+
+    def __init__(self, message: str, *key: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -175,7 +183,8 @@ class RunnerConfig(Section):
         usable = [name for name, route in self.models.items() if not route.server.is_program]
         for name, route in self.models.items():
             if route.subagent_route and self.route_name(route.subagent_route) not in usable:
-                raise ValueError(f"models.{name}.subagent_route must be one of: {', '.join(usable)}.")
+                fault = f"models.{name}.subagent_route must be one of: {', '.join(usable)}."
+                raise WrongKey(fault, "models", name, "subagent_route")
         return self
 
     def route_name(self, model: str | None) -> str:

@@ -43,17 +43,24 @@ RECORD = Fact[Record | None]("nightly_backup", Record | None, None, if_damaged=N
 
 class NightlyBackups:
     def __init__(self, scheduler: Scheduler, folder: Path, keep: int) -> None:
-        self._scheduler, self._folder, self._keep = scheduler, folder, keep
+        self._scheduler = scheduler
         self._record: Record | None = None
-        with suppress(OSError):  # only a folder that exists can be hidden from a job
-            folder.mkdir(mode=0o700, exist_ok=True)
+        self.aim(folder, keep)
+        self._folder, self._keep = folder, keep
+
+    def aim(self, folder: Path, keep: int) -> None:
+        """From the next backup on. With a `keep` of 0 none is made."""
+        self._aim = folder, keep
+        if keep:
+            with suppress(OSError):  # only a folder that exists can be hidden from a job
+                folder.mkdir(mode=0o700, exist_ok=True)
 
     def health(self) -> DoorHealth:
         record, zone = self._record, self._scheduler.settings.timezone
         if record and record.trouble:
             return DoorHealth(sentence(record.trouble), troubled=True)
         last = record and record.made_at and moment(record.made_at, zone, self._scheduler.clock.now())
-        return DoorHealth(f"{last or 'none yet'}, in {code(str(self._folder))}")
+        return DoorHealth(f"{last or 'none yet'}, in {code(str(self._aim[0]))}")
 
     async def serve(self) -> None:
         while True:
@@ -66,6 +73,9 @@ class NightlyBackups:
             await self._scheduler.clock.sleep(self._scheduler.settings.sweep_interval)
 
     async def make_if_due(self) -> None:
+        self._folder, self._keep = self._aim
+        if not self._keep:
+            return
         scheduler, now = self._scheduler, self._scheduler.clock.now()
         stored = await scheduler.store.browse.facts.get(RECORD)
         record = self._record or stored or Record(now)

@@ -8,6 +8,7 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from runner.config import WrongKey
 from scheduler.model.refusal import nearest
 
 Place = tuple[str | int, ...]
@@ -25,18 +26,27 @@ _WORDING = {
 
 def explain(error: ValidationError, model: type[BaseModel], path: Path, text: str) -> str:
     # A misspelt key is also missed under its right name, so the misspelling goes first.
-    details = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
-    lines = []
-    for detail in details[:_MOST_SHOWN]:
-        line = line_of(detail["loc"], text)
-        lines.append(f"{path}{f', line {line}' if line else ''}: {_cause(detail, model)}")
-    return "\n".join(lines)
+    details = sorted(map(_placed, error.errors()), key=lambda detail: detail["type"] != "extra_forbidden")
+    return "\n".join(located(path, text, each["loc"], _cause(each, model)) for each in details[:_MOST_SHOWN])
+
+
+def located(path: Path, text: str, place: Place, cause: str) -> str:
+    line = line_of(place, text)
+    return f"{path}{f', line {line}' if line else ''}: {cause}"
+
+
+def _placed(detail: ErrorDetails) -> ErrorDetails:
+    """A check across tables is about the whole config, and says itself which key it means."""
+    error = detail.get("ctx", {}).get("error")
+    return detail | {"loc": error.key} if isinstance(error, WrongKey) else detail
 
 
 def _cause(detail: ErrorDetails, model: type[BaseModel]) -> str:
     key = ".".join(part for part in detail["loc"] if isinstance(part, str))
     if detail["type"] == "extra_forbidden":
         return f"{key} is not a known key. {_suggestion(detail['loc'], model)}"
+    if isinstance(error := detail.get("ctx", {}).get("error"), WrongKey):
+        return f"{str(error).rstrip('.')}."
     if wording := _WORDING.get(detail["type"]):
         return f"{key} {wording}"
     if "Port could not be cast" in detail["msg"]:  # urllib quotes it, and it may be a URL's password

@@ -23,7 +23,7 @@ from bot.control.address import socket_path
 from bot.matrix.config import MatrixConfig
 from commands.grammar import parse_duration, parse_zone
 from commands.grammar.mistake import Mistake
-from runner.config import ConfigPath, RunnerConfig, Section
+from runner.config import ConfigPath, RunnerConfig, Section, WrongKey
 from runner.temporal.config import TemporalConfig
 from scheduler.model.refusal import Refusal
 from scheduler.settings import DAY, Settings
@@ -134,12 +134,13 @@ class Config(RunnerConfig):
     @model_validator(mode="after")
     def _secrets_are_given_one_way(self) -> Self:
         for table, section, key in self.secret_keys():
-            if sum(getattr(section, key + way) is not None for way in ("", "_env", "_file")) > 1:
-                raise ValueError(f"[{table}] may have only one of {key}, {key}_env and {key}_file")
+            given = [key + way for way in ("", "_env", "_file") if getattr(section, key + way) is not None]
+            if len(given) > 1:
+                fault = f"[{table}] may have only one of {key}, {key}_env and {key}_file"
+                raise WrongKey(fault, *table.split(".", 1), given[-1])
             if not (getattr(section, f"{key}_env") or "_").isidentifier():
-                raise ValueError(
-                    f"{table}.{key}_env takes a variable's name. The secret itself goes in {key}"
-                )
+                fault = f"{table}.{key}_env takes a variable's name. The secret itself goes in {key}"
+                raise WrongKey(fault, *table.split(".", 1), f"{key}_env")
         return self
 
     @model_validator(mode="after")
@@ -149,9 +150,11 @@ class Config(RunnerConfig):
             if folder.is_relative_to(self.data_dir.resolve()) or any(
                 other.resolve().is_relative_to(folder) for other in others
             ):
-                raise ValueError(
+                raise WrongKey(
                     "backup.folder is hidden from jobs and must outlast the data folder. Name one of its own, "
-                    "outside the data folder and with no workspace in it"
+                    "outside the data folder and with no workspace in it",
+                    "backup",
+                    "folder",
                 )
         return self
 

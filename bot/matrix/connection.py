@@ -65,6 +65,10 @@ class MatrixDoor:
             return DoorHealth(_UNSIGNED, troubled=True)
         return DoorHealth(f"connected as {self._config.user}")
 
+    def look_again(self) -> None:
+        """The config's users may have changed."""
+        self._client.announce_change()
+
     async def trust(self, user: str) -> str:
         return await self._trust.accept(user.strip())
 

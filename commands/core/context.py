@@ -1,10 +1,10 @@
 """One command's view of the world: who asks, what they may see, and its one transaction."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from commands.core.doors import DoorHealth
+from commands.core.doors import DoorHealth, Reload
 from commands.core.reply import Caller
 from scheduler.engine.tick import Scheduler
 from scheduler.engine.transaction import Transaction
@@ -22,8 +22,10 @@ class Context:
     doors: Mapping[str, Callable[[], DoorHealth]]
     stack: AsyncExitStack
     place: Place
+    read_config: Callable[[], Awaitable[Reload]] | None = None
     about: Message | None = None  # the message that this command replies to
     confirmed: bool = False  # its user has agreed to it as an offer
+    effects: list[Callable[[], None]] = field(default_factory=list)
     _transaction: Transaction | None = None
 
     async def write(self, *, wake: bool = True) -> Transaction:
@@ -31,6 +33,10 @@ class Context:
         if self._transaction is None:
             self._transaction = await self.stack.enter_async_context(self.scheduler.transaction(wake=wake))
         return self._transaction
+
+    def after_commit(self, effect: Callable[[], None]) -> None:
+        """For an effect outside the store. It is had only if the command is neither refused nor rolled back."""
+        self.effects.append(effect)
 
     @property
     def db(self) -> Database:

@@ -18,6 +18,6 @@ async def dry_run(context: Context, work: Callable[[Context], Awaitable[T]]) -> 
     """Every real check runs, and nothing is kept. Call it before the command's own transaction begins."""
     with suppress(_RollBack):
         async with AsyncExitStack() as stack:
-            result = await work(replace(context, stack=stack))
+            result = await work(replace(context, stack=stack, effects=[]))
             raise _RollBack
     return result

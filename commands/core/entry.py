@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import commands.handlers  # noqa: F401 (registers them)
 from commands.core.context import Context
-from commands.core.doors import DoorHealth
+from commands.core.doors import DoorHealth, Reload
 from commands.core.registry import dispatch
 from commands.core.reply import Caller, Reply
 from commands.grammar import parse
@@ -26,6 +26,7 @@ class Core:
     def __init__(self, scheduler: Scheduler) -> None:
         self.scheduler = scheduler
         self.doors: dict[str, Callable[[], DoorHealth]] = {}
+        self.read_config: Callable[[], Awaitable[Reload]] | None = None
 
     def healthy(self) -> bool:
         """What the heartbeat, `/healthz` and the metrics report."""
@@ -49,12 +50,19 @@ class Core:
             async with AsyncExitStack() as stack:
                 place = Place(caller.user, caller.room)
                 context = Context(
-                    scheduler=self.scheduler, caller=caller, doors=self.doors, stack=stack, place=place
+                    scheduler=self.scheduler,
+                    caller=caller,
+                    doors=self.doors,
+                    stack=stack,
+                    place=place,
+                    read_config=self.read_config,
                 )
                 reply = await work(context)
                 if record:
                     await record(await context.write(wake=False), reply)
-                return reply
+            for effect in context.effects:
+                effect()
+            return reply
         except WriteFailed:
             raise
         except Refusal as refusal:

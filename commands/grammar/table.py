@@ -294,6 +294,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             ("governor", "governor max_concurrent=2 scheduled.tokens_per_hour=200k"),
             operators_only=True,
         ),
+        Command("reload", "Applies a changed config. Runs go on.", ("reload",), operators_only=True),
         Command(
             "help [COMMAND]",
             "Explains a command or an option.",

@@ -23,6 +23,7 @@ from scheduler.notifications.words import code, escape, series
 from scheduler.rules.fires import spent
 from scheduler.rules.payloads import check_template
 from scheduler.schedules.schedule import After, Schedule, Webhook, next_fire, rezone
+from scheduler.settings import Settings
 
 MAX_LESSONS, MAX_LESSON = 20, 500
 _RUN_OPTIONS = {option.name for option in fields(RunOptions)}
@@ -97,8 +98,7 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     if definition.lessons:
         _check_lessons(definition)
     handling_of(definition.kind).check(definition)
-    if not context.settings.any_pool:
-        _check_known("worker", options.worker, context.settings.pools, "[temporal.pools]")
+    check_against_config(definition, context.settings, trusted=trusted)
     if options.auth == "token" and definition.schedule != Webhook(None):
         raise Refusal(
             "invalid", "`auth=token` is for a job that fires `on webhook`. For any other: `auth=signature`"
@@ -106,8 +106,6 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
     if isinstance(definition.schedule, Webhook) and definition.kind.traits.task_is_template:
         check_template(definition.task)
     try:
-        if not options.worker:  # a worker looks the names up in its own config
-            _check_names(definition, context.settings.runner, trusted=trusted)
         if definition.kind.traits.has_process:
             runner_of(definition.kind).check(options)
         check_header(options, definition.briefing())
@@ -128,6 +126,16 @@ def _check_lessons(definition: Definition) -> None:
         raise Refusal("limit", f"A lesson is at most {MAX_LESSON} characters. Put more into the task.")
 
 
+def check_against_config(definition: Definition, settings: Settings, *, trusted: bool) -> None:
+    if not settings.any_pool:
+        _check_known("worker", definition.options.worker, settings.pools, "[temporal.pools]")
+    try:
+        if not definition.options.worker:  # a worker looks the names up in its own config
+            _check_names(definition, settings.runner, trusted=trusted)
+    except Failure as failure:
+        raise Refusal("invalid", str(failure)) from None
+
+
 def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool) -> None:
     options = definition.options
     _check_known("workspace", options.workspace, config.workspaces, "[workspaces]")
@@ -136,7 +144,7 @@ def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool)
     if not definition.uses_model:
         return
     if not config.models:
-        raise Refusal("invalid", "The config has no model. Add a `[models.NAME]` table and restart the bot.")
+        raise Refusal("invalid", "The config has no model. Add a `[models.NAME]` table, then: `reload`")
     _check_known("model", config.route_name(options.model), config.models, "[models]")
     catalogue.check(options, trusted, config)
 
@@ -188,5 +196,5 @@ def _check_known(option: str, name: str | None, known: Collection[str], table: s
         raise Refusal("invalid", f"{missing} Did you mean `{option}={near}`?")
     choices = series([f"`{option}={each}`" for each in list(known)[:10]], "or")
     raise Refusal(
-        "invalid", f"{missing} Use {choices}" if known else f"{missing} Add it there and restart the bot."
+        "invalid", f"{missing} Use {choices}" if known else f"{missing} Add it there, then: `reload`"
     )

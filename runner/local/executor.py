@@ -14,18 +14,17 @@ from runner.kinds.runners import runner_of
 from runner.kinds.traits import Kind
 from runner.local import record
 from runner.local.child import Order
-from runner.local.launcher import Child, Launcher
+from runner.local.launcher import Child
 from runner.local.lease import Lease
 from runner.local.processes import kill_run
 from runner.local.record import Record
-from runner.masking import key_files, masker
-from runner.models.endpoints import Endpoints
+from runner.local.setup import Setup
+from runner.masking import masker
 from runner.reports import conclude, explain
 from runner.run import Ending, Failure
 from runner.sandbox import repositories
 from runner.spec import Outcome, Pin, Reverted, RunResult, RunSpec
 from runner.workspace import snapshot
-from runner.workspace.folder import real
 from runner.workspace.paths import JobFiles
 
 T = TypeVar("T")
@@ -44,6 +43,7 @@ class _Stopped(Exception):
 @dataclass(slots=True)
 class _Going:
     spec: RunSpec
+    setup: Setup
     spent_before: int  # by all runs, when it was given its allowance
     spent: int = 0
 
@@ -51,31 +51,37 @@ class _Going:
 class LocalExecutor:
     def __init__(self, config: RunnerConfig, hidden: Sequence[Path] = (), *, die_with_parent: bool = False):
         """`hidden` names what runs must not see, besides the data folder and the key files."""
-        # A subclass holds the bot's own secrets, which are none of a run's business.
-        self._config = RunnerConfig.model_construct(
-            **{name: getattr(config, name) for name in RunnerConfig.model_fields}
-        )
-        self._hidden = tuple(real(path) for path in (config.data_dir, *key_files(config), *hidden))
+        self._setup = Setup(config, hidden)
+        self._retiring: dict[asyncio.Task[None], Setup] = {}
         self._die_with_parent = die_with_parent
-        self._endpoints = Endpoints(self._config)
-        self._launchers = {kind: Launcher(kind, self._config) for kind in Kind}
         self._stops: dict[str, asyncio.Event] = {}
         self._going: dict[str, _Going] = {}
         self._spent = 0  # by all runs, ever
         self._early_stops: deque[str] = deque(maxlen=1000)
 
+    @property
+    def config(self) -> RunnerConfig:
+        return self._setup.config
+
+    def follow(self, config: RunnerConfig, hidden: Sequence[Path]) -> None:
+        """Later runs get this config, which must have the same data folder."""
+        old, self._setup = self._setup, Setup(config, hidden)
+        retirement = asyncio.create_task(old.close_when_unused())
+        self._retiring[retirement] = old
+        retirement.add_done_callback(self._retiring.pop)
+
     def prepare(self, kind: Kind) -> None:
         """Gets ready for a run that is about to be due. Returns at once."""
         if kind.traits.has_process:
-            self._launchers[kind].prepare()
+            self._setup.launchers[kind].prepare()
 
     async def run(self, spec: RunSpec, lease: Lease | None = None) -> RunResult:
-        launcher = self._launchers[spec.kind]
+        setup, launcher = self._setup, self._setup.launchers[spec.kind]
         served, child = None, None
-        with self._stoppable(spec.run_id) as stop, launcher.in_use(), self._counted(spec):
+        with self._stoppable(spec.run_id) as stop, setup.in_use(), launcher.in_use(), self._counted(spec):
             try:
                 if spec.kind.traits.uses_model:
-                    served = await _unless(stop, self.resolve(spec.options.model))
+                    served = await _unless(stop, setup.endpoints.resolve(spec.options.model))
                     if spec.pin and spec.pin.drifted_to(served):
                         return RunResult(outcome=Outcome.DRIFT, served=served)
                 child = await _unless(stop, launcher.fork())
@@ -114,26 +120,33 @@ class LocalExecutor:
         from runner.workspace.revert import revert
 
         try:
-            return await asyncio.to_thread(revert, JobFiles(self._config.data_dir, job_id), fire_id)
+            return await asyncio.to_thread(revert, JobFiles(self.config.data_dir, job_id), fire_id)
         except OSError as error:
             raise Failure(explain(error)) from None
 
     async def resolve(self, model: str | None) -> Pin:
-        return await self._endpoints.resolve(model)
+        with self._setup.in_use() as setup:
+            return await setup.endpoints.resolve(model)
 
     async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
-        return await self._endpoints.trouble(model, pin)
+        with self._setup.in_use() as setup:
+            return await setup.endpoints.trouble(model, pin)
 
     async def complete(
         self, model: str | None, system: str, prompt: str, max_tokens: int
     ) -> tuple[str, int, int]:
-        return await self._endpoints.complete(model, system, prompt, max_tokens)
+        with self._setup.in_use() as setup:
+            return await setup.endpoints.complete(model, system, prompt, max_tokens)
 
     async def waiting(self, route: str) -> int | None:
-        return await self._endpoints.waiting(route)
+        with self._setup.in_use() as setup:
+            return await setup.endpoints.waiting(route)
 
     async def close(self) -> None:
-        await asyncio.gather(self._endpoints.close(), *(each.close() for each in self._launchers.values()))
+        setups = [self._setup, *self._retiring.values()]
+        for retirement in self._retiring:
+            retirement.cancel()
+        await asyncio.gather(*(setup.close() for setup in setups))
 
     @contextmanager
     def _stoppable(self, run_id: str) -> Iterator[asyncio.Event]:
@@ -149,7 +162,7 @@ class LocalExecutor:
     def _counted(self, spec: RunSpec) -> Iterator[None]:
         with suppress(OSError):
             self._files(spec).hold.unlink()
-        self._going[spec.run_id] = _Going(spec, self._spent)
+        self._going[spec.run_id] = _Going(spec, self._setup, self._spent)
         try:
             yield
         finally:
@@ -165,11 +178,15 @@ class LocalExecutor:
                 if each.spec.is_past_allowance(self._spent - each.spent_before):
                     self.hold(run_id)
 
+    def _setup_of(self, spec: RunSpec) -> Setup:
+        going = self._going.get(spec.run_id)
+        return going.setup if going else self._setup
+
     def _order(self, spec: RunSpec, served: Pin | None, lease: Lease | None = None) -> Order:
-        return Order(spec, self._hidden, served, self._die_with_parent, lease)
+        return Order(spec, self._setup_of(spec).hidden, served, self._die_with_parent, lease)
 
     def _files(self, spec: RunSpec) -> JobFiles:
-        return JobFiles(self._config.data_dir, spec.job_id)
+        return JobFiles(self.config.data_dir, spec.job_id)
 
     async def _supervise(self, child: Child, order: Order, stop: asyncio.Event) -> RunResult:
         files = self._files(order.spec)
@@ -207,19 +224,19 @@ class LocalExecutor:
 
     def _settle(self, order: Order, known: Record, ending: Ending) -> RunResult:
         """The result of a process that is dead by now: its own, if it got that far, or `ending`."""
-        spec, files = order.spec, self._files(order.spec)
+        spec, files, config = order.spec, self._files(order.spec), self._setup_of(order.spec).config
         known = Record.read(files.process, spec.run_id) or known
         if known.result:
             return known.result
         with suppress(Failure, OSError):  # the outcome stands without them
-            run = order.as_run(self._config, lambda *_: None)
+            run = order.as_run(config, lambda *_: None)
             for git in repositories.find_all(run):  # it had no chance to
                 repositories.undo_redirection(git)
             ending = replace(ending, report=runner_of(spec.kind).so_far(run))
             files.output.unlink(missing_ok=True)
-        appendix, deleted = snapshot.finish(spec, self._config.data_dir)
+        appendix, deleted = snapshot.finish(spec, config.data_dir)
         result = replace(
-            conclude(ending, files.report(spec.run_id), masker(self._config), appendix),
+            conclude(ending, files.report(spec.run_id), masker(config), appendix),
             outcome=ending.outcome,
             reason=ending.reason,
             served=order.served,

@@ -10,7 +10,6 @@ from pathlib import Path
 from temporalio import activity
 from temporalio.client import AsyncActivityCancelledError
 
-from runner.config import RunnerConfig
 from runner.local.executor import LocalExecutor
 from runner.local.lease import Lease, size_of, uptime
 from runner.local.record import Record
@@ -34,15 +33,13 @@ class _GivenUp(Exception):
 
 
 class Assignment:
-    def __init__(
-        self, connection: Connection, executor: LocalExecutor, config: RunnerConfig, name: str, order: Order
-    ) -> None:
-        self._connection, self._executor, self._config, self._name = connection, executor, config, name
+    def __init__(self, connection: Connection, executor: LocalExecutor, name: str, order: Order) -> None:
+        self._connection, self._executor, self._name = connection, executor, name
         self._order, self._spec = order, order.spec
         self._workflow = activity.info().workflow_id or ""
         self._activity = connection.client.get_async_activity_handle(task_token=activity.info().task_token)
         self._log, self._entries = log_slots(connection, self._workflow), 0
-        self._files = JobFiles(config.data_dir, order.spec.job_id)
+        self._files = JobFiles(executor.config.data_dir, order.spec.job_id)
         self._journal = self._files.journal(order.spec.fire_id)
         self._lease = Lease(self._files.process.with_suffix(".lease"))
         self._until, self._safe_bytes = 0.0, order.journal_bytes
@@ -106,7 +103,7 @@ class Assignment:
         if (
             spec.kind.traits.uses_model and spec.operator
         ):  # the bot cannot know this machine's tools and skills
-            catalogue.check(spec.options, spec.operator, self._config)
+            catalogue.check(spec.options, spec.operator, self._executor.config)
 
     @property
     def _earlier_journal(self) -> Path:

@@ -10,7 +10,7 @@ from runner.temporal import require_extra
 from runner.temporal.config import TemporalConfig
 
 
-class _Pools(Mapping[str, Executor]):
+class Pools(Mapping[str, Executor]):
     """Holds those that the config lists, or every name if it lists none.
 
     As with a defaultdict, indexing gives others too: a run may outlast its pool's place in the config.
@@ -19,6 +19,9 @@ class _Pools(Mapping[str, Executor]):
     def __init__(self, listed: Mapping[str, int], make: Callable[[str], Executor]) -> None:
         self._listed, self._make = listed, make
         self.made = {name: make(name) for name in listed}
+
+    def relist(self, listed: Mapping[str, int]) -> None:
+        self._listed = listed
 
     def __getitem__(self, name: str) -> Executor:
         if name not in self.made:
@@ -36,16 +39,14 @@ class _Pools(Mapping[str, Executor]):
 
 
 @asynccontextmanager
-async def remote_pools(
-    temporal: TemporalConfig, config: RunnerConfig
-) -> AsyncIterator[Mapping[str, Executor]]:
+async def remote_pools(temporal: TemporalConfig, config: RunnerConfig) -> AsyncIterator[Pools]:
     """Does not need the server to be there."""
     require_extra()
     from runner.temporal.connection import Connection
     from runner.temporal.executor import RemoteExecutor
 
     connection = await Connection.open(temporal)
-    pools = _Pools(temporal.pools, lambda name: RemoteExecutor(connection, name, config.data_dir))
+    pools = Pools(temporal.pools, lambda name: RemoteExecutor(connection, name, config.data_dir))
     try:
         yield pools
     finally:

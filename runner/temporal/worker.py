@@ -2,18 +2,16 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 from weakref import WeakValueDictionary
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from runner.config import RunnerConfig
 from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
 from runner.run import Failure
@@ -47,17 +45,15 @@ class Post:
 
 async def work(
     temporal: TemporalConfig,
-    config: RunnerConfig,
-    hidden: Sequence[Path],
+    executor: LocalExecutor,
     post: Post,
     stopping: asyncio.Event,
 ) -> None:
-    """Works until `stopping` is set. No other process may use `config.data_dir`."""
+    """Works until `stopping` is set. No other process may use the executor's data folder."""
     if not (connection := await _connect(temporal, stopping)):
         return
-    executor = LocalExecutor(config, hidden, die_with_parent=True)
     try:
-        activities = _Activities(connection, executor, config, post.name)
+        activities = _Activities(connection, executor, post.name)
         worker = Worker(
             connection.client,
             task_queue=queue_of(post.pool),
@@ -73,15 +69,13 @@ async def work(
             graceful_shutdown_timeout=timedelta(seconds=post.shutdown_grace),
         )
         async with worker:
-            if config.models:
+            if executor.config.models:
                 executor.prepare(Kind.AGENT)
             log.info("ready pool=%s worker=%s slots=%d", post.pool, post.name, post.slots)
             await stopping.wait()
             log.info("stopping")
     except RuntimeError as error:  # the library gives up only when it is refused
         raise Unusable(f"This worker cannot go on: {await connection.trouble() or error}.") from None
-    finally:
-        await executor.close()
 
 
 async def _connect(temporal: TemporalConfig, stopping: asyncio.Event) -> Connection | None:
@@ -97,10 +91,8 @@ async def _connect(temporal: TemporalConfig, stopping: asyncio.Event) -> Connect
 
 
 class _Activities:
-    def __init__(
-        self, connection: Connection, executor: LocalExecutor, config: RunnerConfig, name: str
-    ) -> None:
-        self._connection, self._executor, self._config, self._name = connection, executor, config, name
+    def __init__(self, connection: Connection, executor: LocalExecutor, name: str) -> None:
+        self._connection, self._executor, self._name = connection, executor, name
         self._jobs: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @activity.defn(name=EXECUTE)
@@ -116,9 +108,7 @@ class _Activities:
         assert isinstance(order, Order)
         # After a freeze, a run that the bot has given up may still be clearing away this job's files.
         async with self._jobs.setdefault(order.spec.job_id, asyncio.Lock()):
-            await Assignment(self._connection, self._executor, self._config, self._name, order).carry_out(
-                journal
-            )
+            await Assignment(self._connection, self._executor, self._name, order).carry_out(journal)
 
     @activity.defn(name=ANSWER)
     async def answer(self, sealed: bytes) -> bytes:
@@ -145,9 +135,8 @@ class _Activities:
                     return Answer(self._name, trouble=str(failure))
             case "waiting":
                 # For a job that names no route, the bot can only guess what ours is called.
-                route = self._config.route_name(
-                    inquiry.model if inquiry.model in self._config.models else None
-                )
+                config = self._executor.config
+                route = config.route_name(inquiry.model if inquiry.model in config.models else None)
                 return Answer(self._name, waiting=await self._executor.waiting(route))
 
 

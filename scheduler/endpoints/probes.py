@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
 
 from runner.spec import Executor, server_of
 from scheduler.endpoints.outages import drop, narrow, put_on_trial
@@ -31,6 +32,7 @@ class Probes:
         self._executors, self._clock, self._settings = executors, clock, settings
         self._read, self._transaction, self._wake = read, transaction, wake
         self.tasks: dict[str, asyncio.Task[None]] = {}
+        self._changed = asyncio.Event()
         self._readings: dict[str, tuple[float, int]] = {}
 
     @property
@@ -49,6 +51,11 @@ class Probes:
 
     def gauge(self, route: str, pool: str) -> None:
         self._once(f"gauge {endpoint_name(route, pool)}", lambda: self._read_queue(route, pool))
+
+    def start_over(self) -> None:
+        """A changed config may have mended an endpoint, which is then not left to wait out a long pause."""
+        self._changed.set()
+        self._changed = asyncio.Event()
 
     async def close(self) -> None:
         tasks = list(self.tasks.values())
@@ -72,13 +79,21 @@ class Probes:
 
     async def _await_recovery(self, outage: Outage) -> None:
         # An endpoint that passes the probe and then fails real requests is tried less and less often.
-        await self._clock.sleep(min(self._interval * 2 ** min(outage.trials, 10), MAX_PROBE_INTERVAL))
+        await self._clock.wait(
+            self._changed, min(self._interval * 2 ** min(outage.trials, 10), MAX_PROBE_INTERVAL)
+        )
         while (latest := await self._read.outages.get(outage.key)) and await self._holds_on(latest):
-            await self._clock.sleep(self._interval)
+            await self._clock.wait(self._changed, self._interval)
 
     async def _holds_on(self, outage: Outage) -> bool:
         """Probes once, and records what has changed."""
-        if outage.key != outage.endpoint and not await self._read.bulk.any_needs(outage.model, outage.pool):
+        config = self._settings().runner
+        if not outage.pool and config.route_name(outage.model) != outage.route:
+            outage = replace(outage, model=outage.route)  # it was the first route when its job met it
+        removed = not outage.pool and outage.route not in config.models
+        if removed or (
+            outage.key != outage.endpoint and not await self._read.bulk.any_needs(outage.model, outage.pool)
+        ):
             async with self._transaction() as transaction:
                 await drop(transaction, outage.key)
             return False

@@ -27,6 +27,7 @@ class Launch:
     starts_at: float
     orphan: bool
     allowance: int | None
+    admitted_with: Settings | None  # None: by an earlier bot
     task: asyncio.Task[None] = field(init=False)
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
     settled: asyncio.Event = field(default_factory=asyncio.Event)
@@ -40,10 +41,12 @@ class Launches:
         self._settings, self._store, self._executors, self._clock = settings, store, executors, clock
         self.by_run: dict[str, Launch] = {}
 
-    def launch(self, job: Job, run: Run, *, orphan: bool = False, allowance: int | None = None) -> None:
+    def launch(
+        self, job: Job, run: Run, *, admitted_with: Settings | None = None, allowance: int | None = None
+    ) -> None:
         """Executes a claimed run, or finds out what became of one that an earlier bot claimed."""
-        now = self._clock.now()
-        launch = Launch(run, now if orphan else self._staggered(run, now), orphan, allowance)
+        now, orphan = self._clock.now(), admitted_with is None
+        launch = Launch(run, now if orphan else self._staggered(run, now), orphan, allowance, admitted_with)
         launch.task = asyncio.create_task(self._see_through(job, launch), name=f"run {run.id}")
         self.by_run[run.id] = launch
 
@@ -113,7 +116,8 @@ class Launches:
             spec = await _without_foreign_plan(executor, job, spec)
         if (delay := launch.starts_at - self._clock.now()) > 0:
             await self._clock.wait(launch.stopping, min(delay, STAGGER_MAX))
-        if launch.stopping.is_set() and not launch.orphan:
+        # After a reload it is admitted anew: its owner, its route or an approved folder may be another.
+        if not launch.orphan and (launch.stopping.is_set() or launch.admitted_with is not self._settings()):
             return RunResult(outcome=Outcome.CANCELLED, begun=False)
         stopper = asyncio.create_task(_stop_when(launch.stopping, executor, spec.run_id))
         try:

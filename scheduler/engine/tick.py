@@ -10,7 +10,7 @@ from typing import Self
 
 from runner.spec import Executor, RunResult
 from scheduler.endpoints.probes import Probes
-from scheduler.engine.actions import claim, end_standbys
+from scheduler.engine.actions import claim, end_standbys, reroute_queue
 from scheduler.engine.admission import Admission, admit_queue
 from scheduler.engine.clock import Clock
 from scheduler.engine.launches import Launches
@@ -79,6 +79,12 @@ class Scheduler:
             self.store.changed.set()  # the tick finds out how long it lasts
             raise
 
+    def follow(self, settings: Settings) -> None:
+        """After a reload. Call it together with the executor's own, with no wait between them."""
+        self.settings = settings
+        self.probes.start_over()
+        self.store.changed.set()
+
     @property
     def links(self) -> Links:
         return Links(self._link_key, self.settings.public_url, self.settings.link_lifetime)
@@ -115,6 +121,7 @@ class Scheduler:
             await self.disk.tell(transaction)
             if transaction.settings is not self._stepped_with:
                 await end_standbys(transaction)
+                await reroute_queue(transaction)
             for run_id, result in results.items():
                 try:
                     await settle(transaction, run_id, result, disk_full_at=self.disk.full_at)
@@ -137,7 +144,7 @@ class Scheduler:
         self.disk.stored()
         self._stepped.set()
         self._stepped = asyncio.Event()
-        await self._act(results, admission)
+        await self._act(results, admission, transaction.settings)
         instants = [*admission.look_again, release, await self._prepare_for(wake)]
         if self._stopping:
             return self.settings.sweep_interval
@@ -174,7 +181,7 @@ class Scheduler:
     def _local_launches(self) -> list[str]:
         return [run_id for run_id, launch in self.launches.by_run.items() if not launch.run.pool]
 
-    async def _act(self, settled: Mapping[str, RunResult], admission: Admission) -> None:
+    async def _act(self, settled: Mapping[str, RunResult], admission: Admission, settings: Settings) -> None:
         """Does what the committed step decided."""
         for run_id, result in settled.items():
             log.info(
@@ -186,7 +193,7 @@ class Scheduler:
             self.launches.forget(run_id)
         for job, run in admission.started:
             log.info("started run=%s job=%s trigger=%s attempt=%d", run.id, job.id, run.trigger, run.attempt)
-            self.launches.launch(job, run, allowance=admission.allowances.get(run.id))
+            self.launches.launch(job, run, admitted_with=settings, allowance=admission.allowances.get(run.id))
         for ticket in admission.running:
             if ticket.id not in self.launches.by_run:
                 await self._adopt(ticket.id)
@@ -206,7 +213,7 @@ class Scheduler:
             job := await self.store.read.jobs.get(run.job_id)
         ):
             log.info("recovering run=%s job=%s", run.id, job.id)
-            self.launches.launch(job, run, orphan=True)
+            self.launches.launch(job, run)
 
     async def _prepare_for(self, wake: float | None) -> float | None:
         """Wakes a little before a fire, to have its process ready when it is due."""

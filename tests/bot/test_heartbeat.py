@@ -18,7 +18,7 @@ async def test_the_heartbeat_goes_out_only_while_the_bot_is_well_and_outlasts_a_
     app = web.Application()
     app.router.add_get("/ping", ping)
     async with TestServer(app) as server:
-        beating = asyncio.create_task(beat(str(server.make_url("/ping")), lambda: well[0], clock))
+        beating = asyncio.create_task(beat(lambda: str(server.make_url("/ping")), lambda: well[0], clock))
         for minute, healthy in enumerate((True, False, False, True, True), start=1):
             await until(lambda: clock.is_parked(beating))
             well[0] = healthy

@@ -79,7 +79,7 @@ class WorkerProcess:
     def __init__(self, folder, pool, slots, config):
         folder.mkdir(parents=True)
         self.data_dir, self._log = folder / "data", folder / "worker.log"
-        path = folder / "bot.toml"
+        path = self.config_path = folder / "bot.toml"
         path.write_text(
             tomli_w.dumps(json.loads(json.dumps({"data_dir": self.data_dir, **config}, default=str)))
         )
@@ -106,6 +106,9 @@ class WorkerProcess:
 
         await until(says_so, timeout=120)
         return self
+
+    def reload(self):
+        self._process.send_signal(signal.SIGHUP)
 
     def freeze(self):
         self._process.send_signal(signal.SIGSTOP)
