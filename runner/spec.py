@@ -37,7 +37,7 @@ class RunOptions:
     hosts: tuple[str, ...] = ()
     cmd: str | None = None
     memory: bool = True
-    net: bool = False
+    net: bool | tuple[str, ...] = False  # all of the network, or only these hosts
     secrets: tuple[str, ...] = ()
     check: str | None = None
     url: str | None = None

@@ -39,7 +39,8 @@ async def fire(stage, recipe):
             for command in recipe.before:
                 await bot.say(command)
                 await with_nightbell.comes_to_rest(bot, stage.cap)
-            made = await bot.say(stage.site.fill_in(recipe.task))
+            # gh finds the stand-in through a proxy of its own.
+            made = await bot.say(stage.site.fill_in(recipe.task) + " net=on" * ("env" in workspace))
             start = deliver(made["webhook"], recipe.event) if recipe.event else bot.say(f"run {recipe.name}")
             outcome = await with_nightbell.outcome_of(bot, [recipe.name, *recipe.followers], start, stage.cap)
     return outcome, [f"label {label}" for *_, body in github.writes for label in body.get("labels", ())]

@@ -19,6 +19,7 @@ from scheduler.notifications.words import iso
 
 MAX_VALUE = 4_000
 MAX_ITEMS = 50
+_HOSTS = re.compile(r"[.:*,]|^localhost$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +127,42 @@ def _host(text: str) -> str:
     return host
 
 
+def _net(text: str) -> bool | tuple[str, ...]:
+    """A single word is more likely a slip for `on` or `off` than a host."""
+    if not _HOSTS.search(fold(text)):
+        try:
+            return _switch(text)
+        except Mistake as mistake:
+            cause = (
+                f"{echo(text)} is not `on`, `off` or a list of hosts. A host without a dot needs its port."
+            )
+            raise Mistake(cause, mistake.fix or "") from None
+    return tuple(listed(ValueType(_reachable)).read(text))
+
+
+def _net_text(net: bool | tuple[str, ...]) -> str:
+    if isinstance(net, bool):
+        return SWITCH.write(net)
+    text = ",".join(net)
+    return text if _HOSTS.search(text) else f"{text},"
+
+
+def _reachable(text: str) -> str:
+    # On use, since the quick subcommands import the grammar.
+    from runner.run import Failure
+    from runner.web.addresses import parse_url
+
+    host = _host(text)
+    try:
+        if host != "*":
+            parse_url(f"http://{host.removeprefix('*.')}")
+    except Failure:
+        raise Mistake(f"{echo(text)} is not a host, as NAME, NAME:PORT or `*.NAME`.", "") from None
+    if host in ("on", "off"):
+        raise Mistake(f"{echo(text)} does not go with hosts.", "")
+    return host
+
+
 def _deadline(text: str) -> Callable[[str, float], float]:
     """A date (through its end), a date and time, or a duration from now; still to be given a zone and now."""
     folded = fold(text).removeprefix("in ").removeprefix("at ")
@@ -152,6 +189,7 @@ SWITCH = ValueType(_switch, lambda on: "on" if on else "off")
 NUMBER = ValueType(_number, lambda number: repr(number).removesuffix(".0"))
 URL = ValueType(_url)
 HOST = ValueType(_host)
+NET = ValueType(_net, _net_text)
 DEADLINE = ValueType(_deadline)
 PROSE = ValueType(str, prose=True)
 SHELL = ValueType(str, prose=True, shell=True)

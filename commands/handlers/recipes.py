@@ -87,6 +87,7 @@ async def enable_recipe(context: Context, request: Request) -> Reply:
     if recipe.then:
         following = recipe.then.request(job.name, values)
         shared = {key: typed[key] for key in _SHARED_OPTIONS if key in typed}
+        shared |= {"net": typed["net"]} if "net" in typed and "net" in following.options else {}
         following = replace(following, options={**following.options, **shared})
         script = await define(
             context, following, kind_made_by(following.command), parse_name(f"{job.name}-{recipe.then.name}")

@@ -115,10 +115,20 @@ class Recipe(_Part):
 
 
 def _options(options: Mapping[str, str], values: Values) -> dict[str, str]:
-    return {
-        key: _with_variables(text, values) if OPTIONS[key].type.shell else _filled(text, values, ",")
-        for key, text in options.items()
-    }
+    return {key: _option(key, text, values) for key, text in options.items()}
+
+
+def _option(key: str, text: str, values: Values) -> str:
+    if OPTIONS[key].type.shell:
+        return _with_variables(text, values)
+    if OPTIONS[key].type is types.NET:
+        values = {name: tuple(map(_host_of, items)) for name, items in values.items()}
+    return _filled(text, values, ",")
+
+
+def _host_of(item: str) -> str:
+    """Among hosts, a web address stands for its host and port."""
+    return found[1] if (found := re.match(r"https?://(?:[^/?#]*@)?([^/?#]+)", item, re.I)) else item
 
 
 def _filled(text: str, values: Values, comma: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from runner.config import RunnerConfig
 from runner.run import Failure, NeedsApproval, Run
@@ -20,6 +21,9 @@ from runner.sandbox.machine import Machine
 from runner.sandbox.view import Access, View
 from runner.words import one_line
 from runner.workspace.folder import real, settings_of
+
+if TYPE_CHECKING:
+    from runner.proxy.gateway import Gateway
 
 MAX_COMMAND_BYTES = 130_000  # Linux takes no longer argument
 SHELL = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"
@@ -98,7 +102,13 @@ async def run_command(
     unconfined = trusted and settings_of(run.spec, run.config).scripts_unconfined
     view = View(run, needs.read, needs.write) if is_sandboxed(run.config) and not unconfined else None
     environment = {**command_environment(run), **needs.environment}
-    net = (run.spec.options.net and not run.rehearses_script) or needs.net
+    allowed = needs.net or (not run.rehearses_script and run.spec.options.net)
+    net, gateway = allowed is True, None
+    if view and isinstance(allowed, tuple):
+        from runner.proxy.gateway import Gateway
+
+        gateway = Gateway(run, allowed)
+        environment |= gateway.routes.variables
 
     execution = Execution(needs.stdin, on_output)
     words = [SHELL, "-c", command]
@@ -110,7 +120,7 @@ async def run_command(
         if machine and typed_by_operator and (misled := misleading(run, view, command, net=net)):
             return Completed(1, "", "", misled, "", misled=True)
         misled = await _run_sandboxed(
-            run, execution, words, environment, view, machine, net=net, nests=needs.nests
+            run, execution, words, environment, view, machine, gateway, net=net, nests=needs.nests
         )
         # A model reads the refusal in the output, and its command may have done without.
         misled = misled or (machine.refusal if machine and typed_by_operator else "")
@@ -122,6 +132,11 @@ async def run_command(
         return Completed(
             execution.exit_code or 1, stdout, stderr, f"It was stopped: {execution.exceeded}", ""
         )
+    if gateway and not execution.exit_code:
+        misled = misled or (gateway.illusion if typed_by_operator else "")
+        # It may have done without, as a program does without its check for updates.
+        if gateway.refusal:
+            stderr = f"{stderr}\n{gateway.refusal}\n".lstrip("\n")
     if misled:
         return Completed(execution.exit_code, stdout, stderr, run.mask(misled), "", misled=True)
     if not execution.exit_code:
@@ -129,7 +144,8 @@ async def run_command(
     if view and not stdout and stderr.startswith("bwrap: ") and (why := bubblewrap.check()):
         raise Failure(why)
     said = run.mask(stderr.strip() or stdout.strip())
-    advice = hint(run, command, said, environment, view, net)
+    advice = run.mask(gateway.advice(said)) if gateway else ""
+    advice = advice or hint(run, command, said, environment, view, allowed)
     return Completed(execution.exit_code, stdout, stderr, advice, one_line(said.rpartition("\n")[2], 200))
 
 
@@ -140,6 +156,7 @@ async def _run_sandboxed(
     environment: Mapping[str, str],
     view: View,
     machine: Machine | None,
+    gateway: "Gateway | None",
     *,
     net: bool,
     nests: bool,
@@ -157,6 +174,8 @@ async def _run_sandboxed(
             )
             if machine:
                 machine.listen(inside, stack)
+            if gateway:
+                await gateway.open(inside.path(Path("/")).parent, stack)
             inside.release()
 
     with ExitStack() as stack:
@@ -164,6 +183,9 @@ async def _run_sandboxed(
         stand_ins, texts = machine.mounts(stack) if machine else ([], [])
         identity = file_in_memory(stack, git_identity.CONFIG)
         more = [*stand_ins, "--ro-bind-data", str(identity), str(git_identity.FILE), *inside.words]
+        if gateway:
+            texts.append(file_in_memory(stack, gateway.routes.hosts_file))
+            more += ["--ro-bind-data", str(texts[-1]), "/etc/hosts"]
         wrapper = bubblewrap.wrapper(run, view, more, net=net, nests=nests)
         before, descriptors = stack.enter_context(wrapper)
         descriptors += [*texts, identity, *inside.descriptors]
@@ -175,6 +197,8 @@ async def _run_sandboxed(
         finally:
             for git in view.repositories:
                 repositories.undo_redirection(git)
+        if gateway:
+            await gateway.drain()
         return "" if held is None or execution.exit_code else discarded.complaint(run, view, home, held)
 
 

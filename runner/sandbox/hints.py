@@ -23,10 +23,17 @@ _NOT_FOUND = re.compile(r"([\w.+-]+): (?:command )?not found")
 _SHELL_VARIABLES = {"PWD", "OLDPWD", "SHLVL", "SHELL", "_"}
 
 
-def hint(run: Run, command: str, output: str, given: Mapping[str, str], view: View | None, net: bool) -> str:
+def hint(
+    run: Run,
+    command: str,
+    output: str,
+    given: Mapping[str, str],
+    view: View | None,
+    net: bool | tuple[str, ...],
+) -> str:
     text = f"{output[-4000:]}\n{command}"
     offline = no_network(run)
-    if view and not net and _NO_NETWORK.search(text):
+    if view and net is not True and _NO_NETWORK.search(text):
         return offline
     found = (view and _path_hint(run, text, view)) or _variable_hint(run, text, given)
     # A quiet `curl -s` fails without a word.
@@ -36,7 +43,13 @@ def hint(run: Run, command: str, output: str, given: Mapping[str, str], view: Vi
 def no_network(run: Run) -> str:
     if run.rehearses_script:
         return f"A rehearsed script has no network. To do it for real: run {run.spec.job_name}"
-    return f"The sandbox has no network. To allow it: edit {run.spec.job_name} net=on"
+    name, net = run.spec.job_name, run.spec.options.net
+    if isinstance(net, tuple):
+        hosts = ",".join(net)
+        return f"The sandbox reaches only {hosts}. To allow more: edit {name} net={hosts},HOST or net=on"
+    return (
+        f"The sandbox has no network. To allow it: edit {name} net=on, or only some hosts with net=HOST,HOST"
+    )
 
 
 def grant(run: Run, key: str, value: object) -> str:

@@ -115,7 +115,7 @@ def _covered(names: set[str], by: set[str]) -> set[str]:
 
 def _leaves_a_mark(name: str, options: RunOptions) -> bool:
     """A rehearsal's shell gets a read-only workspace, but nothing makes the network read-only."""
-    return not entry(name).rehearsals or (name == "shell" and options.net)
+    return not entry(name).rehearsals or (name == "shell" and bool(options.net))
 
 
 def _obstacle(name: str, options: RunOptions, operator: bool, config: RunnerConfig) -> str | None:

@@ -56,7 +56,7 @@ async def claude_code_run(run: Run, task: str) -> str:
     arguments = ["--print", "--output-format", "json", "--no-session-persistence"]
     # A workspace's own settings could name hooks and servers, and a model can write those.
     arguments += ["--setting-sources", "user", "--strict-mcp-config", "--permission-mode", "acceptEdits"]
-    if run.spec.options.net:
+    if run.spec.options.net is True:
         arguments += ["--tools", "Read,Edit,Write,Glob,Grep,Bash", "--allowedTools", "Bash"]
     else:  # its shell would share the network that it needs itself
         arguments += ["--tools", "Read,Edit,Write,Glob,Grep"]
@@ -126,7 +126,7 @@ async def _codex(
 ) -> str:
     words = ["exec", "--json", "--skip-git-repo-check", "--ephemeral", *arguments]
     words += ["--sandbox", "workspace-write" if may_write else "read-only"]
-    if run.spec.options.net:
+    if run.spec.options.net is True:
         words += ["--config", "sandbox_workspace_write.network_access=true"]
     done = await _launch(run, "codex", [*words, "-"], task, listen)
     answer, error, completed = "", "", False

@@ -1,7 +1,7 @@
 """Which hosts a job may read. Pure decisions: the client asks before each look-up and each connection."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from ipaddress import ip_network
@@ -106,6 +106,12 @@ class Access:
             private=(*_sites(config.allow_private), *(named if spec.operator else ())),
             any_public="*" in options.hosts or not (spec.private or holds_private(options)),
         )
+
+    @classmethod
+    def of_commands(cls, hosts: Sequence[str], config: Fetch) -> "Access":
+        """For `net=HOSTS`, which only an operator's job has."""
+        named = tuple(_sites(hosts))
+        return cls(named=named, private=(*_sites(config.allow_private), *named), any_public="*" in hosts)
 
     def naming(self, url: URL) -> "Access":
         """With the site of `url` too, which has been allowed once. That opens no private address."""

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from http.client import responses
 from ipaddress import ip_address
@@ -20,6 +20,7 @@ from runner.web.headers import Headers
 MAX_BYTES = 20_000_000  # after decompression
 MAX_SECONDS = 60
 MAX_REDIRECTS = 10
+CONNECT_SECONDS = 10  # for each of a host's addresses
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; Nightbell)"}
@@ -54,9 +55,9 @@ class Response:
 class _Guard(aiohttp.ThreadedResolver):
     """aiohttp connects to what its resolver returns, so a name cannot change between check and use."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, option: str = "hosts") -> None:
         super().__init__()
-        self._access = access
+        self._access, self._option = access, option
         self._own = own_networks()
 
     async def resolve(
@@ -65,23 +66,23 @@ class _Guard(aiohttp.ThreadedResolver):
         found = await super().resolve(host, port, family)
         allowed = [result for result in found if self._allows(host, port, result["host"])]
         if not allowed:
-            raise _refusal(host)
+            raise _refusal(host, self._option)
         return allowed
 
     def check_literal(self, url: URL) -> None:
         """An address in a URL never reaches the resolver."""
         host = url.raw_host or ""
         if literal(host) and not self._allows(host, url.port, host):
-            raise _refusal(host)
+            raise _refusal(host, self._option)
 
     def _allows(self, host: str, port: int | None, address: str) -> bool:
         return self._access.may_connect(host, port, ip_address(address), self._own)
 
 
-def _refusal(host: str) -> Failure:
+def _refusal(host: str, option: str) -> Failure:
     return Failure(
         f"{host} is on this machine or a private network. "
-        "An operator can allow it with hosts= on their own job, or in the config's [fetch] allow_private."
+        f"An operator can allow it with {option}= on their own job, or in the config's [fetch] allow_private."
     )
 
 
@@ -160,6 +161,26 @@ async def relay(method: str, url: URL, access: Access, headers: Mapping[str, str
             method, url, headers=headers, data=body or None, allow_redirects=False
         ) as response:
             return await _read(url, response, unchanged=False)
+
+
+async def connect(url: URL, access: Access) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """A bare connection for a command, by the same rules as a request."""
+    host, port, guard = url.raw_host or "", url.port or 0, _Guard(access, option="net")
+    if access.must_ask(url):
+        raise NeedsApproval(host)
+    guard.check_literal(url)
+    places = [(host, port)]
+    if not literal(host):
+        try:
+            places = [
+                (each["host"], each["port"]) for each in await guard.resolve(host, port, socket.AF_UNSPEC)
+            ]
+        except OSError:
+            raise Failure(f"Cannot find {host}. Check its spelling and the network.") from None
+    for place in places:
+        with suppress(OSError):
+            return await asyncio.wait_for(asyncio.open_connection(*place), CONNECT_SECONDS)
+    raise Failure(f"Cannot connect to {host}:{port}. Check that it is up.")
 
 
 async def _read(url: URL, response: aiohttp.ClientResponse, *, unchanged: bool) -> Response:

@@ -129,7 +129,7 @@ async def test_morning_pr_review(kitchen):
         pull(2, "Fix typo", "adam"),
         pull(3, "Idea", draft=True),
     ]
-    prompt = await kitchen.prompt_of("recipe morning-pr-review repo=acme/app workspace=github")
+    prompt = await kitchen.prompt_of("recipe morning-pr-review repo=acme/app workspace=github net=on")
     assert (
         "review:\n- #1 Add tax, by author, opened 2027-01-02: https://github.example/acme/app/pull/1\n"
         in prompt
@@ -156,7 +156,7 @@ async def test_daily_brief(kitchen):
 async def test_daily_digest_has_the_runs_of_all_workspaces_with_trouble_first(kitchen):
     await kitchen.say("script count daily 03:00 workspace=app: echo 4 files")
     await kitchen.say(
-        "recipe morning-pr-review name=prs repo=acme/app token=EXPIRED workspace=github retries=0"
+        "recipe morning-pr-review name=prs repo=acme/app token=EXPIRED workspace=github net=on retries=0"
     )
     for name in ("count", "prs"):
         await kitchen.ended(name, kitchen.say(f"run {name}"))
@@ -167,7 +167,7 @@ async def test_daily_digest_has_the_runs_of_all_workspaces_with_trouble_first(ki
 
 @shared
 async def triage(kitchen):
-    hook = (await kitchen.say("recipe issue-triage repo=acme/app workspace=github"))["webhook"]
+    hook = (await kitchen.say("recipe issue-triage repo=acme/app workspace=github net=on"))["webhook"]
 
     async def open_issue(*replies, **issue):
         kitchen.github.writes.clear()

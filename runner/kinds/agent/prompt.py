@@ -46,6 +46,8 @@ def whereabouts(run: Run, tools: list[str]) -> str:
         )
     if "shell" in tools and is_sandboxed(run.config):
         lacks = "no home folder" if spec.options.net else "no home folder and no network"
+        if isinstance(spec.options.net, tuple):
+            lacks += f"; the hosts that it can reach are {', '.join(spec.options.net)}"
         sentences.append(f"shell is sandboxed, with {lacks}.")
     access = Access.of(spec, run.config.fetch)
     if "fetch" in tools and not access.any_public:

@@ -136,7 +136,7 @@ async def test_a_question_about_a_triage_report_gives_no_model_the_token(world, 
     await world.hear("Why that label?", reply_to=report)
     await world.advance(5)
     script, question = world.executor.specs("issue-triage-post")
-    assert (script.options.secrets, script.options.net) == (("GITHUB_TOKEN",), True)
+    assert (script.options.secrets, script.options.net) == (("GITHUB_TOKEN",), ("api.github.com",))
     assert (question.kind, question.options.secrets, question.options.net) == ("agent", (), False)
 
 
