@@ -144,6 +144,7 @@ class RunSpec:
     reminders: tuple[str, ...] = ()  # the owner's coming reminders, for the tool of that name
     seen: str | None = None  # a watch's last `RunResult.seen`
     plan: Plan | None = None  # from an earlier `RunResult`
+    always: tuple[str, ...] = ()  # each `Question.call` that the owner has approved for good
     allowance: int | None = None  # the tokens that the governor's caps have left; past them it is `HELD`
     ran: float = 0  # how much of its timeout it had used when it was last held
 
@@ -172,6 +173,7 @@ class Outcome(StrEnum):
 class Question:
     kind: Literal["approval", "question"]
     text: str  # the exact command or call, or the question
+    call: str = ""  # a digest of that call, if it may be approved for good
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

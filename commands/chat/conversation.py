@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from commands.chat.assent import assents
 from commands.core.context import Context
 from commands.core.lookup import find_run, job_called, run_called
 from commands.core.registry import dispatch
@@ -64,6 +65,10 @@ async def answer_question(context: Context, run: Run, text: str) -> Reply:
     """Any words answer a question. To a request for approval only a yes is a yes; other words say why not."""
     approval = run.asked_for_approval
     request = Request("deny" if approval else "answer", body=_within_limit(text))
+    if approval and assents(text, run):
+        return await dispatch(context, Request("approve"))
+    if approval and fold(text).startswith("approve "):
+        parse(text)  # a slip in it is no refusal of the call
     with suppress(Refusal):
         typed = parse(text)
         answers = typed.command in ("approve", "deny", "answer")

@@ -125,7 +125,8 @@ class _Parser:
         words = self._folded_words()
         if len(words) < 2:
             numbered = self.command.takes("NUMBER") and re.fullmatch("[0-9]{1,2}", "".join(words))
-            return bool(words) and not (numbered or (words == ["clear"] and self.command.takes("clear")))
+            own = words in (["clear"], ["always"]) and self.command.takes(words[0])
+            return bool(words) and not (numbered or own)
         if self.command.takes("WHEN"):
             return not self._starts_with_schedule(words)
         return not (words[0] in _HOW_LONG and words[1] not in _HOW_LONG and self.command.takes("for"))

@@ -197,7 +197,12 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             ("revert k3f9",),
             operators_only=True,
         ),
-        Command("approve RUN", "Allows the call, or the start, that a run asked about.", ("approve k3f9",)),
+        Command(
+            "approve RUN [always]",
+            "Allows what a run asked about. With `always`, the job may make that exact call until it is edited.",
+            ("approve k3f9", "approve k3f9 always"),
+            word=lambda text: parse_choice(text, ("always",)),
+        ),
         Command("deny RUN", "Refuses what a run asked about.", ("deny k3f9",)),
         Command("answer RUN: TEXT", "Answers a run's question.", ("answer k3f9: Use the main branch",)),
         Command(

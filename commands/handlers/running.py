@@ -12,7 +12,7 @@ from commands.grammar import Request
 from commands.jobs import lifecycle
 from commands.present.views import job_view, run_view
 from runner.spec import Continuation, Data
-from scheduler.engine import actions
+from scheduler.engine import actions, standing
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Run
@@ -106,12 +106,30 @@ async def answer(context: Context, request: Request) -> Reply:
     text = request.body or ""
     if not approval:
         kind, text = "answer", text or ("Yes." if request.command == "approve" else "No.")
+    if always := bool(request.words):
+        await _approve_for_good(context, job, run)
     going_on = await actions.answer(transaction, job, run, Continuation(kind, text))
     if not going_on.live:
         data = {"job": job_view(job), "run": run_view(context, job, going_on)}
         text = f"{symbol(going_on)} {title(job)} does not run: {sentence(going_on.reason)}"
         return Reply(text, data, job_id=job.id)
+    if always:
+        return started(context, job, going_on, "goes on, and may make that exact call until it is edited")
     return started(context, job, going_on, "goes on without that" if kind == "deny" else "goes on")
+
+
+async def _approve_for_good(context: Context, job: Job, run: Run) -> None:
+    if context.confirmed:
+        raise Refusal("forbidden", f"That must be typed: `approve {run.id} always`")
+    if not (run.question and run.question.call):
+        raise Refusal(
+            "invalid",
+            "`always` is only for an agent's call, and never for a command outside the sandbox. "
+            f"For this once: `approve {run.id}`",
+        )
+    transaction = await context.write()
+    if not await actions.withdrawal(transaction, job, run):
+        await standing.allow(transaction, job, run.question)
 
 
 def _stands_in(context: Context, job: Job) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from runner.spec import Continuation
+from scheduler.engine import standing
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.message import Message
@@ -157,6 +158,11 @@ async def withdraw_requests(
                 theirs.append(decision.messages.pop())
             await transaction.apply(decision)
             job = decision.job
+    if told := await standing.withdraw(transaction, job):
+        if told.user == present:
+            theirs.append(told)
+        else:
+            await transaction.apply(Decision(job, messages=[told]))
     return job, theirs
 
 

@@ -7,6 +7,7 @@ from runner.workspace.changes import without_listing
 from scheduler.engine.job_inputs import coming_reminders, given_data
 from scheduler.engine.job_memory import is_private, last_seen
 from scheduler.engine.job_plans import plan_for
+from scheduler.engine.standing import allowed_calls
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
@@ -66,6 +67,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         memory=await db.memories.get(job.id) if agent and options.memory else Memory(),
         reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
         seen=await last_seen(db, job) if run.kind.traits.watches and not rehearsal else None,
+        always=tuple(await allowed_calls(db, settings, job)) if agent else (),
         plan=await plan_for(db, job, run),
     )
 

@@ -24,6 +24,15 @@ class KeptPlan:
 
 
 @dataclass(frozen=True, slots=True)
+class Standing:
+    """The calls that a job may make without asking, and the job as it was when they were approved."""
+
+    version: int
+    folder: str | None
+    calls: dict[str, str]  # as the owner was shown them, by their digests
+
+
+@dataclass(frozen=True, slots=True)
 class Origin:
     """The recipe that a job was made from, as it then read."""
 

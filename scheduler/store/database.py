@@ -18,6 +18,7 @@ from scheduler.store.queries.job_records import (
     Payloads,
     Plans,
     PrivateJobs,
+    StandingApprovals,
     Switches,
     WatchStates,
 )
@@ -78,6 +79,7 @@ class Database:
         self.usage = Usage(connection)
         self.memories = Memories(connection)
         self.plans = Plans(connection)
+        self.standing = StandingApprovals(connection)
         self.seen = WatchStates(connection)
         self.origins = Origins(connection)
         self.switches = Switches(connection)

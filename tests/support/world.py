@@ -86,8 +86,8 @@ def error(reason="it broke", *, takes=1, report="", **fields):
     return _plan(Outcome.ERROR, report, takes, reason=reason, **fields)
 
 
-def asks(text="rm -r build", kind="approval"):
-    return _plan(Outcome.NEEDS_HUMAN, "", 1, question=Question(kind, text), tokens_in=100)
+def asks(text="rm -r build", kind="approval", call=""):
+    return _plan(Outcome.NEEDS_HUMAN, "", 1, question=Question(kind, text, call), tokens_in=100)
 
 
 def held(*, takes=1, tokens=100, **fields):

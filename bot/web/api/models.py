@@ -78,6 +78,9 @@ class Hook(Model):
 class OneJob(Model):
     job: JobView
     run: RunView | None = Field(None, description="The run that this call started or stopped, or the latest.")
+    always_allowed: list[str] = Field(
+        [], description="The calls that it may make without asking, until an edit."
+    )
     plan: PlanView | None = Field(None, description="How its model understood the task, once it has run.")
     webhook: Hook | None = None
     recipe_changed: bool = False

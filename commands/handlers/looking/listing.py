@@ -27,7 +27,9 @@ from commands.present.wording import (
 )
 from commands.recipes.catalogue import changed_line
 from commands.webhooks.intake import hook_line
+from runner.words import one_line
 from scheduler.engine.job_plans import plan_of
+from scheduler.engine.standing import allowed_calls
 from scheduler.model.job import Job
 from scheduler.model.run import Run
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status
@@ -38,6 +40,7 @@ from scheduler.schedules.schedule import describe, upcoming
 from scheduler.store.queries.bulk import Glance
 
 JOBS_SHOWN = 100
+CALL_SHOWN = 200
 _STATE_SYMBOLS = {
     JobState.PAUSED: "⏸️",
     JobState.DEAD_LETTER: "⛔",
@@ -135,6 +138,7 @@ async def show(context: Context, request: Request) -> Reply:
     owner = f" · {code(job.owner)}" if job.owner != context.caller.user else ""
     changed = await changed_line(context, job)
     plan = await plan_of(context.db, job)
+    always = list((await allowed_calls(context.db, context.settings, job)).values())
     reply = await about_job(
         context,
         job,
@@ -143,6 +147,7 @@ async def show(context: Context, request: Request) -> Reply:
         outlook(job, context.now),
         pin_line(job),
         *plan_lines(job, plan, has_run=bool(last)),
+        *(f"Always allowed, until an edit: {code(one_line(call, CALL_SHOWN))}" for call in always),
         await hook_line(context, job),
         changed,
         options,
@@ -155,6 +160,7 @@ async def show(context: Context, request: Request) -> Reply:
         "url": link,
         "plan": plan and plan_view(plan),
         "run": run and run_view(context, job, run),
+        "always_allowed": always,
         "recipe_changed": bool(changed),
     }
     return replace(reply, data=reply.data | more)

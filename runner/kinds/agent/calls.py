@@ -1,11 +1,14 @@
 """Settling one tool call: at most once, and only with the approval that it needs."""
 
+import hashlib
+import json
 from dataclasses import replace
 
 from runner.kinds.agent.bounds import answer_room, charging
 from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.guide.corrections import correction
 from runner.run import Failure, NeedsApproval, Run, Stop
+from runner.sandbox.command import is_unguarded
 from runner.spec import Question
 from runner.tools.ask import NeedsAnswer
 from runner.tools.catalogue import entry
@@ -23,14 +26,16 @@ UNKNOWN_OUTCOME = (
 async def settle(call: Call, tools: list[Tool], conversation: Conversation, run: Run) -> Question | None:
     """Gives `call` its result, or returns what the owner must be asked first."""
     if call.asked and not call.decided:
-        return Question(call.asked["kind"], call.asked["text"])
+        return Question(call.asked["kind"], call.asked["text"], call.asked.get("call", ""))
     tool = next((tool for tool in tools if tool.name == call.name), None)
     outcome: str | Failure | Question | None = _without_executing(call)
     if outcome is None and tool:
         outcome = await _execute(call, tool, conversation, replace(run, approved=bool(call.decided)))
+        if isinstance(outcome, Question) and outcome.call in run.spec.always:
+            outcome = await _execute(call, tool, conversation, replace(run, approved=True))
     run.progress(0, 0)
     if isinstance(outcome, Question) and not (obstacle := _cannot_ask(outcome, conversation)):
-        conversation.record("asked", kind=outcome.kind, text=run.mask(outcome.text))
+        conversation.record("asked", kind=outcome.kind, text=run.mask(outcome.text), call=outcome.call)
     elif isinstance(outcome, Question):
         conversation.finish_call(f"Error: {obstacle}", failed=True)
     elif isinstance(outcome, str):
@@ -45,6 +50,14 @@ async def settle(call: Call, tools: list[Tool], conversation: Conversation, run:
             f"Error: {' '.join(filter(None, [str(outcome or ''), advice]))}", failed=True
         )
     return None
+
+
+def _digest(call: Call, shown: str, run: Run) -> str:
+    """Empty where it leads to a command outside the sandbox: the same words may run something else tomorrow."""
+    runs = call.name == "shell" or entry(call.name).module == "coding"
+    if is_unguarded(run) and (runs or (run.spec.has_command and call.name in ("write_file", "edit_file"))):
+        return ""
+    return hashlib.sha256(json.dumps([call.name, call.arguments, shown], sort_keys=True).encode()).hexdigest()
 
 
 def _cannot_ask(question: Question, conversation: Conversation) -> str | None:
@@ -83,7 +96,7 @@ async def _execute(call: Call, tool: Tool, conversation: Conversation, run: Run)
     try:
         return await tool.call(run, call.arguments)
     except NeedsApproval as action:
-        return Question("approval", str(action))
+        return Question("approval", str(action), _digest(call, str(action), run))
     except NeedsAnswer as question:
         return Question("question", str(question))
     except Failure as failure:

@@ -145,6 +145,11 @@ def withdrawn(job: Job, run: Run, changes: str) -> Message:
     return to_owner(job, text, **answering(run))
 
 
+def asks_again(job: Job, calls: int) -> Message:
+    text = f"✋ {title(job)} will ask again: the edit withdrew `always` from {plural(calls, 'call')}."
+    return to_owner(job, text)
+
+
 def waits_for_tokens(job: Job, run: Run) -> Message:
     text = (
         f"⏳ {title(job)} waits in the middle of its work: {sentence(run.reason)} "
@@ -158,6 +163,8 @@ def question(job: Job, run: Run) -> Message:
     if asked and asked.kind == "approval":
         text = f"✋ {title(job)} needs your approval for:\n{block(asked.text)}\n"
         text += _how_to_approve(run)
+        if asked.call:
+            text += f"\nTo allow this exact call from now on: `approve {run.id} always`"
     else:
         text = f"✋ {title(job)} asks: {sentence(asked.text if asked else run.reason)}\n\n"
         text += f"Reply to this, or send `answer {run.id}: …`"

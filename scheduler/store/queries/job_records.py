@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from runner.spec import Memory
-from scheduler.model.job_records import KeptPlan, Origin, Seen, Switch
+from scheduler.model.job_records import KeptPlan, Origin, Seen, Standing, Switch
 from scheduler.store.table import Keyed, Queries, Table
 
 
@@ -22,6 +22,10 @@ class Plans(Keyed[KeptPlan, None]):
     async def drop(self, job_ids: Sequence[str]) -> None:
         sql = "DELETE FROM plans WHERE job_id IN (SELECT value FROM json_each(?))"
         await self._rows(sql, [json.dumps(job_ids)])
+
+
+class StandingApprovals(Keyed[Standing, None]):
+    table, absent = Table("standing_approvals", Standing, key="job_id"), None
 
 
 class Origins(Keyed[Origin, None]):

@@ -97,6 +97,26 @@ async def test_an_approved_call_runs_once_though_its_run_is_killed(job, model, a
     assert written(job) == executed
 
 
+async def test_a_call_that_is_always_allowed_asks_no_more_and_any_other_does(job, model):
+    job.options["mode"] = "strict"
+    model.script(WRITE, WRITE, call("write_file", path="a", content="something else"))
+    always = ((await job.run()).question.call,)
+    assert not written(job)
+    later = await job.run(fire_id="fire2", always=always)
+    assert written(job)
+    assert "something else" in later.question.text and later.question.call not in always
+
+
+async def test_a_command_outside_the_sandbox_is_never_always_allowed(job, model, monkeypatch):
+    require("bwrap")
+    job.options["mode"] = "strict"
+    model.script(*[call("shell", command="touch made")] * 2)
+    always = ((await job.run()).question.call,)
+    monkeypatch.setattr("runner.sandbox.bubblewrap.program", lambda: None)
+    asked = (await job.run(fire_id="fire2", always=always)).question
+    assert (bool(always[0]), asked.call, list(job.workspace.iterdir())) == (True, "", [])
+
+
 async def test_words_in_place_of_an_approval_execute_nothing(job, model):
     job.options["mode"] = "strict"
     model.script(WRITE)
