@@ -173,6 +173,10 @@ async def leader_named(context: Context, name: str, job: Job | None) -> After:
         raise Refusal(
             "forbidden", f"{code(job.name)} is a guest's job, and may only follow that guest's jobs."
         )
+    if why := handling_of(leader.kind).cannot_fire:
+        raise Refusal(
+            "invalid", f"{code(leader.name)} {why}, so no report could start this job. Use `on webhook`"
+        )
     return After(leader.id)
 
 

@@ -17,6 +17,6 @@ class Address:
 class Handling:
     check: Callable[[Definition], None] = lambda _: None  # raises `Refusal`
     outlook: Callable[[Job, float], str] | None = None  # of an active job, in place of its next fires
-    cannot_fire: str = ""  # why `run` and `try` are refused, after the job's name
+    cannot_fire: str = ""  # why `run`, `try` and `after` it are refused, after the job's name
     # It listens whatever its schedule, at its hook's URL followed by a secret.
     new_address: Callable[[Job, str], Address] | None = None

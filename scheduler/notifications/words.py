@@ -27,6 +27,10 @@ def clock(local: datetime) -> str:
     return f"{local:%H:%M:%S}" if local.second else f"{local:%H:%M}"
 
 
+def time_of_day(instant: float, tz: str) -> str:
+    return f"{datetime.fromtimestamp(instant, ZoneInfo(tz)):%H:%M}"
+
+
 def moment(instant: float, tz: str, now: float) -> str:
     """`today 08:45`, `Mon 4 Jan 08:45`, or with the year if it is another one."""
     local, today = (datetime.fromtimestamp(each, ZoneInfo(tz)) for each in (instant, now))

@@ -12,7 +12,7 @@ from scheduler.model.job import Job
 from scheduler.model.reasons import Why
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import JobState, Status
-from scheduler.notifications.words import duration, moment
+from scheduler.notifications.words import duration, time_of_day
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import come_due
 from scheduler.rules.fires import new_fire
@@ -43,9 +43,8 @@ def ping_due(
         job = replace(job, next_fire=_after(job, now))
     if now < due + job.options.grace:
         return Decision(_waiting(job, due, now))
-    reason = (
-        f"no ping has said that it is done, {duration(job.options.grace)} after {moment(due, job.tz, now)}"
-    )
+    # It is stored, so it cannot say "today".
+    reason = f"it did not report its end within {duration(job.options.grace)} of {time_of_day(due, job.tz)}"
     job = replace(job, last_due=due, next_notice=None)
     return _ended(job, Trigger.SCHEDULE, RunResult(outcome=Outcome.ERROR, reason=reason), settings, now)
 

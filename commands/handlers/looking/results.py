@@ -66,10 +66,11 @@ async def report(context: Context, request: Request) -> Reply:
     view = run_view(context, job, run)
     to_share = context.scheduler.links.url("report", run.id, context.now)
     began = moment(run.started_at or run.due_at, job.tz, context.now)
+    said_nothing = run.silent and (run.kind.traits.has_process or not markdown)
     heading = [
         f"{symbol(run)} {title(job)} · {began} · `{run.id}`",
         " · ".join(filter(None, [facts(run), escape(run.model)])),
-        sentence(run.reason) if run.reason else "It had nothing to report." if run.silent else "",
+        sentence(run.reason) if run.reason else "It had nothing to report." if said_nothing else "",
         doubts(run.unverified),
         f"[Open the report]({view['url']})" + f" · [Link for sharing]({to_share})" * bool(markdown),
     ]

@@ -6,7 +6,7 @@ from commands.kinds.expect import PINGS_A_MINUTE, receive
 from tests.support.api import send
 from tests.support.world import DAY, HOUR, MINUTE, instant
 
-LATE = "❌ **backup** is late: no ping has said that it is done, 1h after today 09:00."
+LATE = "❌ **backup** is late: it did not report its end within 1h of 09:00."
 BACK = "✅ **backup** has recovered."
 
 
@@ -60,13 +60,13 @@ async def test_an_interval_counts_from_the_last_ping(world, expecting):
     await world.advance(40 * MINUTE)
     await ping(url)
     assert await told(world, 64 * MINUTE) == []
-    assert "5m after today 09:40" in (await told(world, MINUTE))[0]
+    assert "5m of 09:40" in (await told(world, MINUTE))[0]
 
 
 async def test_a_grace_that_is_longer_than_the_interval_counts_from_the_first_missing_ping(world, expecting):
     await expecting("every 10m")
     assert await told(world, 69 * MINUTE) == []
-    assert "1h after today 08:10" in (await told(world, MINUTE))[0]
+    assert "1h of 08:10" in (await told(world, MINUTE))[0]
 
 
 @pytest.mark.parametrize(("signal", "cause"), [("fail", "it pinged /fail"), ("3", "exit 3")])
@@ -172,3 +172,15 @@ async def test_a_daily_interval_keeps_its_time_of_day_when_the_clocks_go_back(wo
         await receive(transaction, await world.job("backup"), "", "")
     assert await told(world, 25 * HOUR) == []
     assert len(await told(world, 10 * MINUTE)) == 1
+
+
+async def test_no_job_is_left_waiting_for_its_report(world, expecting):
+    await expecting()
+    assert "no report could start" in await world.refusal("script verify after backup: true")
+
+
+async def test_its_report_is_the_log(world, expecting):
+    await ping(await expecting(), "POST", data="copied 5 files")
+    report = (await world.say("report backup")).text
+    assert "copied 5 files" in report
+    assert "nothing to report" not in report
