@@ -5,6 +5,7 @@ import socket
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from http.client import responses
 from ipaddress import ip_address
 
@@ -50,6 +51,16 @@ class Response:
     unchanged: bool
     status: int
     headers: tuple[tuple[str, str], ...]
+
+    @property
+    def unmodified_for(self) -> float:
+        """Seconds, by the server's own clock; 0 if it does not say."""
+        named = {name.lower(): value for name, value in self.headers}
+        try:
+            now, modified = (parsedate_to_datetime(named[name]) for name in ("date", "last-modified"))
+            return (now - modified).total_seconds()
+        except (KeyError, ValueError, TypeError, OverflowError):
+            return 0
 
 
 class _Guard(aiohttp.ThreadedResolver):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from runner.kinds.watch.markup.reading import EmptyShell, read_page
 from runner.kinds.watch.news import feed_news, text_diff, text_news
-from runner.kinds.watch.noise import MAX_SPOTS, moving_spots, steady
+from runner.kinds.watch.noise import MAX_SPOTS, can_hold_spots, moving_spots, steady
 from runner.kinds.watch.options import has_noise
 from runner.kinds.watch.reading import Reading, read_text
 from runner.kinds.watch.seen import EDITION, Seen, digest_of
@@ -21,6 +21,7 @@ from runner.web.loading import document_of, request
 
 PAUSE_SECONDS = 1.5  # between the fetches that tell noise from news
 MAX_REFETCHES = 3
+REST_SECONDS = 60
 
 _FORMS = {"page": "a page", "feed": "a feed", "json": "JSON", "text": "plain text"}
 
@@ -43,7 +44,8 @@ async def look(run: Run) -> tuple[str, Seen]:
     seen = answer.noted_in(seen)
     if last and not current:
         last = brought_up(last, answer.document, reading, options)
-    if has_noise(options) and (last is None or text_diff(options, reading.text, last, seen)):
+    may_move = has_noise(options) and can_hold_spots(reading.text) and not answer.is_at_rest(last)
+    if may_move and (last is None or text_diff(options, reading.text, last, seen)):
         seen = await _with_noise(run, reading, last, seen)
     return text_news(run.spec, reading, last, seen)
 
@@ -62,6 +64,13 @@ class _Answer:
             return seen
         asks = self.response.validators.headers if self.response and not self.rendered else {}
         return replace(seen, source=digest_of(self.document.text), url=self.document.url, conditions=asks)
+
+    def is_at_rest(self, last: Seen | None) -> bool:
+        """By the server's word, unless the page changed under the same date, or its scripts ran."""
+        if not self.response or self.rendered or self.response.unmodified_for <= REST_SECONDS:
+            return False
+        date = self.response.validators.headers.get("If-Modified-Since")
+        return last is None or date != last.conditions.get("If-Modified-Since")
 
     @property
     def _unchanged(self) -> bool:

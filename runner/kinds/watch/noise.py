@@ -75,9 +75,14 @@ def steady(text: str, spots: Sequence[Spot]) -> list[tuple[str, str]]:
     return [(key, line) for key, line in zip(keys, lines, strict=True) if key is not None]
 
 
+def can_hold_spots(text: str) -> bool:
+    """A text of one line is what is watched."""
+    return 0 < text.count("\n") <= MAX_LINES
+
+
 def moving_spots(texts: Sequence[str]) -> list[Spot]:
     """What moved only once is news that broke between two of the fetches."""
-    if len(set(texts)) == 1 or any(text.count("\n") > MAX_LINES for text in texts):
+    if len(set(texts)) == 1 or not all(map(can_hold_spots, texts)):
         return []
     steps = [list(_spots(old.splitlines(), new.splitlines())) for old, new in pairwise(texts)]
     places = [{(spot.before, spot.after) for spot in step} for step in steps]
@@ -94,8 +99,6 @@ def _shapes(lines: list[str]) -> list[str]:
 
 
 def _spots(old: list[str], new: list[str]) -> Iterator[Spot]:
-    if len(new) == 1:  # a text of one line is what is watched
-        return
     shapes = _shapes(new)
     matcher = SequenceMatcher(None, _shapes(old)[1:-1], shapes[1:-1])
     for change, old_start, old_end, start, end in matcher.get_opcodes():

@@ -80,6 +80,34 @@ async def test_noise_that_starts_later_does_not_ring(watching, site):
     assert [await watch.says(), await watch.says()] == [None, None]
 
 
+OLD, NEWER = ({"Last_Modified": f"Mon, 0{day} Jan 2024 10:00:00 GMT"} for day in (1, 8))
+
+
+@pytest.mark.parametrize(
+    ("options", "bodies", "headers", "fetches"),
+    [
+        ({}, [pool("Open"), pool("Open"), pool("Shut")], [{}] * 3, [2, 1, 2]),
+        ({}, [pool("Open, 1 hour ago"), pool("Open, 2 hours ago")], [{}] * 2, [2, 1]),
+        ({}, [pool("Open"), pool("Shut")], [OLD, NEWER], [1, 1]),
+        ({}, [pool("Open"), pool("Shut")], [OLD, OLD], [1, 2]),
+        ({}, [pool("Open")], [{"Last_Modified": "yesterday"}], [2]),
+        ({}, [page("<p>Open</p>"), page("<p>Shut</p>")], [{}] * 2, [1, 1]),
+        ({}, [feed("One"), feed("Two")], [{}] * 2, [1, 1]),
+        ({"contains": "shut"}, [pool("Open"), pool("Shut")], [{}] * 2, [1, 1]),
+    ],
+    ids=["plain", "ages", "at rest", "wrongly dated", "badly dated", "one line", "feed", "condition"],
+)
+async def test_it_fetches_again_only_where_that_can_find_noise(
+    watching, site, options, bodies, headers, fetches
+):
+    watch, counted = watching(**options), []
+    for body, dated in zip(bodies, headers, strict=True):
+        site.requests.clear()
+        await watch.says(body, **dated)
+        counted.append(len(site.requests))
+    assert counted == fetches
+
+
 @pytest.mark.parametrize("first", [True, False])
 async def test_news_that_breaks_between_two_fetches_is_not_taken_for_noise(watching, site, first):
     watch = watching()
