@@ -1,4 +1,4 @@
-"""python -m benchmarks.watches CASES [--peer PYTHON]
+"""python -m benchmarks.watches CASES [--peer PYTHON] [--handicaps]
 
 CASES holds shops.tar.xz, prices.tsv and watches.json. PYTHON is that of an environment with changedetection.io.
 """
@@ -17,6 +17,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from benchmarks.watches.handicaps import HANDICAPS, NO_PRICE, handicapped
 from runner.kinds.watch import look, run_watch
 from runner.kinds.watch.markup.reading import read_page
 from runner.kinds.watch.shop.amounts import readings
@@ -49,9 +50,9 @@ class Looks:
         return endings
 
 
-def read(path, **options):
+def read(page, **options):
     try:
-        return read_page(Document(path.read_text(errors="replace")), RunOptions(**options), None)
+        return read_page(Document(page), RunOptions(**options), None)
     except Failure:
         return None
 
@@ -73,10 +74,30 @@ def stock_verdict(row, in_stock):
     )
 
 
+def our_price(row, page):
+    priced = read(page, below=1)
+    return price_verdict(row, priced and priced.values, doubted=bool(priced and priced.candidates))
+
+
+def show_handicaps(shops):
+    print("\nPrices, with a handicap:")
+    for name, steps in HANDICAPS.items():
+        counts = Counter()
+        for row in table(shops / "truth.tsv"):
+            page = handicapped((shops / row["file"]).read_text(errors="replace"), row["price"], steps)
+            counts[our_price(row | {"price": ""} if name == NO_PRICE else row, page)] += 1
+        print(f"  {name}: {counted(counts)}")
+
+
+def counted(counts):
+    return "; ".join(f"{n} {name}" for name, n in sorted(counts.items()))
+
+
 async def ours(row, shops, looks):
-    priced, stocked = read(shops / row["file"], below=1), read(shops / row["file"], stock=True)
+    page = (shops / row["file"]).read_text(errors="replace")
+    stocked = read(page, stock=True)
     verdicts = {
-        "price": price_verdict(row, priced and priced.values, doubted=bool(priced and priced.candidates)),
+        "price": our_price(row, page),
         "stock": stock_verdict(row, stocked and stocked.in_stock),
     }
     if row["dearer"]:
@@ -108,10 +129,7 @@ def show(title, verdicts):
     print(f"\n{title}: {len(verdicts)} pages")
     for measure in ("change", "price", "stock"):
         counts = Counter(each[measure] for each in verdicts if measure in each)
-        print(
-            f"  {measure} (of {counts.total()}): "
-            + "; ".join(f"{n} {name}" for name, n in sorted(counts.items()))
-        )
+        print(f"  {measure} (of {counts.total()}): {counted(counts)}")
 
 
 def spellings(path):
@@ -161,6 +179,8 @@ async def main(arguments, folder):
         show(f"Nightbell, {name}", [await ours(row, shops, looks) for row in rows])
         if found:
             show(f"changedetection.io, {name}", [theirs(row, found) for row in rows])
+    if arguments.handicaps:
+        show_handicaps(shops)
     spellings(arguments.cases / "prices.tsv")
     await sequences(arguments.cases / "watches.json", looks)
     await server.cleanup()
@@ -170,6 +190,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("cases", type=Path)
     parser.add_argument("--peer")
+    parser.add_argument("--handicaps", action="store_true")
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     with tempfile.TemporaryDirectory() as scratch:
         asyncio.run(main(parser.parse_args(), Path(scratch)))

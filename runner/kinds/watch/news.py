@@ -44,7 +44,7 @@ def text_news(spec: RunSpec, reading: Reading, last: Seen | None, seen: Seen) ->
     seen = replace(seen, noise_told=seen.noise_told or bool(noise), doubt_told=bool(reading.candidates))
     if reading.candidates:
         seen = replace(seen, choices=[each.selector for each in reading.candidates])
-    return paragraphs(report, _doubt(spec.job_name, reading), noise, _link(options.url or "")), seen
+    return paragraphs(report, _doubt(spec, reading), noise, _link(options.url or "")), seen
 
 
 def _kept(options: RunOptions, reading: Reading, seen: Seen) -> Seen:
@@ -78,7 +78,8 @@ def _noise(text: str, seen: Seen) -> str:
     return examples and f"It ignores what moves by itself, such as {examples}."
 
 
-def _doubt(name: str, reading: Reading) -> str:
+def _doubt(spec: RunSpec, reading: Reading) -> str:
+    name, options = spec.job_name, spec.options
     if not reading.candidates:
         return f"The number is ambiguous: it may mean {meanings(reading)}." if reading.values[1:] else ""
     listed = (
@@ -89,6 +90,9 @@ def _doubt(name: str, reading: Reading) -> str:
         "I am not sure which price is the product's, and go by the first:",
         "\n".join(listed),
         f"Reply with the number of the right one, or send `pick {name} {len(reading.candidates[:2])}`",
+        f"If it is none of them, a script may fill it in: `edit {name} render=on`"
+        if options.url and not options.render
+        else "",
     )
 
 
@@ -98,7 +102,8 @@ def _first_look(options: RunOptions, reading: Reading, *, held: bool) -> str:
     sight += " (sold out)" if reading.sold_out and reading.price else ""
     if held:
         return paragraphs(
-            f"It {described(options, 'already')}: {sight}",
+            f"It {described(options, 'already')}"
+            + ("" if options.stock and not reading.price else f": {sight}"),
             _preview(lines),
             "You will hear when that has stopped being true and is true again.",
         )

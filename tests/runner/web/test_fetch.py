@@ -148,3 +148,9 @@ def test_the_tools_and_the_check_import_nothing_heavy():
     code = "import sys, runner.tools.fetch, runner.tools.search, runner.kinds.watch; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"aiohttp", "lxml", "trafilatura", "feedparser"} & set(loaded)
+
+
+def test_a_look_loads_no_browser_and_no_pdf_reader_until_it_meets_one():
+    code = "import sys, runner.kinds.watch.look; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"runner.web.browser", "pypdf"} & set(loaded)

@@ -7,7 +7,7 @@ from lxml import etree
 
 from runner.kinds.watch.markup.selector import selector_for
 from runner.kinds.watch.markup.styles import apply_styles, is_shown, is_struck
-from runner.kinds.watch.markup.walls import check_is_no_wall, names_of
+from runner.kinds.watch.markup.walls import another_page, check_is_no_wall, is_renamed, names_of
 from runner.kinds.watch.options import bad_selector, has_threshold, xpath_of
 from runner.kinds.watch.reading import Candidate, Reading, numbers_in, priced, without_phrases
 from runner.kinds.watch.seen import Seen
@@ -40,7 +40,9 @@ def read_page(document: Document, options: RunOptions, last: Seen | None) -> Rea
     apply_styles(page.root)
     phrases = [each for each in options.ignore if not _remove_matches(page, each)]
     check_is_no_wall(page, last, options)
-    reading = _read_selected(page, options.select, options) if options.select else _read_whole(page, options)
+    reading = (
+        _read_selected(page, options.select, options) if options.select else _read_whole(page, options, last)
+    )
     return replace(reading, text=without_phrases(reading.text, phrases), names=tuple(names_of(page)))
 
 
@@ -64,14 +66,16 @@ def _matches(page: Page, selector: str) -> list[Element]:
     return elements
 
 
-def _read_whole(page: Page, options: RunOptions) -> Reading:
+def _read_whole(page: Page, options: RunOptions, last: Seen | None) -> Reading:
     wants_phrase, wants_price = bool(options.contains or options.lacks), has_threshold(options)
-    small = page.root.xpath("count(//*)") <= MAX_SHOP_ELEMENTS and len(page.text) <= MAX_SHOP_CHARS
-    product = Product(page) if small and (wants_price or options.stock or not wants_phrase) else None
+    product = _product(page) if wants_price or options.stock or not wants_phrase else None
     stated = product and product.is_for_sale
     if page.needs_javascript and (wants_phrase or not stated):
         raise EmptyShell
     if wants_price or options.stock:
+        # Shops lead from a product that is gone to a list of others.
+        if last and any(last.names) and is_renamed(page, last) and not (product and product.is_evident):
+            raise another_page(page)
         reading = _read_price(product.price if product else None) if wants_price else Reading("")
         reading = _with_stock(reading, product.in_stock if product else None) if options.stock else reading
         return replace(reading, text=page.text) if wants_phrase else reading
@@ -84,6 +88,11 @@ def _read_whole(page: Page, options: RunOptions) -> Reading:
     tag = product.price.tag if product and product.price and not product.is_marked else None
     covered = product and tag and not product.other_prices and text_of(tag.element) in text
     return Reading(text, offer=_offer(product) if product and stated and not covered else "")
+
+
+def _product(page: Page) -> Product | None:
+    small = page.root.xpath("count(//*)") <= MAX_SHOP_ELEMENTS and len(page.text) <= MAX_SHOP_CHARS
+    return Product(page) if small else None
 
 
 def _main_text(page: Page) -> str:
@@ -153,9 +162,19 @@ def _read_selected(page: Page, selector: str, options: RunOptions) -> Reading:
             "Edit the watch's select=, or add render=on."
         )
     reading = _selected_price(page, text) if has_threshold(options) else Reading(text)
+    if options.below is not None and min(reading.values) < options.below:
+        reading = replace(reading, sold_out=_is_of_sold_out(page, reading))
     if not options.stock:
         return reading
     return _with_stock(reading, Product(page).in_stock if (said := stock_in(text)) is None else said)
+
+
+def _is_of_sold_out(page: Page, reading: Reading) -> bool:
+    """A price that was picked from the list is still the product's."""
+    price = product.price if (product := _product(page)) else None
+    if not (price and price.sold_out):
+        return False
+    return not {*price.values, *(tag.value for tag in price.rivals)}.isdisjoint(reading.values)
 
 
 def _selected_price(page: Page, text: str) -> Reading:

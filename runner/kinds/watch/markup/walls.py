@@ -40,24 +40,38 @@ def check_is_no_wall(page: Page, last: Seen | None, options: RunOptions) -> None
     if options.select or (options.contains and affirms(page.text, options.contains)):
         return
     absence_counts = bool(options.lacks)  # any wall, in whatever language, would pass for good news
-    if last is None or len(page.text) > _LONGEST_WALL_CHARS or not _is_another(page, last):
+    if last is None or len(page.text) > _LONGEST_WALL_CHARS:
         return
-    renamed = bool(last.names) and not set(filter(None, last.names)) & set(names_of(page))
+    before = len(last.text or "")
+    # A wall may keep the page's title.
+    gutted = absence_counts and before > _SHORT_CHARS and len(page.text) < _KEPT_SHARE * before
+    if not _is_another(page, last, by_title=not gutted):
+        return
     worded = _GATE.search(page.text) or _NOTICE.search(
         f"{heading}\n{page.text if short or absence_counts else ''}"
     )
-    if worded or (
-        absence_counts and renamed and len(page.text) < max(_SHORT_CHARS, len(last.text or "") / 2)
-    ):
-        raise Failure(
-            f"The site shows another page in its place (“{one_line(heading or page.text, 60)}”). "
-            "If that is for good, make the watch anew."
-        )
+    shrunk = absence_counts and is_renamed(page, last) and len(page.text) < max(_SHORT_CHARS, before / 2)
+    if worded or gutted or shrunk:
+        raise another_page(page)
 
 
-def _is_another(page: Page, last: Seen) -> bool:
+def is_renamed(page: Page, last: Seen) -> bool:
+    known = set(filter(None, last.names))
+    return bool(last.names) and known.isdisjoint(names_of(page))
+
+
+def another_page(page: Page) -> Failure:
+    shown = one_line(_heading(page) or page.title or page.text, 60)
+    return Failure(
+        f"The site shows another page in its place (“{shown}”). If that is for good, make the watch anew."
+    )
+
+
+def _is_another(page: Page, last: Seen, *, by_title: bool) -> bool:
     title, heading = names_of(page)
-    if last.names and (heading == last.names[1] if heading or last.names[1] else title == last.names[0]):
+    if last.names and (
+        heading == last.names[1] if heading or last.names[1] else by_title and title == last.names[0]
+    ):
         return False
     kept = sum(len(line) for line in (last.text or "").splitlines() if line in page.text)
     return kept <= _KEPT_SHARE * len(last.text or "")

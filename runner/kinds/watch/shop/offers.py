@@ -141,7 +141,9 @@ def _meta(root: Element) -> list[Offer]:
         )
 
     currency = first("price:currency")[:8]
-    values = _values(first("sale_price:amount"), currency) or _values(first("price:amount"), currency)
+    values = _values(first("sale_price:amount"), currency) or _values(
+        first("price:amount", "price"), currency
+    )
     available = _availability(first("availability"))
     return [Offer(values, currency, available)] if values or available is not None else []
 

@@ -4,18 +4,16 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
+from runner.kinds.watch.shop import doubts
 from runner.kinds.watch.shop.offers import Offer, stated_offers
 from runner.kinds.watch.shop.regions import Regions
-from runner.kinds.watch.shop.stock import shown_stock
-from runner.kinds.watch.shop.tags import Tag, price_tags
+from runner.kinds.watch.shop.stock import Shown, shown_stock
+from runner.kinds.watch.shop.tags import BESIDE_LINES, LEAD, LIKELY, POSSIBLE, Tag, price_tags
 from runner.kinds.watch.wording import figure
 from runner.web.page import Page
 
 MAX_RIVALS = 3
 
-# Of a tag's weight: enough to be a candidate, to be believed alone, and to leave another behind.
-_POSSIBLE, _LIKELY, _LEAD = -1.0, 3.0, 1.5
-_BESIDE_LINES = 2
 _UNDER_NAME_LINES = 12
 
 
@@ -35,26 +33,21 @@ class Product:
         self._regions = Regions(page)
         self._stated = stated_offers(page.root, self._regions)
         self._tags = price_tags(self._regions)
-        self._asked = [tag for tag in self._tags if not tag.former and tag.weight > _POSSIBLE]
+        self._asked = [tag for tag in self._tags if not tag.former and tag.weight > POSSIBLE]
 
     @cached_property
     def price(self) -> Price | None:
         stated = [price for offers in self._stated if (price := self._lowest(offers))]
         if not stated:
             return self._by_sight()
-        if confirmed := [price for price in stated if price.tag]:
-            price = max(confirmed, key=lambda price: price.tag.weight if price.tag else 0)
-            # Somewhere on a long page, any number turns up.
-            bar = max(_LIKELY, (price.tag.weight if price.tag else 0) + 2 * _LEAD)
-            rivals = self._distinct([tag for tag in self._asked if tag.weight > bar], price)
-            sold_out = price.sold_out or self._stated_stock is False
-            return replace(price, sold_out=sold_out, sure=not rivals, rivals=rivals)
-        price = stated[0]
-        if sale := self._sale_beside(price):
-            return Price((sale.value,), sale.written, sale, price.sold_out)
-        # What is stated but not shown may be stale, or before tax.
-        rivals = self._distinct([tag for tag in self._asked if tag.weight >= _LIKELY], price)
-        return replace(price, sure=not rivals, rivals=rivals)
+        price = max(stated, key=lambda price: price.tag.weight if price.tag else POSSIBLE)
+        if not price.tag and (sale := self._sale_beside(price)):
+            price = Price((sale.value,), sale.written, sale, price.sold_out)
+        price = replace(price, sold_out=self._is_sold_out or (price.sold_out and not self._overruled))
+        others = {value for each in stated for value in each.values} - set(price.values)
+        if price.tag:
+            return self._weighed(price, doubts.against_stated(price.tag, self._asked, others))
+        return self._weighed(price, doubts.against_unshown(price.values[0], self._asked))
 
     @property
     def stated_price(self) -> Price | None:
@@ -65,8 +58,7 @@ class Product:
         """While its price is in doubt, the amounts just under its name, of which that may be one."""
         if not self.price or self.price.sure:
             return ()
-        start = self._regions.heading or 0
-        near = [tag for tag in self._tags if not tag.former and 0 <= tag.line - start <= _UNDER_NAME_LINES]
+        near = [tag for tag in self._tags if not tag.former and self._is_under_name(tag)]
         return self._distinct(
             [*(tag for tag in self.price.rivals[:1] if not tag.elsewhere), *near], self.price
         )
@@ -75,23 +67,48 @@ class Product:
     def is_for_sale(self) -> bool:
         """Whether it is a shop's page, and not one that only mentions money."""
         tag = self.price.tag if self.price else None
-        return self.is_marked or bool(tag and (not tag.in_prose or self.in_stock is not None))
+        set_apart = tag and not all(each.in_prose for each in (tag, *self.other_prices))
+        return self.is_marked or bool(tag and (set_apart or self.in_stock is not None))
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether it is one product's page beyond doubt."""
+        return bool(self._stated or (self.price and self.price.sure))
 
     @property
     def is_marked(self) -> bool:
         """Whether its markup says that there is an offer or a price."""
         return bool(self._stated or (self.price and self.price.tag and self.price.tag.named))
 
-    @cached_property
+    @property
     def in_stock(self) -> bool | None:
-        return shown_stock(self._regions, self._root) if self._stated_stock is None else self._stated_stock
+        return any(self._stated_stock) if self._stated_stock and not self._overruled else self._shown.in_stock
 
     @property
-    def _stated_stock(self) -> bool | None:
-        for offers in self._stated:
-            if known := [offer.available for offer in offers if offer.available is not None]:
-                return any(known)
-        return None
+    def _is_sold_out(self) -> bool:
+        """It silences `below`, so a hint is not enough."""
+        return self.in_stock is False and bool(self._stated_stock or self._shown.plain)
+
+    @property
+    def _overruled(self) -> bool:
+        """Many themes state the same for every product. Where variants differ, the shop keeps it up."""
+        return (
+            self._shown.plain and self._shown.by_button and self._stated_stock == {not self._shown.in_stock}
+        )
+
+    @cached_property
+    def _shown(self) -> Shown:
+        return shown_stock(self._regions, self._root)
+
+    @cached_property
+    def _stated_stock(self) -> set[bool]:
+        known = (
+            {offer.available for offer in offers if offer.available is not None} for offers in self._stated
+        )
+        return next(filter(None, known), set())
+
+    def _is_under_name(self, tag: Tag) -> bool:
+        return 0 <= tag.line - (self._regions.heading or 0) <= _UNDER_NAME_LINES
 
     def _lowest(self, offers: list[Offer]) -> Price | None:
         """Of those that can be bought, in the currency that the page shows."""
@@ -108,9 +125,7 @@ class Product:
         text = (
             f"{'from ' if len(comparable) > 1 else ''}{' or '.join(map(_money, lowest))} {currency}".strip()
         )
-        # Any of its variants that shows bears the statement out.
-        variants = {value for offer in current for value in offer.values}
-        tag = next((tag for wanted in (lowest, variants) for tag in self._asked if tag.value in wanted), None)
+        tag = next((tag for tag in self._asked if tag.value in lowest), None)
         return Price(lowest, text, None if self._is_former(lowest) else tag, sold_out=not on_sale)
 
     def _settled(self, offer: Offer) -> Offer:
@@ -128,27 +143,29 @@ class Product:
         return self._cheaper_beside(former) if former and not former.elsewhere else None
 
     def _cheaper_beside(self, dearer: Tag) -> Tag | None:
-        beside = (tag for tag in self._asked if abs(tag.line - dearer.line) <= _BESIDE_LINES)
+        beside = (tag for tag in self._asked if abs(tag.line - dearer.line) <= BESIDE_LINES)
         return next(
             (tag for tag in beside if tag.value < dearer.value and tag.weight > dearer.weight - 3), None
         )
 
     def _by_sight(self) -> Price | None:
-        if not self._asked:
+        best = next(filter(doubts.may_be_own, self._asked), None)
+        if best is None:
             return None
-        best = self._asked[0]
-        price = Price((best.value,), best.written, best, sold_out=self._stated_stock is False)
-        others = [
-            tag for tag in self._asked if tag.value != best.value and tag.weight > best.weight - 3 * _LEAD
-        ]
-        close = [tag for tag in others if tag.weight > best.weight - _LEAD and tag.currency == best.currency]
-        if best.weight >= _LIKELY and not close:
+        price = Price((best.value,), best.written, best, sold_out=self._is_sold_out)
+        if self.in_stock is False and best.weight < LIKELY:
+            return None
+        stands = self._regions.is_sure_of_heading and doubts.stands_unstated(best)
+        return self._weighed(price, doubts.against_seen(best, self._asked), stands=stands)
+
+    def _weighed(self, price: Price, rivals: list[Tag], *, stands: bool = True) -> Price:
+        if stands and not rivals:
             return price
-        return (
-            None
-            if self.in_stock is False and best.weight < _LIKELY
-            else replace(price, sure=False, rivals=self._distinct(others, price))
-        )
+        # The owner can pick only what is listed.
+        bar = self._asked[0].weight - 3 * LEAD
+        near = (tag for tag in self._tags if not tag.elsewhere or self._is_under_name(tag))
+        more = [tag for tag in near if tag.weight > bar and not (tag.former or tag.aside)]
+        return replace(price, sure=False, rivals=self._distinct([*rivals, *more], price))
 
     @staticmethod
     def _distinct(tags: list[Tag], price: Price) -> tuple[Tag, ...]:

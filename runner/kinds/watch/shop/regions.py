@@ -32,10 +32,13 @@ class Regions:
         best = max(weights, default=0)
         # The line that names the product. Its price and its button are seldom far from there.
         self.heading = weights.index(best) if best >= 0.5 else None
+        self.is_sure_of_heading = False
         self._around: set[Element] = set()
         self._elsewhere: dict[Element, bool] = {}
         if self.heading is not None:
             line = self.lines[self.heading]
+            in_only_h1 = page.root.xpath("count(//h1)") == 1 and best >= 0.6
+            self.is_sure_of_heading = in_only_h1 or likeness(line.text, self.name) >= 0.3
             self._around = {line.elements[-1], *line.elements[-1].iterancestors()}
             self.name = f"{self.name} {line.text}" if line.text not in self.name else self.name
 

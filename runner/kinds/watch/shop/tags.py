@@ -9,11 +9,13 @@ from math import log2
 
 from runner.kinds.watch.markup.styles import is_struck
 from runner.kinds.watch.shop.amounts import DINARS, Amount, amounts
-from runner.kinds.watch.shop.layout import Line
 from runner.kinds.watch.shop.regions import Regions, names_of
 from runner.web.page import Element
 
 MAX_TAGS = 2_000
+BESIDE_LINES = 2
+# Of a tag's weight: enough to be a candidate, to question a statement, to be believed, and to leave another behind.
+POSSIBLE, NOTABLE, LIKELY, LEAD = -1.0, 1.0, 3.0, 1.5
 
 _PRICE = re.compile(
     r"price|prix|prijs|(?<![a-z])pris"
@@ -21,9 +23,10 @@ _PRICE = re.compile(
     re.IGNORECASE,
 )
 _CURRENT = re.compile(r"sale|special|final|current|now|actual|new|our|deal|offer|main|promo", re.IGNORECASE)
+_STRUCK = re.compile(r"(?<![a-z])(rrp|msrp|uvp)(?![a-z])|strike|crossed|barre", re.IGNORECASE)
 _FORMER = re.compile(
-    r"(?<![a-z])(old|was|rrp|msrp|uvp|before|previous|prev|former|original)(?![a-z])"
-    r"|(old|list|was|retail|market).?price|priceold|strike|crossed|compare|barre",
+    r"(?<![a-z])(old|was|before|previous|prev|former|original)(?![a-z])"
+    rf"|(old|list|was|retail|market).?price|priceold|compare|{_STRUCK.pattern}",
     re.IGNORECASE,
 )
 _TAX = re.compile(r"(?<![a-z])(tax|vat|net|netto)(?![a-z])", re.IGNORECASE)
@@ -42,7 +45,14 @@ _OTHER_AFTER = re.compile(
     r"|\b(off|shipping|delivery|versand\w*|livraison|rabatt|de réduction|gift card)\b)",
     re.IGNORECASE,
 )
+_WITHOUT_TAX = (
+    r"\b(?:(?:ex(?:[ck]l\w*|\b)|without|plus|zzgl|ohne|hors|sin|sem|senza|br?ez|f[aă]r[aă]|utan|без)\W{0,2}"
+    r"(?:vat|tax\w*|gst|mwst|ust|tva|iva|btw|moms|mva|dph|ddv|pdv\w*|ндс)|netto|ht)\b"
+)
+_NET_BEFORE = re.compile(rf"{_WITHOUT_TAX}\W{{0,5}}$", re.IGNORECASE)
+_NET_AFTER = re.compile(rf"\D{{0,6}}?{_WITHOUT_TAX}(?!:)", re.IGNORECASE)
 _RANGE = re.compile(r" ?[-–] ?\d")
+_RANGE_BEFORE = re.compile(r"(?:[$£€] ?[\d.,]+|\d[.,]\d\d ?\D{0,3}) ?(?:[-–—~]|to|bis) ?\D{0,3}$")
 _PROSE_CHARS = 60
 _NEAR_LEVELS = 3
 _LONG_LINE = 2_000
@@ -59,6 +69,10 @@ class Tag:
     former: bool
     elsewhere: bool
     named: bool  # its markup calls it a price
+    labelled: bool  # so do the words before it
+    aside: bool  # its words or its markup make it something else, such as shipping or a saving
+    before_tax: bool
+    called_former: bool  # by its own markup, even if no newer price shows
     in_prose: bool
     weight: float
 
@@ -70,7 +84,7 @@ def price_tags(regions: Regions) -> list[Tag]:
         # Themes call a price old even when there is no newer one.
         if _FORMER.search(_own_names(tag.element, regions)) and not tag.former:
             near = (each for each in tags[max(0, index - 3) : index + 4] if abs(each.line - tag.line) <= 3)
-            newer = (each for each in near if each.value < tag.value)
+            newer = (each for each in near if each.value < tag.value and not each.aside)
             former = any(not _TAX.search(names_of(each.element)) for each in newer)
             tags[index] = replace(tag, former=former)
     return sorted(tags, key=lambda tag: -tag.weight)
@@ -97,7 +111,24 @@ def _tags(regions: Regions) -> Iterator[Tag]:
                 continue
             before = regions.lines[index - 1].text if index else ""
             elsewhere = regions.is_elsewhere(element)
-            weight = _by_words(line, amount, before) + _by_names(names) + _by_place(regions, index, element)
+            left, right = line.text[: amount.start][-60:], line.text[amount.end :][:40]
+            label = left if len(left) > 4 or len(before) > 25 else f"{before} {left}"
+            labelled = bool(_PRICE.search(label[-25:]))
+            aside = _OTHER_BEFORE.search(
+                label if before.rstrip().endswith(":") else left
+            ) or _OTHER_AFTER.match(right)
+            named_aside = _OTHER_NAME.search(" ".join(names[:2]))
+            weight = (
+                _by_place(regions, index, element)
+                + _by_names(names)
+                + labelled
+                - 5 * elsewhere
+                - 4 * bool(aside)
+                - 3 * bool(named_aside)
+                - 2 * (len(line.text) > _PROSE_CHARS and len(left) > 25)
+                - 2 * bool(_RANGE_BEFORE.search(left))  # of a range, the lower end counts
+                - (amount.currency is None)
+            )
             yield Tag(
                 value=value,
                 currency=amount.currency or "",
@@ -109,29 +140,17 @@ def _tags(regions: Regions) -> Iterator[Tag]:
                 elsewhere=elsewhere,
                 in_prose=len(line.text) > _PROSE_CHARS,
                 named=any(map(_PRICE.search, names)),
-                weight=weight - 5 * elsewhere,
+                labelled=labelled,
+                aside=bool(aside or named_aside),
+                called_former=bool(_STRUCK.search(names[0])) if names else False,
+                before_tax=bool(_NET_BEFORE.search(left) or _NET_AFTER.match(right)),
+                weight=weight,
             )
-
-
-def _by_words(line: Line, amount: Amount, line_before: str) -> float:
-    before, after = line.text[: amount.start][-60:], line.text[amount.end :][:40]
-    label = before if len(before) > 4 or len(line_before) > 25 else f"{line_before} {before}"
-    other = _OTHER_BEFORE.search(label if line_before.rstrip().endswith(":") else before)
-    return (
-        (1 if _PRICE.search(label[-25:]) else 0)
-        - (4 if other or _OTHER_AFTER.match(after) else 0)
-        - (2 if len(line.text) > _PROSE_CHARS and len(before) > 25 else 0)
-        - (1 if amount.currency is None else 0)
-    )
 
 
 def _by_names(names: list[str]) -> float:
     priced = [name for name in names if _PRICE.search(name)]
-    return (
-        (2 if priced else 0)
-        + (1 if any(map(_CURRENT.search, priced[:1])) else 0)
-        - (3 if _OTHER_NAME.search(" ".join(names[:2])) else 0)
-    )
+    return (2 if priced else 0) + any(map(_CURRENT.search, priced[:1]))
 
 
 def _by_place(regions: Regions, index: int, element: Element) -> float:

@@ -76,3 +76,20 @@ async def test_a_notice_that_is_awaited_is_no_wall(watching):
     watch = watching(contains="maintenance")
     await watch.says(page("<h1>All is well</h1>"))
     assert await watch.says(page("<h1>Planned maintenance</h1>")) == "It now contains “maintenance”"
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "affirmed"),
+    [
+        ("0 tickets available", "available", False),
+        ("10 tickets available", "available", True),
+        ("Version 2.0 available", "available", True),
+        ("Back in stock soon", "in stock", False),
+        ("Available soon", "available soon", True),
+        ("Available: no", "available", False),
+        ("Available: now", "available", True),
+        ("SOLD-OUT", "sold out", True),
+    ],
+)
+def test_a_count_of_none_or_a_promise_denies_and_a_hyphen_is_a_space(text, phrase, affirmed):
+    assert affirms(text, phrase) is affirmed

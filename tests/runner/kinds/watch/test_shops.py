@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 from runner.kinds.watch.seen import Seen
@@ -7,6 +10,8 @@ from tests.runner.web.website import page
 PROSE = "<p>A kettle of brushed steel, with a lid that opens at a touch and a spout that never drips.</p>" * 6
 GONE = {"availability": "https://schema.org/OutOfStock"}
 THERE = {"availability": "https://schema.org/InStock"}
+CANNOT_BUY = "39 €</p><p><button disabled>Sold out</button>"
+CAN_BUY = "39 €</p><p>In stock</p><p><button>Add to cart</button>"
 OTHERS = "<div class=related><a href=/mug>Mug <span class=price>9,00 €</span> Add to cart</a></div>"
 
 
@@ -27,6 +32,10 @@ def shop(box, head=""):
         (shop("<p class=price><b>$400</b><i>5 bids</i></p>"), "$400"),
         (shop("<p class=price><b>1</b><b>079</b> kr</p>"), "1079 kr"),
         (shop("<p class=price>1.079 €</p>"), "1.079 €"),
+        (shop("<p class=price>84 €</p><p class=price>Ex tax: 70 €</p>"), "84 €"),
+        (shop("<p class=price>$79 - $99</p>"), "$79"),
+        (shop("<p class=price>$79</p><p>You save $40</p>"), "$79"),
+        (shop("", "<meta property=og:price content='79 €'>"), "79"),
         (shop("<p itemprop=offers itemscope><meta itemprop=price content=79.5></p>"), "79.50"),
         (shop("<p typeof=schema:Offer><span property=schema:price content=79></span></p>"), "79"),
         (shop("", "<meta property=og:price:amount content=99><meta property=og:sale_price:amount content=79>"), "79"),
@@ -79,6 +88,34 @@ async def test_a_stated_price_that_the_page_does_not_bear_out_is_in_doubt_and_ca
     assert picked.report.startswith("Sees now: 70 EUR\n\nYou will hear when it is below 50.\n\n[")
 
 
+def stating(*prices):
+    return f"<script type=application/ld+json>{json.dumps(product(*({'price': each} for each in prices)))}</script>"
+
+
+@pytest.mark.parametrize(
+    ("html", "listed"),
+    [
+        (shop("<p class=price>99 €</p><p>79 €</p>", stating(99)), ["99 €", "79 €"]),
+        (shop("<p class=price>99 €</p><p>79 €</p>"), ["99 €", "79 €"]),
+        (shop("<p class=price>70 € excl. VAT</p><p>84 €</p>", stating(70)), ["70 €", "84 €"]),
+        (shop("<p class=price>70 € excl. VAT</p>"), ["70 €"]),
+        (shop("<p class=price>84 €</p>", stating(70, 84)), ["from 70 EUR", "84 €"]),
+        (shop("<p>70 €</p><p itemprop=price>84 €</p>", stating(70)), ["84 €", "70 €"]),
+        (shop("<p>Steel</p>" * 40 + "<p>84 €</p>", stating(70)), ["70 EUR", "84 €"]),
+        (shop("<p>70 €</p>" + "<p>Steel</p>" * 9 + "<p>84 €</p>"), ["70 €", "84 €"]),
+        (shop("<p class='price strike'>99 €</p>"), ["99 €"]),
+        (page("<h1>Join our club</h1><p class=price>5 €</p><h1>Kettle</h1>"), ["5 €"]),
+    ],
+    ids=[
+        "cheaper beside the stated", "cheaper beside the marked", "stated before tax", "only before tax",
+        "another variant shows", "statements differ", "stale", "only its place", "only a former", "unsure heading",
+    ],
+)  # fmt: skip
+async def test_signals_that_disagree_or_stand_alone_put_the_price_in_doubt(watching, html, listed):
+    report = (await watching(below=1).look(html)).report
+    assert re.findall(r"^\d\. \*\*(.*?)\*\*", report, re.MULTILINE) == listed
+
+
 async def test_doubt_that_arises_later_and_matters_is_told_once(watching):
     watch = watching(below=50)
     await watch.says(shop("<p class=price>70 €</p>"))
@@ -95,13 +132,53 @@ async def test_doubt_that_arises_later_and_matters_is_told_once(watching):
         (shop("<p>Currently unavailable</p>"), shop("<p>In stock</p>")),
         (shop("<button disabled>Add to basket</button>"), shop("<button>Add to basket</button>")),
         (shop("<p>Nicht lieferbar</p>"), shop("<p>XL: ausverkauft</p><button>In den Warenkorb</button>")),
+        (shop("<p>0 in stock</p>"), shop("<p>10 in stock</p>")),
+        (shop("<p>Back in stock soon</p>"), shop("<p>Only 2 left</p>")),
+        (shop("<p>Available colours: red</p><p>Sold out</p><p>Buy now, pay later</p>"), shop("<p>Available</p>")),
+        tuple(priced(box, product({"price": 79} | THERE)) for box in (CANNOT_BUY, CAN_BUY)),
+        tuple(priced(box, product({"price": 79} | GONE)) for box in (CANNOT_BUY, CAN_BUY)),
     ],
-    ids=["json-ld", "microdata", "words", "button", "one size gone"],
+    ids=[
+        "json-ld", "microdata", "words", "button", "one size gone", "a count", "soon", "other uses of the words",
+        "always stated to be there", "always stated to be gone",
+    ],
 )  # fmt: skip
 async def test_stock_speaks_when_the_product_can_be_bought_again(watching, gone, there):
     watch = watching(stock=True)
     said = [await watch.says(html) for html in (gone, there, gone, there)]
     assert said == ["Sees now: Sold out", "It is now in stock", None, "It is now in stock"]
+
+
+async def test_one_sign_does_not_overrule_what_the_page_states(watching):
+    html = priced("79 €</p><p>Out of stock", product({"price": 79} | THERE))
+    assert await watching(stock=True).says(html) == "It is already in stock"
+
+
+@pytest.mark.parametrize("select", [None, ".price"])
+async def test_a_price_that_shows_as_sold_out_is_not_yet_below(watching, select):
+    watch = watching(below=50, select=select)
+    said = [await watch.says(priced(box)) for box in ("79 €", CANNOT_BUY, CAN_BUY)]
+    assert said[1:] == [None, "At 39 €, it is now below 50"]
+
+
+async def test_the_sum_for_free_delivery_is_not_taken_for_a_missing_price(watching):
+    assert "shows no price" in (await watching(below=60).look(shop("<p class=price>0,00 €</p>"))).reason
+
+
+@pytest.mark.parametrize("options", [{"below": 50}, {"stock": True}])
+async def test_a_list_of_other_products_in_its_place_is_a_failure_and_a_new_name_is_not(watching, options):
+    watch, kettle = watching(**options), shop("<p class=price>79 €</p><p>Sold out</p>")
+    await watch.says(kettle)
+    mugs = "".join(f"<p>Mug</p><p class=price>{n} €</p><button>Add to cart</button>" for n in (9, 12, 15))
+    assert "another page" in (await watch.look(page(f"<h1>Kitchen</h1>{mugs}", title="Kitchen"))).reason
+    assert await watch.says(kettle.replace("Steel kettle", "Kettle of steel")) is None
+
+
+async def test_a_wall_under_the_pages_own_title_does_not_lack_sold_out(watching):
+    watch = watching(lacks="sold out")
+    await watch.says(shop("<p>Sold out</p>"))
+    wall = page("<p>Ce site utilise des traceurs.</p>", title="Steel kettle | Shop")
+    assert "another page" in (await watch.look(wall)).reason
 
 
 async def test_stock_is_not_guessed(watching):
