@@ -8,6 +8,7 @@ Every attempt at a fire continues from it. Each record has a `type`, the `run` t
     note        a word to the model, such as why the last attempt ended, or what is wrong with its answer
     reply       what the model said, the calls it wants, and what that cost
     answer      what the model said to one narrow question, and what that cost
+    choice      that answer says what to read, and can be learnt
     calls       calls that are made for the model, such as a read of the task's source
     started     the next call is about to be executed
     asked       the next call waits for the owner

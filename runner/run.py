@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from runner.config import RunnerConfig
+from runner.learnt import Learnt, News
 from runner.spec import Outcome, Pin, Plan, Question, RunSpec
 from runner.workspace.paths import JobFiles
 
@@ -25,6 +26,9 @@ class Ending:
     notes: str | None = None
     seen: str | None = None
     plan: Plan | None = None
+    learnt: Learnt | None = None
+    unchanged: bool = False
+    news: News | None = None
     sources: tuple[str, ...] = ()
     unverified: tuple[str, ...] = ()
     source_down: bool = False

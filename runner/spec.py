@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Literal, Protocol
 
 from runner.kinds.traits import Kind
+from runner.learnt import Learnt, News
 
 EXCERPT_CHARS = 8_000
 NO_BUDGET = 0
@@ -98,6 +99,7 @@ class Data:
 class Memory:
     notes: str = ""
     recent: tuple[str, ...] = ()  # summaries of the last runs that had something to say, oldest first
+    told: tuple[str, ...] = ()  # marks of the items and links in the reports that were sent, oldest first
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -145,6 +147,7 @@ class RunSpec:
     seen: str | None = None  # a watch's last `RunResult.seen`
     plan: Plan | None = None  # from an earlier `RunResult`
     always: tuple[str, ...] = ()  # each `Question.call` that the owner has approved for good
+    learnt: Learnt | None = None  # the same. None: this run is to learn nothing
     allowance: int | None = None  # the tokens that the governor's caps have left; past them it is `HELD`
     ran: float = 0  # how much of its timeout it had used when it was last held
 
@@ -197,6 +200,9 @@ class RunResult:
     notes: str | None = None  # the job's notes, if the run changed them
     seen: str | None = None  # what a watch saw; opaque to the scheduler
     plan: Plan | None = None  # if this run made one
+    learnt: Learnt | None = None  # as this run leaves it
+    unchanged: bool = False  # it had the inputs of the last fire, and has that one's report
+    news: News | None = None
     sources: tuple[str, ...] = ()  # what the fire has read: addresses, files and commands
     unverified: tuple[str, ...] = ()  # what an `ok` report says, or rests on, that could not be confirmed
     source_down: bool = False  # the `error` is that a source which the task names could not be read

@@ -101,10 +101,12 @@ OPTIONS = {option.name: option for option in (
            "Data for the job: the last day's `runs`, the next day's `reminders`, or a field of the event that "
            "fired the job it follows, such as `issue.number`.", operators_only=True),
     Option("memory", types.SWITCH, _THINKS, "off", "`on`",
-           "With `off`, each run starts without notes from earlier ones."),
+           "With `off`, each run starts without notes from earlier ones, or what you have been told."),
     Option("net", types.NET, _RUNS, "api.github.com", "`off`",
            "The hosts that shell commands can reach, written as for `hosts`. `on` is the whole network.",
            operators_only=True),
+    Option("learn", types.SWITCH, _THINKS, "off", "`on`",
+           "With `off`, it keeps no plan: each fire works the task out anew, and none is skipped as unchanged."),
     Option("secrets", types.listed(types.NAME), _RUNS, "GH_TOKEN", "none",
            "Secrets of the config to put in the environment of shell commands, or in `header`.", operators_only=True),
     Option("notify", types.choice("auto", "always", "changes", "failures", "never"), _RUNS, "changes",

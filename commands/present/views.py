@@ -9,8 +9,8 @@ from commands.core.context import Context
 from commands.grammar import option_texts, when_text
 from commands.recipes.recipe import FieldType, Recipe
 from runner.kinds.traits import Kind
-from runner.spec import Plan
 from scheduler.model.job import Job
+from scheduler.model.job_records import KeptPlan
 from scheduler.model.run import Lane, Run, Trigger
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.words import iso
@@ -55,6 +55,7 @@ class RunView(TypedDict):
     tokens_out: int
     model: str
     silent: bool
+    unchanged: bool
     summary: str
     sources: list[str]
     unverified: list[str]
@@ -68,6 +69,10 @@ class PlanView(TypedDict):
     unclear: list[str]
     condition: str
     quiet: bool
+    learnt: list[str]
+    unchanged_fires: int
+    saved_requests: int
+    saved_tokens: int
 
 
 class FieldView(TypedDict):
@@ -135,6 +140,7 @@ def run_view(context: Context, job: Job, run: Run) -> RunView:
         tokens_out=run.tokens_out,
         model=run.model,
         silent=run.silent,
+        unchanged=run.unchanged,
         summary=run.summary,
         sources=list(run.sources),
         unverified=list(run.unverified),
@@ -143,13 +149,18 @@ def run_view(context: Context, job: Job, run: Run) -> RunView:
     )
 
 
-def plan_view(plan: Plan) -> PlanView:
+def plan_view(kept: KeptPlan) -> PlanView:
+    plan, learnt = kept.plan, kept.learnt
     return PlanView(
         sources=list(plan.sources),
         calls=list(plan.calls),
         unclear=list(plan.unclear),
         condition=plan.condition,
         quiet=plan.quiet,
+        learnt=learnt.reads,
+        unchanged_fires=learnt.unchanged,
+        saved_requests=learnt.saved.requests,
+        saved_tokens=learnt.saved.tokens,
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from runner.learnt import MOST_TOLD, News
 from runner.spec import UNCONFIRMED, Outcome, RunResult
 from runner.web.access import holds_private
 from runner.workspace.changes import without_listing
@@ -49,8 +50,9 @@ def source(options: Options) -> str:
 
 
 async def remember(
-    transaction: Transaction, job: Job, run: Run, result: RunResult, *, fire_goes_on: bool
+    transaction: Transaction, job: Job, run: Run, result: RunResult, *, fire_goes_on: bool, sent: bool
 ) -> None:
+    """`sent`: its report has gone into the outbox, in this transaction."""
     if run.trigger is Trigger.TRY or job.removed_at is not None:
         return
     earlier = await transaction.db.runs.get(run.carry.report_of) if run.carry.report_of else None
@@ -65,7 +67,11 @@ async def remember(
     memory = before = await transaction.db.memories.get(job.id)
     if result.notes is not None:
         memory = replace(memory, notes=result.notes)
-    if result.outcome is Outcome.OK and not result.silent and not run.aside:
+    if result.news and not run.aside:
+        memory = replace(
+            memory, told=_told(memory.told, result.news if sent else replace(result.news, told=()))
+        )
+    if result.outcome is Outcome.OK and not (result.silent or result.unchanged or run.aside):
         # The mark goes first, where no cut can lose it.
         mark = f" ({UNCONFIRMED}: {brief_doubts(result.unverified, str)})" if result.unverified else ""
         words = without_listing(result.excerpt, run.id).split()
@@ -73,6 +79,11 @@ async def remember(
         memory = replace(memory, recent=(*memory.recent, said)[-RECENT_RUNS:])
     if memory != before:
         await transaction.db.memories.put(job.id, memory)
+
+
+def _told(earlier: tuple[str, ...], news: News) -> tuple[str, ...]:
+    gone = {*news.told, *news.outdated}
+    return (*(mark for mark in earlier if mark not in gone), *news.told)[-MOST_TOLD:]
 
 
 async def _definition(transaction: Transaction, job: Job, run: Run) -> Job:

@@ -55,13 +55,15 @@ async def settle(
     result = await followers.with_inherited_doubts(db, run, result)
     if result.unverified:
         result = replace(result, excerpt=unlinked(result.excerpt, result.unverified))
+    await job_plans.keep_learnt(db, job, run, result)
 
     baseline = run.kind.traits.watches and await job_memory.last_seen(db, job) is None
     decision = after_run(job, run, result, transaction.settings, transaction.now, baseline=baseline)
     await transaction.apply(await _unless_edited(transaction, decision))
     if run.trigger in (Trigger.WEBHOOK, Trigger.MANUAL):
         await db.payloads.delete_ended()
-    await job_memory.remember(transaction, job, run, result, fire_goes_on=bool(decision.added))
+    sent = any(each.purpose is Purpose.REPORT and each.run_id == run.id for each in decision.messages)
+    await job_memory.remember(transaction, job, run, result, fire_goes_on=bool(decision.added), sent=sent)
     if not (run.aside or decision.added or baseline) and job.removed_at is None:
         await _after_fire(transaction, job, run, result)
 

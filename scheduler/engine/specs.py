@@ -45,6 +45,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         data += (Data("What is unconfirmed in the earlier report", doubts(earlier.unverified, str)),)
     if earlier and run.trigger is Trigger.REPLY and earlier.kind.traits.task_is_command:
         data += await _about_script(db, job, earlier)
+    plan, learnt = await plan_for(db, job, run)
     return RunSpec(
         run_id=run.id,
         has_command=job.runs_commands or bool(job.options.check),
@@ -68,7 +69,8 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
         seen=await last_seen(db, job) if run.kind.traits.watches and not rehearsal else None,
         always=tuple(await allowed_calls(db, settings, job)) if agent else (),
-        plan=await plan_for(db, job, run),
+        plan=plan,
+        learnt=learnt,
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from runner.learnt import Learnt
 from runner.spec import Pin, Plan
 
 
@@ -21,6 +22,7 @@ class KeptPlan:
     pin: Pin | None
     task: str  # its digest: an event that came before an edit still brings the old task
     plan: Plan
+    learnt: Learnt
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ class Options(RunOptions):
     priority: int | None = None  # None: the class's
     notify: Literal["auto", "always", "changes", "failures", "never"] = "auto"
     to: str | None = None
+    learn: bool = True
     urgent: bool = False
     catchup: float | None = None
     overload: Literal["wait", "skip"] = "wait"

@@ -40,6 +40,7 @@ class Why(StrEnum):
     NOT_LISTENING = auto()
     # It ended.
     REPORTED = auto()
+    UNCHANGED = auto()
     MODEL_CHANGED = auto()
     WITHDRAWN = auto()
     STOPPED = auto()
@@ -80,6 +81,7 @@ _WORDS: dict[str, str] = {
     Why.REPORT_GONE: "the report that it follows is no longer kept",
     Why.NOT_LISTENING: "the bot was not listening while the ping was due",
     Why.REPORTED: "{}",  # the runner's line: an exit code, a server's error, a model's verdict
+    Why.UNCHANGED: "nothing had changed since its last run",
     Why.MODEL_CHANGED: "{}",  # which model took the place of which
     Why.WITHDRAWN: "the job's {} changed after it had asked",
     Why.STOPPED: "it was stopped",

@@ -125,6 +125,11 @@ class Run:
         return bool(self.unverified) and self.status is Status.OK
 
     @property
+    def unchanged(self) -> bool:
+        """It is `ok`, with the report of the fire before it."""
+        return self.why is Why.UNCHANGED
+
+    @property
     def late(self) -> bool:
         return self.attempt == 1 and self.created_at - self.due_at > LATE_AFTER
 

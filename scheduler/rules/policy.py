@@ -39,6 +39,8 @@ def after_run(
         result, why, detail = replace(result, outcome=Outcome.KILLED), Why.SHUT_DOWN, ""
     elif result.outcome is Outcome.DRIFT:
         why = Why.MODEL_CHANGED
+    elif result.outcome is Outcome.OK and result.unchanged:
+        why = Why.UNCHANGED
     deleted = result.deleted if run.kind.traits.uses_model else 0  # a script deletes what it was told to
     ended = run.end(
         _STATUSES.get(result.outcome) or Status(result.outcome),
@@ -179,6 +181,8 @@ class _Settlement:
         notify = self.job.options.notify
         if notify == "always" or self.run.trigger is Trigger.FIRST_LOOK:
             return True
+        if self.run.unchanged and not self.run.unconfirmed:
+            return False
         if notify == "never" or (not self.run.unconfirmed and (self.result.silent or notify == "failures")):
             return False
         return notify != "changes" or baseline or self._digest() != self.job.digest

@@ -4,10 +4,13 @@ import math
 from collections import Counter
 from typing import Any
 
+from bot.markdown import to_plain
 from bot.web.pages import labels
 from bot.web.pages.plots import plot
 from bot.web.pages.visit import Visit
 from commands.grammar import option_texts
+from commands.present.plans import plan_lines
+from scheduler.engine.job_plans import plan_of
 from scheduler.model.job import Job
 from scheduler.notifications.words import tokens
 from scheduler.schedules.schedule import upcoming
@@ -29,6 +32,7 @@ async def job_page(visit: Visit, job: Job) -> dict[str, Any]:
         "schedule": await visit.schedule(job),
         "fires": _fires(job, visit.now),
         "options": option_texts(job.options, job.tz),
+        "plan": list(map(to_plain, plan_lines(job, await plan_of(visit.db, job), has_run=bool(runs)))),
         "asking": await visit.db.runs.asking(job.id),
         "runs": runs,
         "record": record,

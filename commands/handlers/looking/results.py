@@ -106,7 +106,7 @@ async def memory(context: Context, request: Request) -> Reply:
         await db.memories.delete(job.id)
         await db.plans.delete(job.id)
         return Reply(
-            f"✅ {title(job)} has forgotten its notes and its recent runs.",
+            f"✅ {title(job)} has forgotten its notes, its recent runs, its plan and what it has told you.",
             _memory_view(Memory()),
             job_id=job.id,
         )
@@ -117,12 +117,15 @@ async def memory(context: Context, request: Request) -> Reply:
         f"{title(job)} remembers this. To clear it: `memory {job.name} clear`",
         kept.notes and f"Its notes:\n{block(kept.notes)}",
         "\n".join(["Its recent runs:", *(f"- {inert(said)}" for said in kept.recent)]) if kept.recent else "",
+        f"It has told you of {plural(len(kept.told), 'item')}, which it will not take for new."
+        * bool(kept.told),
     ]
     return Reply("\n\n".join(filter(None, parts)), _memory_view(kept), job_id=job.id)
 
 
 def _memory_view(kept: Memory) -> dict[str, object]:
-    return {"memory": {"notes": kept.notes, "recent": list(kept.recent)}}
+    told = {"told": len(kept.told)} if kept.told else {}
+    return {"memory": {"notes": kept.notes, "recent": list(kept.recent), **told}}
 
 
 async def _memories(context: Context) -> Reply:

@@ -56,6 +56,7 @@ async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:
         except Stop as stop:
             ending = stop.ending
     sources = Evidence.of(conversation).sources(agent.plan.calls)
+    ending = agent.learner.conclude(ending)
     return replace(
         ending, served=link.served.pin if link.served else None, plan=agent.new_plan, sources=sources
     )

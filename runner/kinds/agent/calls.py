@@ -7,6 +7,7 @@ from dataclasses import replace
 from runner.kinds.agent.bounds import answer_room, charging
 from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.guide.corrections import correction
+from runner.kinds.agent.learning.plain_reads import read_only
 from runner.run import Failure, NeedsApproval, Run, Stop
 from runner.sandbox.command import is_unguarded
 from runner.spec import Question
@@ -94,8 +95,10 @@ async def _execute(call: Call, tool: Tool, conversation: Conversation, run: Run)
     conversation.record("started")
     run.progress(0, 0)
     try:
-        return await tool.call(run, call.arguments)
+        return await tool.call(read_only(run) if call.learnt else run, call.arguments)
     except NeedsApproval as action:
+        if call.learnt:
+            return Failure("this was not read ahead, since it needs the owner's approval.")
         return Question("approval", str(action), _digest(call, str(action), run))
     except NeedsAnswer as question:
         return Question("question", str(question))

@@ -92,7 +92,7 @@ class Context:
 
     def page(self, number: int, offset: int, room: int) -> str:
         """Part of an output. The first part comes with the end too, where commands put their verdict."""
-        text = self.conversation.outputs[number][offset:]
+        text = self.conversation.shown(number)[offset:]
         if len(tokens.head(text, room)) == len(text):
             return text
         self.cut = True
@@ -128,7 +128,7 @@ class Context:
         return [*response, ModelRequest(results)] if results else response
 
     def _assisted(self, call: Call) -> str:
-        if call.name == "list_files":
+        if call.name == "list_files" and not call.learnt:
             return "\n".join(nearest(self.conversation.result_of(call)))
         return self._result(cast(int, call.output))
 
@@ -142,7 +142,7 @@ class Context:
 
 async def read_more(context: Context, run: Run, output: int, offset: int = 0, find: str = "") -> str:
     outputs = context.conversation.outputs
-    if not 0 <= output < len(outputs) or not 0 <= offset < len(outputs[output]):
+    if not 0 <= output < len(outputs) or not 0 <= offset < len(context.conversation.shown(output)):
         raise Failure("There is nothing there. Use the numbers from the note where the text was cut.")
     if find:
         return matching(outputs[output][offset:], find)

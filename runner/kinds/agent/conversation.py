@@ -23,6 +23,7 @@ class Call:
     failed: bool = False
     label: str = ""  # of a call that is made for the model: what its result is shown as
     repeatable: bool = False  # it only reads, so it is made again if it was cut off
+    learnt: bool = False  # it repeats what earlier fires did, so it can neither write nor ask
 
 
 @dataclass(slots=True)
@@ -58,6 +59,7 @@ class Conversation:
     hidden_turns: int = 0  # nor are replies before this turn
     window: int | None = None  # set once the server has refused a prompt as too long
     density: float = 1  # how many of the server's tokens make one of our estimate, if more
+    arranged: Callable[..., str] = lambda text, **how: text  # an output as the model is shown it
 
     def __post_init__(self) -> None:
         for record in self.journal.records:
@@ -86,6 +88,9 @@ class Conversation:
 
     def result_of(self, call: Call) -> str:
         return "" if call.output is None else self.outputs[call.output]
+
+    def shown(self, number: int) -> str:
+        return self.arranged(self.outputs[number])
 
     def record(self, kind: str, /, *, sync: bool = True, **fields: Any) -> None:
         self._apply(self.journal.append(kind, self.thread, sync=sync, **fields))

@@ -17,6 +17,7 @@ from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.planning import plan_for
 from runner.kinds.agent.guide.second_try import as_usual, instruction, step_form
 from runner.kinds.agent.judging import Judge
+from runner.kinds.agent.learning.learner import Learner
 from runner.kinds.agent.prompt import dated, system_prompt, whereabouts
 from runner.kinds.agent.replies import reply_fields, said_for_the_model
 from runner.models.requests import Form, Link, TooLong
@@ -72,6 +73,7 @@ class Agent:
             self._context.tools += [self._read_more, tool_of(end_run, description, owner=self)]
         self._granted = list(self._context.tools)
         self._skills = [] if helper else load_skills(run.spec.options.skill, run.config)
+        self.learner = Learner(run, conversation, self._skills)
         self._form: Form | None = None  # for the next request only
 
     async def work(self) -> Ending:
@@ -92,12 +94,16 @@ class Agent:
         if conversation.next_call and conversation.next_call.label:
             await self._settle_calls()
         tools = [tool.name for tool in self._granted if tool.name not in ("read_more", "end_run")]
-        desk = Desk(self._run, conversation, self._link, tools, self._settle_calls)
+        desk = Desk(self._run, conversation, self._link, tools, self._settle_calls, self.learner)
         self.plan, self.new_plan = await plan_for(desk)
         self._run = replace(self._run, spec=replace(self._run.spec, plan=self.plan))
+        course = self.learner.begin(self.plan, context.system)
         if not any(isinstance(turn, Reply) for turn in conversation.turns):
-            with suppress(HandOver):
-                done = await follow(desk, self.plan)
+            try:
+                done = await follow(desk, course)
+            except HandOver:
+                await self.learner.read_ahead(self._granted)
+            else:
                 said = said_for_the_model(done.report, self._run.mask)
                 conversation.record("reply", **said, doubts=done.doubts, by_code=done.by_code)
         if self.plan.guided and not narrowed(self._run.spec.options):
@@ -183,6 +189,7 @@ class Agent:
 
     async def _ask_model(self) -> None:
         context = self._context
+        self.learner.stop_if_unchanged()
         stop_circling(self._conversation)
         await self._size_up()
         for _ in range(SHRINKS):

@@ -1,5 +1,6 @@
 """The words that a run starts with. What changes from fire to fire goes last, for the server's cache."""
 
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -67,6 +68,11 @@ def dated(text: str, spec: RunSpec) -> str:
     return f"{text}\n\n(It is {now(spec):%A %Y-%m-%d %H:%M} in {spec.tz}.{rehearsal})"
 
 
+def without_time(text: str, *, date: bool = False) -> str:
+    """A text that `dated` has made, less the time of day, or less the `date` too."""
+    return re.sub(r"(\(It is )(\w+ [\d-]{10}) \d\d:\d\d", r"\1" if date else r"\1\2", text)
+
+
 def given_data(spec: RunSpec) -> list[tuple[str, str]]:
     """Memory is data like any other: a page that an earlier run read may have steered what it wrote."""
     data = []
@@ -80,6 +86,10 @@ def given_data(spec: RunSpec) -> list[tuple[str, str]]:
 
 def is_memory(label: str) -> bool:
     return label in (_NOTES, _RECENT)
+
+
+def is_recent(label: str) -> bool:
+    return label == _RECENT
 
 
 def retry_note(why: str) -> str:

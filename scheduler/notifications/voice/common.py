@@ -66,7 +66,7 @@ def lateness(run: Run) -> str:
 def facts(run: Run) -> str:
     """A run's status line: `ok · 12s · 1.2k tokens`."""
     parts = (
-        UNCONFIRMED if run.unconfirmed else run.status,
+        UNCONFIRMED if run.unconfirmed else "unchanged" if run.unchanged else run.status,
         run.took is not None and (duration(run.took) if run.took >= 1 else f"{max(run.took, 0.1):.1f}s"),
         run.fire_tokens and f"{tokens(run.fire_tokens)} tokens{' in all' if run.carry.spent else ''}",
         run.failures and f"try {run.failures + 1}",

@@ -178,3 +178,6 @@ CREATE TABLE standing_approvals (
     folder TEXT,
     calls TEXT NOT NULL
 );
+
+ALTER TABLE plans ADD COLUMN learnt TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE memories ADD COLUMN told TEXT NOT NULL DEFAULT '[]';

@@ -24,7 +24,7 @@ _MONTH_NAMES = (
     "december dec dezember dez décembre déc diciembre dic dicembre dezembro",
 )
 MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_WEEKDAYS = (
+WEEKDAYS = (
     "monday|montag|lundi|lunes|lunedì|segunda-feira|maandag",
     "tuesday|dienstag|mardi|martes|martedì|terça|dinsdag",
     "wednesday|mittwoch|mercredi|miércoles|mercoledì|quarta-feira|woensdag",
@@ -218,7 +218,7 @@ class KnownDates:
             return abs((day[0] or 0) - self._now.year) <= 1 or str(day[0]) in self._text
         week = (self._now + timedelta(days) for days in range(-7, 8))
         same = [at for at in week if _day(at) == (day[0] or at.year, *day[1:])]
-        return any(name in self._text for at in same for name in _WEEKDAYS[at.weekday()].split("|"))
+        return any(name in self._text for at in same for name in WEEKDAYS[at.weekday()].split("|"))
 
     def _knows_clock(self, clock: Clock, days: list[Day]) -> bool:
         hour, minute, second = clock

@@ -82,13 +82,13 @@ class Evidence:
                 or entry(call.name).module == "coding"
             )
             and (not call.failed or (call.name == "shell" and call.started))
-            and not (call.label and call.name == "list_files")
+            and not (call.label and call.name == "list_files" and not call.learnt)
         ]
 
     def sources(self, effects: tuple[str, ...]) -> tuple[str, ...]:
         """`effects` are the addresses that are called, not read."""
         own = ("ask", "read_more", "query")
-        names = [_source(call) for call in self.reads if call.name not in own and not call.failed]
+        names = [source_of(call) for call in self.reads if call.name not in own and not call.failed]
         return tuple(name for name in dict.fromkeys(names) if name not in effects)
 
     def succeeded(self, *tools: str) -> list[Call]:
@@ -111,7 +111,7 @@ def target(call: Call) -> str:
     return str(call.arguments.get("url") or call.arguments.get("path") or "")
 
 
-def _source(call: Call) -> str:
+def source_of(call: Call) -> str:
     if call.name not in _SOURCE_ARGUMENT:
         return call.name
     what = str(call.arguments.get(_SOURCE_ARGUMENT[call.name], "."))

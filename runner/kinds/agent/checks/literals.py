@@ -63,7 +63,7 @@ def _unescaped(text: str) -> str:
     return re.sub(r"&#?\w{2,8};", lambda entity: unescape(entity[0]), text)
 
 
-def _normal(address: str) -> str:
+def normal_address(address: str) -> str:
     address = _unescaped(address)
     address = re.sub(r"\A(?:https?://)?(?:www\.)?", "", address.replace("\\", ""), flags=re.I)
     place, _, query = address.partition("#")[0].rstrip(_TRAILING).partition("?")
@@ -80,7 +80,7 @@ class KnownLinks:
         self._sources = sources
 
     def confirm(self, address: str) -> bool:
-        normal = _normal(address)
+        normal = normal_address(address)
         return normal in self._absolute or normal in self._implied or self._resolves(normal)
 
     @cached_property
@@ -91,7 +91,7 @@ class KnownLinks:
 
     @cached_property
     def _absolute(self) -> set[str]:
-        return {_normal(address) for addresses in self._spelled for address in addresses}
+        return {normal_address(address) for addresses in self._spelled for address in addresses}
 
     @cached_property
     def _implied(self) -> set[str]:
@@ -99,7 +99,7 @@ class KnownLinks:
         known = {re.split(r"[/?]", address)[0] for address in self._absolute}
         known |= {re.split(r"[,;']", address)[0].rstrip("/") for address in self._absolute}
         for source in self._sources:
-            known |= {_normal(address) for address in set(_SCHEMELESS.findall(source))}
+            known |= {normal_address(address) for address in set(_SCHEMELESS.findall(source))}
             known |= {f"mailto:{address.lower().rstrip('.')}" for address in _EMAIL.findall(source)}
         return known
 
@@ -108,7 +108,7 @@ class KnownLinks:
         for relative in self._relative.get(last, ()):
             for base in self._hosts.get(normal.partition("/")[0], ()):
                 with suppress(ValueError):
-                    if _normal(urljoin(base, relative)) == normal:
+                    if normal_address(urljoin(base, relative)) == normal:
                         return True
         return False
 
@@ -116,7 +116,7 @@ class KnownLinks:
     def _hosts(self) -> dict[str, list[str]]:
         hosts: dict[str, list[str]] = {}
         for address in (address for addresses in self._spelled for address in addresses):
-            if len(bases := hosts.setdefault(_normal(address).partition("/")[0], [])) < _MAX_BASES:
+            if len(bases := hosts.setdefault(normal_address(address).partition("/")[0], [])) < _MAX_BASES:
                 bases.append(address)
         return hosts
 
@@ -126,7 +126,7 @@ class KnownLinks:
         by_end: dict[str, set[str]] = {}
         for source in self._sources:
             for relative in {marked or bare for marked, bare in _RELATIVE.findall(source)}:
-                by_end.setdefault(_normal(f"host/{relative}").rpartition("/")[2], set()).add(relative)
+                by_end.setdefault(normal_address(f"host/{relative}").rpartition("/")[2], set()).add(relative)
         return by_end
 
 

@@ -23,6 +23,7 @@ from runner.kinds.agent.bounds import answer_room
 from runner.kinds.agent.context import message_size
 from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.guide.forms import Schema, fits
+from runner.kinds.agent.learning.learner import Choice, Learner
 from runner.kinds.agent.replies import masked, reply_fields
 from runner.models.requests import Form, Link, Offer, TooLong
 from runner.run import Run
@@ -44,12 +45,14 @@ class Desk:
     link: Link
     tools: list[str]  # those that the job is granted
     settle: Callable[[], Awaitable[None]]  # executes the calls that have no result yet
+    learner: Learner
 
     async def call(
         self, name: str, label: str, tool: str, /, *, reads: bool = True, **arguments: Any
     ) -> Call:
         if not any(call.id == name and call.label for call in self.conversation.calls):
             made = {"id": name, "name": tool, "arguments": arguments, "label": label, "repeatable": reads}
+            made["learnt"] = self.learner.has_just_recalled()
             self.conversation.record("calls", sync=False, calls=[masked(made, self.run.mask)])
             await self.settle()
             return self.conversation.calls[-1]
@@ -64,16 +67,21 @@ class Desk:
         examples: Examples = (),
         *,
         long: bool = False,
+        choice: Choice | None = None,
     ) -> dict[str, Any]:
         messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(system)])]
         for asked, answered in examples:
             spelled = json.dumps(answered, separators=(",", ":"))
             messages += [ModelRequest([UserPromptPart(asked)]), ModelResponse([TextPart(spelled)])]
         messages.append(ModelRequest([UserPromptPart(self.run.mask(question))]))
+        if choice:
+            self.learner.recall(name, choice, question)
         text = await self._answer(name, messages, Form(schema), None if long else DECISION_TOKENS)
         # Masked again, since JSON can spell a secret in another way.
         if not fits(value := masked(in_json(text), self.run.mask), schema):
             raise HandOver
+        if choice:
+            self.learner.note(name, choice, question, value)
         return dict(value)
 
     async def write(self, name: str, system: str, question: str, *, steady: bool = True) -> str:
@@ -88,6 +96,7 @@ class Desk:
         records = since_last_prompt(journal.records)
         kept = next((each for each in records if each["type"] == "answer" and each["name"] == name), None)
         if kept is None:
+            self.learner.stop_if_unchanged()
             await self.link.prepare()
             size = sum(map(message_size, messages))
             if size > self.link.window * self.run.config.agent.compact_at:

@@ -11,6 +11,7 @@ from runner.kinds.agent.conversation import MAX_OUTPUT_CHARS, NO_OUTPUT, Call
 from runner.kinds.agent.guide.desk import HandOver
 from runner.kinds.agent.guide.forms import TEXT, WHOLE, fields, one_of
 from runner.kinds.agent.guide.material import SYSTEM, Item, Material, excerpt
+from runner.kinds.agent.learning.learner import Choice
 from runner.models import tokens
 from runner.reckoning.lines import kinds
 
@@ -48,7 +49,8 @@ async def explore(material: Material, listing: str, *, counts: bool) -> None:
     if not choices:
         raise HandOver
     question = f"Task: {desk.run.spec.task}\n\nWhich of these tells most for the task? {', '.join(choices)}"
-    choice = (await desk.ask("look", "Answer in JSON.", question, fields(look_at=one_of(choices))))["look_at"]
+    form = fields(look_at=one_of(choices))
+    choice = (await desk.ask("look", "Answer in JSON.", question, form, choice=Choice("look")))["look_at"]
     folders = [name for name in names if name.endswith("/") and name in desk.run.spec.task]
     # One file of a folder that the task names is not all that it asks about.
     if choice == ALL_FILES or (ALL_FILES in choices and choice.startswith(tuple(folders))):
@@ -66,7 +68,9 @@ async def explore(material: Material, listing: str, *, counts: bool) -> None:
 async def _search_files(material: Material, folder: str) -> None:
     desk = material.desk
     question = f"Task: {desk.run.spec.task}\n\nWhich single word marks the lines to count?"
-    word = (await desk.ask("word", "Answer in JSON.", question, fields(word=_WORD)))["word"]
+    word = (await desk.ask("word", "Answer in JSON.", question, fields(word=_WORD), choice=Choice("word")))[
+        "word"
+    ]
     found = await desk.call(
         "look", f"Lines with {word} in {folder}", "search_files", pattern=re.escape(word), path=folder
     )
@@ -102,7 +106,8 @@ async def _commits(material: Material) -> Call:
         ("What is new in the code?", {"unit": "commits", "number": 10}),
     ]
     question = "How far back in the git history does the request look?"
-    back = await desk.ask("back", question, desk.run.spec.task, fields(unit=units, number=WHOLE), examples)
+    form = fields(unit=units, number=WHOLE)
+    back = await desk.ask("back", question, desk.run.spec.task, form, examples, choice=Choice("back"))
     number, unit = min(max(back["number"], 0), 9999), back["unit"]
     if unit == "commits":
         label, which = f"The last {number or 1} commits", f"-n {number or 1}"
@@ -124,7 +129,8 @@ async def command(material: Material, listing: str) -> Call:
     there = as_data("The workspace", "\n".join(nearest(listing))) if listing else ""
     for attempt in range(TRIES):
         question = f"{there}\n\nTask: {material.task}\n\nGive one shell command for this task.{again}"
-        line = (await material.ask(f"command {attempt}", question, fields(command=TEXT), memory=False))[
+        form, choice = fields(command=TEXT), Choice("command")
+        line = (await material.ask(f"command {attempt}", question, form, memory=False, choice=choice))[
             "command"
         ]
         call = await desk.call(f"command {attempt}", f"Output of {line}", "shell", reads=False, command=line)
@@ -173,7 +179,9 @@ async def _query(material: Material, item: Item, outline: str) -> None:
             f"{as_data(item.label, outline)}\n\nTask: {material.task}\n\n"
             f"Give one SQLite SELECT on the table data that gets the figures or rows for this task.{again}"
         )
-        sql = (await desk.ask(name, SYSTEM, question, fields(sql=TEXT)))["sql"]
+        # The columns, and the values of those that have only a few.
+        choice = Choice(f"query {item.label}", rests_on=re.sub(r"\d+ rows|: .*…", "", outline))
+        sql = (await desk.ask(name, SYSTEM, question, fields(sql=TEXT), choice=choice))["sql"]
         call = await desk.call(
             name, f"Computed from {item.label} by {sql}", "query", output=item.output, sql=sql
         )
@@ -193,7 +201,8 @@ async def _search(material: Material, item: Item, *, counts: bool) -> None:
         f"{as_data(f'Some lines of {item.label}', sample)}\n\nTask: {desk.run.spec.task}\n\n"
         f"Which single word of the lines marks those to {'count' if counts else 'read'}? Say ALL for all lines."
     )
-    word = (await desk.ask(name, SYSTEM, question, fields(word=_WORD)))["word"].strip("* ")
+    choice = Choice(f"search {item.label}", rests_on="")
+    word = (await desk.ask(name, SYSTEM, question, fields(word=_WORD), choice=choice))["word"].strip("* ")
     phrase = "*" if word in ("", "ALL") else word
     call = await desk.call(
         name, f"Search of all of {item.label}", "read_more", output=item.output, find=phrase

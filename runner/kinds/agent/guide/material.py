@@ -7,6 +7,7 @@ from runner.kinds.agent.context import MAX_PAGE_TOKENS, MIN_PAGE_TOKENS, as_data
 from runner.kinds.agent.conversation import Call, Prompt
 from runner.kinds.agent.guide.desk import Desk
 from runner.kinds.agent.guide.forms import Schema
+from runner.kinds.agent.learning.learner import Choice
 from runner.kinds.agent.prompt import is_memory
 from runner.models import tokens
 
@@ -62,13 +63,21 @@ class Material:
         return "\n".join(self.text_of(each) for each in items if each.shown != "")
 
     async def ask(
-        self, name: str, question: str, schema: Schema, *, memory: bool = True, long: bool = False
+        self,
+        name: str,
+        question: str,
+        schema: Schema,
+        *,
+        memory: bool = True,
+        long: bool = False,
+        choice: Choice | None = None,
     ) -> dict[str, Any]:
         prompt = f"{self.text(memory=memory)}\n\n{question}".strip()
-        return await self.desk.ask(name, SYSTEM, prompt, schema, long=long)
+        return await self.desk.ask(name, SYSTEM, prompt, schema, long=long, choice=choice)
 
     def text_of(self, item: Item) -> str:
-        return as_data(item.label, excerpt(item.shown or item.text, self.room).strip("\n"))
+        shown = item.shown or self.desk.conversation.arranged(item.text, briefly=True)
+        return as_data(item.label, excerpt(shown, self.room).strip("\n"))
 
 
 def excerpt(text: str, room: int) -> str:

@@ -1,0 +1,95 @@
+"""Which items a report tells of, and how an item is known again."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from runner.kinds.agent.checks.literals import links_in, normal_address
+from runner.kinds.agent.learning.lists import Item
+from runner.kinds.agent.learning.origins import digest
+
+STEM_CHARS = 5
+_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{3,}")
+_COMMON = re.compile("the|and|for|with|from|that|this|has|have|are|was|its|new|der|die|das|und|les|des")
+_COUNTER = r"(points?|comments?|votes?|views?|likes?|replies|score|stars?|descendants)"
+# These move by themselves, and make no item new.
+_NOISE = re.compile(
+    rf"\d[\d,.]{{0,9}}k? ({_COUNTER}|\w{{1,9}} ago)\b|{_COUNTER}\w{{0,9}}\W{{1,3}}\d+|^\d+[.)] ", re.I
+)
+
+
+class Standing(Enum):
+    NEW = auto()
+    CHANGED = auto()
+    TOLD = auto()
+
+
+class Mark(NamedTuple):
+    """Digests, so that an item of any size takes the same room. A link by itself has only `name`."""
+
+    name: str  # "L" and its link, or "T" and its title
+    title: str = ""
+    text: str = ""
+    source: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(self).rstrip()
+
+    @classmethod
+    def read(cls, stored: str) -> "Mark":
+        return cls(*stored.split(" ")[:4])
+
+
+def link_name(link: str) -> str:
+    return "L" + digest(f"{normal_address(link)}#{link.partition('#')[2]}")[:12]
+
+
+def marks_of(items: Sequence[Item], source: str) -> list[Mark]:
+    """A link that several items share names none of them."""
+    uses = Counter(link_name(item.link) for item in items if item.link)
+    marks = []
+    for item in items:
+        title = digest(" ".join(_NOISE.sub("", item.title).casefold().split()))
+        own_link = item.link and uses[link_name(item.link)] == 1
+        name = link_name(item.link) if own_link else f"T{title[:12]}"
+        marks.append(Mark(name, title[:6], digest(_NOISE.sub("", item.text))[:8], source))
+    return marks
+
+
+def standing_of(mark: Mark, earlier: Iterable[Mark]) -> Standing:
+    """`earlier` are the told marks of its name. Another feed has its own summary of the same story."""
+    if mark in (earlier := list(earlier)):
+        return Standing.TOLD
+    if any(each.source == mark.source for each in earlier):
+        return Standing.CHANGED
+    if not earlier or not mark.name.startswith("L"):
+        return Standing.NEW
+    return Standing.TOLD if any(each.title in ("", mark.title) for each in earlier) else Standing.CHANGED
+
+
+def links_of(report: str) -> set[str]:
+    return {link_name(link.spelled) for link in links_in(report) if "://" in link.spelled}
+
+
+def mentioned(items: Sequence[Item], marks: Sequence[Mark], report: str) -> list[Mark]:
+    """By its link, or by a line with most of those words of its title that set it apart from the others."""
+    links, lines = links_of(report), [_terms(line) for line in report.splitlines() if line.strip()]
+    titles = [_terms(item.title) for item in items]
+    uses = Counter(term for title in set(map(frozenset, titles)) for term in title)
+    found = []
+    for mark, title in zip(marks, titles, strict=True):
+        own = {term for term in title if uses[term] == 1} or title
+        needed = min(len(title), max(2, (len(title) + 1) // 2))
+        if mark.name in links or (
+            title
+            and any(2 * len(own & line) > len(own) - 1 and len(title & line) >= needed for line in lines)
+        ):
+            found.append(mark)
+    return found
+
+
+def _terms(text: str) -> set[str]:
+    terms = _TERM.findall(re.sub(r"https?://\S+", " ", text).casefold())
+    return {term if term[0].isdigit() else term[:STEM_CHARS] for term in terms if not _COMMON.fullmatch(term)}
