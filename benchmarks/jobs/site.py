@@ -47,9 +47,9 @@ def _address(held):
 
 
 @asynccontextmanager
-async def open_site():
+async def open_site(port=PORT, dead_port=DEAD_PORT):
     # The dead port is held and never listened on, so that nothing else can answer there.
-    with _bound(PORT, reuse=True) as live, _bound(DEAD_PORT, reuse=False) as dead:
+    with _bound(port, reuse=True) as live, _bound(dead_port, reuse=False) as dead:
         site, app = Site(_address(live), _address(dead)), web.Application()
         app.router.add_route("*", "/{path:.*}", site.answer)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)

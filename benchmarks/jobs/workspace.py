@@ -9,10 +9,10 @@ from benchmarks.jobs.sources import ago
 def lay_out(job, folder):
     folder.mkdir(parents=True)
     if job.commits:
-        _git(folder, "init", "-qb", "main")
-        for commit in job.commits:
-            _commit(folder, commit)
-    _write(folder, job.files)
+        git(folder, "init", "-qb", "main")
+        for each in job.commits:
+            commit(folder, each)
+    write(folder, job.files)
 
 
 def read_back(job, folder):
@@ -20,28 +20,28 @@ def read_back(job, folder):
     return {name: path.read_text(errors="replace") for name, path in paths.items() if path.is_file()}
 
 
-def _write(folder, files):
+def write(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
 
 
-def _commit(folder, commit):
+def commit(folder, commit):
     """A commit on another branch is that branch's only one."""
     if commit.branch != "main":
-        _git(folder, "switch", "-qc", commit.branch)
-    _write(folder, commit.changes)
+        git(folder, "switch", "-qc", commit.branch)
+    write(folder, commit.changes)
     identity = {
         "NAME": commit.author,
         "EMAIL": f"{commit.author.split()[0].lower()}@example.org",
         "DATE": ago(hours=commit.hours_ago).isoformat(),
     }
     variables = {f"GIT_{role}_{key}": identity[key] for role in ("AUTHOR", "COMMITTER") for key in identity}
-    _git(folder, "add", ".")
-    _git(folder, "commit", "-qm", commit.subject, **variables)
-    _git(folder, "switch", "-q", "main")
+    git(folder, "add", ".")
+    git(folder, "commit", "-qm", commit.subject, **variables)
+    git(folder, "switch", "-q", "main")
 
 
-def _git(folder, *arguments, **variables):
+def git(folder, *arguments, **variables):
     environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, **variables}
     subprocess.run(["git", *arguments], cwd=folder, env=environment, check=True)
