@@ -11,6 +11,7 @@ from bot.matrix.client.api import Api
 from bot.matrix.client.login import log_in
 from bot.matrix.config import MatrixConfig
 from bot.matrix.crypto import files
+from bot.matrix.crypto.cross_signing import awaited_approval
 from bot.matrix.crypto.devices import Directory, Published
 from bot.matrix.crypto.keys import KEYS_FILE
 from bot.matrix.errors import Away, MatrixError
@@ -61,6 +62,8 @@ def _encryption(matrix: MatrixConfig, device: str, own: Published, folder: Path)
         return Finding.bad(part, f"device {device} has keys that are not in {folder}", fix)
     if device not in {each.id for each in own.signed}:
         fix = f"Give the bot a password and restart it, or verify it from another session of {matrix.user}."
+        if approval := awaited_approval(folder):
+            fix = f"{approval.advice(matrix.user)}."
         return Finding.bad(
             part, f"device {device} is not cross-signed, so some apps will not talk to it", fix
         )

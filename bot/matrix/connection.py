@@ -31,10 +31,9 @@ GREETING = (
     "Try: `remind in 1m: It works`\n"
     "For everything else: `help`"
 )
-_UNSIGNED = (
-    "its device is not cross-signed, so some apps will not talk to it. "
-    "The account has an identity already: give the bot a password to replace it"
-)
+_UNSIGNED = "its device is not cross-signed, so some apps will not talk to it"
+_NEEDS_PASSWORD = "The account has an identity already: give the bot a password to replace it"
+_APPROVAL_SECONDS = 30  # between tries. An approval lapses after some minutes.
 _START_SECONDS = 5
 
 
@@ -62,7 +61,7 @@ class MatrixDoor:
             text = f"the identity of {changed} has changed. If that is right: `nightbell trust {changed}`"
             return DoorHealth(text, troubled=True)
         if not self._client.cross_signed:
-            return DoorHealth(_UNSIGNED, troubled=True)
+            return DoorHealth(self._unsigned(), troubled=True)
         return DoorHealth(f"connected as {self._config.user}")
 
     def look_again(self) -> None:
@@ -94,6 +93,7 @@ class MatrixDoor:
         """Until it is cancelled, or raises MatrixError because the bot can no longer log in."""
         loops = (
             self._stay_connected,
+            self._await_approval,
             self._keep_house,
             self._inbox.serve,
             self._sender.serve,
@@ -121,7 +121,7 @@ class MatrixDoor:
                     await client.set_up(device, secret_of(self._config, "password"))
                     logged_in = True
                     if not client.cross_signed:
-                        log.warning("Matrix: %s", _UNSIGNED)
+                        log.warning("Matrix: %s", self._unsigned())
                 self._inbox.put(await client.sync())
                 if self._trouble:
                     log.info("Connected to %s as %s", self._config.homeserver, self._config.user)
@@ -132,6 +132,18 @@ class MatrixDoor:
                     log.warning("Not connected: %s", error)
                 self._trouble = str(error)
                 await backoff.wait()
+
+    def _unsigned(self) -> str:
+        approval = self._client.approval
+        return f"{_UNSIGNED}. {approval.advice(self._config.user) if approval else _NEEDS_PASSWORD}"
+
+    async def _await_approval(self) -> None:
+        client = self._client
+        while True:
+            await client.until(lambda: client.online and client.approval)
+            await asyncio.sleep(_APPROVAL_SECONDS)
+            with suppress(Away, Refused, OSError):
+                await client.sign_device(None)
 
     async def _keep_house(self) -> None:
         """Answers invitations, pins identities as they appear, and looks at who has entered a DM."""

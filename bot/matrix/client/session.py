@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.matrix.client.api import Api, Json, compact, path
 from bot.matrix.client.rooms import STATE_TYPES, Room
-from bot.matrix.crypto.cross_signing import cross_sign
+from bot.matrix.crypto.cross_signing import Approval, awaited_approval, cross_sign
 from bot.matrix.crypto.devices import Device, Directory
 from bot.matrix.crypto.keys import MEGOLM, Keys
 from bot.matrix.errors import Away, MatrixError, Refused
@@ -42,6 +42,7 @@ class Client:
         self.rooms: dict[str, Room] = {}
         self.invites: dict[str, str] = {}  # a room, and who invited us to it
         self.cross_signed = False
+        self.approval: Approval | None = None  # that cross-signing waits for
         self.online = False  # and `rooms` is up to date
         self.change = asyncio.Event()  # set, and replaced, when rooms, devices, keys or `online` change
         self._since: str | None = None
@@ -77,11 +78,17 @@ class Client:
                     "Restore that folder, or log that device out and give the bot a password or a new token."
                 )
             await self.keys.publish_device()
+        await self.sign_device(password)
+
+    async def sign_device(self, password: str | None) -> None:
+        self.directory.forget([self.user])
+        published = (await self.directory.of([self.user]))[self.user]
         stated = await self.keys.device_keys()
         self.cross_signed = await cross_sign(
             self.api, self.keys.device, stated, published, password, self.folder
         )
-        self.directory.forget()
+        self.approval = awaited_approval(self.folder)
+        self.directory.forget([self.user])
 
     async def sync(self) -> Batch:
         """Waits for news, unless we have just connected. The first gives the rooms' state, and no events."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import secrets
 from pathlib import Path
 
@@ -18,6 +19,10 @@ from bot.matrix.errors import Refused
 log = logging.getLogger(__name__)
 
 IDENTITY_FILE = "identity.json"
+APPROVAL_FILE = "approval.json"
+# The stage with which a homeserver that leaves logins to OAuth asks for approval, and its earlier name.
+_APPROVAL_STAGES = ("m.oauth", "org.matrix.cross_signing_reset")
+_ADDRESS = re.compile(r"https?://[\w.~:/?#@!$&*+,;=%\[\]-]{1,500}", re.A)
 
 
 def _new_seed() -> str:
@@ -30,26 +35,58 @@ class Seeds(BaseModel):
     user_signing: str = Field(default_factory=_new_seed)
 
 
+class Approval(BaseModel):
+    """Where a person must allow the new identity. It is kept on disk for `doctor`, which uploads no key."""
+
+    url: str
+
+    def advice(self, user: str) -> str:
+        return (
+            f"Open `{self.url}` as {user}, and allow the reset. The bot then signs its device within a minute"
+        )
+
+
+def awaited_approval(folder: Path) -> Approval | None:
+    return files.load(Approval, folder / APPROVAL_FILE)
+
+
 async def cross_sign(
     api: Api, device: Device, device_keys: Json, published: Published, password: str | None, folder: Path
 ) -> bool:
     """False if the account has another identity, and the homeserver will not let us replace it."""
-    if device in published.signed:
-        return True
+    try:
+        done = device in published.signed or await _sign(
+            api, device, device_keys, published, password, folder
+        )
+    except Refused as refusal:
+        if approval := _approval_in(refusal):
+            await asyncio.to_thread(files.save, approval, folder / APPROVAL_FILE)
+            return False
+        done = False
+    (folder / APPROVAL_FILE).unlink(missing_ok=True)
+    return done
+
+
+async def _sign(
+    api: Api, device: Device, device_keys: Json, published: Published, password: str | None, folder: Path
+) -> bool:
     user = device.user_id
     seeds = await asyncio.to_thread(_seeds, folder / IDENTITY_FILE)
-    try:
-        if published.identity != public_key(seeds.master):
-            await _publish(api, user, await asyncio.to_thread(_identity, user, seeds), password)
-            if published.identity:
-                log.warning(
-                    "Replaced the cross-signing identity of %s, whose keys the bot did not have", user
-                )
-        signature = {user: {device.id: signed(device_keys, user, seeds.self_signing)}}
-        answer = await api.post(path("keys", "signatures", "upload"), signature)
-    except Refused:
-        return False
+    if published.identity != public_key(seeds.master):
+        await _publish(api, user, await asyncio.to_thread(_identity, user, seeds), password)
+        if published.identity:
+            log.warning("Replaced the cross-signing identity of %s, whose keys the bot did not have", user)
+    signature = {user: {device.id: signed(device_keys, user, seeds.self_signing)}}
+    answer = await api.post(path("keys", "signatures", "upload"), signature)
     return not answer.get("failures")
+
+
+def _approval_in(refusal: Refused) -> Approval | None:
+    params = refusal.answer.get("params")
+    for asked in map(params.get, _APPROVAL_STAGES) if isinstance(params, dict) else ():
+        if isinstance(asked, dict) and _ADDRESS.fullmatch(url := str(asked.get("url"))):
+            return Approval(url=url)
+    return None
 
 
 def _seeds(file: Path) -> Seeds:
@@ -73,7 +110,7 @@ async def _publish(api: Api, user: str, identity: Json, password: str | None) ->
     try:
         await api.post(upload, identity)
     except Refused as challenge:
-        if challenge.status != 401 or not password:
+        if challenge.status != 401 or not password or _approval_in(challenge):
             raise
         proof = password_proof(user, password) | {"session": challenge.answer.get("session")}
         await api.post(upload, identity | {"auth": proof})

@@ -1,12 +1,15 @@
 import asyncio
 import stat
+from types import SimpleNamespace
 
 import pytest
 
 from bot.demo.user import UserClient
-from bot.matrix.client.login import check_login
+from bot.doctor.matrix import homeserver as examine
+from bot.matrix.client.api import Api
+from bot.matrix.client.login import check_login, password_proof
 from bot.matrix.connection import GREETING
-from bot.matrix.errors import MatrixError
+from bot.matrix.errors import MatrixError, Refused
 from commands.core.doors import DoorHealth
 from tests.bot.matrix.bot import call, new_token, said_by
 from tests.support.matrix_client import Phone
@@ -102,3 +105,34 @@ async def test_an_account_that_another_app_set_up_needs_the_password_to_be_cross
     await bot.restart(access_token=None, password=account.password, operators=[phone.user])
     room = await phone.open_dm(bot.user)
     assert (await phone.ask(room, "list")).readable
+
+
+@pytest.mark.parametrize("stage", ["m.oauth", "org.matrix.cross_signing_reset"])
+async def test_the_address_at_which_to_approve_cross_signing_is_shown(bot, tmp_path, monkeypatch, stage):
+    account, post, approved = bot.account, Api.post, asyncio.Event()
+    url = "https://account.example/?action=org.matrix.cross_signing_reset"
+
+    async def delegating(api, path, body):
+        """As Synapse answers when it leaves logins to the Matrix Authentication Service."""
+        if path.endswith("device_signing/upload"):
+            if not approved.is_set():
+                challenge = {
+                    "session": "dummy",
+                    "flows": [{"stages": [stage]}],
+                    "params": {stage: {"url": url}},
+                }
+                raise Refused(401, challenge)
+            body = body | {"auth": password_proof(account.user, account.password)}
+        return await post(api, path, body)
+
+    async with UserClient(account.url, account.user, account.password, tmp_path / "app"):
+        pass
+    monkeypatch.setattr(Api, "post", delegating)
+    monkeypatch.setattr("bot.matrix.connection._APPROVAL_SECONDS", 0.05)
+    await bot.start()
+    await until(lambda: url in bot.door.health().text)
+    config = SimpleNamespace(matrix=bot.door._config, data_dir=bot.door._client.folder.parent)
+    assert any([url in finding.fix async for finding in examine(config)])
+    approved.set()
+    await until(lambda: not bot.door.health().troubled)
+    assert not any([url in finding.fix async for finding in examine(config)])
