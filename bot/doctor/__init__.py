@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from bot.config.schema import Config
-from bot.doctor import machine, matrix, pools, routes, web
+from bot.doctor import machine, matrix, pools, routes, sandbox, web
 from bot.doctor.finding import Finding
 
 CHECKS = (
@@ -11,7 +11,7 @@ CHECKS = (
     machine.permissions,
     machine.database,
     machine.workspaces,
-    machine.sandbox,
+    sandbox.sandbox,
     machine.browser,
     machine.bot,
     matrix.homeserver,

@@ -3,13 +3,11 @@
 import os
 import shlex
 import shutil
-import sys
 from collections.abc import AsyncIterator
 
 from bot.cli.client import is_running
 from bot.config.schema import Config
 from bot.doctor.finding import Finding
-from runner import sandbox as bubblewrap
 from runner.config import MissingSecret
 from runner.run import Failure
 from scheduler.store.backup import verify
@@ -72,19 +70,6 @@ async def workspaces(config: Config) -> AsyncIterator[Finding]:
             if not os.access(path, os.R_OK):
                 fix = "Make it, or correct its path under [workspaces]."
                 yield Finding.bad(f"workspace {name}", f"{path} is missing or unreadable", fix)
-
-
-async def sandbox(config: Config) -> AsyncIterator[Finding]:
-    if config.sandbox.kind == "container":
-        yield Finding.doubtful("sandbox", "only the container: commands can read all that the bot can")
-    elif sys.platform != "linux":
-        yield Finding.doubtful("sandbox", "none on this system: scripts run unconfined, and agents ask first")
-    elif not (trouble := bubblewrap.check()):
-        yield Finding.good("sandbox", "bubblewrap works")
-    elif shutil.which("bwrap"):
-        yield Finding.bad("sandbox", trouble)
-    else:
-        yield Finding.doubtful("sandbox", trouble, "Install it, such as with: sudo apt install bubblewrap")
 
 
 async def browser(config: Config) -> AsyncIterator[Finding]:

@@ -5,12 +5,14 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.sandbox.inside import OWN_FOLDER
 from runner.sandbox.view import Access, View, system_paths
 
+NOT_INSTALLED = "bubblewrap is not installed: scripts run unconfined, and agents ask first"
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 # Root needs no capability to write these. All of /proc cannot be read-only, or no sandbox could nest.
 _KERNEL_CONTROLS = [f"/proc/{name}" for name in ("sys", "sysrq-trigger", "irq", "bus", "fs", "acpi", "scsi")]
@@ -25,23 +27,28 @@ def program() -> str | None:
     return shutil.which("bwrap")
 
 
-def refusal(message: str) -> str:
-    return (
-        f"the sandbox cannot start ({message.strip()}). It needs bubblewrap 0.10 and user namespaces. "
-        'If the bot has a container to itself, set kind = "container" under [sandbox]'
-    )
+@cache
+def limits_sizes(bwrap: str) -> bool:
+    """Ubuntu 22.04's does not."""
+    return "--size" in subprocess.run([bwrap, "--help"], capture_output=True, text=True).stdout
 
 
 def check() -> str | None:
     """Why commands cannot be sandboxed on this machine, or None."""
     if not (bwrap := program()):
-        return "bubblewrap is not installed: scripts run unconfined, and agents ask first"
+        return NOT_INSTALLED
+    said = complaint(bwrap)
+    return said and f"the sandbox cannot start ({said}). For the steps that mend it, run: nightbell doctor"
+
+
+def complaint(bwrap: str) -> str | None:
+    """What it says when it is tried, if it fails."""
     with ExitStack() as stack:
         descriptor = _pin(Path("/usr"), stack)
         mounts = [*_system(system_paths()), "--ro-bind-fd", str(descriptor), "/usr", *_kernel(2**20)]
         command = [bwrap, *_ISOLATION, *mounts, "/bin/sh", "-c", ":"]
         trial = subprocess.run(command, capture_output=True, text=True, pass_fds=[descriptor])
-    return refusal(trial.stderr) if trial.returncode else None
+    return (trial.stderr.strip() or f"exit code {trial.returncode}") if trial.returncode else None
 
 
 @contextmanager
@@ -63,7 +70,7 @@ def wrapper(
             sealed.append("/")
         for path, access in sorted(view.mounts.items()):
             if access == Access.SCRATCH:
-                words += ["--size", str(scratch_bytes), "--tmpfs", str(path)]
+                words += _scratch(path, scratch_bytes)
             elif access != Access.HIDDEN:
                 descriptors.append(_pin(path, stack))
                 option = "--bind-fd" if access == Access.WRITE else "--ro-bind-fd"
@@ -77,10 +84,7 @@ def wrapper(
             words += ["--symlink", str(target), str(link)]
         words += [
             *_kernel(scratch_bytes),
-            "--size",
-            str(_OWN_FOLDER_BYTES),
-            "--tmpfs",
-            str(OWN_FOLDER),
+            *_scratch(OWN_FOLDER, _OWN_FOLDER_BYTES),
             *more,
         ]
         words += [word for path in sealed for word in ("--remount-ro", path)]
@@ -88,6 +92,11 @@ def wrapper(
         if _PRLIMIT.exists():
             words += [str(_PRLIMIT), "--core=0", f"--nproc={limits.max_processes * _THREADS_A_PROCESS}:"]
         yield words, descriptors
+
+
+def _scratch(path: Path, size: int) -> list[str]:
+    limit = ["--size", str(size)] if limits_sizes(program() or "bwrap") else []
+    return [*limit, "--tmpfs", str(path)]
 
 
 def _links_to_make(view: View) -> Iterator[tuple[Path, Path]]:
@@ -112,7 +121,7 @@ def _kernel(scratch_bytes: int) -> list[str]:
     return [
         *("--proc", "/proc"),
         *(word for path in controls for word in ("--ro-bind-try", path, path)),
-        *("--dev", "/dev", "--size", str(scratch_bytes), "--tmpfs", "/dev/shm"),
+        *("--dev", "/dev", *_scratch(Path("/dev/shm"), scratch_bytes)),
     ]
 
 

@@ -2,6 +2,7 @@ import asyncio
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from runner.sandbox import bubblewrap, check, limits, repositories, run_command
 from runner.tools.files import read_file, write_file
 from runner.tools.shell import shell
 from tests.runner.runs import Sleepers, make_config, make_run
-from tests.support.programs import require
+from tests.support.programs import bubblewrap_without, require
 from tests.support.waiting import until
 
 
@@ -276,6 +277,12 @@ async def test_a_broken_bubblewrap_runs_nothing_and_says_why(config, app, tmp_pa
     with pytest.raises(Failure, match=r"cannot start \(bwrap: setting up uid map"):
         await sh(config, "touch made", typed=True)
     assert not (app / "made").exists()
+
+
+async def test_a_bubblewrap_that_cannot_limit_sizes_still_confines(config, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(bubblewrap, "program", partial(str, bubblewrap_without("--size", tmp_path)))
+    assert check() is None
+    assert (await sh(config, f"touch made /tmp/made && ! test -e {home}/diary")).ok
 
 
 async def test_the_shell_tool_gives_the_exit_code_and_asks_in_strict_mode(config, app):
