@@ -10,6 +10,7 @@ from typing import Literal, Protocol
 
 from runner.kinds.traits import Kind
 from runner.learnt import Learnt, News
+from runner.models.spelling import has_size, same_weights
 
 EXCERPT_CHARS = 8_000
 NO_BUDGET = 0
@@ -64,6 +65,7 @@ class Pin:
     resolved: str | None = None  # None: the endpoint has not said
     label: str | None = None  # `resolved` as a person would name it
     listed: bool = True  # False: the endpoint chooses by name, and no longer lists this one
+    behind: str | None = None  # the weights that a router or a proxy has under `resolved`, when it tells
 
     @property
     def name(self) -> str:
@@ -73,9 +75,21 @@ class Pin:
         """Whether `served` is positively another model. No answer is no drift."""
         if served.address != self.address or not served.listed:
             return True
+        if self.behind and served.behind:
+            return not same_weights(self.behind, served.behind)
         if self.resolved and served.resolved:
-            return served.resolved != self.resolved
+            return not same_weights(self.resolved, served.resolved)
         return served.model != self.model
+
+    def agrees_with(self, other: "Pin | None") -> bool:
+        return self == other or bool(other and self.listed and not self.drifted_to(other))
+
+    def knows_more_than(self, other: "Pin") -> bool:
+        """Some servers tell more of a model while it is loaded."""
+        mine, theirs = (
+            (bool(pin.resolved), bool(pin.behind), has_size(pin.behind or "")) for pin in (self, other)
+        )
+        return mine > theirs
 
 
 @dataclass(frozen=True, slots=True)

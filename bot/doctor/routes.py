@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from bot.config.schema import Config
+from bot.doctor.blind_spots import blind_spots
 from bot.doctor.finding import Finding
 from runner.journal import tool_calls as calls_in
 from runner.kinds.traits import Kind
@@ -31,7 +32,10 @@ async def tool_calls(config: Config) -> AsyncIterator[Finding]:
             "models", "none, so no agent can run", "Add a [models.NAME] table to the config."
         )
     for route in config.models:
-        yield await _try(config, route)
+        yield (tried := await _try(config, route))
+        if tried.status == "ok" and not config.models[route].server.is_program:
+            async for finding in blind_spots(config, route):
+                yield finding
 
 
 async def _try(config: Config, route: str) -> Finding:

@@ -51,7 +51,7 @@ async def offered(keys: dict[str, Any]) -> list[str]:
             ) from None
     if status in (401, 403):
         raise KeyRefused(f"{route.address} needs an API key that it accepts.")
-    if names := [entry["id"] for entry in listed(page if isinstance(page, dict) else {}, "data", "id")]:
+    if names := [entry["id"] for entry in listed(page, "data", "id")]:
         return names
     raise Problem(f"{route.address}/models lists no model (HTTP {status}). Load one, or correct the address.")
 

@@ -1,20 +1,24 @@
 """Questions to model endpoints that need no agent: what is served, is it ready, how busy is it."""
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 import aiohttp
 
 from runner.config import MissingSecret, Route, RunnerConfig
+from runner.models.cuts import counted_too_few, filled
 from runner.models.faults import Fault, fault_in, too_large, unreachable
-from runner.models.plain_http import PlainHttp, TooLarge
+from runner.models.plain_http import LOOKUP_SECONDS, PlainHttp, TooLarge
 from runner.models.reasoning import without_reasoning
 from runner.models.servers.base import (
     HOSTED_WINDOW,
     LOAD_SECONDS,
     PROBE_SECONDS,
     UNKNOWN_WINDOW,
+    Entry,
     Identity,
     ModelServer,
     NoAnswer,
@@ -24,6 +28,7 @@ from runner.run import Failure
 from runner.spec import Pin, server_of
 
 COMPLETE_SECONDS = 120
+TEMPLATE_TOKENS = 1000  # at most, of what a server adds to a prompt
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +37,19 @@ class Served:
     identity: Identity
 
 
+@dataclass(frozen=True, slots=True)
+class Window:
+    tokens: int  # to be used
+    loaded: int | None  # as the server tells
+
+
+def _served(route: str, address: str, name: str, found: Identity) -> Served:
+    return Served(Pin(route, address, name, found.resolved, found.label, found.listed, found.behind), found)
+
+
 class Endpoints:
-    def __init__(self, config: RunnerConfig) -> None:
-        self._config = config
+    def __init__(self, config: RunnerConfig, patience: float = LOOKUP_SECONDS) -> None:
+        self._config, self._patience = config, patience
         self._session: aiohttp.ClientSession | None = None
 
     async def resolve(self, model: str | None) -> Pin:
@@ -43,21 +58,45 @@ class Endpoints:
     async def look_up(self, model: str | None) -> Served:
         route_name = self._config.route_name(model)
         route = self._config.models.get(route_name)
-        name = (model or "").partition("/")[2] or (route.model if route else "")
+        other = (model or "").partition("/")[2]
+        name = other or (route.model if route else "")
         found = Identity(route.server if route else ModelServer(), name)
         if route and not route.server.is_program:
             with suppress(NoAnswer, MissingSecret):
-                found = await identify(self._http(route), route.server, name)
-        address = route.address if route else ""
-        return Served(Pin(route_name, address, name, found.resolved, found.label, found.listed), found)
+                # A server of one's own that restarts with another model mostly has another name for it.
+                own = not (other or route.hosted)
+                found = await identify(self._http(route), route.server, name, or_only_model=own)
+        return _served(route_name, route.address if route else "", name, found)
 
-    async def window(self, served: Served) -> int:
+    async def load(self, served: Served) -> Served:
+        """With all that the server tells of a model, for which it may have to load it."""
+        pin, found = served.pin, served.identity
+        if pin.resolved:
+            with suppress(NoAnswer, MissingSecret):
+                found = await found.server.load(self._http(self._config.models[pin.route]), found)
+        return _served(pin.route, pin.address, pin.model, found)
+
+    async def window(self, served: Served) -> Window:
         """The context window that is really loaded. The config can lower it, or stand in for it."""
         route = self._config.models[served.pin.route]
         server = served.identity.server
         loaded = await server.window(self._http(route), served.identity)
         assumed = server.assumed_window or (HOSTED_WINDOW if route.hosted else UNKNOWN_WINDOW)
-        return min(filter(None, (loaded, route.context_window)), default=assumed)
+        return Window(min(filter(None, (loaded, route.context_window)), default=assumed), loaded)
+
+    async def was_cut(self, served: Served, window: Window, request: Entry, read: int, written: int) -> bool:
+        """Whether the answer to this request was to a part of its prompt."""
+        route, server = self._config.models[served.pin.route], served.identity.server
+        if not server.cuts_in_silence:  # one that tells no window may be a proxy for one that does
+            return not (route.hosted or window.loaded) and counted_too_few(request, read)
+        tokens = window.loaded or window.tokens
+        if filled(tokens, read, written) or counted_too_few(request, read):
+            return True
+        with suppress(NoAnswer):
+            # No token is shorter than a byte.
+            may_be_cut = len(json.dumps(request)) > tokens - TEMPLATE_TOKENS
+            return may_be_cut and await server.dropped_messages(self._http(route), request)
+        return False
 
     async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
         """A model list can answer while completions are refused, so this asks for one token."""
@@ -110,6 +149,14 @@ class Endpoints:
             if isinstance(answer, Fault):
                 raise Failure(answer.reason)
             text, read, written = route.server.completion(answer, hosted=route.hosted)
+            if not route.hosted:
+                _, request = route.server.request(system, prompt, max_tokens, hosted=False)
+                served = await self.load(served)
+                window, request["model"] = await self.window(served), served.identity.name
+                if await self.was_cut(served, window, request, read, written):
+                    raise Failure(
+                        "the request does not fit the model's context window. Give the server a larger one"
+                    )
             return without_reasoning(text), read, written
         except MissingSecret as error:
             raise Failure(str(error)) from None
@@ -124,7 +171,10 @@ class Endpoints:
             return None
         http = self._http(settings)
         try:
-            _, page = await http.send(f"{http.root}/metrics")
+            status, page = await http.send(f"{http.root}/metrics")
+            if status == 400:  # llama.cpp's router has a page for each model that is loaded
+                name = quote((await self.look_up(route)).identity.name)
+                _, page = await http.send(f"{http.root}/metrics?model={name}&autoload=false")
             # vLLM's page is long, and parsing all of it would hold up the event loop.
             lines = "\n".join(line for line in str(page).splitlines() if line.startswith(WAITING_METRICS))
             samples = [each for family in text_string_to_metric_families(lines) for each in family.samples]
@@ -140,7 +190,7 @@ class Endpoints:
 
     def _http(self, route: Route) -> PlainHttp:
         self._session = self._session or aiohttp.ClientSession()
-        return PlainHttp(self._session, route)
+        return PlainHttp(self._session, route, self._patience)
 
     async def _ask(
         self, route: Route, name: str, system: str, prompt: str, max_tokens: int, seconds: float

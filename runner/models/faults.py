@@ -11,13 +11,15 @@ MAX_ANSWER_BYTES = 8 * 2**20
 
 _EMPTY_ACCOUNT = re.compile(
     r"insufficient.(quota|credits|balance)|credit balance|(any|no) credits"
-    r"|specified (workspace )?API usage limit|spend(ing)?.limit|key limit exceeded",
+    r"|specified (workspace )?API usage limit|spend(ing)?.limit|key limit exceeded|budget.(has been )?exceeded",
     re.I,
 )
-_BAD_KEY = re.compile(r"(incorrect|invalid).api.key", re.I)
+# LiteLLM looks up any key but its master key in a database, and says so if it has none.
+_BAD_KEY = re.compile(r"(incorrect|invalid).api.key|no connected db", re.I)
+_NOT_LOADED = re.compile(r"model is not loaded|no models loaded|failed to load model", re.I)
 _MODERATED = re.compile(r"moderation|flagged", re.I)
 _TOO_LONG = re.compile(
-    r"context.(size|length|window|limit)|prompt is too long|maximum (prompt|model) length|request.too.large",
+    r"context.?(size|length|window|limit)|prompt is too long|maximum (prompt|model) length|request.too.large",
     re.I,
 )
 
@@ -77,7 +79,7 @@ def fault_of(address: str, status: int, body: object, key: str | None) -> Fault:
         return Fault(Cause.LOCKED, f"{address} does not allow the request ({detail})")
     if status == 413 or _TOO_LONG.search(text):
         return Fault(Cause.TOO_LONG, f"the prompt is too long for the model ({detail})")
-    if status in (429, 502, 503, 529):
+    if status in (429, 502, 503, 529) or _NOT_LOADED.search(text):
         return Fault(Cause.DOWN, f"{address} is unavailable ({detail})", over_limit=status == 429)
     cause = Cause.BROKE if status >= 500 or status == 408 else Cause.REJECTED
     return Fault(cause, f"{address} answered with an error ({detail})")

@@ -1,7 +1,7 @@
 """Plain HTTP to one route's server."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.request import getproxies
 
@@ -12,6 +12,7 @@ from runner.models.faults import read_within_limit
 from runner.models.servers.base import NoAnswer
 
 LOOKUP_SECONDS = 3
+CONNECT_SECONDS = 5
 
 
 class TooLarge(NoAnswer):
@@ -30,23 +31,28 @@ def decoded(content: bytes) -> Any:
 class PlainHttp:
     session: aiohttp.ClientSession
     route: Route
+    patience: float = LOOKUP_SECONDS  # for a request that gives no limit of its own
+    prefix: str = ""
 
     @property
     def url(self) -> str:
-        return self.route.url
+        return f"{self.root}/v1" if self.prefix else self.route.url
 
     @property
     def root(self) -> str:
-        return self.route.url.removesuffix("/v1")
+        return self.route.url.removesuffix("/v1") + self.prefix
 
-    async def send(self, url: str, body: object = None, seconds: float = LOOKUP_SECONDS) -> tuple[int, Any]:
+    def below(self, path: str) -> "PlainHttp":
+        return replace(self, prefix=f"{self.prefix}/{path}")
+
+    async def send(self, url: str, body: object = None, seconds: float = 0) -> tuple[int, Any]:
         try:
             async with self.session.request(
                 "GET" if body is None else "POST",
                 url,
                 json=body,
                 headers=self._headers(),
-                timeout=aiohttp.ClientTimeout(total=seconds),
+                timeout=aiohttp.ClientTimeout(total=seconds or self.patience, sock_connect=CONNECT_SECONDS),
                 allow_redirects=False,  # the key goes to the configured server only
                 proxy=getproxies().get("https") if self.route.hosted else None,
             ) as response:

@@ -9,6 +9,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
 from runner.config import Route
+from runner.models.servers.table import PROVIDERS
 from runner.run import Failure
 
 CONNECT_SECONDS = 10
@@ -38,7 +39,7 @@ def build_model(route: Route, name: str, http: httpx2.AsyncClient) -> Model:
 
         kind = OpenAIResponsesModel if route.uses_responses else OpenAIChatModel
         return kind(name, provider=OpenAIProvider(openai_client=client))
-    if route.provider == "openrouter":
+    if _is_openrouter(route):
         from pydantic_ai.models.openrouter import OpenRouterModel
         from pydantic_ai.providers.openrouter import OpenRouterProvider
 
@@ -59,6 +60,12 @@ def build_model(route: Route, name: str, http: httpx2.AsyncClient) -> Model:
     return OpenAIChatModel(name, provider=provider)
 
 
+def _is_openrouter(route: Route) -> bool:
+    """Also for a route that gives its address in place of its name."""
+    by_address = route.provider == "openai-compatible" and route.url == PROVIDERS["openrouter"].url
+    return by_address or route.provider == "openrouter"
+
+
 def _anthropic(route: Route, name: str, key: str, http: httpx2.AsyncClient) -> Model:
     try:
         from anthropic import AsyncAnthropic
@@ -72,7 +79,9 @@ def _anthropic(route: Route, name: str, key: str, http: httpx2.AsyncClient) -> M
     return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client))
 
 
-def settings_for(route: Route, priority: int, seconds: float, max_tokens: int | None) -> ModelSettings:
+def settings_for(
+    route: Route, name: str, priority: int, seconds: float, max_tokens: int | None
+) -> ModelSettings:
     # A local model can take many minutes over one answer. Only the job's own timeout bounds that.
     settings: dict[str, Any] = {"timeout": httpx2.Timeout(seconds + 60, connect=CONNECT_SECONDS)}
     # Without a limit Anthropic's answer would be streamed, and an outage hidden under status 200.
@@ -84,10 +93,12 @@ def settings_for(route: Route, priority: int, seconds: float, max_tokens: int | 
         settings["extra_body"] = {"priority": priority}
     if route.reasoning_effort:
         # The common setting is dropped for a model that the library does not know, as local ones often are.
-        common = route.provider in ("anthropic", "openrouter")
+        common = route.provider == "anthropic" or _is_openrouter(route)
         settings["thinking" if common else "openai_reasoning_effort"] = route.reasoning_effort
     if route.hosted and route.provider == "anthropic":
         settings["anthropic_cache"] = True
+    if _is_openrouter(route) and name.removeprefix("~").startswith("anthropic/"):
+        settings["cache"] = True  # its other models cache unasked
     if route.uses_responses:
         settings["openai_store"] = False
     return cast(ModelSettings, settings)

@@ -16,7 +16,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
 from runner.config import MissingSecret
-from runner.models.endpoints import Endpoints, Served
+from runner.models.endpoints import Endpoints, Served, Window
 from runner.models.faults import (
     DETAIL_CHARS,
     Cause,
@@ -29,13 +29,14 @@ from runner.models.faults import (
 from runner.models.plain_http import decoded
 from runner.models.providers import LONGEST_ANSWER, build_model, settings_for, tls_context
 from runner.models.reasoning import without_reasoning
+from runner.models.servers.base import PROBE_SECONDS
 from runner.run import Failure, Run, Stop
 from runner.spec import Outcome, Pin
 from runner.tools.tool import Tool
 
 PATIENCE_SECONDS = 60
-# Ollama cuts a long prompt in silence, so this much of its window is kept for our estimate's error.
-OLLAMA_RESERVE = 0.1
+# Where a long prompt is cut in silence, this much of the window is kept for our estimate's error.
+RESERVE = 0.1
 # A refusal that names the answer's limit is met by halving that, down to here.
 LOWEST_LIMIT = 1000
 # A request that fails so often in a row, each time just after a probe has passed, is itself at fault.
@@ -77,10 +78,12 @@ class Link:
         self.sleep = sleep
         self._run, self._model, self._pin = run, model, pin
         self._answering = False
-        self._cuts_at: int | None = None  # the length at which the server cuts a prompt in silence
+        self._window = Window(0, None)
+        self._sent = b""  # the last request's body
         self._longest: int | None = None  # of an answer, once the server has refused a higher limit
         self._fault: Fault | None = None
-        self._endpoints = Endpoints(run.config)
+        # No one waits for a run, and a busy server that seemed silent would have its model go unchecked.
+        self._endpoints = Endpoints(run.config, PROBE_SECONDS)
         self._http = httpx2.AsyncClient(
             verify=tls_context(),
             trust_env=self.route.hosted,
@@ -135,10 +138,16 @@ class Link:
             else:
                 probes.append(await self._is_ready())
                 answer = await self._send_within_cap(messages, offer, room)
-        if self._cuts_at and answer.usage.input_tokens >= self._cuts_at - 1:
+        if await self._was_cut(answer):
             self._run.progress(answer.usage.input_tokens, answer.usage.output_tokens)
-            raise TooLong("the prompt filled the window, so it was cut")
+            raise TooLong("the server cut the prompt to fit its window")
         return answer
+
+    async def _was_cut(self, answer: ModelResponse) -> bool:
+        if not self.served or self.route.hosted:
+            return False
+        counts = answer.usage.input_tokens, answer.usage.output_tokens
+        return await self._endpoints.was_cut(self.served, self._window, decoded(self._sent), *counts)
 
     async def _giving_up(self, fault: Fault, probes: list[bool]) -> Stop:
         if not fault.may_be_outage:
@@ -172,7 +181,8 @@ class Link:
         self, messages: list[ModelMessage], offer: Offer, room: int | None
     ) -> ModelResponse | Fault:
         spec = self._run.spec
-        settings = settings_for(self.route, spec.priority, spec.options.timeout, room)
+        name = self.served.identity.name if self.served else self.route.model
+        settings = settings_for(self.route, name, spec.priority, spec.options.timeout, room)
         # Hosted reasoning models refuse a temperature, and are steady without one.
         if isinstance(offer, Form) and not self.route.hosted:
             settings["temperature"] = 0
@@ -180,9 +190,7 @@ class Link:
         self._run.progress(0, 0)
         try:
             response = await model_request(
-                build_model(
-                    self.route, self.served.identity.name if self.served else self.route.model, self._http
-                ),
+                build_model(self.route, name, self._http),
                 messages,
                 model_settings=settings,
                 model_request_parameters=_parameters(offer),
@@ -205,6 +213,7 @@ class Link:
         if content is None:
             self._fault = too_large(self.route.address)
             raise httpx2.ReadError(self._fault.reason)
+        self._sent = response.request.content
         response.headers.pop("content-encoding", None)
         response.stream, body = httpx2.ByteStream(content), decoded(content)
         self._fault = fault_in(self.route.address, response.status_code, body, self.route.secret("api_key"))
@@ -212,17 +221,21 @@ class Link:
     async def _look(self) -> None:
         self._run.progress(0, 0)
         served = await self._endpoints.look_up(self._model)
+        self._hold_to_pin(served)
+        served = await self._endpoints.load(served)
+        self._hold_to_pin(served)
         self._answering = bool(served.pin.resolved)
+        if self._answering or not self.served:
+            self.served, self._window = served, await self._endpoints.window(served)
+            reserve = RESERVE if served.identity.server.cuts_in_silence else 0
+            self.window = int(self._window.tokens * (1 - reserve))
+        if self._answering and (not self._pin or served.pin.knows_more_than(self._pin)):
+            self._pin = served.pin
+
+    def _hold_to_pin(self, served: Served) -> None:
         if self._pin and self._pin.drifted_to(served.pin):
             self.served = served
             raise Stop(Outcome.DRIFT, f"{served.pin.route} no longer serves {self._pin.name}")
-        if self._answering or not self.served:
-            self.served = served
-            self.window = await self._endpoints.window(served)
-            if served.identity.server.cuts_in_silence:
-                self._cuts_at, self.window = self.window, int(self.window * (1 - OLLAMA_RESERVE))
-        if self._answering:
-            self._pin = served.pin
 
 
 def _parameters(offer: Offer) -> ModelRequestParameters:

@@ -23,7 +23,9 @@ async def note_result(transaction: Transaction, job: Job, run: Run, result: RunR
         return job
     if result.outcome is Outcome.DRIFT:
         return await _note_drift(transaction, job, served) if run.version == job.version else job
-    if result.outcome is Outcome.OUTAGE and not served.resolved:
+    if result.outcome is Outcome.OUTAGE and (
+        not served.resolved or (job.pin and job.pin.knows_more_than(served))
+    ):
         return job  # an endpoint that is down has not shown that the pinned model is back
     return await _note_served(transaction, job, served)
 
@@ -37,20 +39,25 @@ async def _note_served(transaction: Transaction, job: Job, served: Pin) -> Job:
     if job.drift and job.pin and not job.pin.drifted_to(served):
         # The old model is back, so the next swap is news again, for all of its jobs.
         for group in await _sharing_pin(transaction, job):
-            await transaction.db.bulk.set_pins(group, job.pin, None)
-        return replace(job, drift=None)
+            await transaction.db.bulk.set_pins(group, group.first.pin, None)
+        job = replace(job, drift=None)
+    if job.pin and served.knows_more_than(job.pin) and not job.pin.drifted_to(served):
+        for group in await _sharing_pin(transaction, job):
+            if group.first.pin == job.pin:
+                await transaction.db.bulk.set_pins(group, served, group.first.drift)
+        return replace(job, pin=served)
     return job
 
 
 async def _note_drift(transaction: Transaction, job: Job, served: Pin) -> Job:
     """Tells each owner once for each change, or follows the change where the route says so."""
-    if job.pin is None or job.drift == served or not job.pin.drifted_to(served):
+    if job.pin is None or not _is_news(served, job):
         return job
     route = transaction.settings.runner.models.get(served.route)
     follow = route is not None and route.on_drift == "follow" and served.listed
     sharing = await _sharing_pin(transaction, job)
     affected = [
-        group for group in sharing if group.first.drift != served and group.first.state not in FINISHED
+        group for group in sharing if _is_news(served, group.first) and group.first.state not in FINISHED
     ]
     by_owner: dict[str, list[Alike]] = defaultdict(list)
     for group in affected or [Alike(job, {job.name: job.id})]:
@@ -60,10 +67,14 @@ async def _note_drift(transaction: Transaction, job: Job, served: Pin) -> Job:
         await transaction.outbox.post(
             routes.followed(groups, what) if follow else routes.drifted(groups, what, served)
         )
-    pin, drift = (served, None) if follow else (job.pin, served)
+    drift = None if follow else served
     for group in affected:
-        await transaction.db.bulk.set_pins(group, pin, drift)
-    return replace(job, pin=pin, drift=drift)
+        await transaction.db.bulk.set_pins(group, served if follow else group.first.pin, drift)
+    return replace(job, pin=served if follow else job.pin, drift=drift)
+
+
+def _is_news(served: Pin, job: Job) -> bool:
+    return job.pin is not None and job.pin.drifted_to(served) and not served.agrees_with(job.drift)
 
 
 def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decision | None:
@@ -100,7 +111,8 @@ async def _sharing_pin(transaction: Transaction, job: Job) -> list[Alike]:
     return [
         group
         for group in await transaction.db.bulk.alike(None)
-        if group.first.pin == job.pin
+        if job.pin
+        and job.pin.agrees_with(group.first.pin)
         and group.first.options.worker == job.options.worker
         and route_name(group.first.options.model) == route_name(job.options.model)
     ]

@@ -129,7 +129,7 @@ class Launches:
 async def _without_foreign_plan(executor: Executor, job: Job, spec: RunSpec) -> RunSpec:
     """A rehearsal runs on whatever is served, and another model is to be judged on its own plan."""
     served = await executor.resolve(spec.options.model)
-    return replace(spec, plan=None) if job.pin and job.pin.drifted_to(served) else spec
+    return replace(spec, plan=None) if job.drift or (job.pin and job.pin.drifted_to(served)) else spec
 
 
 async def _stop_when(stopping: asyncio.Event, executor: Executor, run_id: str) -> None:

@@ -163,6 +163,8 @@ class ScriptedModel:
 
     async def _complete(self, http):
         request = Request(await http.json(), dict(http.headers), self.serves, time.time())
+        if request.body.get("_debug_render_only"):  # Ollama's prompt alone
+            return web.json_response({"_debug_info": {"rendered_template": request.text}})
         probe = request.body.get("max_tokens", request.body.get("max_completion_tokens")) == 1
         (self.probes if probe else self.requests).append(request)
         token = "{" if self.enforces_schema and request.schema else "."

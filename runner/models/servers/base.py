@@ -1,18 +1,20 @@
 """The interface of a model server, with what any OpenAI-compatible one does. The others say how they differ."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import PureWindowsPath
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any, Protocol
 from urllib.parse import quote, urlsplit
 
+from runner.models.spelling import short_name
+
 Entry = dict[str, Any]
 
+DEFAULT = "default"  # as a model's name: the one of that name, or else the only one
 PROBE_SECONDS = 30
 LOAD_SECONDS = 300
 # For when neither the server nor the config says.
-HOSTED_WINDOW, UNKNOWN_WINDOW = 128_000, 32_768
+HOSTED_WINDOW, UNKNOWN_WINDOW, SMALL_WINDOW = 128_000, 32_768, 4096
 _WINDOW_KEYS = ("max_model_len", "context_length", "max_context_length", "context_window", "max_input_tokens")
 
 
@@ -31,6 +33,9 @@ class Http(Protocol):
     def root(self) -> str:
         """Where a server keeps the pages that are its own."""
 
+    def below(self, path: str) -> "Http":
+        """The server that this one passes on to under that path."""
+
     async def send(self, url: str, body: object = None, seconds: float = ...) -> tuple[int, Any]: ...
 
     async def page(self, url: str) -> Entry:
@@ -47,6 +52,11 @@ class Identity:
     label: str | None = None
     listed: bool = True
     window: int | None = None
+    behind: str | None = None  # as a pin's
+    unseen: str = ""  # a swap that the server would not tell of
+
+    def backed_by(self, weights: str) -> "Identity":
+        return replace(self, behind=weights, label=short_name(weights), unseen="")
 
 
 class ModelServer:
@@ -71,18 +81,32 @@ class ModelServer:
         """Whether this list of models can only be its own."""
         return False
 
+    async def models(self, http: Http) -> list[Entry]:
+        if not (models := listed(await http.page(f"{http.url}/{self.models_path}"), "data", "id")):
+            raise NoAnswer
+        return models
+
     async def identify(self, http: Http, name: str, models: list[Entry]) -> Identity:
         """Raises `NoAnswer` rather than return half an identity, which would look like another model."""
         entry = self.entry_for(name, {entry["id"]: entry for entry in models})
-        if not entry and name == "default" and len(set(map(self.concrete_name, models))) == 1:
-            entry, name = models[0], models[0]["id"]
+        if not entry and name == DEFAULT and (entry := self.only_model(models)):
+            name = entry["id"]
         # Anthropic and xAI resolve aliases that they do not list.
         entry = entry or await http.page(f"{http.url}/models/{quote(name, safe='')}")
-        if "id" not in entry:
-            return Identity(self, name, listed=False)
+        return self.identity_of(name, entry, models) if "id" in entry else Identity(self, name, listed=False)
+
+    def only_model(self, models: list[Entry]) -> Entry | None:
+        return models[0] if len(set(map(self.concrete_name, models))) == 1 else None
+
+    def identity_of(self, name: str, entry: Entry, models: list[Entry]) -> Identity:
         window = next((entry[key] for key in _WINDOW_KEYS if isinstance(entry.get(key), int)), None)
         concrete = self.concrete_name(entry)
-        return Identity(self, name, concrete, PureWindowsPath(concrete).name, window=window)
+        unseen = f"another model under the name {name}" if concrete == entry["id"] == name else ""
+        return Identity(self, name, concrete, short_name(concrete), window=window, unseen=unseen)
+
+    async def load(self, http: Http, identity: Identity) -> Identity:
+        """For a server that tells more of a model once that is loaded. Raises `NoAnswer`."""
+        return identity
 
     def entry_for(self, name: str, by_id: Mapping[str, Entry]) -> Entry | None:
         return by_id.get(name)
@@ -94,6 +118,10 @@ class ModelServer:
         """The context window that is really loaded, if the server tells."""
         return identity.window
 
+    async def dropped_messages(self, http: Http, request: Entry) -> bool:
+        """Whether it is known to leave a part of this request out, to fit the window."""
+        return False
+
     def request(self, system: str, prompt: str, max_tokens: int, *, hosted: bool) -> tuple[str, Entry]:
         """The path and the body of one plain request."""
         return "chat/completions", {"messages": messages(system, prompt), self.limit_field: max_tokens}
@@ -104,11 +132,18 @@ class ModelServer:
         return text, *tokens_in(answer, "prompt_tokens", "completion_tokens")
 
 
-def listed(page: Entry, key: str, named_by: str) -> list[Entry]:
-    entries = page.get(key)
+def listed(page: object, key: str, named_by: str) -> list[Entry]:
+    entries = within(page, key)
     if not isinstance(entries, list):
         return []
     return [entry for entry in entries if isinstance(entry, dict) and isinstance(entry.get(named_by), str)]
+
+
+def within(value: object, *keys: str) -> Any:
+    """What lies under these keys, one inside the other, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def owners(models: list[Entry]) -> list[object]:

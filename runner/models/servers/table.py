@@ -3,9 +3,12 @@
 from typing import Literal
 
 from runner.models.servers.anthropic import Anthropic
-from runner.models.servers.base import Http, Identity, ModelServer, NoAnswer, listed
+from runner.models.servers.base import Http, Identity, ModelServer
 from runner.models.servers.codex import Codex
+from runner.models.servers.litellm import LiteLLM
 from runner.models.servers.llama_cpp import LlamaCpp
+from runner.models.servers.llama_swap import LlamaSwap
+from runner.models.servers.lm_studio import LMStudio
 from runner.models.servers.mistral import Mistral
 from runner.models.servers.ollama import Ollama
 from runner.models.servers.openai import OpenAI
@@ -27,15 +30,17 @@ PROVIDERS: dict[str, ModelServer] = {
     "ollama": Ollama(),
     "codex": Codex(),
 }
-RECOGNISED = (PROVIDERS["ollama"], LlamaCpp(), VLLM())
+_ENGINES = (LlamaCpp(), VLLM())
+RECOGNISED = (PROVIDERS["ollama"], *_ENGINES, LlamaSwap(_ENGINES), LiteLLM(), LMStudio())
 WAITING_METRICS = tuple(server.waiting_metric for server in RECOGNISED if server.waiting_metric)
 
 
-async def identify(http: Http, provider: ModelServer, name: str) -> Identity:
-    models = listed(await http.page(f"{http.url}/{provider.models_path}"), "data", "id")
-    if not models:
-        raise NoAnswer
+async def identify(http: Http, provider: ModelServer, name: str, *, or_only_model: bool) -> Identity:
+    models = await provider.models(http)
     # A provider mostly names a way to talk, which other servers have too.
     others = () if provider in RECOGNISED else RECOGNISED
     server = next((each for each in others if each.recognises(models)), provider)
-    return await server.identify(http, name, models)
+    found = await server.identify(http, name, models)
+    if not found.listed and or_only_model and (only := server.only_model(models)):
+        return await server.identify(http, only["id"], models)
+    return found

@@ -44,6 +44,31 @@ async def test_it_finds_the_only_model_and_writes_a_private_config(init):
     assert config.path == user_config() and config.path.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
+async def test_when_vllm_restarts_with_another_model_one_alert_try_and_repin_do(init, bot_process):
+    async with ScriptedModel(serves="Qwen/Qwen3-14B") as model:
+        model.name = model.serves
+        await init("--no-matrix", "--model-url", model.url)
+        bot_process.configure(models=tomllib.loads(user_config().read_text())["models"])
+        await bot_process.start()
+
+        async def status_after(command):
+            await bot_process.say(command)
+            return (await bot_process.finished_run(command.split()[1]))["status"]
+
+        for name in ("brief", "news"):
+            await bot_process.say(f"schedule {name} daily 09:00: Say hi.")
+        model.name = model.serves = "Qwen/Qwen3-32B"
+        assert [await status_after("run brief"), await status_after("run news")] == ["skipped_drift"] * 2
+        (alert,) = (await bot_process.say("status"))["status"]["alerts"]
+        assert "now serves Qwen3-32B, not Qwen3-14B" in alert and "`repin all`" in alert
+        assert model.requests == []
+        assert await status_after("try brief") == "ok"
+        await bot_process.say("repin all")
+        assert await status_after("run news") == "ok"
+    assert {request.body["model"] for request in model.requests} == {"Qwen/Qwen3-32B"}
+
+
 async def test_it_asks_again_after_a_wrong_address_key_or_model(init):
     async with ScriptedModel(flavour="catalogue") as model:
         model.api_key, model.others = "right", ["other-model"]

@@ -77,8 +77,20 @@ async def test_another_model_listed_first_or_no_answer_is_no_drift(flavour):
 async def test_a_name_no_longer_listed_is_drift_unless_the_server_ignores_names(flavour):
     async with serving(flavour) as (model, endpoints):
         pin = await endpoints.resolve(None)
-        model.name = "renamed"
+        model.name, model.others = "renamed", ["llama"]
         assert pin.drifted_to(await endpoints.resolve(None)) == (flavour != "llama.cpp")
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+async def test_a_routes_own_name_passes_to_the_only_model_of_its_server(flavour):
+    async with serving(flavour) as (model, endpoints):
+        pin = await endpoints.resolve(None)
+        model.name = "renamed"
+        assert not pin.drifted_to(await endpoints.resolve(None))
+        model.serves = "Qwen3-32B"
+        swapped = await endpoints.resolve(None)
+        assert pin.drifted_to(swapped) and swapped.listed
+        assert (await endpoints.resolve("local/qwen")).listed == (flavour == "llama.cpp")
 
 
 async def test_default_means_the_only_model_of_a_server():
@@ -104,13 +116,13 @@ async def test_a_route_that_is_gone_has_no_address():
 @pytest.mark.parametrize(("configured", "window"), [(None, 32768), (8192, 8192), (99999, 32768)])
 async def test_the_window_is_the_one_loaded_unless_the_config_is_lower(flavour, configured, window):
     async with serving(flavour, context_window=configured) as (_, endpoints):
-        assert await endpoints.window(await endpoints.look_up(None)) == window
+        assert (await endpoints.window(await endpoints.look_up(None))).tokens == window
 
 
 async def test_an_ollama_that_does_not_say_is_taken_to_have_its_small_default_window():
     async with serving("ollama", provider="ollama") as (model, endpoints):
         await model.stop()
-        assert await endpoints.window(await endpoints.look_up(None)) == 4096
+        assert (await endpoints.window(await endpoints.look_up(None))).tokens == 4096
 
 
 @pytest.mark.parametrize("direct", [False, True])
@@ -128,9 +140,9 @@ async def test_an_ollama_cloud_model_has_its_whole_window(monkeypatch, direct):
     }
     async with answering(pages, provider="ollama") as (_, endpoints):
         served = await endpoints.look_up(None)
-        assert await endpoints.window(served) == 262_144
+        assert (await endpoints.window(served)).tokens == 262_144
         pages["/api/show"] = 502
-        assert await endpoints.window(served) == 128_000
+        assert (await endpoints.window(served)).tokens == 128_000
 
 
 @pytest.mark.parametrize("provider", ["openai-compatible", "openai", "anthropic"])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from runner.config import Route
 from tests.support.world import GUEST, HOUR, MINUTE, OWNER
 
@@ -87,3 +89,26 @@ async def test_each_owner_hears_only_of_their_own_jobs(world):
     alerts = {message.user: message.body for message in await world.delivered()}
     assert "private" in alerts[OWNER]
     assert "private" not in alerts[GUEST]
+
+
+async def test_a_pin_learns_what_a_proxy_has_behind_its_name_and_a_swap_there_is_told_once(world):
+    resolve, behind = world.executor.resolve, None
+
+    async def through_a_proxy(model):
+        return replace(await resolve(model), behind=behind, label=behind)
+
+    world.executor.resolve = through_a_proxy
+    await world.say("schedule a every 1h notify=never: x")
+    await world.say("schedule rare monthly 1 09:00: x")
+    await world.advance(MINUTE)
+    for told in (
+        "/m/a.gguf",
+        "a.gguf (1 parameters, 2 bytes)",
+        "/m/b.gguf",
+        "b.gguf (1 parameters, 3 bytes)",
+    ):
+        behind = told
+        await world.advance(HOUR)
+    assert (await world.statuses("a"))[:3] == ["ok", "ok", "skipped_drift"]
+    (alert,) = await world.bodies()
+    assert "2 jobs are skipped" in alert

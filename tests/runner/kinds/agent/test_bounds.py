@@ -161,11 +161,12 @@ async def test_a_limit_above_the_models_longest_answer_is_lowered(job, model):
     assert [request.body["max_tokens"] for request in model.requests[1:]] == [16_000, 8000, 4000, 4000]
 
 
-async def test_an_answer_to_a_prompt_that_filled_ollamas_window_is_not_used(job, model):
+@pytest.mark.parametrize("tokens", [(8192, 5), (8000, 400), (600, 5)], ids=["prompt", "answer", "middle"])
+async def test_an_answer_to_a_prompt_that_ollama_cut_is_not_used(job, model, tokens):
     job.route["provider"] = "ollama"
     model.flavour, model.context_window = "ollama", 8192
     (job.workspace / "log").write_text(LINES)
-    model.script(READ, READ, say("Half read.", tokens=(8192, 5)), "All read.")
+    model.script(READ, READ, say("Half read.", tokens=tokens), "All read.")
     assert (await job.run()).report == "All read."
     assert size(model.requests[3]) < size(model.requests[2])
 

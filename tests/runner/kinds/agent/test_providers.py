@@ -15,10 +15,11 @@ from runner.kinds.agent.replies import reply_fields
 from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
 from runner.models.requests import Link
+from runner.models.servers.table import PROVIDERS
 from runner.spec import Outcome
 from tests.runner.runs import make_spec
 from tests.support.programs import require
-from tests.support.scripted_model import Reply, fail
+from tests.support.scripted_model import Reply, call, fail
 
 SIGNED = "signed-reasoning"
 OPENAI = {
@@ -149,3 +150,25 @@ async def test_a_process_that_was_warmed_ahead_asks_only_for_its_own_run(model, 
 def test_an_empty_model_name_is_refused(name):
     with pytest.raises(ValueError, match="model is empty"):
         Route(base_url="http://127.0.0.1:8000", model=name)
+
+
+@pytest.mark.parametrize("provider", ["openrouter", "openai-compatible"])
+@pytest.mark.parametrize(
+    ("name", "marked"),
+    [
+        ("anthropic/claude-sonnet-4.6", True),
+        ("~anthropic/claude-sonnet-latest", True),
+        ("google/gemini-2.5-pro", False),
+    ],
+)
+async def test_claude_through_openrouter_is_asked_to_cache_all_that_it_has_read(
+    job, model, monkeypatch, provider, name, marked
+):
+    monkeypatch.setattr(PROVIDERS["openrouter"], "url", model.url)
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setenv("https_proxy", "")
+    job.route["provider"], model.name = provider, name
+    model.script(call("list_files"))
+    assert (await job.run()).outcome == Outcome.OK
+    assert [("cache_control" in json.dumps(each.messages[-1])) for each in model.requests] == [marked] * 2
+    assert json.dumps(job.last.body).count("cache_control") <= 4  # Anthropic's limit

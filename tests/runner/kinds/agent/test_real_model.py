@@ -44,7 +44,7 @@ async def test_llama_cpp_tells_its_model_window_readiness_and_queue(job):
     try:
         served = await endpoints.look_up(None)
         assert "smollm2" in served.pin.name.lower()
-        assert await endpoints.window(served) == 8192
+        assert (await endpoints.window(served)).tokens == 8192
         assert await endpoints.trouble(None, served.pin) is None
         assert await endpoints.waiting("local") == 0
     finally:

@@ -1,0 +1,49 @@
+"""A run's link to a route, without the agent, whose prompt a real model would take long to read."""
+
+from contextlib import aclosing
+
+from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
+
+from runner.config import RunnerConfig
+from runner.kinds.traits import Kind
+from runner.models.endpoints import Endpoints
+from runner.models.requests import Link
+from runner.run import Run
+from runner.spec import RunSpec
+
+
+def config_of(route):
+    return RunnerConfig(data_dir="unused", models={"local": route}, agent={"outage_waits": [0, 0]})
+
+
+def link_to(route, pin=None, model=None):
+    config = config_of(route)
+    spec = RunSpec(
+        run_id="r", fire_id="f", job_id="j", job_name="j", kind=Kind.AGENT, task="", tz="UTC", due_at=0
+    )
+    run = Run(
+        spec=spec,
+        config=config,
+        workspace=config.data_dir,
+        hidden=(),
+        served=None,
+        mask=str,
+        progress=lambda *_: None,
+    )
+    return aclosing(Link(run, model, pin))
+
+
+async def resolve(route, model=None):
+    """As when a job is made, which loads nothing."""
+    endpoints = Endpoints(config_of(route), patience=60)
+    try:
+        return await endpoints.resolve(model)
+    finally:
+        await endpoints.close()
+
+
+def turns(*texts):
+    return [
+        ModelResponse([TextPart(text)]) if place % 2 else ModelRequest([UserPromptPart(text)])
+        for place, text in enumerate(texts)
+    ]
