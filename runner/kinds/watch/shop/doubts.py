@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from runner.kinds.watch.shop.tags import BESIDE_LINES, LEAD, LIKELY, NOTABLE, Tag
 
-_DEEPEST_CUT = Decimal("0.3")  # less than this share of a price is a fee or an instalment, not a sale
+_DEEPEST_CUT = Decimal("0.35")  # a smaller share of a price is a fee or one of three payments, not a sale
 _HIGHEST_TAX = Decimal("1.3")
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from runner.kinds.watch.shop import doubts
 from runner.kinds.watch.shop.offers import Offer, stated_offers
 from runner.kinds.watch.shop.regions import Regions
-from runner.kinds.watch.shop.stock import Shown, shown_stock
+from runner.kinds.watch.shop.stock import Shown, shown_stock, stock_in
 from runner.kinds.watch.shop.tags import BESIDE_LINES, LEAD, LIKELY, POSSIBLE, Tag, price_tags
 from runner.kinds.watch.wording import figure
 from runner.web.page import Page
@@ -159,6 +159,7 @@ class Product:
         return self._weighed(price, doubts.against_seen(best, self._asked), stands=stands)
 
     def _weighed(self, price: Price, rivals: list[Tag], *, stands: bool = True) -> Price:
+        rivals = [tag for tag in rivals if price.sold_out or not self._is_gone(tag)]
         if stands and not rivals:
             return price
         # The owner can pick only what is listed.
@@ -166,6 +167,11 @@ class Product:
         near = (tag for tag in self._tags if not tag.elsewhere or self._is_under_name(tag))
         more = [tag for tag in near if tag.weight > bar and not (tag.former or tag.aside)]
         return replace(price, sure=False, rivals=self._distinct([*rivals, *more], price))
+
+    def _is_gone(self, tag: Tag) -> bool:
+        """Whether it is the price of a variant that cannot be bought."""
+        stated = {offer.available for offers in self._stated for offer in offers if tag.value in offer.values}
+        return stated == {False} or stock_in(self._regions.lines[tag.line].text) is False
 
     @staticmethod
     def _distinct(tags: list[Tag], price: Price) -> tuple[Tag, ...]:
