@@ -67,7 +67,7 @@ class Server:
             )
         async with asyncio.timeout(START_SECONDS):
             while self._process.poll() is None:
-                with suppress(aiohttp.ClientError):
+                with suppress(aiohttp.ClientError, AssertionError):  # llama.cpp answers 503 at first
                     return await self._ask("/v1/models")
                 await asyncio.sleep(0.1)
         raise AssertionError(log.read_text())
