@@ -13,6 +13,7 @@ Every attempt at a fire continues from it. Each record has a `type`, the `run` t
     started     the next call is about to be executed
     asked       the next call waits for the owner
     decided     the owner approved, denied or answered
+    illusion    the sandbox misled the next call, or threw its output away
     result      the next call is over
     spent       what a coding agent's own requests cost
     notes       the job's notes, as the run changed them

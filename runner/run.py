@@ -36,6 +36,15 @@ class Ending:
     over_limit: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Illusion:
+    """The sandbox kept a command from doing what it meant to, whatever its exit code."""
+
+    text: str  # with the setting that cures it
+    place: str = ""  # the path that it is about
+    lost: str = ""  # the name of a file that was thrown away
+
+
 class Failure(Exception):
     """Something expected went wrong. From a tool, the model is told; from elsewhere, it ends the run."""
 
@@ -63,6 +72,7 @@ class Run:
     # A sign of life for `idle`, with the tokens spent since the last, so that a killed run is counted.
     progress: Callable[[int, int], None]
     is_held: Callable[[], bool] = lambda: False  # a token cap is reached, so no request may follow
+    on_illusion: Callable[[Illusion], None] = lambda _: None
     approved: bool = False  # True only for the one tool call that the owner approved
 
     @property

@@ -11,6 +11,7 @@ from typing import Literal, Protocol
 from runner.kinds.traits import Kind
 from runner.learnt import Learnt, News
 from runner.models.spelling import has_size, same_weights
+from runner.words import plural
 
 EXCERPT_CHARS = 8_000
 NO_BUDGET = 0
@@ -223,6 +224,13 @@ class RunResult:
     only_model: bool = False  # the `outage` is of its model, on a server that answers
     over_limit: bool = False  # its request was refused for a limit of rate or credit
     deleted: int = 0  # files that this run deleted, and `revert` brings back
+    dropped: int = 0  # commits, likewise
+
+    @property
+    def losses(self) -> str:
+        """In words, or empty."""
+        counts = {"file": self.deleted, "commit": self.dropped}
+        return " and ".join(plural(count, noun) for noun, count in counts.items() if count)
 
 
 @dataclass(frozen=True, slots=True)

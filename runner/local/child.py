@@ -111,7 +111,7 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     processes.kill_own_descendants()
     if ending.outcome is Outcome.HELD:
         ending = replace(ending, report="")  # the same run will write it
-    appendix, deleted = snapshot.finish(spec, config.data_dir)
+    appendix, deleted, dropped = snapshot.finish(spec, config.data_dir)
     result = conclude(
         ending,
         files.report(spec.run_id),
@@ -121,7 +121,7 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     )
     with suppress(OSError):
         files.output.unlink()
-    reporter.finish(replace(result, served=result.served or order.served, deleted=deleted))
+    reporter.finish(replace(result, served=result.served or order.served, deleted=deleted, dropped=dropped))
     return EXIT_CODES.get(result.outcome, EXIT_ERROR)
 
 

@@ -234,13 +234,14 @@ class LocalExecutor:
                 repositories.undo_redirection(git)
             ending = replace(ending, report=runner_of(spec.kind).so_far(run))
             files.output.unlink(missing_ok=True)
-        appendix, deleted = snapshot.finish(spec, config.data_dir)
+        appendix, deleted, dropped = snapshot.finish(spec, config.data_dir)
         result = replace(
             conclude(ending, files.report(spec.run_id), masker(config), appendix),
             outcome=ending.outcome,
             reason=ending.reason,
             served=order.served,
             deleted=deleted,
+            dropped=dropped,
             tokens_in=known.tokens_in,
             tokens_out=known.tokens_out,
         )

@@ -1,15 +1,17 @@
-"""What a command's own text shows that it would ask of the sandbox, meaning the machine."""
+"""What a command's text, or its errors, show that it asks of the sandbox, meaning the machine."""
 
+import glob
 import os
 import re
-from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
 
-from runner.run import Run
-from runner.sandbox.discarded import is_programs_own
-from runner.sandbox.hints import grant, no_network, unconfine
-from runner.sandbox.view import Access, View
+from runner.run import Illusion, Run
+from runner.sandbox.hints import grant, no_network, path_hint, unconfine, wanted_by
+from runner.sandbox.reading.home import is_dotted, is_programs_own
+from runner.sandbox.reading.steps import Reading, Step
+from runner.sandbox.reading.uses import REMOTE, How, Use, is_known, uses, uses_in_code
+from runner.sandbox.view import KERNELS, Access, View
 from runner.workspace.folder import real, within
 
 
@@ -21,15 +23,14 @@ class Topic(Enum):
     NETWORK = "network"
 
 
-# With these, a path that is out of sight is no error, but looks empty or absent.
-_TAKE_ABSENCE_QUIETLY = {"du", "ls", "find", "tree", "rm", "test", "[", "[[", "stat", "tar", "rsync"}
-_BEFORE_A_PROGRAM = {"if", "elif", "while", "until", "then", "else", "do", "!", "{", "time", "nice", "$"}
-_BEFORE_A_PROGRAM |= {"timeout", "ionice", "env", "export", "local"}
-_BEFORE_NO_PATH = {"=", "==", "!=", "--exclude", "-path", "-C"}
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*['"]?(\w+)['"]?([^\n]*)\n(?:.*?\n)??\t*\1$""", re.S | re.M)
-_MOST_VALUES = 100
-_VARIABLE = re.compile(r"(?:(~)(?=/|$)|\$(\w+)|\$\{(\w+)\})(.*)", re.S)
-_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\\.|[^\s;&|()`<>'"\\])+|[;&|()`\n]|[<>]+&?\s*[^\s;&|()`]*""", re.S)
+# Where scripts and programs try their luck for settings and for other programs.
+_TRIED = [
+    Path(name) for name in ("/etc", "/opt", "/run", "/sys", "/snap", "/var/lib", "/var/cache", "/.dockerenv")
+]
+_REMOTE = re.compile(rf"\b(?:{'|'.join(sorted(REMOTE))})\s")
+_COMPLAINT = re.compile(
+    r"no such file|not found|read-only file system|nonexistent|cannot open|can't open", re.I
+)
 _DIRECT = {
     Topic.DISKS: re.compile(
         r"/proc/(?:self/)?mount(?:s|info)\b|/etc/mtab\b|\bdisk_partitions\("
@@ -48,60 +49,97 @@ def cannot_see(run: Run, what: str, topic: Topic) -> str:
     return f"{what} cannot see the machine's {topic.value} from the sandbox. {unconfine(run)}"
 
 
-def misleading(run: Run, view: View, command: str, *, net: bool) -> str:
-    """Why a command's own text shows that its answer would be of the sandbox. Empty if it does not."""
-    if re.search(r"\b(?:ssh|docker|podman|kubectl)\s", command):
-        return ""  # its words may be meant for another machine
-    for topic, pattern in _DIRECT.items():
+def misleading(run: Run, view: View, reading: Reading, *, net: bool, typed: bool) -> Illusion | None:
+    """Why a command's text shows that its answer would be of the sandbox."""
+    command = reading.texts[0]
+    for topic, pattern in _DIRECT.items() if not _REMOTE.search(command) else ():
         if (found := pattern.search(command)) and not (topic is Topic.NETWORK and net):
-            return cannot_see(run, found[0], topic)
-    for program, path in _paths_looked_at(command):
-        if _is_out_of_sight(run, view, path) or (program == "du" and view.mounts.get(path) == Access.SCRATCH):
-            key = "write" if program == "rm" else "read"
-            return f"The sandbox does not show {path}. {grant(run, key, path)}"
-    return ""
+            return Illusion(cannot_see(run, found[0], topic))
+    sight = _Sight(run, view, typed=typed)
+    for step in reading.steps:
+        if found_use := next(filter(sight.misleads, uses(step)), None):
+            return _advice(run, found_use)
+        sight.after(step)
+    code = () if _REMOTE.search(command) else uses_in_code(reading)
+    return next((_advice(run, use) for use in code if sight.misleads(use)), None)
 
 
-def _is_out_of_sight(run: Run, view: View, path: Path) -> bool:
+def passed_over(run: Run, view: View, reading: Reading, errors: str) -> Illusion | None:
+    """What the errors of a command that ended well show that it went without."""
+    if run.spec.rehearsal or _REMOTE.search("\n".join(reading.texts)):
+        return None
     home = real(Path.home())
-    if view.shows(path) or within(path, (Path("/dev"), Path("/proc"), *run.hidden)):
-        return False
-    if path.is_relative_to(home):
-        return os.path.lexists(path) and (path == home or not is_programs_own(path, home))
-    return os.path.lexists(path) and not path.is_relative_to("/tmp")
+    complaints = "\n".join(filter(_COMPLAINT.search, errors[-4000:].splitlines()))
+    for path, key in wanted_by(complaints, reading):
+        if (
+            is_programs_own(path, home)
+            or within(path, _TRIED)
+            or not (key == "write" or os.path.lexists(path))
+        ):
+            continue
+        in_passing = view.access(path) is Access.SCRATCH and not path.is_relative_to(home)
+        if not in_passing and (text := path_hint(run, view, path, key)):
+            return Illusion(text, str(path))
+    return None
 
 
-def _paths_looked_at(command: str) -> Iterator[tuple[str, Path]]:
-    """Each whole path that is given to a program which takes absence quietly, up to its first wildcard."""
-    values = {"~": [str(Path.home())], "HOME": [str(Path.home())]}
-    if not re.search(r"\b(?:ba)?sh\b[^\n]*<<", command):
-        command = _HERE_DOCUMENT.sub(r"\2", command)
-    program = previous = looped = ""
-    for word in _WORD.findall(command):
-        texts = []
-        if word in ";&|()`\n":
-            program = looped = ""
-        elif not program and "=" in word:
-            name, _, value = word.partition("=")
-            values[name] = _expanded(value, values)
-        elif not program:
-            # Options and numbers here are those of `timeout` and the like.
-            is_program = word not in _BEFORE_A_PROGRAM and not re.match(r"-|[\d.]+[smhd]?$", word)
-            program = word.rpartition("/")[2] if is_program else ""
-        elif program == "for" and not looped:
-            looped, values[word] = word, []
-        elif program == "for":  # its words may be anything, such as a site's paths, but for wildcards
-            values[looped] += _expanded(word, values)
-            texts = [text for text in _expanded(word, values) if "*" in text]
-        elif program in _TAKE_ABSENCE_QUIETLY and previous not in _BEFORE_NO_PATH:
-            texts = _expanded(word, values)
-        yield from ((program, real(Path(re.sub(r"[^/]*[*?[].*", "", text)))) for text in texts)
-        previous = word
+def _advice(run: Run, use: Use) -> Illusion:
+    path = use.path if use.how is not How.WRITES or os.path.lexists(use.path) else use.path.parent
+    key = "write" if use.how in (How.WRITES, How.REMOVES) else "read"
+    other = ", or write if it writes there" if use.how is How.NAMES else ""
+    return Illusion(f"The sandbox does not show {path}. {grant(run, key, path)}{other}", str(path))
 
 
-def _expanded(word: str, values: dict[str, list[str]]) -> list[str]:
-    """The whole paths that a word is known to stand for."""
-    texts = [text := re.sub("['\"]", "", word)]
-    if found := _VARIABLE.fullmatch(text):
-        texts = [value + found[4] for value in values.get(found[1] or found[2] or found[3], [])]
-    return [text for text in texts if text.startswith("/") and "$" not in text][:_MOST_VALUES]
+class _Sight:
+    """Follows a command step by step, since what it has put into a scratch folder itself is no illusion."""
+
+    def __init__(self, run: Run, view: View, *, typed: bool) -> None:
+        self._run, self._view, self._typed, self._home = run, view, typed, real(Path.home())
+        self._made: list[Path] = []
+        self._busy = False  # a program has run that may have written anywhere
+
+    def after(self, step: Step) -> None:
+        if not is_known(step):
+            self._busy = True
+            self._made += [step.folder] if step.folder and not self._view.shows(step.folder) else []
+
+    def misleads(self, use: Use) -> bool:
+        view, path, how = self._view, use.path, use.how
+        scratch = view.access(path) is Access.SCRATCH
+        if view.shows(path) or within(path, self._run.hidden) or (within(path, KERNELS) and not scratch):
+            return False
+        on_the_way = use.step.program in ("cd", "pushd") or "$" in use.pattern
+        if on_the_way and how is not How.WRITES and any(each.is_relative_to(path) for each in view.mounts):
+            return False
+        if scratch:
+            return self._misleads_in_scratch(use)
+        if how in (How.PROBES, How.NAMES) and use.step.in_file and within(path, _TRIED):
+            return False
+        if how is How.WRITES:  # it would fail, but the command may go on and end well
+            place = path if os.path.lexists(path) else path.parent
+            return self._typed and not use.step.in_file and place != Path("/") and os.path.lexists(place)
+        return self._is_there(use)
+
+    def _misleads_in_scratch(self, use: Use) -> bool:
+        path, how, home = use.path, use.how, self._home
+        shared = not path.is_relative_to(home) or home == Path("/tmp")
+        passing = shared or is_programs_own(path, home)
+        if how is How.WRITES or (how is How.NAMES and (passing or path == home)):
+            self._made.append(path)
+            return False
+        if any(made.is_relative_to(path) or path.is_relative_to(made) for made in self._made):
+            return False
+        if path in self._view.mounts and use.pattern in ("", "*"):
+            return how is not How.PROBES or bool(use.pattern)
+        if not passing and not (self._busy and is_dotted(path, home) and how is not How.SURVEYS):
+            return self._is_there(use)
+        if self._busy or not self._typed:
+            return False
+        if use.pattern:
+            return "$" not in use.pattern and any(glob.iglob(use.pattern, root_dir=path))  # noqa: PTH207 (takes any pattern)
+        tells = (How.SURVEYS, How.READS, How.PROBES) if shared else (How.SURVEYS, How.READS)
+        return how in tells and os.path.lexists(path)
+
+    def _is_there(self, use: Use) -> bool:
+        """A model gets the same answer either way, and so does not learn which."""
+        return os.path.lexists(use.path) if self._typed else use.how is not How.NAMES

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.sandbox.inside import OWN_FOLDER
-from runner.sandbox.view import Access, View, system_paths
+from runner.sandbox.view import SHARED_MEMORY, Access, View, system_paths
 
 NOT_INSTALLED = "bubblewrap is not installed: scripts run unconfined, and agents ask first"
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
@@ -45,7 +45,7 @@ def complaint(bwrap: str) -> str | None:
     """What it says when it is tried, if it fails."""
     with ExitStack() as stack:
         descriptor = _pin(Path("/usr"), stack)
-        mounts = [*_system(system_paths()), "--ro-bind-fd", str(descriptor), "/usr", *_kernel(2**20)]
+        mounts = [*_system(system_paths()), "--ro-bind-fd", str(descriptor), "/usr", *_kernel()]
         command = [bwrap, *_ISOLATION, *mounts, "/bin/sh", "-c", ":"]
         trial = subprocess.run(command, capture_output=True, text=True, pass_fds=[descriptor])
     return (trial.stderr.strip() or f"exit code {trial.returncode}") if trial.returncode else None
@@ -68,7 +68,9 @@ def wrapper(
         if Path("/") not in view.mounts:
             words += _system(view.system)
             sealed.append("/")
-        for path, access in sorted(view.mounts.items()):
+        for path, access in sorted(view.mounts.items(), key=_in_order):
+            if path == SHARED_MEMORY:
+                words += _kernel()
             if access == Access.SCRATCH:
                 words += _scratch(path, scratch_bytes)
             elif access != Access.HIDDEN:
@@ -83,7 +85,6 @@ def wrapper(
         for link, target in _links_to_make(view):
             words += ["--symlink", str(target), str(link)]
         words += [
-            *_kernel(scratch_bytes),
             *_scratch(OWN_FOLDER, _OWN_FOLDER_BYTES),
             *more,
         ]
@@ -97,6 +98,11 @@ def wrapper(
 def _scratch(path: Path, size: int) -> list[str]:
     limit = ["--size", str(size)] if limits_sizes(program() or "bwrap") else []
     return [*limit, "--tmpfs", str(path)]
+
+
+def _in_order(mount: tuple[Path, Access]) -> tuple[bool, Path]:
+    """The sandbox's own /dev covers whatever was there, so what lies in it comes last."""
+    return mount[0].is_relative_to(SHARED_MEMORY), mount[0]
 
 
 def _links_to_make(view: View) -> Iterator[tuple[Path, Path]]:
@@ -116,12 +122,12 @@ def _system(paths: list[Path]) -> list[str]:
     return words
 
 
-def _kernel(scratch_bytes: int) -> list[str]:
+def _kernel() -> list[str]:
     controls = _KERNEL_CONTROLS if os.geteuid() == 0 else ()
     return [
         *("--proc", "/proc"),
         *(word for path in controls for word in ("--ro-bind-try", path, path)),
-        *("--dev", "/dev", *_scratch(Path("/dev/shm"), scratch_bytes)),
+        *("--dev", "/dev"),
     ]
 
 

@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from runner.config import RunnerConfig
-from runner.run import Failure, NeedsApproval, Run
+from runner.run import Failure, Illusion, NeedsApproval, Run
 from runner.sandbox import bubblewrap, discarded, git_identity, repositories
-from runner.sandbox.blind_spots import misleading
+from runner.sandbox.blind_spots import misleading, passed_over
 from runner.sandbox.environment import command_environment
 from runner.sandbox.hints import hint
 from runner.sandbox.inside import Inside, file_in_memory
 from runner.sandbox.limits import Execution
 from runner.sandbox.machine import Machine
-from runner.sandbox.view import Access, View
+from runner.sandbox.reading.deleting import cannot_delete
+from runner.sandbox.reading.steps import Reading
+from runner.sandbox.view import SHARED_MEMORY, Access, View
 from runner.words import one_line
+from runner.workspace import snapshot
 from runner.workspace.folder import real, settings_of
 
 if TYPE_CHECKING:
@@ -110,20 +113,29 @@ async def run_command(
         gateway = Gateway(run, allowed)
         environment |= gateway.routes.variables
 
-    execution = Execution(needs.stdin, on_output)
+    by_a_model = needs.is_agent or not typed_by_operator
+    execution = Execution(needs.stdin, on_output, spares_disk=by_a_model)
     words = [SHELL, "-c", command]
-    misled = ""
+    reading = Reading(command, run.workspace, environment, lambda path: bool(view and view.is_the_jobs(path)))
+    misled = machine = None
+    if view and not needs.is_agent:
+        machine = Machine(run, view, reading, environment, net=net, typed=typed_by_operator)
+        misled = misleading(run, view, reading, net=net, typed=typed_by_operator)
+    if misled and typed_by_operator:
+        return Completed(1, "", "", run.mask(misled.text), "", misled=True)
     if view:
-        machine = (
-            None if needs.is_agent else Machine(run, view, environment, net=net, typed=typed_by_operator)
+        granted = [value for name, value in environment.items() if name != "PATH"]
+        texts = [*reading.texts, *granted] if machine else []
+        lost = await _run_sandboxed(
+            run, execution, words, environment, view, machine, gateway, texts, net=net, nests=needs.nests
         )
-        if machine and typed_by_operator and (misled := misleading(run, view, command, net=net)):
-            return Completed(1, "", "", misled, "", misled=True)
-        misled = await _run_sandboxed(
-            run, execution, words, environment, view, machine, gateway, net=net, nests=needs.nests
-        )
-        # A model reads the refusal in the output, and its command may have done without.
-        misled = misled or (machine.refusal if machine and typed_by_operator else "")
+        snapshot.settle(run, deletes=not cannot_delete(command, environment, view.is_writable))
+        refused = Illusion(machine.refusal) if machine and machine.refusal else None
+        if execution.exit_code:  # its own error says more, unless a model may pass over that
+            misled = (lost if by_a_model else None) or refused
+        else:
+            errors = as_text(execution.stderr) if machine else ""
+            misled = lost or refused or misled or passed_over(run, view, reading, errors)
     else:
         await execution.run(words, run.workspace, environment, (), None if unconfined else run.config.sandbox)
 
@@ -133,19 +145,20 @@ async def run_command(
             execution.exit_code or 1, stdout, stderr, f"It was stopped: {execution.exceeded}", ""
         )
     if gateway and not execution.exit_code:
-        misled = misled or (gateway.illusion if typed_by_operator else "")
+        misled = misled or (Illusion(gateway.illusion) if typed_by_operator and gateway.illusion else None)
         # It may have done without, as a program does without its check for updates.
         if gateway.refusal:
             stderr = f"{stderr}\n{gateway.refusal}\n".lstrip("\n")
     if misled:
-        return Completed(execution.exit_code, stdout, stderr, run.mask(misled), "", misled=True)
+        run.on_illusion(misled)
+        return Completed(execution.exit_code, stdout, stderr, run.mask(misled.text), "", misled=True)
     if not execution.exit_code:
         return Completed(0, stdout, stderr, "", "")
     if view and not stdout and stderr.startswith("bwrap: ") and (why := bubblewrap.check()):
         raise Failure(why)
     said = run.mask(stderr.strip() or stdout.strip())
     advice = run.mask(gateway.advice(said)) if gateway else ""
-    advice = advice or hint(run, command, said, environment, view, allowed)
+    advice = advice or hint(run, reading, said, environment, view, allowed)
     return Completed(execution.exit_code, stdout, stderr, advice, one_line(said.rpartition("\n")[2], 200))
 
 
@@ -157,20 +170,19 @@ async def _run_sandboxed(
     view: View,
     machine: Machine | None,
     gateway: "Gateway | None",
+    said: list[str],
     *,
     net: bool,
     nests: bool,
-) -> str:
+) -> Illusion | None:
     """Returns what is to be said of output that was thrown away, if there was any."""
-    home, held = real(Path.home()), None
+    scratch = {real(Path.home()), SHARED_MEMORY} - {Path("/tmp")}
+    held: dict[Path, int] = {}
 
     async def attend(exited: asyncio.Event) -> None:
-        nonlocal held
         if await inside.reach(exited):
-            held = (
-                inside.hold(home)
-                if view.mounts.get(home) == Access.SCRATCH and home != Path("/tmp")
-                else None
+            held.update(
+                (root, inside.hold(root)) for root in scratch if view.mounts.get(root) == Access.SCRATCH
             )
             if machine:
                 machine.listen(inside, stack)
@@ -199,7 +211,9 @@ async def _run_sandboxed(
                 repositories.undo_redirection(git)
         if gateway:
             await gateway.drain()
-        return "" if held is None or execution.exit_code else discarded.complaint(run, view, home, held)
+        await inside.emptied()
+        complaints = (discarded.complaint(run, view, *each, said) for each in sorted(held.items()))
+        return next(filter(None, complaints), None)
 
 
 def _permit(run: Run, command: str, typed_by_operator: bool) -> None:

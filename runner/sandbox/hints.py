@@ -3,11 +3,14 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 from runner.run import Run
-from runner.sandbox.view import Access, View
+from runner.sandbox.reading.steps import Reading
+from runner.sandbox.reading.uses import How, uses
+from runner.sandbox.view import KERNELS, Access, View
 from runner.workspace.folder import real, within
 
 _NO_NETWORK = re.compile(
@@ -20,22 +23,24 @@ _NETWORK_PROGRAM = re.compile(r"(?:^|[\s;|&(])(?:curl|wget|ssh|scp|ping|nc|gh|di
 _PATH = re.compile(r"(?<![\w./:])~?/[\w.+@/-]+")
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b|(?<=\$)\w+|(?<=\$\{)\w+")
 _NOT_FOUND = re.compile(r"([\w.+-]+): (?:command )?not found")
+_WRITING = re.compile(r"read-only file system|cannot (?:create|touch|remove)|for writing", re.IGNORECASE)
 _SHELL_VARIABLES = {"PWD", "OLDPWD", "SHLVL", "SHELL", "_"}
 
 
 def hint(
     run: Run,
-    command: str,
+    reading: Reading,
     output: str,
     given: Mapping[str, str],
     view: View | None,
     net: bool | tuple[str, ...],
 ) -> str:
+    command = reading.texts[0]
     text = f"{output[-4000:]}\n{command}"
     offline = no_network(run)
     if view and net is not True and _NO_NETWORK.search(text):
         return offline
-    found = (view and _path_hint(run, text, view)) or _variable_hint(run, text, given)
+    found = (view and _paths_hint(run, output[-4000:], view, reading)) or _variable_hint(run, text, given)
     # A quiet `curl -s` fails without a word.
     return found or (offline if view and not net and _NETWORK_PROGRAM.search(command) else "")
 
@@ -70,26 +75,54 @@ def _allow(run: Run, setting: str) -> str:
     return f"To allow it, add {setting} to {where}"
 
 
-def _path_hint(run: Run, text: str, view: View) -> str:
-    read_only = "read-only file system" in text.lower()
+def wanted_by(errors: str, reading: Reading) -> Iterator[tuple[Path, str]]:
+    """Each path that the errors name, and the setting that it needs. One line's cause says nothing of another's."""
+    named = [use for step in reading.steps for use in uses(step)]
+    written = [use.path for use in named if use.how in (How.WRITES, How.REMOVES)]
+    for line in errors.splitlines():
+        for program in filter(None, map(shutil.which, _NOT_FOUND.findall(line))):
+            yield Path(program).parent, "read"
+        paths, writing = _paths_in(line), _WRITING.search(line)
+        for path in paths:
+            if writing:  # `mkdir -p` names the first folder that it could not make
+                yield next((each for each in written if each.is_relative_to(path)), path), "write"
+            else:
+                yield path, "write" if path in written else "read"
+        if writing and not paths:
+            yield from ((path, "write") for path in written)
+            yield from ((use.path, "write") for use in named if use.how is How.NAMES)
+
+
+def _paths_in(text: str) -> list[Path]:
+    return [real(Path.home() / word[2:] if word[0] == "~" else Path(word)) for word in _PATH.findall(text)]
+
+
+def path_hint(run: Run, view: View, path: Path, key: str) -> str:
+    """Empty if the sandbox is not what is in the way."""
+    # What is about to be created is judged by its folder.
+    place = real(path if os.path.lexists(path) else path.parent)
+    if within(place, (*run.hidden, *KERNELS)) or not os.path.lexists(place):
+        return ""
+    if place == Path("/") or view.mounts.get(place) == Access.SCRATCH or within(place, view.system):
+        return ""
+    if not view.shows(place):
+        return f"The sandbox does not show {place}. {grant(run, key, place)}"
+    if key == "write" and view.access(place) == Access.READ:
+        return f"{place} is read-only in the sandbox. {grant(run, key, place)}"
+    return ""
+
+
+def _paths_hint(run: Run, output: str, view: View, reading: Reading) -> str:
+    read_only, command = "read-only file system" in output.lower(), reading.texts[0]
     if read_only and run.spec.rehearsal:
         return "A rehearsal cannot write"
-    if re.search(r"\.git/(?:hooks|config)", text):
+    if re.search(r"\.git/(?:hooks|config)", f"{output}\n{command}"):
         return "Git's hooks and config are read-only in the sandbox"
-    programs = filter(None, map(shutil.which, _NOT_FOUND.findall(text)))
-    named = [Path.home() / word[2:] if word[0] == "~" else Path(word) for word in _PATH.findall(text)]
-    for path in (*(Path(program).parent for program in programs), *named):
-        # What is about to be created is judged by its folder.
-        place = real(path if os.path.lexists(path) else path.parent)
-        if within(place, (*run.hidden, Path("/dev"), Path("/proc"))) or not os.path.lexists(place):
-            continue
-        if place == Path("/") or view.mounts.get(place) == Access.SCRATCH or within(place, view.system):
-            continue
-        if not view.shows(place):
-            return f"The sandbox does not show {place}. {grant(run, 'write' if read_only else 'read', place)}"
-        if read_only and view.access(place) == Access.READ:
-            return f"{place} is read-only in the sandbox. {grant(run, 'write', place)}"
-    return "Only the workspace is writable in the sandbox" if read_only else ""
+    # A quiet command names nothing in its errors.
+    unseen = [path for path in _paths_in(command) if not view.shows(path)]
+    quiet = wanted_by("\n".join(map(str, unseen)), reading)
+    hints = (path_hint(run, view, path, key) for path, key in chain(wanted_by(output, reading), quiet))
+    return next(filter(None, hints), "Only the workspace is writable in the sandbox" if read_only else "")
 
 
 def _variable_hint(run: Run, text: str, given: Mapping[str, str]) -> str:

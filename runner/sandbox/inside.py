@@ -7,6 +7,8 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import psutil
+
 from runner.run import Failure
 
 # Only a sandbox that is fully set up has this folder.
@@ -34,6 +36,7 @@ class Inside:
         self.words = ["--info-fd", str(news), "--block-fd", str(gate)]
         self.descriptors = [news, gate]
         self._root = Path()
+        self._first: psutil.Process | None = None
 
     async def reach(self, exited: asyncio.Event) -> bool:
         """Waits for the sandbox to be set up. False if that failed."""
@@ -44,16 +47,23 @@ class Inside:
             try:
                 self._root = Path(f"/proc/{json.loads(news)['child-pid']}/root")
                 self.path(OWN_FOLDER).stat()
+                self._first = psutil.Process(int(self._root.parent.name))
                 return True
             except PermissionError:
                 if (refusals := refusals + 1) > _REFUSALS:
                     raise Failure(
                         f"the system does not let the bot read its sandbox at {self._root}"
                     ) from None
-            except (ValueError, OSError):
+            except (ValueError, OSError, psutil.Error):
                 pass
             await asyncio.sleep(_LOOK_EVERY)
         return False
+
+    async def emptied(self) -> None:
+        """Its first process is the last to go, a moment after the command."""
+        with suppress(psutil.Error):
+            while self._first and self._first.is_running() and self._first.status() != psutil.STATUS_ZOMBIE:
+                await asyncio.sleep(_LOOK_EVERY)
 
     def path(self, path: Path) -> Path:
         """A path of the sandbox as seen from here, for as long as the sandbox lives."""

@@ -17,6 +17,8 @@ from subprocess import DEVNULL, PIPE
 from runner.run import Run
 from runner.sandbox.blind_spots import Topic, cannot_see
 from runner.sandbox.inside import OWN_FOLDER, Inside, file_in_memory
+from runner.sandbox.reading.children import asks_of_its_own
+from runner.sandbox.reading.steps import Reading
 from runner.sandbox.view import View
 from runner.workspace.folder import real
 
@@ -33,7 +35,7 @@ _SOURCES = {"systemctl": "/run/systemd", "service": "/run/systemd", "journalctl"
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin"
 _MANY_IN_ONE = ("busybox", "toybox", "coreutils")
 # Inside, only these are ever of use: on the command's own processes, or for the host's name.
-_KEPT_INSIDE = ("ps", "pgrep", "pkill", "hostname")
+_KEPT_INSIDE = ("ps", "pgrep", "pkill", "pidof", "killall", "hostname")
 _BY_PID = re.compile(r"-[a-zA-Z]*[pP]\d*|--(?:p?pid|parent)(?:=.*)?")
 _ASKS_ADDRESS = re.compile(r"-[a-z]*[iIA][a-zA-Z]*|--(?:all-|ip-).*")
 _LISTING_OPTION = re.compile(r"-[abdfHilmnpqrsuJP]+|--(?:pretty|since|boot|count|json|bytes|fs|noheadings)")
@@ -50,10 +52,18 @@ class Machine:
     """One command's questions about the machine."""
 
     def __init__(
-        self, run: Run, view: View, environment: Mapping[str, str], *, net: bool, typed: bool
+        self,
+        run: Run,
+        view: View,
+        reading: Reading,
+        environment: Mapping[str, str],
+        *,
+        net: bool,
+        typed: bool,
     ) -> None:
         self.refusal = ""  # the first
         self._run, self._view, self._environment, self._net, self._typed = run, view, environment, net, typed
+        self._reading = reading
         self._programs = dict(self._to_replace())
 
     def _to_replace(self) -> Iterator[tuple[str, Path]]:
@@ -104,7 +114,7 @@ class Machine:
             name, here, *arguments, _ = os.fsdecode(file.read(_QUESTION_BYTES) or b"").split("\0")
         if name not in self._programs:
             code = "exit 127"
-        elif _is_true_inside(name, arguments, inside):
+        elif _is_true_inside(name, arguments, self._reading, inside, int(asker)):
             code = f'exec {OWN_FOLDER / name} "$@"'
         elif self._only_looks(name, Path(here), arguments):
             code = await self._ask_outside(name, Path(here), arguments)
@@ -146,13 +156,18 @@ class Machine:
         return _saying(os.fsdecode(output), os.fsdecode(errors), process.returncode or 0)
 
 
-def _is_true_inside(name: str, arguments: list[str], inside: Inside) -> bool:
+def _is_true_inside(name: str, arguments: list[str], reading: Reading, inside: Inside, asker: int) -> bool:
     if name == "hostname":
         return not any(map(_ASKS_ADDRESS.fullmatch, arguments))
-    if name not in _KEPT_INSIDE or not any(map(_BY_PID.fullmatch, arguments)):
+    if name not in _KEPT_INSIDE:
         return False
+    if not any(map(_BY_PID.fullmatch, arguments)) and not (name == "ps" and "".join(arguments).isdigit()):
+        return asks_of_its_own(reading, name, arguments)
+    last_ended = asker if any("$!" in text for text in reading.texts) else 0  # its child may be over by now
     pids = re.findall(r"\d+", " ".join(arguments))
-    return bool(pids) and all(pid != "1" and inside.path(Path("/proc", pid)).exists() for pid in pids)
+    return bool(pids) and all(
+        pid != "1" and (int(pid) < last_ended or inside.path(Path("/proc", pid)).exists()) for pid in pids
+    )
 
 
 def _saying(output: str, errors: str, exit_code: int) -> str:

@@ -15,6 +15,8 @@ _ETC = """
     hostname os-release mime.types fonts java* R ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates
     pki/tls/certs pki/tls/cert.pem pki/ca-trust crypto-policies ssh/ssh_known_hosts
 """
+SHARED_MEMORY = Path("/dev/shm")
+KERNELS = (Path("/dev"), Path("/proc"))  # the sandbox has its own
 
 
 class Access(Enum):
@@ -41,7 +43,7 @@ class View:
             **dict.fromkeys(also_write, Access.WRITE),
         }
         self.system = system_paths()
-        self.mounts = dict.fromkeys((Path("/tmp"), real(Path.home())), Access.SCRATCH)
+        self.mounts = dict.fromkeys((Path("/tmp"), SHARED_MEMORY, real(Path.home())), Access.SCRATCH)
         self.mounts.pop(Path("/"), None)  # the home of an account that has none
         for path, access in granted.items():
             if not path.exists():
@@ -66,6 +68,12 @@ class View:
 
     def shows(self, path: Path) -> bool:
         return self.access(path) in (Access.READ, Access.WRITE)
+
+    def is_writable(self, path: Path) -> bool:
+        return self.access(path) in (Access.WRITE, Access.SCRATCH)
+
+    def is_the_jobs(self, path: Path) -> bool:
+        return self.shows(path) and not within(path, self.system)
 
     def _protect(self, run: Run) -> None:
         for path in (*run.hidden, *keys_at_home(run)):

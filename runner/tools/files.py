@@ -14,7 +14,7 @@ from pathlib import Path
 import regex
 
 from runner.run import Failure, NeedsApproval, Run
-from runner.sandbox.command import is_unguarded
+from runner.sandbox.command import is_sandboxed, is_unguarded
 from runner.tools.places import Places, folder_of, read_bytes, require_regular
 from runner.workspace import snapshot
 from runner.workspace.folder import BULK
@@ -79,8 +79,7 @@ async def write_file(run: Run, path: str, content: str) -> str:
     """Create or replace a file."""
     with _explained(path):
         target = Places(run).writable(path)
-        _clear_to_write(run, f"write_file {path}\n{content}", target)
-        _replace(target, content.encode(errors="replace"))
+        _write(run, f"write_file {path}\n{content}", target, content.encode(errors="replace"))
     return f"Wrote {path}."
 
 
@@ -99,16 +98,18 @@ async def edit_file(run: Run, path: str, old: str, new: str) -> str:
             raise Failure(f"`old` is not in {path}. Read the file, and copy the text exactly.")
         if (count := data.count(before)) > 1:
             raise Failure(f"`old` is in {path} {count} times. Add some of the text around it.")
-        _clear_to_write(run, f"edit_file {path}\nreplace:\n{old}\nwith:\n{new}", target)
-        _replace(target, data.replace(before, after))
+        _write(run, f"edit_file {path}\nreplace:\n{old}\nwith:\n{new}", target, data.replace(before, after))
     return f"Edited {path}."
 
 
-def _clear_to_write(run: Run, action: str, target: Path) -> None:
+def _write(run: Run, action: str, target: Path, data: bytes) -> None:
     # Without a sandbox, to write a file that the job's own command may run is to run a command.
     if run.must_ask or (run.spec.has_command and is_unguarded(run) and not run.approved):
         raise NeedsApproval(action)
     snapshot.before_write(run, action, target)
+    _replace(target, data)
+    if is_sandboxed(run.config):  # else an earlier command may still be at work
+        snapshot.settle(run)
 
 
 @contextmanager

@@ -26,6 +26,14 @@ class Change(NamedTuple):
         return "changed" if self.before else "added"
 
 
+class Dropped(NamedTuple):
+    """Commits that a branch, a tag or the stash had, and that nothing in the repository leads to any more."""
+
+    git: str
+    name: str
+    commits: list[str]
+
+
 Changes = dict[str, Change]  # by whole path
 
 
@@ -44,8 +52,9 @@ class Kept:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.unfinished = folder / "before.json"  # only until the run's changes are known
+        self.unfinished = folder / "before.json"  # only until the command's changes are known
         self._changes = folder / "changes.json"
+        self._told = folder / "told.json"
 
     def snapshot(self) -> Snapshot | None:
         if not self.unfinished.exists():
@@ -58,7 +67,7 @@ class Kept:
         write_durably(self.unfinished, json.dumps(fields).encode())
 
     def changes(self) -> tuple[str, Changes]:
-        """The workspace, and what the fire's ended runs changed."""
+        """The workspace, and what the fire's ended commands changed."""
         workspace, changes = json.loads(self._changes.read_bytes()) if self._changes.exists() else ("", {})
         return workspace, {
             path: Change(before and Entry(*before), after and Entry(*after))
@@ -67,6 +76,13 @@ class Kept:
 
     def save_changes(self, workspace: str, changes: Changes) -> None:
         write_durably(self._changes, json.dumps([workspace, changes]).encode())
+
+    def told(self) -> set[str]:
+        """The files and commits whose loss an earlier run of the fire has reported."""
+        return set(json.loads(self._told.read_bytes())) if self._told.exists() else set()
+
+    def save_told(self, losses: set[str]) -> None:
+        write_durably(self._told, json.dumps(list(losses)).encode())
 
 
 def git_folder(path: str) -> str:
@@ -85,8 +101,8 @@ def shown(path: str, workspace: str) -> str:
     return name if name.isprintable() else ascii(name)
 
 
-def count_deleted(changes: Changes) -> int:
-    """Of files. Of git's own only history counts, unless git has just packed that."""
+def deleted_files(changes: Changes) -> set[str]:
+    """Of git's own only history counts, unless git has just packed that."""
     packed = {
         git_folder(path) for path, change in changes.items() if path.endswith(".pack") and not change.before
     }
@@ -95,17 +111,21 @@ def count_deleted(changes: Changes) -> int:
         git = git_folder(path)
         return not git or (git not in packed and path.startswith((f"{git}/objects/", f"{git}/refs/")))
 
-    return sum(
-        change.verb == "deleted" and is_loss(path)
+    return {
+        path
         for path, change in changes.items()
-        if change.before and not change.before.is_folder
-    )
+        if change.before and not change.before.is_folder and change.verb == "deleted" and is_loss(path)
+    }
 
 
-def listing(workspace: str, changes: Changes, run_id: str) -> str:
+def listing(workspace: str, changes: Changes, dropped: list[Dropped], run_id: str) -> str:
     """A section for the report, with the worst first."""
     order = ["deleted", "changed", "added"]
     lines = sorted(_lines(workspace, changes), key=lambda line: (order.index(line[0]), line[1]))
+    lines[:0] = [
+        ("deleted", f"{plural(len(commits), 'commit')} of {shown(name, '.')} in {shown(git, workspace)}/")
+        for git, name, commits in dropped
+    ]
     text = [f"{verb:8}{name}" for verb, name in lines[:_LISTED]]
     if rest := Counter(verb for verb, _ in lines[_LISTED:]):
         text.append("and " + ", ".join(f"{count:,} more {verb}" for verb, count in rest.items()))

@@ -1,4 +1,4 @@
-"""Keeps what a run is about to write over, and finds at its end what it changed."""
+"""Keeps what a run is about to write over, and finds after each write what it changed."""
 
 import os
 import shutil
@@ -11,10 +11,11 @@ from typing import NamedTuple
 from runner.reports import explain
 from runner.run import Failure, NeedsApproval, Run
 from runner.spec import RunSpec
-from runner.workspace.changes import Change, Changes, Kept, Snapshot, count_deleted, is_gits_cache, listing
+from runner.workspace.changes import Change, Changes, Kept, Snapshot, deleted_files, is_gits_cache, listing
 from runner.workspace.copies import Copies, names_of
 from runner.workspace.folder import BULK, CACHES, out_of_sight, real, settings_of, within
-from runner.workspace.index import Index, alike, is_under, walk
+from runner.workspace.history import dropped_history
+from runner.workspace.index import Entry, Index, alike, is_under, walk
 from runner.workspace.paths import JobFiles
 
 MAX_FILES = 200_000
@@ -26,6 +27,7 @@ _TIME_STEP_NS = 20_000_000
 class Aftermath(NamedTuple):
     listing: str = ""  # of the whole fire's changes
     deleted: int = 0  # files, by this run
+    dropped: int = 0  # commits, by this run
 
 
 def before_start(run: Run) -> None:
@@ -44,7 +46,7 @@ def before_write(run: Run, action: str, file: Path | None = None) -> None:
 
 def before_check(run: Run) -> None:
     """A `check` may run what the model has written."""
-    if Kept(run.files.kept(run.spec.fire_id)).folder.exists():
+    if settings_of(run.spec, run.config).snapshot or Kept(run.files.kept(run.spec.fire_id)).folder.exists():
         take(run)
 
 
@@ -78,14 +80,17 @@ def _extend(run: Run, copies: Copies, roots: list[str], *, whole: bool) -> int:
     snapshot = kept.snapshot() or Snapshot(str(run.workspace), [], [], {})
     if not (roots := [root for root in roots if not is_under(root, snapshot.roots)]):
         return 0
-    index, snapshot.skipped = _survey(roots, {*snapshot.skipped, *map(str, out_of_sight(run)), *CACHES})
+    changes = kept.changes()[1]
+    index, snapshot.skipped = _survey(
+        roots, {*snapshot.skipped, *map(str, out_of_sight(run)), *CACHES}, changes
+    )
     if snapshot.roots:  # what the run has written by now is not what was there before
         index = {path: entry for path, entry in index.items() if not is_under(path, snapshot.roots)}
-    names = names_of(index.items())
+    names = names_of(_not_the_fires(index, changes))
     copied = copies.make(index, names, lambda: run.progress(0, 0))
     if whole:
         copies.hold(copies.latest(run.workspace), names.values())
-    earlier = [*names_of(snapshot.index.items()).values(), *_copies_for(kept.changes()[1])]
+    earlier = [*names_of(snapshot.index.items()).values(), *_copies_for(changes)]
     copies.hold(kept.folder, [*earlier, *names.values()])
     snapshot.roots += roots
     snapshot.index |= index
@@ -96,11 +101,19 @@ def _extend(run: Run, copies: Copies, roots: list[str], *, whole: bool) -> int:
     return copied
 
 
-def _survey(roots: list[str], skipped: set[str]) -> tuple[Index, list[str]]:
+def _not_the_fires(index: Index, changes: Changes) -> list[tuple[str, Entry]]:
+    """What the fire has made itself needs no copy."""
+    return [
+        each for each in index.items() if not (each[0] in changes and alike(changes[each[0]].after, each[1]))
+    ]
+
+
+def _survey(roots: list[str], skipped: set[str], changes: Changes) -> tuple[Index, list[str]]:
     """Installed packages, which can be had again, are left out if they make it too large."""
     for left_out in (skipped, skipped | BULK - {".git"}):
-        index = dict(islice(walk(roots, left_out), MAX_FILES + 1))
-        if len(index) <= MAX_FILES and sum(entry.size for entry in index.values()) <= MAX_BYTES:
+        index = dict(islice(walk(roots, left_out), MAX_FILES + len(changes) + 1))
+        due = _not_the_fires(index, changes)
+        if len(due) <= MAX_FILES and sum(entry.size for _, entry in due) <= MAX_BYTES:
             return index, sorted(left_out)
     raise Failure(
         f"the workspace is too large for a snapshot (over {MAX_FILES:,} files or {MAX_BYTES >> 30} GB)"
@@ -111,31 +124,50 @@ def _copies_for(changes: Changes) -> list[str]:
     return list(names_of((path, change.before) for path, change in changes.items()).values())
 
 
+def settle(run: Run, *, deletes: bool = True) -> None:
+    """After a write or a command of which nothing is left alive. What happens from now on is someone else's."""
+    _settle(Kept(run.files.kept(run.spec.fire_id)), Copies(run.config.data_dir), deletes=deletes)
+
+
 def finish(spec: RunSpec, data_dir: Path) -> Aftermath:
-    """Once nothing of the run is alive. Only what the fire changed stays of its snapshot."""
+    """Once nothing of the run is alive."""
     kept, copies = Kept(JobFiles(data_dir, spec.job_id).kept(spec.fire_id)), Copies(data_dir)
+    workspace, changes = _settle(kept, copies)
+    if not changes:
+        return Aftermath()
+    deleted, dropped = deleted_files(changes), list(dropped_history(changes, copies))
+    commits = {commit for each in dropped for commit in each.commits}
+    told = kept.told()
+    with suppress(OSError):
+        kept.save_told(deleted | commits)
+    return Aftermath(
+        listing(workspace, changes, dropped, spec.run_id), len(deleted - told), len(commits - told)
+    )
+
+
+def _settle(kept: Kept, copies: Copies, *, deletes: bool = True) -> tuple[str, Changes]:
+    """Only what the fire changed stays of its snapshot."""
     workspace, changes = kept.changes()
-    latest: Changes = {}
-    if snapshot := kept.snapshot():
-        workspace, latest = snapshot.workspace, _compare(snapshot, copies)
-        for path, change in latest.items():
-            # Between two runs of a fire, the owner may have been at work.
-            goes_on = path in changes and alike(changes[path].after, change.before)
-            changes[path] = Change(changes[path].before, change.after) if goes_on else change
-        changes = {path: change for path, change in changes.items() if change.before != change.after}
-        with suppress(OSError):  # on a full disk the snapshot stays, from which deleted files can be had
-            _keep(kept, copies, workspace, changes)
-    return Aftermath(listing(workspace, changes, spec.run_id) if changes else "", count_deleted(latest))
-
-
-def _compare(snapshot: Snapshot, copies: Copies) -> Changes:
+    if not (snapshot := kept.snapshot()):
+        return workspace, changes
     before, now = snapshot.index, dict(walk(snapshot.roots, set(snapshot.skipped)))
-    changes = {
-        path: Change(before.get(path), now.get(path))
-        for path in before.keys() | now.keys()
-        if not copies.is_same(path, before.get(path), now.get(path))
-    }
-    return {} if all(is_gits_cache(path) and change.after for path, change in changes.items()) else changes
+    for path in before.keys() | now.keys():
+        old, new = before.get(path), now.get(path)
+        if old == new or not (new or deletes):
+            continue
+        # Between two of a fire's commands, the owner may have been at work.
+        if path in changes and alike(changes[path].after, old):
+            old = changes[path].before
+        elif copies.is_same(path, old, new):
+            continue
+        changes[path] = Change(old, new)
+        if copies.is_same(path, old, new):
+            del changes[path]
+    if all(is_gits_cache(path) and change.after for path, change in changes.items()):
+        changes = {}
+    with suppress(OSError):  # on a full disk the snapshot stays, from which deleted files can be had
+        _keep(kept, copies, snapshot.workspace, changes)
+    return snapshot.workspace, changes
 
 
 def _keep(kept: Kept, copies: Copies, workspace: str, changes: Changes) -> None:

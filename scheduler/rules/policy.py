@@ -6,7 +6,6 @@ from typing import Any
 
 from runner.kinds.traits import Kind
 from runner.spec import Continuation, Data, Outcome, RunResult
-from runner.words import plural
 from scheduler.model.job import Job
 from scheduler.model.message import Message
 from scheduler.model.reasons import Why
@@ -41,7 +40,7 @@ def after_run(
         why = Why.MODEL_CHANGED
     elif result.outcome is Outcome.OK and result.unchanged:
         why = Why.UNCHANGED
-    deleted = result.deleted if run.kind.traits.uses_model else 0  # a script deletes what it was told to
+    deleted = result.losses if run.kind.traits.uses_model else ""  # a script deletes what it was told to
     ended = run.end(
         _STATUSES.get(result.outcome) or Status(result.outcome),
         now,
@@ -51,7 +50,7 @@ def after_run(
         sources=result.sources,
         unverified=result.unverified,
         silent=result.silent and not deleted,
-        summary=result.summary or (f"deleted {plural(deleted, 'file')}" if deleted else ""),
+        summary=result.summary or (f"deleted {deleted}" if deleted else ""),
         question=result.question,
         asking=result.outcome is Outcome.NEEDS_HUMAN and job.removed_at is None,
     )
@@ -65,7 +64,7 @@ def after_run(
     return decision
 
 
-def _tell_of_deletion(decision: Decision, run: Run, deleted: int) -> None:
+def _tell_of_deletion(decision: Decision, run: Run, deleted: str) -> None:
     """Whatever the job's `notify`, and however the run ended: in the owner's message if there is one."""
     alert = alerts.deleted(decision.job, run, deleted)
     for place, message in enumerate(decision.messages):

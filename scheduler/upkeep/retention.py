@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from runner.workspace.copies import Copies
+from runner.workspace.copies import KEPT_DAYS, Copies
 from runner.workspace.paths import JobFiles
 from scheduler.engine.tick import Scheduler
+from scheduler.model.job import Job
 from scheduler.notifications.words import day
 from scheduler.settings import DAY
 
@@ -37,8 +38,21 @@ async def tidy(scheduler: Scheduler) -> None:
             )
 
 
+def _horizon_of(scheduler: Scheduler, job: Job | None, horizon: float) -> float:
+    """`revert` needs the run as well as its snapshot, which may be on a worker."""
+    if not job or not (job.options.worker or any(_files(scheduler, job.id).snapshots.glob("*.kept"))):
+        return horizon
+    return min(horizon, scheduler.clock.now() - KEPT_DAYS * DAY)
+
+
+def _files(scheduler: Scheduler, job_id: str) -> JobFiles:
+    return JobFiles(scheduler.settings.runner.data_dir, job_id)
+
+
 async def _trim_history(scheduler: Scheduler, job_id: str, horizon: float) -> None:
-    store, files = scheduler.store, JobFiles(scheduler.settings.runner.data_dir, job_id)
+    store, files = scheduler.store, _files(scheduler, job_id)
+    if scheduler.settings.history_days < KEPT_DAYS:
+        horizon = _horizon_of(scheduler, await store.browse.jobs.get(job_id), horizon)
     while old := await store.browse.runs.past_keeping(job_id, horizon, RUNS_ALWAYS_KEPT, _BATCH):
         # Files first: a crash in between then leaves a row to find next time, not a file that nothing names.
         ended = [run.fire for run in old if (await store.browse.runs.last_of_fire(run)).id == run.id]
@@ -52,17 +66,18 @@ async def _purge_done(scheduler: Scheduler, horizon: float) -> None:
     store, beyond_undo = scheduler.store, scheduler.clock.now() - UNDO_DAYS * DAY
     for job_id in await store.browse.jobs.done_before(horizon):
         async with store.transaction(wake=False) as db:
-            if not await db.jobs.done_before(horizon, job_id) or not (job := await db.jobs.get(job_id)):
-                continue  # it has just been given a new time
+            job = await db.jobs.get(job_id)
+            if not job or not await db.jobs.done_before(_horizon_of(scheduler, job, horizon), job_id):
+                continue  # it can still be reverted, or has just been given a new time
             await db.jobs.save(replace(job, removed_at=beyond_undo))
-        await asyncio.to_thread(_delete, [JobFiles(scheduler.settings.runner.data_dir, job_id).reports])
+        await asyncio.to_thread(_delete, [_files(scheduler, job_id).reports])
         await _purge(scheduler, job_id)
 
 
 async def _purge(scheduler: Scheduler, job_id: str) -> None:
     """A removed job's history goes, and its reports stay."""
     store = scheduler.store
-    await asyncio.to_thread(_delete, JobFiles(scheduler.settings.runner.data_dir, job_id).leftovers)
+    await asyncio.to_thread(_delete, _files(scheduler, job_id).leftovers)
     while runs := await store.browse.runs.newest(job_id=job_id, limit=_BATCH):
         async with store.transaction(wake=False) as db:
             await db.runs.delete(run.id for run in runs)

@@ -31,7 +31,7 @@ class AgentExecutor(PlannedExecutor):
             self.config, lambda read, written: spent.update(tokens_in=read, tokens_out=written)
         )
         ending = await run_agent(run, self.clock.sleep)
-        appendix, _ = snapshot.finish(spec, self.config.data_dir)
+        appendix = snapshot.finish(spec, self.config.data_dir).listing
         result = conclude(ending, run.files.report(spec.run_id), run.mask, appendix)
         return replace(result, served=result.served or served, **spent)
 

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from runner.kinds.agent.bounds import answer_room, charging
 from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.guide.corrections import correction
 from runner.kinds.agent.learning.plain_reads import read_only
-from runner.run import Failure, NeedsApproval, Run, Stop
+from runner.run import Failure, Illusion, NeedsApproval, Run, Stop
 from runner.sandbox.command import is_unguarded
 from runner.spec import Question
 from runner.tools.ask import NeedsAnswer
@@ -92,6 +92,13 @@ async def _execute(call: Call, tool: Tool, conversation: Conversation, run: Run)
     if entry(call.name).module == "coding":
         answer_room(run, conversation.journal, 0)
         run = charging(run, conversation)
+
+    def note(illusion: Illusion) -> None:
+        conversation.record(
+            "illusion", sync=False, **{key: run.mask(text) for key, text in asdict(illusion).items()}
+        )
+
+    run = replace(run, on_illusion=note)
     conversation.record("started")
     run.progress(0, 0)
     try:

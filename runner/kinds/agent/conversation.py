@@ -21,6 +21,7 @@ class Call:
     decided: Record | None = None
     output: int | None = None  # the number of its result
     failed: bool = False
+    illusion: Record | None = None
     label: str = ""  # of a call that is made for the model: what its result is shown as
     repeatable: bool = False  # it only reads, so it is made again if it was cut off
     learnt: bool = False  # it repeats what earlier fires did, so it can neither write nor ask
@@ -140,6 +141,8 @@ class Conversation:
         match record["type"]:
             case "started":
                 call.started = True
+            case "illusion":
+                call.illusion = record
             case "asked":
                 call.started, call.asked, call.decided = False, record, None
             case "decided":

@@ -190,7 +190,8 @@ class Agent:
     async def _ask_model(self) -> None:
         context = self._context
         self.learner.stop_if_unchanged()
-        stop_circling(self._conversation)
+        if pause := stop_circling(self._conversation, self._run.spec):
+            await self._link.sleep(pause)
         await self._size_up()
         for _ in range(SHRINKS):
             size = self._fitted()

@@ -113,12 +113,12 @@ def interrupted(job: Job, run: Run, *, goes_on: bool) -> Message:
     return to_owner(job, text, run_id=run.id, cause=f"{run.status}, {run.kind}, {goes_on}: {run.reason}")
 
 
-def deletion(job: Job, files: int) -> str:
-    return f"⚠️ {title(job)} deleted {plural(files, 'file')}."
+def deletion(job: Job, losses: str) -> str:
+    return f"⚠️ {title(job)} deleted {losses}."
 
 
-def deleted(job: Job, run: Run, files: int) -> Message:
-    text = f"{deletion(job, files)} To see which: `report {run.id}`. To take the run back: `revert {run.id}`"
+def deleted(job: Job, run: Run, losses: str) -> Message:
+    text = f"{deletion(job, losses)} To see which: `report {run.id}`. To take the run back: `revert {run.id}`"
     return to_owner(job, text, run_id=run.id, **answering(run))
 
 

@@ -3,8 +3,9 @@
 import pytest
 
 from runner.workspace import snapshot
+from scheduler.upkeep import retention
 from tests.runner.runs import make_run
-from tests.support.world import GUEST, asks, error, hangs, ok
+from tests.support.world import DAY, GUEST, asks, error, hangs, ok
 
 
 def deleting(world, name):
@@ -12,7 +13,7 @@ def deleting(world, name):
         run = make_run(world.settings.runner, job_id=spec.job_id, fire_id=spec.fire_id, run_id=spec.run_id)
         snapshot.take(run)
         (run.workspace / name).unlink()
-        listing, deleted = snapshot.finish(spec, run.config.data_dir)
+        listing, deleted, _ = snapshot.finish(spec, run.config.data_dir)
         return ok(f"Tidied.\n\n{listing}", deleted=deleted)
 
     return plan
@@ -91,3 +92,28 @@ async def test_what_cannot_be_reverted_is_refused_with_the_cause(world):
     world.executor.plan("tidy", hangs())
     await world.say(f"approve {run.id}")
     assert "still at work" in await world.refusal(f"revert {run.id}")
+
+
+async def test_a_run_that_destroyed_history_is_never_silent(world):
+    await fired(world, ok("", dropped=2), "notify=never")
+    (told,) = await world.bodies()
+    assert "deleted 2 commits" in told
+
+
+@pytest.mark.parametrize("when", ["in 1m", "every 1d"])
+async def test_a_short_history_still_leaves_a_week_to_revert(world, tmp_path, monkeypatch, when):
+    monkeypatch.setattr(retention, "RUNS_ALWAYS_KEPT", 1)
+    monkeypatch.setattr(retention.Copies, "sweep", lambda *_: None)  # it goes by the files' real times
+    await world.restart(history_days=1)
+    (tmp_path / "notes").write_text("mine")
+    await world.say(f"schedule tidy {when} workspace=app: Tidy up")
+    await world.say("script other in 1m: true")
+    world.executor.plan("tidy", deleting(world, "notes"), ok())
+    await world.advance(6.9 * DAY)
+    run = (await world.runs("tidy"))[0]
+    await retention.tidy(world.scheduler)
+    assert [job.name for job in await world.db.jobs.listed()] == ["tidy"]
+    assert "1 file brought back" in (await world.say(f"revert {run.id}")).text
+    await world.advance(2 * DAY)
+    await retention.tidy(world.scheduler)
+    assert not await world.db.runs.get(run.id)

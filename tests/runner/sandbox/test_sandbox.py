@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import shutil
 import subprocess
 import sys
@@ -50,9 +51,9 @@ def test_check_finds_nothing_wrong_with_a_working_sandbox():
 
 
 async def test_only_the_workspace_is_writable(config, app, tmp_path, home):
-    assert (await sh(config, "echo 1 > made; echo 2 > /tmp/x; echo 3 > ~/.x; echo 4 > ../beside")).ok
+    assert (await sh(config, "echo 1 > made; echo 2 > /tmp/x; echo 3 > ~/.xrc; echo 4 > ../beside")).ok
     assert (app / "made").read_text() == "1\n"
-    assert not (home / ".x").exists()
+    assert not (home / ".xrc").exists()
     assert not (tmp_path / "beside").exists()
     done = await sh(
         config, "for p in / /usr /etc /dev /proc/sys/kernel/hostname; do test -w $p && echo $p; done"
@@ -282,7 +283,7 @@ async def test_a_broken_bubblewrap_runs_nothing_and_says_why(config, app, tmp_pa
 async def test_a_bubblewrap_that_cannot_limit_sizes_still_confines(config, home, tmp_path, monkeypatch):
     monkeypatch.setattr(bubblewrap, "program", partial(str, bubblewrap_without("--size", tmp_path)))
     assert check() is None
-    assert (await sh(config, f"touch made /tmp/made && ! test -e {home}/diary")).ok
+    assert (await sh(config, f"touch made /tmp/made && ! test -e {home}/diary")).exit_code == 0
 
 
 async def test_the_shell_tool_gives_the_exit_code_and_asks_in_strict_mode(config, app):
@@ -331,3 +332,19 @@ async def test_a_model_that_is_given_the_home_folder_gets_no_keys_unless_they_ar
     assert (await sh(whole, command, typed=True, kind=Kind.SCRIPT)).stdout == "dear diarykeykey"
     named = make_config(tmp_path, {"read": [home, home / ".ssh"]})
     assert (await sh(named, command)).stdout == "dear diarykey"
+
+
+@pytest.mark.parametrize("own", [True, False])
+async def test_a_model_is_stopped_before_it_fills_the_disk_but_not_for_anothers_files(
+    config, app, monkeypatch, own
+):
+    looks = itertools.count()
+
+    def free(_):
+        """A disk with 10 MB left, which the command's file takes, or else someone's."""
+        taken = sum(file.stat().st_size for file in app.iterdir()) if own else 9e6 * bool(next(looks))
+        return 1e7 - taken
+
+    monkeypatch.setattr("runner.sandbox.limits._free", free)
+    done = await sh(config, "head -c 9000000 /dev/zero > big; sleep 60" if own else "sleep 0.5")
+    assert ("about to fill" in done.hint, done.ok) == (own, not own)

@@ -1,3 +1,5 @@
+import asyncio
+import os
 import random
 import shutil
 import subprocess
@@ -8,6 +10,7 @@ import pytest
 
 from runner.kinds.traits import Kind
 from runner.run import Failure, NeedsApproval
+from runner.sandbox.reading.deleting import cannot_delete
 from runner.tools.files import write_file
 from runner.tools.shell import shell
 from runner.workspace import copies, snapshot
@@ -66,7 +69,7 @@ async def test_a_repository_that_a_model_deletes_comes_back_by_default(run):
     sh(run, f"git init -q; git add a; {COMMIT} first; mkdir -p src/empty; echo 1 > src/b; ln -s a link")
     before = state(run.workspace)
     await shell(run, "rm -rf ./* .git")
-    listing, deleted = finish(run)
+    listing, deleted, _ = finish(run)
     assert "deleted a\ndeleted link\ndeleted src/ (1 file)\n" in listing
     assert deleted > 3
     assert not undo(run).left
@@ -130,6 +133,91 @@ def test_gits_housekeeping_is_no_deletion(run, command, is_loss):
     assert bool(fire(run, command).deleted) is is_loss
 
 
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize(
+    ("command", "commits", "line"),
+    [
+        ("git reset -q --hard HEAD~2", 2, "2 commits of main"),
+        (
+            "git reset -q --hard HEAD~2; git reflog expire --expire=now --all; git gc -q --prune=now",
+            2,
+            "of main",
+        ),
+        (f"git checkout -q --orphan new; {COMMIT} all; git branch -M main", 2, "2 commits of main"),
+        ("git branch -D side", 1, "1 commit of side"),
+        (f"rm -rf .git; git init -q; git add a; {COMMIT} anew; git gc -q", 4, "of main"),
+        (f"echo 4 > a; {COMMIT} fourth; git gc -q", 0, ""),
+        (f"echo 4 > a; {COMMIT} third --amend", 0, ""),
+        ("git branch -m other; git checkout -q side", 0, ""),
+    ],
+)
+def test_history_that_is_destroyed_is_told_as_a_deletion_and_comes_back(run, packed, command, commits, line):
+    sh(
+        run,
+        f"git init -qb main; git add a; {COMMIT} first; git checkout -qb side; echo s > a; {COMMIT} aside",
+    )
+    sh(run, f"git checkout -q main; echo 2 > a; {COMMIT} second; echo 3 > a; {COMMIT} third")
+    history = sh(run, f"{'git gc -q;' * packed} git log --all --format=%H%d")
+    done = fire(run, command)
+    assert (done.dropped, f"{line} in .git/" in done.listing) == (commits, bool(commits))
+    assert fire(run, "true").dropped == 0, "the fire's next run does not tell of it again"
+    undo(run)
+    assert sh(run, "git fsck >&2 && git log --all --format=%H%d") == history
+
+
+async def test_what_someone_else_does_between_commands_is_not_the_runs(run):
+    require("bwrap")
+    sh(run, "touch b c d")
+    await shell(run, "echo two > a; rm d")
+    sh(run, "rm b; echo mine > c; echo mine > e")
+    await write_file(run, "f", "new")
+    sh(run, "echo mine > f")
+    await shell(run, "touch a; rm e")
+    listing, deleted, _ = finish(run)
+    assert ("```\ndeleted d\ndeleted e\nchanged a\nadded   f\n```" in listing, deleted) == (True, 2)
+    assert undo(run).left_names == ("f",)
+    assert sh(run, "ls; cat a c e f") == b"a\nc\nd\ne\nf\nonemine\nmine\nmine\n"
+
+
+async def test_nor_is_what_goes_during_a_command_that_cannot_delete(run, monkeypatch):
+    require("bwrap")
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    os.mkfifo(gate := run.workspace / "gate")
+    command = asyncio.create_task(shell(run, "cat gate > b"))
+    await asyncio.to_thread(sh, run, f"exec 3>{gate}; rm a")
+    await command
+    listing, deleted, _ = finish(run)
+    assert ("```\nadded   b\n```" in listing, deleted) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat a; rm a",
+        "until rm a; do true; done",
+        "cat\r/../rm",
+        "echo $(rm a)",
+        'echo "`rm a`"',
+        "cat <(rm a)",
+        "PATH=. cat",
+        "./cat",
+        ">b rm a",
+        "ls | xargs rm",
+    ],
+)
+def test_a_command_that_may_delete_is_never_taken_for_one_that_cannot(command):
+    assert not cannot_delete(command, {"PATH": "/bin"}, lambda _: False)
+    assert not cannot_delete("cat a", {"PATH": "/bin"}, lambda _: True)
+
+
+async def test_what_a_run_makes_and_clears_away_is_no_deletion_and_needs_no_room(run, monkeypatch):
+    require("bwrap")
+    monkeypatch.setattr(snapshot, "MAX_BYTES", 10)
+    for command in ("seq 100 > build; echo two > a", "rm build; printf one > a"):
+        await shell(run, command)
+    assert (finish(run), len(stored(run))) == (("", 0, 0), 1)
+
+
 def test_what_the_owner_does_between_two_runs_of_a_fire_is_not_the_fires(run):
     fire(run, "echo two > a")
     sh(run, "echo mine > b")
@@ -159,10 +247,10 @@ def test_a_change_that_keeps_the_size_and_the_time_is_seen(run):
 
 def test_a_fire_that_changes_nothing_keeps_nothing_and_copies_nothing_again(config, run):
     sh(run, f"git init -q; git add a; {COMMIT} first")
-    assert fire(run, "true") == ("", 0)
+    assert fire(run, "true") == ("", 0, 0)
     first = stored(run)
     again = make_run(config)
-    assert fire(again, "touch a; git status; mkdir __pycache__; touch __pycache__/x") == ("", 0)
+    assert fire(again, "touch a; git status; mkdir __pycache__; touch __pycache__/x") == ("", 0, 0)
     assert (stored(run), list(run.files.snapshots.iterdir()), undo(again)) == (first, [], None)
 
 
@@ -181,7 +269,7 @@ def test_write_paths_are_covered_and_the_bots_data_is_not(tmp_path):
     (nas / "photo").touch()
     (work := tmp_path / "work").mkdir()
     run = make_run(make_config(tmp_path, {"path": work, "write": [tmp_path]}))
-    listing, deleted = fire(run, f"rm {nas}/photo; touch {run.config.data_dir}/db")
+    listing, deleted, _ = fire(run, f"rm {nas}/photo; touch {run.config.data_dir}/db")
     assert (f"```\ndeleted {nas}/photo\n```" in listing, deleted) == (True, 1)
 
 

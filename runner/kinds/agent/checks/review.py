@@ -6,6 +6,7 @@ from functools import partial
 from runner.kinds.agent.checks.claims import claims
 from runner.kinds.agent.checks.confirming import defused, unconfirmed
 from runner.kinds.agent.checks.evidence import Evidence, target
+from runner.kinds.agent.checks.illusions import illusions
 from runner.kinds.agent.checks.verdict import Objection, error
 from runner.kinds.agent.prompt import now
 from runner.run import Ending
@@ -38,6 +39,7 @@ class Review:
         if objection := self._unread() or (None if by_code else self._undone(said)):
             return objection
         doubts = (*said.unverified, *(f"{name} could not be read." for name in down), *self._failed_calls())
+        doubts += illusions(self.evidence.calls, f"{self.spec.task}\n{said.report}")
         if said.silent and self.evidence.condition_holds:
             doubts += (f"It had found that {self.plan.condition}.",)
         if said.silent:
@@ -93,6 +95,7 @@ class Review:
         if (
             last
             and last.failed
+            and not last.illusion
             and target(last) not in evidence.errors
             and evidence.texts[-1].strip() != "[exit 1]"
         ):

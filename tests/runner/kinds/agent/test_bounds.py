@@ -11,6 +11,7 @@ from runner.models.endpoints import Endpoints
 from runner.models.faults import MAX_ANSWER_BYTES
 from runner.run import Failure
 from runner.spec import NO_BUDGET, Data, Memory, Outcome
+from tests.support.programs import require
 from tests.support.scripted_model import Reply, call, fail, say, together
 
 LINES = "".join(f"line {number} of the log\n" for number in range(1500))
@@ -180,6 +181,27 @@ async def test_a_cycle_of_calls_gets_one_warning_and_then_ends_the_run(job, mode
     assert "kept repeating read_file" in ending.reason
     warnings = [request.text.count(WARNING) for request in model.requests]
     assert warnings == [0] * (1 + 3 * length) + [1] * length
+
+
+@pytest.mark.parametrize(
+    ("task", "cycle", "pauses"),
+    [
+        ("Is it built?", [call("shell", command="sleep 0; cat log")], [1, 2]),
+        ("Is it built?", [call("shell", command="sleep 0"), READ], [1, 2]),
+        ("Look at it until it says done.", [READ], [1, 2, 4, 8, 16, 32, 60, 60, 60]),
+    ],
+)
+async def test_waiting_for_something_is_no_circle_but_is_slowed(job, model, task, cycle, pauses):
+    require("bwrap")
+    (job.workspace / "log").write_text("building")
+    model.script(*cycle * 12, "Still building.")
+    ending = await job.run(task=task)
+    assert (ending.outcome, job.slept, WARNING in job.last.text) == (Outcome.OK, pauses, False)
+
+
+async def test_a_task_that_waits_does_not_excuse_repeating_a_write(job, model):
+    model.script(*[call("write_file", path="a", content="1")] * 9)
+    assert "kept repeating" in (await job.run(task="Wait until it is done.")).reason
 
 
 async def test_a_model_that_heeds_the_warning_goes_on(job, model):
