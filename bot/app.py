@@ -27,6 +27,7 @@ from bot.web.server import listening
 from commands.chat.events import Chat
 from commands.core.entry import Core
 from runner.local.executor import LocalExecutor
+from runner.models.prices import load_prices
 from runner.spec import Executor
 from scheduler.engine.clock import Clock
 from scheduler.engine.tick import Scheduler
@@ -80,6 +81,7 @@ async def running(
     async with AsyncExitStack() as stack:
         stack.enter_context(lock.hold(config.data_dir))
         Disk(config.data_dir).look(0)  # on a full disk, opening the database takes the reserve
+        load_prices(config)
         store = await Store.open(config.data_dir)
         stack.push_async_callback(store.close)
         executor = LocalExecutor(config, config.hidden, die_with_parent=die_with_parent)

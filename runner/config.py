@@ -1,6 +1,7 @@
 """The part of the config that gives a spec's names their meaning on this machine."""
 
 import os
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -57,6 +58,24 @@ class Keyed(Section):
     api_key_file: ConfigPath | None = None
 
 
+Rate = Annotated[float, Field(ge=0, le=1_000_000, strict=True)]
+# Names that only a private network resolves.
+_NEARBY = (".localhost", ".local", ".lan", ".home", ".internal", ".home.arpa", ".localdomain", ".ts.net")
+
+
+class Price(Section):
+    """In US dollars for a million tokens."""
+
+    input: Rate
+    output: Rate
+    cached_input: Rate | None = None  # None: as `input`
+    cache_write: Rate | None = None
+
+    @property
+    def free(self) -> bool:
+        return not (self.input or self.output or self.cached_input or self.cache_write)
+
+
 class Route(Keyed):
     provider: Provider = "openai-compatible"
     base_url: str | None = None
@@ -66,6 +85,7 @@ class Route(Keyed):
     send_priority: bool = False
     reasoning_effort: Literal["minimal", "low", "medium", "high"] | None = None
     subagent_route: str | None = None
+    price: Price | None = None
 
     @property
     def server(self) -> ModelServer:
@@ -86,6 +106,19 @@ class Route(Keyed):
     @property
     def hosted(self) -> bool:
         return self.url in [server.url for server in PROVIDERS.values() if server.hosted]
+
+    @property
+    def is_nearby(self) -> bool:
+        """Whether its address is on this machine or a private network."""
+        host = (urlsplit(self.url).hostname or "").rstrip(".")
+        try:
+            return not ip_address(host).is_global
+        except ValueError:
+            return bool(host) and ("." not in host or host.endswith(_NEARBY))
+
+    @property
+    def may_cost(self) -> bool:
+        return not self.price.free if self.price else not (self.is_nearby or self.server.is_program)
 
     @property
     def uses_responses(self) -> bool:

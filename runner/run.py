@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from runner.config import RunnerConfig
 from runner.learnt import Learnt, News
@@ -61,6 +61,11 @@ class NeedsApproval(Exception):
     """Raised by a tool, before it does anything, with the exact action that the owner is to approve."""
 
 
+class Progress(Protocol):
+    def __call__(self, tokens_in: int, tokens_out: int, cost: float | None = None, /) -> None:
+        """A sign of life for `idle`, with what was spent since the last, so that a killed run is counted."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
     spec: RunSpec
@@ -69,9 +74,8 @@ class Run:
     hidden: tuple[Path, ...]  # the bot's data, config, key files and socket
     served: Pin | None  # what the route resolved to just before the run started
     mask: Callable[[str], str]  # replaces the value of every key and secret
-    # A sign of life for `idle`, with the tokens spent since the last, so that a killed run is counted.
-    progress: Callable[[int, int], None]
-    is_held: Callable[[], bool] = lambda: False  # a token cap is reached, so no request may follow
+    progress: Progress
+    is_held: Callable[[], bool] = lambda: False  # a cap is reached, so no request may follow
     on_illusion: Callable[[Illusion], None] = lambda _: None
     approved: bool = False  # True only for the one tool call that the owner approved
 

@@ -24,6 +24,11 @@ def server_of(model: str | None) -> str:
     return f"{(model or '').partition('/')[0]}/"
 
 
+@dataclass(frozen=True, slots=True)
+class Dollars:
+    amount: float
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunOptions:
     """The job options that a runner acts on, under the names that users type."""
@@ -34,7 +39,7 @@ class RunOptions:
     timeout: float = 1800
     idle: float | None = None
     steps: int = 100
-    budget: int | None = None  # None: the default; NO_BUDGET: no limit
+    budget: int | Dollars | None = None  # a number is tokens; None: the default; NO_BUDGET: no limit
     tools: tuple[str, ...] = ()  # plain names narrow the built-in tools; +NAME adds one
     skill: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
@@ -164,14 +169,16 @@ class RunSpec:
     always: tuple[str, ...] = ()  # each `Question.call` that the owner has approved for good
     learnt: Learnt | None = None  # the same. None: this run is to learn nothing
     allowance: int | None = None  # the tokens that the governor's caps have left; past them it is `HELD`
+    cost_allowance: float | None = None  # the same for its caps on money, in dollars
     ran: float = 0  # how much of its timeout it had used when it was last held
 
     @property
     def time_left(self) -> float:
         return max(0, self.options.timeout - self.ran)
 
-    def is_past_allowance(self, spent: int) -> bool:
-        return self.allowance is not None and spent >= self.allowance
+    def is_past_allowance(self, tokens: int, cost: float) -> bool:
+        limits = ((self.allowance, tokens), (self.cost_allowance, cost))
+        return any(allowed is not None and spent >= allowed for allowed, spent in limits)
 
 
 class Outcome(StrEnum):
@@ -184,7 +191,7 @@ class Outcome(StrEnum):
     LOST = "lost"  # it vanished without a result
     DRIFT = "drift"  # `served` is not the pinned model, and got no request
     OUTAGE = "outage"  # the endpoint is down, overloaded or refuses its key: not the job's fault
-    HELD = "held"  # it stopped between two requests for a token cap, and is to be run again
+    HELD = "held"  # it stopped between two requests for a cap on tokens or money, and is to be run again
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,6 +216,8 @@ class RunResult:
     digest: str = ""  # of the report, to tell whether it differs from the last
     tokens_in: int = 0  # of this attempt alone
     tokens_out: int = 0
+    priced_tokens: int = 0  # those of them whose price is known
+    cost: float = 0  # of the priced tokens, in dollars
     served: Pin | None = None
     question: Question | None = None
     private: bool = False  # it read private things that its spec did not tell of
@@ -262,6 +271,9 @@ class Executor(Protocol):
 
     def spent(self, run_id: str) -> int:
         """The tokens that a `run` in progress is known to have spent."""
+
+    def cost(self, run_id: str) -> float:
+        """The same in dollars."""
 
     def hold(self, run_id: str) -> None:
         """Asks a `run` in progress to return `held` before its next request."""

@@ -54,3 +54,12 @@ def plural(n: int, noun: str) -> str:
     if re.search(r"[^aeiou]y$", noun):
         return f"{n:,} {noun[:-1]}ies"
     return f"{n:,} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"
+
+
+def money(dollars: float) -> str:
+    """`$12.40`, `$0.035`, `$0.0042`. What cost anything never reads as nothing."""
+    if dollars >= 0.0995:
+        return f"${dollars:,.2f}"
+    if dollars < 0.00005:
+        return "under $0.0001" if dollars else "$0"
+    return f"${dollars:.{3 if dollars >= 0.01 else 4}f}".rstrip("0")

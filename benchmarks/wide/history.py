@@ -60,6 +60,6 @@ def fill(data_dir, jobs, runs):
         )
         copy("messages", runs, id="printf('%024x', i)", job_id=its_job, run_id=run_id, created_at=then)
         db.execute("""INSERT INTO usage SELECT date(finished_at, 'unixepoch'), job_id, name, owner, count(*),
-            sum(tokens_in), sum(tokens_out) FROM runs JOIN jobs ON jobs.id = job_id
+            sum(tokens_in), sum(tokens_out), 0, 0 FROM runs JOIN jobs ON jobs.id = job_id
             WHERE name != 'seed' GROUP BY 1, 2""")
         db.commit()

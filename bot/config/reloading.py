@@ -9,6 +9,7 @@ from bot.config.changes import Change, read_change
 from bot.config.config_file import ConfigError
 from bot.config.schema import Config
 from commands.core.doors import Reload
+from runner.models.prices import load_prices
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import block
 
@@ -23,7 +24,9 @@ class LiveConfig:
 
     async def read(self) -> Change:
         """Changes nothing yet. Raises `ConfigError`."""
-        return await asyncio.to_thread(read_change, self.now)
+        change = await asyncio.to_thread(read_change, self.now)
+        await asyncio.to_thread(load_prices, change.config)
+        return change
 
     def apply(self, change: Change) -> None:
         self.now = change.config

@@ -13,8 +13,17 @@ from zoneinfo import ZoneInfo
 
 from commands.grammar.mistake import Mistake, echo
 from commands.grammar.text import fold
-from commands.grammar.values import duration_text, parse_choice, parse_count, parse_duration, parse_span
+from commands.grammar.values import (
+    dollars_text,
+    duration_text,
+    parse_choice,
+    parse_count,
+    parse_dollars,
+    parse_duration,
+    parse_span,
+)
 from commands.grammar.when_forms import read_date_time
+from runner.spec import Dollars
 from scheduler.notifications.words import iso
 
 MAX_VALUE = 4_000
@@ -62,6 +71,21 @@ def or_off(inner: ValueType, off: int | None = None) -> ValueType:
     return ValueType(
         lambda text: off if fold(text) in ("off", "none") else inner.read(text),
         lambda value: "off" if value == off else inner.write(value),
+    )
+
+
+def or_dollars(inner: ValueType) -> ValueType:
+    def read(text: str) -> Any:
+        if re.fullmatch(r"[0-9]{0,3}\.[0-9]{1,2}", text):
+            raise Mistake(f"{echo(text)} needs its unit.", f"${text}")
+        if not re.search(r"[$€£¥]|usd|dollar|eur", fold(text)):
+            return inner.read(text)
+        if amount := parse_dollars(text):
+            return Dollars(amount)
+        raise Mistake("The amount must be more than zero.", "")
+
+    return ValueType(
+        read, lambda value: dollars_text(value.amount) if isinstance(value, Dollars) else inner.write(value)
     )
 
 

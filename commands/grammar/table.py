@@ -180,7 +180,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             word=lambda text: parse_choice(text, ("clear",)),
         ),
         Command("status", "Shows the bot's health.", ("status",)),
-        Command("usage", "Shows the tokens spent, and a forecast.", ("usage",)),
+        Command("usage", "Shows the tokens and money spent, and a forecast.", ("usage",)),
     ),
     "Run": (
         Command(
@@ -295,8 +295,12 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         ),
         Command(
             "governor [KEY=VALUE ...]",
-            "Shows or sets the limits on runs and tokens.",
-            ("governor", "governor max_concurrent=2 scheduled.tokens_per_hour=200k"),
+            "Shows or sets the limits on runs, tokens and money.",
+            (
+                "governor",
+                "governor max_concurrent=2 scheduled.tokens_per_hour=200k",
+                "governor cost_per_month=$20",
+            ),
             operators_only=True,
         ),
         Command("reload", "Applies a changed config. Runs go on.", ("reload",), operators_only=True),

@@ -25,6 +25,9 @@ UNITS = {name: size for size, names in _UNIT_NAMES.items() for name in names.spl
 _AMOUNT = r"[0-9]{1,12}(?:\.[0-9]{1,3})?"
 _TERM = re.compile(rf"({_AMOUNT}) ?([a-z]++) ?")
 _COUNT = re.compile(rf"({_AMOUNT}) ?([km])|[0-9]{{1,12}}|[0-9]{{1,3}}(?:[,_][0-9]{{3}}){{1,3}}")
+_DOLLARS = re.compile(
+    r"(?:(?:us)?\$|usd)? ?((?:[0-9]{1,6}|[1-9][0-9]{0,2},[0-9]{3})(?:\.[0-9]{1,4})?|\.[0-9]{1,4}) ?(?:\$|usd|dollars?)?"
+)
 
 
 def parse_duration(text: str, typed: str = "") -> float:
@@ -73,6 +76,23 @@ def parse_count(text: str) -> int:
     if match[2]:
         return round(float(match[1]) * (1000 if match[2] == "k" else 1_000_000))
     return int(match[0].replace(",", ""))
+
+
+def parse_dollars(text: str) -> float:
+    """`$0.20`, `5$`, `1,200 usd` or a bare number."""
+    folded = fold(text).replace("\\$", "$")
+    if not (match := _DOLLARS.fullmatch(folded)):
+        number = re.fullmatch(r"\$?([0-9]{1,6}),([0-9]{1,2})\$?", folded)
+        raise Mistake(
+            f"{echo(text)} is not an amount of US dollars, such as `$0.20`.",
+            f"${number[1]}.{number[2]}" if number else "",
+        )
+    return float(match[1].replace(",", ""))
+
+
+def dollars_text(amount: float) -> str:
+    """Exactly what `parse_dollars` reads back."""
+    return f"${amount:.4f}".removesuffix("0").removesuffix("0")
 
 
 def parse_name(text: str) -> str:

@@ -11,6 +11,7 @@ from commands.core.reply import Reply
 from commands.grammar import Request, fold, parse_name
 from commands.grammar.table import MAKERS, kind_made_by
 from commands.jobs import lifecycle
+from commands.jobs.costs import likely_cost
 from commands.jobs.definitions import define
 from commands.jobs.pins import pin_for
 from commands.jobs.saving import create
@@ -80,6 +81,7 @@ async def confirmation(context: Context, job: Job, happened: str) -> Reply:
         f"With a notice {series(notices)} before." if notices else "",
         f"It repeats every {duration(nag)} until it is done, {MOST_REPEATS} times at most." if nag else "",
         pin_line(job),
+        await likely_cost(context, job),
     )
     return await with_first_secret(context, job, reply)
 

@@ -8,6 +8,7 @@ from commands.core.context import Context
 from commands.core.lookup import job_called, no_such_job
 from commands.grammar import OPTIONS, Request, apply_options, parse_script, parse_when
 from commands.grammar.when import check_retiming
+from commands.jobs.costs import check_budget
 from commands.kinds.table import handling_of
 from runner.config import RunnerConfig
 from runner.kinds.runners import runner_of
@@ -147,6 +148,7 @@ def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool)
         raise Refusal("invalid", "The config has no model. Add a `[models.NAME]` table, then: `reload`")
     _check_known("model", config.route_name(options.model), config.models, "[models]")
     catalogue.check(options, trusted, config)
+    check_budget(definition, config)
 
 
 async def check_no_cycle(context: Context, job: Job, schedule: Schedule) -> None:

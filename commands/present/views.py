@@ -53,6 +53,8 @@ class RunView(TypedDict):
     finished_at: str | None
     tokens_in: int
     tokens_out: int
+    cost: float | None
+    unpriced_tokens: int
     model: str
     silent: bool
     unchanged: bool
@@ -138,6 +140,8 @@ def run_view(context: Context, job: Job, run: Run) -> RunView:
         finished_at=_time(run.finished_at),
         tokens_in=run.tokens_in,
         tokens_out=run.tokens_out,
+        cost=run.own_cost.known,
+        unpriced_tokens=run.own_cost.unpriced_tokens,
         model=run.model,
         silent=run.silent,
         unchanged=run.unchanged,

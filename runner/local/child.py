@@ -8,7 +8,6 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,8 +17,9 @@ from runner.kinds.runners import runner_of
 from runner.local import processes, record
 from runner.local.lease import Lease
 from runner.masking import masker
+from runner.models.meter import Meter
 from runner.reports import conclude, explain
-from runner.run import Ending, Run
+from runner.run import Ending, Progress, Run
 from runner.sandbox import run_command
 from runner.spec import Outcome, Pin, RunResult, RunSpec
 from runner.words import code_block
@@ -32,7 +32,6 @@ EXIT_ERROR = 1
 # The bot enforces the timeout. This long after it, a process whose bot is gone or frozen ends itself.
 _OWN_TIMEOUT_GRACE = 5
 _CHECK_OUTPUT_CHARS = 4_000
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,22 +59,17 @@ class Reporter:
 
     def __init__(self, channel: socket.socket, path: Path) -> None:
         self._channel, self._path = channel, path
-        self._tokens_in = self._tokens_out = 0
+        self.spent = Meter()
 
-    def progress(self, tokens_in: int, tokens_out: int) -> None:
-        line = record.tokens_line(tokens_in, tokens_out)
+    def progress(self, tokens_in: int, tokens_out: int, cost: float | None = None) -> None:
+        line = record.tokens_line(tokens_in, tokens_out, cost)
         if tokens_in or tokens_out:
-            self._tokens_in += tokens_in
-            self._tokens_out += tokens_out
+            self.spent.add(tokens_in, tokens_out, cost)
             record.append(self._path, line)
         self._send(line)
 
-    @property
-    def spent(self) -> int:
-        return self._tokens_in + self._tokens_out
-
     def finish(self, result: RunResult) -> None:
-        line = record.result_line(replace(result, tokens_in=self._tokens_in, tokens_out=self._tokens_out))
+        line = record.result_line(self.spent.written_into(result))
         record.append(self._path, line, durably=True)
         self._send(line)
 
@@ -101,7 +95,10 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
     reporter = Reporter(channel, files.process)
     try:
         run = order.as_run(config, _under_lease(order, files, reporter.progress))
-        run = replace(run, is_held=lambda: spec.is_past_allowance(reporter.spent) or files.hold.exists())
+        spent = reporter.spent
+        run = replace(
+            run, is_held=lambda: spec.is_past_allowance(spent.tokens, spent.cost) or files.hold.exists()
+        )
         os.chdir(run.workspace)
         snapshot.before_start(run)
         # Not asyncio.run, which would wait for whatever threads and tasks the work left behind.
@@ -135,8 +132,8 @@ def _under_lease(order: Order, files: JobFiles, progress: Progress) -> Progress:
         lease.wait_for_end()
         _interrupt()
 
-    def progress_safely(tokens_in: int, tokens_out: int) -> None:
-        progress(tokens_in, tokens_out)
+    def progress_safely(tokens_in: int, tokens_out: int, cost: float | None = None) -> None:
+        progress(tokens_in, tokens_out, cost)
         lease.wait_until_safe(journal)
 
     threading.Thread(target=end_with_lease, daemon=True).start()

@@ -45,7 +45,9 @@ class _Going:
     spec: RunSpec
     setup: Setup
     spent_before: int  # by all runs, when it was given its allowance
+    cost_before: float
     spent: int = 0
+    cost: float = 0
 
 
 class LocalExecutor:
@@ -56,7 +58,7 @@ class LocalExecutor:
         self._die_with_parent = die_with_parent
         self._stops: dict[str, asyncio.Event] = {}
         self._going: dict[str, _Going] = {}
-        self._spent = 0  # by all runs, ever
+        self._spent, self._cost = 0, 0.0  # by all runs, ever
         self._early_stops: deque[str] = deque(maxlen=1000)
 
     @property
@@ -111,6 +113,9 @@ class LocalExecutor:
     def spent(self, run_id: str) -> int:
         return self._going[run_id].spent if run_id in self._going else 0
 
+    def cost(self, run_id: str) -> float:
+        return self._going[run_id].cost if run_id in self._going else 0
+
     def hold(self, run_id: str) -> None:
         if going := self._going.get(run_id):
             with suppress(OSError):  # its own allowance still ends it
@@ -162,7 +167,7 @@ class LocalExecutor:
     def _counted(self, spec: RunSpec) -> Iterator[None]:
         with suppress(OSError):
             self._files(spec).hold.unlink()
-        self._going[spec.run_id] = _Going(spec, self._setup, self._spent)
+        self._going[spec.run_id] = _Going(spec, self._setup, self._spent, self._cost)
         try:
             yield
         finally:
@@ -171,11 +176,14 @@ class LocalExecutor:
     def _count(self, known: Record) -> None:
         """Runs that go on together draw on the same caps. One that is held too soon is simply started again."""
         going = self._going[known.run_id]
-        if more := known.tokens_in + known.tokens_out - going.spent:
-            going.spent += more
+        if more := known.spent.tokens - going.spent:
             self._spent += more
+            self._cost += known.spent.cost - going.cost
+            going.spent, going.cost = known.spent.tokens, known.spent.cost
             for run_id, each in self._going.items():
-                if each.spec.is_past_allowance(self._spent - each.spent_before):
+                if each.spec.is_past_allowance(
+                    self._spent - each.spent_before, self._cost - each.cost_before
+                ):
                     self.hold(run_id)
 
     def _setup_of(self, spec: RunSpec) -> Setup:
@@ -242,9 +250,8 @@ class LocalExecutor:
             served=order.served,
             deleted=deleted,
             dropped=dropped,
-            tokens_in=known.tokens_in,
-            tokens_out=known.tokens_out,
         )
+        result = known.spent.written_into(result)
         record.append(files.process, record.result_line(result), durably=True)
         return result
 

@@ -7,13 +7,14 @@ appends the rest and sends the same lines to the bot, so a later bot can learn a
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from runner.local.processes import Identity
+from runner.models.meter import Meter
 from runner.spec import RunResult
 from runner.workspace.paths import make_private_folder, private, sync_folder
 
@@ -25,8 +26,8 @@ def _line(**event: Any) -> bytes:
     return json.dumps(event).encode() + b"\n"
 
 
-def tokens_line(tokens_in: int, tokens_out: int) -> bytes:
-    return _line(tokens=[tokens_in, tokens_out])
+def tokens_line(tokens_in: int, tokens_out: int, cost: float | None) -> bytes:
+    return _line(tokens=[tokens_in, tokens_out], cost=cost)
 
 
 def result_line(result: RunResult) -> bytes:
@@ -47,8 +48,7 @@ def append(path: Path, line: bytes, *, durably: bool = False) -> None:
 class Record:
     run_id: str
     process: Identity
-    tokens_in: int = 0
-    tokens_out: int = 0
+    spent: Meter = field(default_factory=Meter)
     result: RunResult | None = None
 
     def begin(self, path: Path, durably: bool) -> None:
@@ -64,9 +64,8 @@ class Record:
     def take(self, line: bytes) -> None:
         with suppress(ValueError):  # a torn line
             match json.loads(line):
-                case {"tokens": [tokens_in, tokens_out]}:
-                    self.tokens_in += tokens_in
-                    self.tokens_out += tokens_out
+                case {"tokens": [tokens_in, tokens_out]} as event:
+                    self.spent.add(tokens_in, tokens_out, event.get("cost"))
                 case {"result": result}:
                     self.result = _RESULT.validate_python(result)
 

@@ -27,6 +27,7 @@ from runner.models.faults import (
     unreachable,
 )
 from runner.models.plain_http import decoded
+from runner.models.prices import cost_of
 from runner.models.providers import LONGEST_ANSWER, build_model, settings_for, tls_context
 from runner.models.reasoning import without_reasoning
 from runner.models.servers.base import PROBE_SECONDS
@@ -139,7 +140,8 @@ class Link:
                 probes.append(await self._is_ready())
                 answer = await self._send_within_cap(messages, offer, room)
         if await self._was_cut(answer):
-            self._run.progress(answer.usage.input_tokens, answer.usage.output_tokens)
+            read, written = answer.usage.input_tokens, answer.usage.output_tokens
+            self._run.progress(read, written, cost_of(self._run.config, self._model, read, written))
             raise TooLong("the server cut the prompt to fit its window")
         return answer
 

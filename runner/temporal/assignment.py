@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from temporalio.client import AsyncActivityCancelledError
 from runner.local.executor import LocalExecutor
 from runner.local.lease import Lease, size_of, uptime
 from runner.local.record import Record
+from runner.models.meter import Meter
 from runner.reports import explain
 from runner.run import Failure
 from runner.spec import Outcome, RunResult
@@ -163,10 +164,10 @@ class Assignment:
 
     def _growth(self) -> tuple[Grown, bytes]:
         known = Record.read(self._files.process, self._spec.run_id)
-        tokens = (known.tokens_in, known.tokens_out) if known else (0, 0)
+        spent = known.spent if known else Meter()
         with self._journal.open("rb") as file:
             file.seek(self._safe_bytes)
-            return Grown(self._safe_bytes, *tokens), file.read(PIECE_BYTES)
+            return Grown(self._safe_bytes, **asdict(spent)), file.read(PIECE_BYTES)
 
     async def _deliver(self, result: RunResult) -> None:
         path = self._files.report(self._spec.run_id)

@@ -66,6 +66,8 @@ class Collector:
                     outcome=message.outcome,
                     tokens_in=self.grown.tokens_in,
                     tokens_out=self.grown.tokens_out,
+                    priced_tokens=self.grown.priced_tokens,
+                    cost=self.grown.cost,
                 )
 
 

@@ -56,6 +56,9 @@ class RemoteExecutor:
     def spent(self, run_id: str) -> int:
         return self._followed[run_id].spent if run_id in self._followed else 0
 
+    def cost(self, run_id: str) -> float:
+        return self._followed[run_id].cost if run_id in self._followed else 0
+
     def hold(self, run_id: str) -> None:
         """Nothing reaches a run that a worker has taken, so it goes by its allowance."""
 

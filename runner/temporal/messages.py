@@ -38,6 +38,8 @@ class Grown:
     offset: int
     tokens_in: int
     tokens_out: int
+    priced_tokens: int = 0
+    cost: float = 0
 
 
 @dataclass(frozen=True, slots=True)

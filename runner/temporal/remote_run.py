@@ -96,6 +96,10 @@ class RemoteRun:
     def spent(self) -> int:
         return self._log.grown.tokens_in + self._log.grown.tokens_out
 
+    @property
+    def cost(self) -> float:
+        return self._log.grown.cost
+
     async def release(self) -> None:
         await self._order_slots.release(self._more_pieces)
         await self._log_slots.release(self._log.count)

@@ -94,6 +94,11 @@ def check(options: RunOptions, operator: bool, config: RunnerConfig) -> None:
                 raise Failure(f"The skill `{skill.name}` lists a tool that is not here. {unknown}")
 
 
+def bills_elsewhere(options: RunOptions, config: RunnerConfig) -> str | None:
+    """A named tool that makes requests of its own, on an account of its own."""
+    return next((name for name in _named(options, config) if entry(name).module == "coding"), None)
+
+
 def _named(options: RunOptions, config: RunnerConfig) -> list[str]:
     names = [_canonical(name, config) for name in options.tools]
     return [name for name in names if name != NO_TOOLS]

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from runner.models.prices import may_cost
 from runner.spec import Continuation
 from scheduler.endpoints import outages
 from scheduler.engine import token_waits
 from scheduler.engine.actions import withdrawal
 from scheduler.engine.levers import read_levers
+from scheduler.engine.money import money_left
 from scheduler.engine.transaction import Transaction
 from scheduler.model.endpoint import Outage
 from scheduler.model.job import Job
@@ -19,7 +21,16 @@ from scheduler.notifications.voice import alerts
 from scheduler.rules.approvals import folder_of
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import broken, give_up, unfit
-from scheduler.rules.governor import OVERLOAD, TOKEN_WAITS, Conditions, Ticket, admit, spent_cap, tokens_left
+from scheduler.rules.governor import (
+    OVERLOAD,
+    TOKEN_WAITS,
+    Conditions,
+    Ticket,
+    admit,
+    dollars_left,
+    spent_cap,
+    tokens_left,
+)
 from scheduler.rules.payloads import carry_of, payload_in
 from scheduler.rules.policy import finish_fire
 from scheduler.settings import DAY
@@ -34,25 +45,33 @@ class Admission:
     outages: list[Outage] = field(default_factory=list)
     to_gauge: set[tuple[str, str]] = field(default_factory=set)  # route and pool whose queue is to be read
     allowances: dict[str, int] = field(default_factory=dict)  # of the started runs that a token cap binds
-    to_hold: list[str] = field(default_factory=list)  # running, and past a token cap
+    cost_allowances: dict[str, float] = field(default_factory=dict)  # the same for caps on money
+    to_hold: list[str] = field(default_factory=list)  # running, and past a cap
     look_again: list[float] = field(default_factory=list)
 
 
 async def admit_queue(
-    transaction: Transaction, *, waiting: Mapping[str, int], spending: Mapping[str, int], disk_full: bool
+    transaction: Transaction,
+    *,
+    waiting: Mapping[str, int],
+    spending: Mapping[str, int],
+    cost: float,
+    disk_full: bool,
 ) -> Admission:
-    """`spending` has, by class, the tokens of the runs that are going."""
+    """`spending` has, by class, the tokens of the runs that are going, and `cost` their dollars."""
     tickets = await _without_lapsed(transaction, await transaction.db.runs.tickets())
     admission = Admission(running=[ticket for ticket in tickets if ticket.status == Status.RUNNING])
     admission.outages = await _open_outages(transaction, tickets)
     if len(admission.running) == len(tickets) and not any(ticket.metered for ticket in tickets):
         return admission
-    conditions = await _conditions(transaction, admission.outages, waiting, spending, disk_full)
+    conditions = await _conditions(transaction, admission.outages, waiting, spending, cost, disk_full)
     admission.to_hold = [ticket.id for ticket in admission.running if spent_cap(ticket, conditions)]
     starting, waits = admit(tickets, conditions)
     for ticket in starting:
         if left := tokens_left(ticket, conditions):
             admission.allowances[ticket.id] = min(left.values())
+        if dollars := dollars_left(ticket, conditions):
+            admission.cost_allowances[ticket.id] = min(dollars.values())
     admission.started = await _start(transaction, starting)
     if len(admission.started) < len(starting):
         admission.look_again.append(transaction.now)
@@ -130,8 +149,10 @@ async def _conditions(
     down: list[Outage],
     waiting: Mapping[str, int],
     spending: Mapping[str, int],
+    cost: float,
     disk_full: bool,
 ) -> Conditions:
+    config = transaction.settings.runner
     levers = await read_levers(transaction.db, transaction.settings)
     conditions = Conditions(
         now=transaction.now,
@@ -139,6 +160,8 @@ async def _conditions(
         down=down,
         disk_full=disk_full,
         waiting=waiting,
+        money_left=await money_left(transaction.db, transaction.settings, levers, transaction.now, cost),
+        free_routes={name for name in config.models if not may_cost(config, name)},
     )
     if not any(value for name, value in levers.items() if "tokens_per" in name):
         return conditions

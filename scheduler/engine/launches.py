@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -27,6 +27,7 @@ class Launch:
     starts_at: float
     orphan: bool
     allowance: int | None
+    cost_allowance: float | None
     admitted_with: Settings | None  # None: by an earlier bot
     task: asyncio.Task[None] = field(init=False)
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
@@ -42,11 +43,24 @@ class Launches:
         self.by_run: dict[str, Launch] = {}
 
     def launch(
-        self, job: Job, run: Run, *, admitted_with: Settings | None = None, allowance: int | None = None
+        self,
+        job: Job,
+        run: Run,
+        *,
+        admitted_with: Settings | None = None,
+        allowance: int | None = None,
+        cost_allowance: float | None = None,
     ) -> None:
         """Executes a claimed run, or finds out what became of one that an earlier bot claimed."""
         now, orphan = self._clock.now(), admitted_with is None
-        launch = Launch(run, now if orphan else self._staggered(run, now), orphan, allowance, admitted_with)
+        launch = Launch(
+            run,
+            now if orphan else self._staggered(run, now),
+            orphan,
+            allowance,
+            cost_allowance,
+            admitted_with,
+        )
         launch.task = asyncio.create_task(self._see_through(job, launch), name=f"run {run.id}")
         self.by_run[run.id] = launch
 
@@ -60,10 +74,18 @@ class Launches:
     def spending(self) -> Counter[str]:
         """By class, the tokens of the runs that have no result yet."""
         spent: Counter[str] = Counter()
-        for run_id, launch in self.by_run.items():
-            if launch.run.route and not launch.result and (executor := self._executor_of(launch)):
-                spent[launch.run.lane] += executor.spent(run_id)
+        for run, executor in self._spenders():
+            spent[run.lane] += executor.spent(run.id)
         return spent
+
+    def cost(self) -> float:
+        """The same in dollars, for all classes."""
+        return sum(executor.cost(run.id) for run, executor in self._spenders())
+
+    def _spenders(self) -> Iterator[tuple[Run, Executor]]:
+        for launch in self.by_run.values():
+            if launch.run.route and not launch.result and (executor := self._executor_of(launch)):
+                yield launch.run, executor
 
     def executing(self, run_id: str) -> bool:
         return run_id in self.by_run and not self.by_run[run_id].orphan
@@ -91,7 +113,8 @@ class Launches:
     async def _see_through(self, job: Job, launch: Launch) -> None:
         try:
             spec = await build_spec(self._store.read, self._settings(), job, launch.run, self._clock.now())
-            launch.result = await self._execute(job, replace(spec, allowance=launch.allowance), launch)
+            spec = replace(spec, allowance=launch.allowance, cost_allowance=launch.cost_allowance)
+            launch.result = await self._execute(job, spec, launch)
         except Exception as error:
             log.exception("run=%s could not be executed", launch.run.id)
             reason = f"Nightbell could not execute it ({type(error).__name__}); the log has more"

@@ -13,10 +13,13 @@ DEFAULTS = {
     "scheduled.tokens_per_hour": 0,
     "api.tokens_per_hour": 0,
     "tokens_per_day": 0,
+    "cost_per_day": 0,
+    "cost_per_month": 0,
     "queue_depth_max": 16,
     "defer_when_interactive": 0,
     "defer_threshold": 2,
 }
+IN_CENTS = frozenset({"cost_per_day", "cost_per_month"})
 SWITCHES = frozenset({"defer_when_interactive"})
 
 

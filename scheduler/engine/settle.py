@@ -96,9 +96,17 @@ def _repeats_task(run: Run) -> bool:
 async def _count_tokens(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:
     if result.tokens_in or result.tokens_out:
         today = day(transaction.now, transaction.settings.timezone)
-        first_spend = run.attempt == 1 or run.carry.continuation is None
+        first_spend = not run.fire_tokens
         spent = Spent(
-            today, job.id, job.name, job.owner, int(first_spend), result.tokens_in, result.tokens_out
+            today,
+            job.id,
+            job.name,
+            job.owner,
+            int(first_spend),
+            result.tokens_in,
+            result.tokens_out,
+            result.priced_tokens,
+            result.cost,
         )
         if job.unlisted:
             spent = spent._replace(job_id=f"questions of {job.owner}", job_name="(questions)")

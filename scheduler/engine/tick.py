@@ -116,6 +116,7 @@ class Scheduler:
     async def step(self) -> float:
         """One pass. Returns the seconds until the next one, unless something changes first."""
         results, spending = self.launches.results(), self.launches.spending()
+        cost = self.launches.cost()
         self.disk.look(self.clock.now())
         async with self.transaction(wake=False) as transaction:
             await self.disk.tell(transaction)
@@ -133,7 +134,11 @@ class Scheduler:
             else:
                 await claim(transaction, await transaction.db.jobs.due(transaction.now))
                 admission = await admit_queue(
-                    transaction, waiting=self.probes.waiting(), spending=spending, disk_full=self.disk.full
+                    transaction,
+                    waiting=self.probes.waiting(),
+                    spending=spending,
+                    cost=cost,
+                    disk_full=self.disk.full,
                 )
             # Only a run of about this moment can fail for the same cause as one that just did.
             release = await transaction.outbox.release(
@@ -193,7 +198,13 @@ class Scheduler:
             self.launches.forget(run_id)
         for job, run in admission.started:
             log.info("started run=%s job=%s trigger=%s attempt=%d", run.id, job.id, run.trigger, run.attempt)
-            self.launches.launch(job, run, admitted_with=settings, allowance=admission.allowances.get(run.id))
+            self.launches.launch(
+                job,
+                run,
+                admitted_with=settings,
+                allowance=admission.allowances.get(run.id),
+                cost_allowance=admission.cost_allowances.get(run.id),
+            )
         for ticket in admission.running:
             if ticket.id not in self.launches.by_run:
                 await self._adopt(ticket.id)

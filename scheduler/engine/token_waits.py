@@ -1,4 +1,4 @@
-"""A run that passes a token cap goes back to the queue, and later goes on from its journal."""
+"""A run that passes a cap on tokens or money goes back to the queue, and later goes on from its journal."""
 
 from dataclasses import replace
 

@@ -20,6 +20,8 @@ class Why(StrEnum):
     WATCH_SLOTS = auto()
     HOUR_TOKENS = auto()
     DAY_TOKENS = auto()
+    DAY_COST = auto()
+    MONTH_COST = auto()
     SERVER_BUSY = auto()
     # It never started.
     OVERTAKEN = auto()
@@ -63,6 +65,8 @@ _WORDS: dict[str, str] = {
     Why.WATCH_SLOTS: "other watches are being read",
     Why.HOUR_TOKENS: "the token budget for the hour is spent",
     Why.DAY_TOKENS: "the token budget for the day is spent",
+    Why.DAY_COST: "the money for the day is spent",
+    Why.MONTH_COST: "the money for the month is spent",
     Why.SERVER_BUSY: "the model server is busy with other people's requests",
     Why.OVERTAKEN: "its next fire came first",
     Why.JOB_LAPSED: "the job was {} before its turn came",

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from runner.kinds.traits import Kind
 from runner.spec import Continuation, Data, Question
+from scheduler.model.cost import Cost
 from scheduler.model.reasons import Why, reason_for
 from scheduler.model.states import LIVE, Status, check_run_move
 
@@ -60,6 +61,8 @@ class Carry:
     compare_with: tuple[Data, ...] = ()  # what a `try` shows its result beside
     folder: str | None = None  # of its named workspace, which the config may move while a question waits
     spent: int = 0  # the tokens of the fire's earlier runs
+    priced_tokens: int = 0  # of those
+    cost: float = 0
     ran: float = 0  # how long this run had gone on when it was last held for a token cap
     told_of_wait: bool = False  # for a token cap
     outages: int = 0  # that it has met since its model last answered it
@@ -99,6 +102,8 @@ class Run:
     model: str = ""
     tokens_in: int = 0
     tokens_out: int = 0
+    priced_tokens: int = 0
+    cost: float = 0  # of the priced tokens, in dollars
     silent: bool = False
     summary: str = ""
     sources: tuple[str, ...] = ()
@@ -140,9 +145,17 @@ class Run:
         return max(0, self.finished_at - self.started_at) + self.carry.ran
 
     @property
-    def fire_tokens(self) -> int:
+    def own_cost(self) -> Cost:
+        return Cost(self.tokens_in + self.tokens_out, self.priced_tokens, self.cost)
+
+    @property
+    def fire_cost(self) -> Cost:
         """What its fire has spent, up to the end of this run."""
-        return self.carry.spent + self.tokens_in + self.tokens_out
+        return Cost(self.carry.spent, self.carry.priced_tokens, self.carry.cost) + self.own_cost
+
+    @property
+    def fire_tokens(self) -> int:
+        return self.fire_cost.tokens
 
     @property
     def asked_for_approval(self) -> bool:

@@ -4,8 +4,10 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from runner import words
+from scheduler.model.cost import Cost
 
 block, code, escape, plural = words.code_block, words.code, words.escape, words.plural
+money = words.money
 
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
@@ -45,6 +47,13 @@ def tokens(n: int) -> str:
         if n >= size - size // 2000:
             return f"{round(n / size, 1 if n < 10 * size else 0):g}{suffix}"
     return str(n)
+
+
+def price(cost: Cost) -> str:
+    """`$0.12`, `$0.12 + unknown`, or `cost unknown`."""
+    if not cost.priced_tokens:
+        return "cost unknown"
+    return f"{money(cost.dollars)}{' + unknown' if cost.unpriced_tokens else ''}"
 
 
 def series(items: list[str], last: str = "and") -> str:

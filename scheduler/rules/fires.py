@@ -43,7 +43,15 @@ def next_attempt(
     kept = {
         name: getattr(run, name) for name in ("kind", "lane", "due_at", "recurring", "failures", "revivals")
     }
-    carry = replace(run.carry, continuation=continuation, spent=run.fire_tokens, ran=0)
+    so_far = run.fire_cost
+    carry = replace(
+        run.carry,
+        continuation=continuation,
+        spent=so_far.tokens,
+        priced_tokens=so_far.priced_tokens,
+        cost=so_far.dollars,
+        ran=0,
+    )
     fields = kept | {"carry": carry} | fields
     following = new_fire(job, run.trigger, settings, now, **fields)
     return replace(following, fire=run.fire, attempt=run.attempt + 1, version=run.version)

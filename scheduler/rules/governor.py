@@ -70,7 +70,7 @@ class Ticket(NamedTuple):
         return outage.covers(self.route, self.pool, self.model)
 
 
-TOKEN_WAITS = frozenset({Why.HOUR_TOKENS, Why.DAY_TOKENS})
+TOKEN_WAITS = frozenset({Why.HOUR_TOKENS, Why.DAY_TOKENS, Why.DAY_COST, Why.MONTH_COST})
 OVERLOAD = TOKEN_WAITS | {Why.ALL_SLOTS, Why.CLASS_SLOTS, Why.POOL_SLOTS, Why.SERVER_BUSY}
 
 
@@ -83,6 +83,8 @@ class Conditions:
     waiting: Mapping[str, int] = field(default_factory=dict)  # fresh readings of each endpoint's queue
     hour_tokens: Mapping[str, int] = field(default_factory=dict)  # by class
     day_tokens: int = 0
+    money_left: Mapping[Why, float] = field(default_factory=dict)  # in dollars, under each cap that is set
+    free_routes: Collection[str] = ()
 
 
 def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticket], dict[str, Why]]:
@@ -163,8 +165,13 @@ def tokens_left(ticket: Ticket, conditions: Conditions) -> dict[Why, int]:
     return {wait: cap - spent for wait, (cap, spent) in caps.items() if cap}
 
 
+def dollars_left(ticket: Ticket, conditions: Conditions) -> Mapping[Why, float]:
+    return conditions.money_left if ticket.metered and ticket.route not in conditions.free_routes else {}
+
+
 def spent_cap(ticket: Ticket, conditions: Conditions) -> Why | None:
-    return next((wait for wait, left in tokens_left(ticket, conditions).items() if left <= 0), None)
+    caps = {**dollars_left(ticket, conditions), **tokens_left(ticket, conditions)}
+    return next((wait for wait, left in caps.items() if left <= 0), None)
 
 
 def _cost(ticket: Ticket, conditions: Conditions) -> Why | None:

@@ -85,6 +85,8 @@ def spending(run: Run, result: RunResult) -> dict[str, Any]:
     return {
         "tokens_in": run.tokens_in + result.tokens_in,
         "tokens_out": run.tokens_out + result.tokens_out,
+        "priced_tokens": run.priced_tokens + result.priced_tokens,
+        "cost": run.cost + result.cost,
         "model": result.served.name if result.served else run.model,
     }
 

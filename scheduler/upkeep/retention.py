@@ -28,13 +28,15 @@ async def tidy(scheduler: Scheduler) -> None:
     for job_id in await store.browse.jobs.ids():
         await _trim_history(scheduler, job_id, horizon)
     await asyncio.to_thread(Copies(scheduler.settings.runner.data_dir).sweep, now)
+    # `cost_per_month` needs its whole month, however short the history.
+    first_day = day(min(horizon, now - 31 * DAY), scheduler.settings.timezone)
     deleted = True
     while deleted:
         async with store.transaction(wake=False) as db:
             deleted = bool(
                 await db.messages.delete_before(horizon, _BATCH)
                 + await db.receipts.delete_before(horizon, _BATCH)
-                + await db.usage.delete_before(day(horizon, scheduler.settings.timezone), now - DAY, _BATCH)
+                + await db.usage.delete_before(first_day, now - DAY, _BATCH)
             )
 
 

@@ -19,6 +19,7 @@ class Reply:
     calls: tuple = ()  # (name, arguments)
     finish: str = "stop"
     tokens: tuple = (100, 10)
+    cached: int = 0  # of the tokens read
     status: int = 200
     body: object = None  # sent in place of a completion
     headers: dict = field(default_factory=dict)
@@ -201,7 +202,12 @@ class ScriptedModel:
             "created": int(time.time()),
             "model": self.name,
             "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
-            "usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written},
+            "usage": {
+                "prompt_tokens": read,
+                "completion_tokens": written,
+                "total_tokens": read + written,
+                "prompt_tokens_details": {"cached_tokens": reply.cached},
+            },
         }
 
     def _anthropic(self, reply):
@@ -215,7 +221,11 @@ class ScriptedModel:
             "model": self.name,
             "content": content,
             "stop_reason": ANTHROPIC_STOPS[reply.finish],
-            "usage": {"input_tokens": reply.tokens[0], "output_tokens": reply.tokens[1]},
+            "usage": {
+                "input_tokens": reply.tokens[0] - reply.cached,
+                "cache_read_input_tokens": reply.cached,
+                "output_tokens": reply.tokens[1],
+            },
         }
 
     async def _describe(self, http):

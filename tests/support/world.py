@@ -78,7 +78,8 @@ class Plan:
     takes: float = 1
 
 
-def ok(report="Done.", *, takes=1, tokens=100, **fields):
+def ok(report="Done.", *, takes=1, tokens=100, cost=None, **fields):
+    fields |= {} if cost is None else {"cost": cost, "priced_tokens": tokens}
     return _plan(Outcome.OK, report, takes, silent=not report, tokens_in=tokens, **fields)
 
 
@@ -126,6 +127,7 @@ class PlannedExecutor:
         self.survivors = set()  # run ids that `recover` finds alive
         self.drafts, self.prompts = deque(), []  # what `complete` answers, and what it was asked
         self.drafting_takes = 0
+        self.costing = 0  # what each going run has spent, in dollars
         self.spending, self.held = 0, set()  # what each going run has spent; the ids that were asked to hold
 
     def plan(self, job_name, *plans):
@@ -179,6 +181,9 @@ class PlannedExecutor:
 
     def spent(self, run_id):
         return self.spending if run_id in self.running else 0
+
+    def cost(self, run_id):
+        return self.costing if run_id in self.running else 0
 
     def hold(self, run_id):
         self.held.add(run_id)

@@ -11,8 +11,9 @@ from bot.web.pages.visit import Visit
 from commands.grammar import option_texts
 from commands.present.plans import plan_lines
 from scheduler.engine.job_plans import plan_of
+from scheduler.model.cost import Cost
 from scheduler.model.job import Job
-from scheduler.notifications.words import tokens
+from scheduler.notifications.words import money, tokens
 from scheduler.schedules.schedule import upcoming
 
 RUNS = 30
@@ -24,7 +25,12 @@ async def job_page(visit: Visit, job: Job) -> dict[str, Any]:
     record = [run for run in reversed(runs) if not run.live and not run.aside]
     timed = [(run, run.took) for run in record if run.took is not None]
     spent = [(run, run.tokens_in + run.tokens_out) for run, _ in timed]
-    plots = (plot("Duration", timed, labels.span), plot("Tokens", spent, lambda n: tokens(round(n))))
+    costs = [(run, run.cost) for run, _ in timed if not run.own_cost.unpriced_tokens]
+    plots = (
+        plot("Duration", timed, labels.span),
+        plot("Tokens", spent, lambda n: tokens(round(n))),
+        plot("Cost", costs, money),
+    )
     return {
         "visit": visit,
         "tz": job.tz,
@@ -37,6 +43,7 @@ async def job_page(visit: Visit, job: Job) -> dict[str, Any]:
         "runs": runs,
         "record": record,
         "tally": Counter(labels.outcome(run) for run in record).most_common(),
+        "spent": sum((run.own_cost for run in record), Cost()),
         "plots": list(filter(None, plots)),
     }
 

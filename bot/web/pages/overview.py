@@ -5,7 +5,9 @@ from typing import Any
 
 from bot.web.pages.plots import day_ends, dots, hour_marks
 from bot.web.pages.visit import Visit
+from scheduler.model.cost import Cost
 from scheduler.model.states import Status
+from scheduler.notifications.words import day
 from scheduler.pacing import paced
 from scheduler.schedules.schedule import count_fires
 from scheduler.settings import DAY
@@ -36,6 +38,9 @@ async def overview_page(visit: Visit, page: int) -> dict[str, Any]:
         "more_troubled": len(troubled) > ROWS,
         "asking": {job.id: asked[0] for job in troubled if (asked := await db.runs.asking(job.id))},
         "outages": list((await db.outages.all()).values()),
+        "spent": sum(
+            (await db.usage.by_day(None, day(visit.now - 29 * DAY, settings.timezone))).values(), Cost()
+        ),
         "running": running,
         "queued": queued,
         "counts": await db.overview.count_live_runs(),

@@ -15,10 +15,13 @@ from commands.core.context import Context
 from commands.core.entry import Core
 from commands.core.reply import Caller, Reply
 from commands.grammar import COMMANDS, fold
+from runner.models.prices import cost_of, may_cost
 from runner.run import Failure
 from scheduler.engine.levers import read_levers
+from scheduler.engine.money import money_left
 from scheduler.engine.transaction import Transaction
 from scheduler.model.message import Delivery, Message
+from scheduler.model.reasons import reason_for
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Lane
 from scheduler.model.states import FINISHED
@@ -88,7 +91,11 @@ class Drafter:
         asked = self._asked[context.caller.user]
         if len(asked) == DRAFTS_AN_HOUR and 0 <= context.now - asked[0] < 3600:
             return f"the limit is {DRAFTS_AN_HOUR} drafts an hour"
-        budget = (await read_levers(context.db, context.settings))["tokens_per_day"]
+        levers = await read_levers(context.db, context.settings)
+        left = await money_left(context.db, context.settings, levers, context.now)
+        if may_cost(context.settings.runner, None) and (caps := [cap for cap in left if left[cap] <= 0]):
+            return reason_for(caps[0])
+        budget = levers["tokens_per_day"]
         spent = await context.db.usage.by_lane(context.now - DAY, context.now)
         return "`tokens_per_day` is spent" if 0 < budget <= sum(spent.values()) else None
 
@@ -117,7 +124,9 @@ class Drafter:
         async def record(transaction: Transaction, reply: Reply) -> None:
             if any(tokens):
                 today, user = day(transaction.now, transaction.settings.timezone), order.caller.user
-                spent = Spent(today, f"drafts of {user}", USAGE_NAME, user, 1, *tokens)
+                cost = cost_of(transaction.settings.runner, None, *tokens)
+                priced = 0 if cost is None else sum(tokens)
+                spent = Spent(today, f"drafts of {user}", USAGE_NAME, user, 1, *tokens, priced, cost or 0)
                 await transaction.db.usage.add(spent, Lane.INTERACTIVE, transaction.now)
             waiting = await transaction.db.messages.get(message.id)
             if waiting is None or waiting.state is not Delivery.HELD:

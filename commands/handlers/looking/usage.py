@@ -1,56 +1,64 @@
-"""`usage`: tokens by job and by day, and what the schedules will cost."""
+"""`usage`: tokens and money by job and by day, and what the schedules will cost."""
 
-from collections.abc import Callable
 from datetime import date
 from functools import cache
+from typing import Any
 
 from commands.core.context import Context
 from commands.core.lookup import visible_jobs
 from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request
-from scheduler.model.job import Job
+from commands.jobs.costs import first_day_of_record, forecast
+from scheduler.model.cost import Cost
 from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import some_names
-from scheduler.notifications.words import day, escape, plural, tokens
+from scheduler.notifications.words import escape, plural, price, tokens
 from scheduler.pacing import paced
-from scheduler.schedules.schedule import After, Webhook, count_fires
-from scheduler.settings import DAY
-from scheduler.store.queries.usage import Spent
+from scheduler.schedules.schedule import count_fires
 
-WINDOW = 30 * DAY
 DAYS_SHOWN = 7
 JOBS_SHOWN = 10
 
 
 @handles("usage")
 async def usage(context: Context, request: Request) -> Reply:
-    first_day = day(context.now - WINDOW + DAY, context.settings.timezone)
+    first_day = first_day_of_record(context)
     by_day = await context.db.usage.by_day(context.only_owner, first_day)
     by_job = {spent.job_id: spent for spent in await context.db.usage.by_job(context.only_owner, first_day)}
     jobs = [job for job in await visible_jobs(context) if job.uses_model]
     now, fires = context.now, cache(count_fires)  # many jobs share a schedule
     forecasts = {
-        job.id: _forecast(job, by_job[job.id], now, fires) async for job in paced(jobs) if job.id in by_job
+        job.id: forecast(job, by_job[job.id], now, fires) async for job in paced(jobs) if job.id in by_job
     }
     unknown = [job.name for job in jobs if job.id not in by_job and job.state is JobState.ACTIVE]
-    total, forecast = sum(by_day.values()), sum(forecasts.values())
+    total, to_come = sum(by_day.values(), Cost()), sum(forecasts.values(), Cost())
+
+    def amount(cost: Cost) -> str:
+        """Where nothing has a price, that is said once."""
+        return tokens(cost.tokens) + (f" ({price(cost)})" if total.priced_tokens and cost.tokens else "")
+
+    spent_money = f" ({price(total)})" if total.priced_tokens else ""
     blocks = [
-        f"**{tokens(total)} tokens** in the last 30 days. The next 30, as scheduled: about {tokens(forecast)}."
+        f"**{tokens(total.tokens)} tokens{spent_money}** in the last 30 days. "
+        f"The next 30, as scheduled: about {amount(to_come)}."
     ]
     if unknown:
         blocks[0] += f" Not counted, as they have spent nothing yet: {some_names(unknown)}"
     if by_job:
         lines = [
-            f"{escape(spent.job_name)} · {tokens(spent.tokens_in + spent.tokens_out)} in {plural(spent.fires, 'fire')}"
-            + (f" · {tokens(ahead)} to come" if (ahead := forecasts.get(spent.job_id)) else "")
+            f"{escape(spent.job_name)} · {amount(spent.total)} in {plural(spent.fires, 'fire')}"
+            + (f" · {amount(ahead)} to come" if (ahead := forecasts.get(spent.job_id, Cost())).tokens else "")
             for spent in list(by_job.values())[:JOBS_SHOWN]
         ]
         days = [(date.fromisoformat(name), spent) for name, spent in list(by_day.items())[:DAYS_SHOWN]]
         blocks.append("\n".join(["**By job**", *lines]))
         blocks.append(
-            "\n".join(["**By day**", *(f"{on:%a} {on.day} {on:%b} · {tokens(spent)}" for on, spent in days)])
+            "\n".join(["**By day**", *(f"{on:%a} {on.day} {on:%b} · {amount(spent)}" for on, spent in days)])
         )
+    if total.unpriced_tokens:
+        fix = " A route's `price` in the config gives it." if context.operator else ""
+        blocks.append(f"The cost of {tokens(total.unpriced_tokens)} tokens is unknown.{fix}")
     listed = [
         {
             "job": spent.job_name,
@@ -58,21 +66,23 @@ async def usage(context: Context, request: Request) -> Reply:
             "tokens_in": spent.tokens_in,
             "tokens_out": spent.tokens_out,
         }
-        | {"forecast": forecasts.get(spent.job_id, 0)}
+        | _figures(spent.total, forecasts.get(spent.job_id, Cost()))
         for spent in by_job.values()
     ]
-    return Reply(
-        "\n\n".join(blocks),
-        {"usage": {"tokens": total, "forecast": forecast, "days": by_day, "jobs": listed}},
-    )
+    data = {
+        "tokens": total.tokens,
+        **_figures(total, to_come),
+        "days": {name: spent.tokens for name, spent in by_day.items()},
+        "cost_by_day": {name: spent.known for name, spent in by_day.items()},
+        "jobs": listed,
+    }
+    return Reply("\n\n".join(blocks), {"usage": data})
 
 
-def _forecast(job: Job, spent: Spent, now: float, fires: Callable[..., int]) -> int:
-    """Its fires to come at its mean cost so far. Where no schedule says how often the model runs, its pace so far."""
-    if job.state is not JobState.ACTIVE and job.paused_until is None:
-        return 0
-    start, end = max(now, job.paused_until or now), min(now + WINDOW, job.options.expires or now + WINDOW)
-    total = spent.tokens_in + spent.tokens_out
-    if job.kind.traits.watches or job.options.cmd or isinstance(job.schedule, After | Webhook):
-        return round(total * max(0, end - start) / min(WINDOW, max(DAY, now - job.created_at)))
-    return round(total / max(1, spent.fires) * fires(job.schedule, job.tz, start, end)) if start < end else 0
+def _figures(spent: Cost, to_come: Cost) -> dict[str, Any]:
+    return {
+        "cost": spent.known,
+        "unpriced_tokens": spent.unpriced_tokens,
+        "forecast": to_come.tokens,
+        "forecast_cost": to_come.known,
+    }

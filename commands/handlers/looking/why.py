@@ -9,12 +9,13 @@ from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.views import run_view
 from commands.present.wording import about_job, in_words, outage_line, outlook
+from scheduler.model.cost import Cost
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import lateness, sentence, symbol, title, with_doubts
 from scheduler.notifications.voice.routes import OUTAGE_FOR_GUESTS, change
-from scheduler.notifications.words import block, duration, escape, moment, plural
+from scheduler.notifications.words import block, duration, escape, moment, plural, price, tokens
 from scheduler.rules.fires import route_of
 from scheduler.rules.governor import OVERLOAD
 from scheduler.schedules.schedule import passed_over
@@ -51,6 +52,7 @@ async def why(context: Context, request: Request) -> Reply:
     for run in await context.db.runs.newest(job_id=job.id, limit=10 * FIRES_SHOWN + len(live)):
         last_runs.setdefault(run.fire, run)
     ended = [run for run in last_runs.values() if not run.live][:FIRES_SHOWN]
+    spent = sum((run.fire_cost for run in ended), Cost())
     gaps = passed_over(job.schedule, job.tz, max(job.created_at, now - 30 * DAY), job.next_fire or now)
     lines = [
         f"{title(job)} · {await in_words(context, job)}",
@@ -63,6 +65,7 @@ async def why(context: Context, request: Request) -> Reply:
         ),
         "\n**Its last fires**" if ended else "" if live else "It has not been due yet.",
         *(_became(job, run, now) for run in ended),
+        f"Together: {tokens(spent.tokens)} tokens · {price(spent)}" if spent.tokens else "",
     ]
     reply = await about_job(context, job, *lines)
     runs = [run_view(context, job, run) for run in (*live, *ended)]
@@ -114,6 +117,7 @@ def _became(job: Job, run: Run, now: float) -> str:
         _CAUSES.get(run.trigger, ""),
         lateness(run) if run.started_at else plural(run.count, "fire") if run.count > 1 else "",
         f"attempt {run.attempt}" if run.attempt > 1 else "",
+        price(run.fire_cost) if run.fire_cost.priced_tokens else "",
     ]
     aside = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     said = run.reason or ("it had nothing to say" if run.silent else run.summary)

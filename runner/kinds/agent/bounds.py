@@ -1,11 +1,18 @@
-"""The steps and tokens that a fire has left, over all its attempts and sub-agents."""
+"""The steps, tokens and money that a fire has left, over all its attempts and sub-agents."""
 
 from dataclasses import replace
+from functools import partial
+from math import ceil
+from typing import Any
+
+from pydantic_ai.usage import RequestUsage
 
 from runner.journal import Journal, Record, since_last_prompt
 from runner.kinds.agent.conversation import Conversation
+from runner.models.prices import cost_of
 from runner.run import Run, Stop
-from runner.spec import NO_BUDGET, Outcome
+from runner.spec import NO_BUDGET, Dollars, Outcome
+from runner.words import money
 
 # With less room than this for its answer, a request would only waste its prompt.
 SMALLEST_ANSWER = 64
@@ -29,12 +36,16 @@ def answer_room(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
 
 
 def _budget(run: Run, journal: Journal) -> int:
-    if (own := run.spec.options.budget) is not None:
+    if isinstance(own := run.spec.options.budget, int):
         return own
     return run.config.agent.budget or (CODING_BUDGET if _records(journal, "spent") else DEFAULT_BUDGET)
 
 
 def _room_in_budget(run: Run, journal: Journal, prompt_tokens: int) -> int | None:
+    if isinstance(own := run.spec.options.budget, Dollars) and (
+        room := _room_in_money(run, journal, prompt_tokens, own.amount)
+    ):
+        return room
     if (budget := _budget(run, journal)) == NO_BUDGET:
         return None
     spent = sum(
@@ -46,13 +57,44 @@ def _room_in_budget(run: Run, journal: Journal, prompt_tokens: int) -> int | Non
     return budget - spent - prompt_tokens
 
 
+def _room_in_money(run: Run, journal: Journal, prompt_tokens: int, budget: float) -> int | None:
+    """None where the answer costs nothing, so that only the default budget of tokens can end it."""
+    config, model = run.config, run.spec.options.model
+    price = partial(cost_of, config, model, prompt_tokens)
+    if (prompt := price(0)) is None:
+        if not config.models[name := config.route_name(model)].may_cost:
+            return None
+        reason = (
+            f"its budget is in money, and the price of its model is unknown. Give [models.{name}] a price"
+        )
+        raise Stop(Outcome.ERROR, reason, retryable=False)
+    each_token = ((price(1) or 0) - prompt) or None
+    # Whether the server will find the prompt in its cache, or charge more to put it there, cannot be known ahead.
+    prompt = max(prompt, price(0, stored=prompt_tokens) or 0)
+    spent = sum(each.get("cost") or 0 for each in _records(journal, "reply", "answer"))
+    left = budget - spent - prompt
+    if left < SMALLEST_ANSWER * (each_token or 0):
+        reason = f"its budget of {money(budget)} has no room for another request, with {money(spent)} spent"
+        raise _spent(reason, run, f"budget=${ceil(max(budget, spent + prompt) * 200) / 100:.2f}")
+    return int(left / each_token) if each_token else None
+
+
+def charge(run: Run, usage: RequestUsage, fields: dict[str, Any]) -> dict[str, Any]:
+    """Counts an answered request. `fields` has its tokens, and is returned with their cost."""
+    read, written = fields["tokens_in"], fields["tokens_out"]
+    cached, stored = usage.cache_read_tokens, usage.cache_write_tokens
+    cost = cost_of(run.config, run.spec.options.model, read, written, cached=cached, stored=stored)
+    run.progress(read, written, cost)
+    return fields | {"cost": cost}
+
+
 def charging(run: Run, conversation: Conversation) -> Run:
     """For a coding agent, whose requests are its own: the tokens that it reports go against the budget."""
 
-    def progress(tokens_in: int, tokens_out: int) -> None:
+    def progress(tokens_in: int, tokens_out: int, cost: float | None = None) -> None:
         if tokens_in or tokens_out:
             conversation.record("spent", tokens_in=tokens_in, tokens_out=tokens_out)
-        run.progress(tokens_in, tokens_out)
+        run.progress(tokens_in, tokens_out, cost)
 
     return replace(run, progress=progress)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from runner.journal import Journal, since_last_prompt
-from runner.kinds.agent.bounds import allowance, answer_room
+from runner.kinds.agent.bounds import allowance, answer_room, charge
 from runner.kinds.agent.calls import settle
 from runner.kinds.agent.checks.printed_calls import is_printed_call
 from runner.kinds.agent.checks.verdict import end_run
@@ -165,6 +165,7 @@ class Agent:
         route = self._link.route.subagent_route
         if not route:
             return await Agent(run, conversation, self._link, names, []).work()
+        run = replace(run, spec=replace(run.spec, options=replace(run.spec.options, model=route)))
         async with aclosing(Link(run, route, None, self._link.sleep)) as link:
             try:
                 return await Agent(run, conversation, link, names, []).work()
@@ -200,9 +201,10 @@ class Agent:
             room = room if room and room < context.window - size else None
             with suppress(TooLong):
                 response = await self._link.request(context.messages(), self._form or context.tools, room)
+                usage = response.usage
                 response, self._form = as_usual(response) if self._form else response, None
                 fields = reply_fields(response, context.estimate(), self._run.mask)
-                self._run.progress(fields["tokens_in"], fields["tokens_out"])
+                fields = charge(self._run, usage, fields)
                 printed = is_printed_call(fields["text"], self._offered())
                 self._conversation.record("reply", **fields, printed=printed)
                 return

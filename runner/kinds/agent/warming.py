@@ -77,7 +77,7 @@ def _link(
         hidden=(),
         served=None,
         mask=str,
-        progress=lambda read, written: None,
+        progress=lambda *_: None,
     )
     return aclosing(Link(run, route, None, transport=transport))
 

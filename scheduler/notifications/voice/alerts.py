@@ -153,7 +153,7 @@ def asks_again(job: Job, calls: int) -> Message:
 def waits_for_tokens(job: Job, run: Run) -> Message:
     text = (
         f"⏳ {title(job)} waits in the middle of its work: {sentence(run.reason)} "
-        f"It goes on by itself when there are tokens again. To end it: `stop {job.name}`"
+        f"It goes on by itself when the cap allows. To end it: `stop {job.name}`"
     )
     return to_owner(job, text, run_id=run.id)
 

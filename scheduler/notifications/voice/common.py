@@ -10,7 +10,7 @@ from scheduler.model.run import Run
 from scheduler.model.states import Status
 from scheduler.notifications.unlinking import inert
 from scheduler.notifications.voice.doubts import brief_doubts
-from scheduler.notifications.words import duration, escape, plural, tokens
+from scheduler.notifications.words import duration, escape, plural, price, tokens
 
 NAMES_SHOWN = 10
 
@@ -69,6 +69,7 @@ def facts(run: Run) -> str:
         UNCONFIRMED if run.unconfirmed else "unchanged" if run.unchanged else run.status,
         run.took is not None and (duration(run.took) if run.took >= 1 else f"{max(run.took, 0.1):.1f}s"),
         run.fire_tokens and f"{tokens(run.fire_tokens)} tokens{' in all' if run.carry.spent else ''}",
+        run.fire_cost.priced_tokens and price(run.fire_cost),
         run.failures and f"try {run.failures + 1}",
         run.started_at is not None and lateness(run),
     )

@@ -181,3 +181,9 @@ CREATE TABLE standing_approvals (
 
 ALTER TABLE plans ADD COLUMN learnt TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE memories ADD COLUMN told TEXT NOT NULL DEFAULT '[]';
+-- `cost` is in dollars, for the tokens whose price was known. Of earlier ones it was not.
+ALTER TABLE runs ADD COLUMN priced_tokens INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN cost REAL NOT NULL DEFAULT 0;
+ALTER TABLE usage ADD COLUMN priced_tokens INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE usage ADD COLUMN cost REAL NOT NULL DEFAULT 0;
+ALTER TABLE spending ADD COLUMN cost REAL NOT NULL DEFAULT 0;

@@ -34,7 +34,11 @@ async def model():
 def config(tmp_path_factory, model):
     root = tmp_path_factory.mktemp("agents")
     (root / "outside").touch()
-    return make_config(root, {"scripts_unconfined": True}, models={"local": model.route()})
+    return make_config(
+        root,
+        {"scripts_unconfined": True},
+        models={"local": model.route(), "paid": model.route(price={"input": 1000, "output": 0})},
+    )
 
 
 @shared
@@ -135,6 +139,12 @@ async def test_runs_that_pass_a_cap_together_are_held_between_two_requests(execu
     assert (held.outcome, held.tokens_in, held.report_chars) == (Outcome.HELD, 200, 0)
     gate.set()
     assert ((await waiting).outcome, len(model.requests)) == (Outcome.HELD, before + 3)
+
+
+async def test_a_run_is_held_once_it_has_spent_the_money_that_was_left(executor, model):
+    model.script(*(call("read_file", path=name) for name in "ab"))
+    held = await executor.run(agent_spec(model="paid", cost_allowance=0.15))
+    assert (held.outcome, held.priced_tokens, held.cost) == (Outcome.HELD, 220, pytest.approx(0.2))
 
 
 async def test_the_time_that_a_held_run_had_used_counts_against_its_timeout(executor, model):

@@ -19,7 +19,7 @@ from pydantic_ai.messages import (
 )
 
 from runner.journal import since_last_prompt
-from runner.kinds.agent.bounds import answer_room
+from runner.kinds.agent.bounds import answer_room, charge
 from runner.kinds.agent.context import message_size
 from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.guide.forms import Schema, fits
@@ -104,11 +104,11 @@ class Desk:
             room = min(filter(None, (answer_room(self.run, journal, size), most)), default=None)
             try:
                 room = room if room and room < self.link.window - size else None
-                said = reply_fields(await self.link.request(messages, offer, room), size, self.run.mask)
+                response = await self.link.request(messages, offer, room)
             except TooLong:
                 raise HandOver from None
-            self.run.progress(said["tokens_in"], said["tokens_out"])
-            kept = {key: said[key] for key in ("text", "finish", "tokens_in", "tokens_out")}
+            said = charge(self.run, response.usage, reply_fields(response, size, self.run.mask))
+            kept = {key: said[key] for key in ("text", "finish", "tokens_in", "tokens_out", "cost")}
             self.conversation.record("answer", sync=False, name=name, **kept)
         if not kept["text"] or kept["finish"] in ("length", "content_filter", "error"):
             raise HandOver

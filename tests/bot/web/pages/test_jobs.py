@@ -30,6 +30,19 @@ async def test_a_jobs_record_is_a_strip_and_two_plots_without_its_rehearsals(sit
     assert "rehearsal" in page.texts("#runs li")[0]
 
 
+async def test_the_pages_show_cost_beside_tokens_and_say_when_it_is_unknown(site, world):
+    unpriced = await site.get(await site.ran(ok(tokens=400)))
+    assert "unknown" in unpriced.texts(".facts dd")
+    for cost in (0.25, 0.5):
+        world.executor.plan("standup", ok(tokens=300, cost=cost))
+        run = (await world.say("run standup")).data["run"]
+        await world.advance(5)
+    assert "$0.50" in (await site.get(run["url"])).texts(".figures dd")
+    page = await site.get(await site.job_link("standup"))
+    assert "1k tokens · $0.75 + unknown" in page.text
+    assert page.texts("figcaption")[-1] == "Cost median $0.38 · highest $0.50"
+
+
 async def test_a_job_in_trouble_names_the_cause_and_the_command(site, world):
     for name in ("prs", "brief", "garden"):
         await world.say(f"schedule {name} every 1h: Look")

@@ -27,7 +27,7 @@ class Job:
         self.options = {}
         self.slept = []
         self.while_waiting = None  # an async function, called in place of each sleep
-        self.tokens = []
+        self.tokens, self.costs = [], []
         self._run_ids = (f"run{n}" for n in itertools.count(1))
 
     @property
@@ -62,7 +62,7 @@ class Job:
             hidden=(),
             served=None,
             mask=masker(config),
-            progress=lambda *tokens: self.tokens.append(tokens),
+            progress=self._progress,
         )
 
     async def run(self, **fields):
@@ -74,6 +74,11 @@ class Job:
     @property
     def last(self):
         return self.model.requests[-1]
+
+    def _progress(self, tokens_in, tokens_out, cost=None):
+        self.tokens.append((tokens_in, tokens_out))
+        if tokens_in:
+            self.costs.append(cost)
 
     async def _sleep(self, seconds):
         self.slept.append(seconds)
