@@ -85,6 +85,8 @@ class Route(Keyed):
     send_priority: bool = False
     reasoning_effort: Literal["minimal", "low", "medium", "high"] | None = None
     subagent_route: str | None = None
+    fallback: str | None = None
+    data_may_leave_this_machine: bool = Field(default=False, strict=True)
     price: Price | None = None
 
     @property
@@ -115,6 +117,11 @@ class Route(Keyed):
             return not ip_address(host).is_global
         except ValueError:
             return bool(host) and ("." not in host or host.endswith(_NEARBY))
+
+    @property
+    def keeps_data_near(self) -> bool:
+        """Ollama passes a request for one of its cloud models on."""
+        return self.is_nearby and not self.model.casefold().endswith((":cloud", "-cloud"))
 
     @property
     def may_cost(self) -> bool:
@@ -219,6 +226,30 @@ class RunnerConfig(Section):
                 fault = f"models.{name}.subagent_route must be one of: {', '.join(usable)}."
                 raise WrongKey(fault, "models", name, "subagent_route")
         return self
+
+    @model_validator(mode="after")
+    def _fallbacks_exist_and_are_allowed(self) -> Self:
+        for name, route in self.models.items():
+            if route.fallback is not None and (fault := self._fault_of_fallback(name, route, route.fallback)):
+                raise WrongKey(f"models.{name}.fallback {fault}", "models", name, "fallback")
+        return self
+
+    def _fault_of_fallback(self, name: str, route: Route, fallback: str) -> str | None:
+        if fallback not in (others := [other for other in self.models if other != name]):
+            return f"must be another route: {', '.join(others) or 'add one first'}"
+        other = self.models[fallback]
+        helpers = self.models[self.route_name(other.subagent_route or fallback)]
+        has_left = route.hosted or route.server.is_program
+        if (
+            has_left
+            or route.data_may_leave_this_machine
+            or (other.keeps_data_near and helpers.keeps_data_near)
+        ):
+            return None
+        return (
+            f"would send its jobs' tasks, files and notes to a hosted model. "
+            f"To allow that, add to [models.{name}]: data_may_leave_this_machine = true"
+        )
 
     def route_name(self, model: str | None) -> str:
         """The route that a job's `model` option means: the first, unless it names one."""

@@ -94,6 +94,7 @@ def conclude(
         sources=tuple(one_line(clean(each), ITEM_CHARS) for each in ending.sources[:MOST_ITEMS]),
         unverified=tuple(one_line(clean(each), ITEM_CHARS) for each in ending.unverified[:MOST_ITEMS]),
         source_down=ending.source_down,
+        untouched=ending.untouched,
         only_model=ending.only_model,
         over_limit=ending.over_limit,
     )

@@ -32,6 +32,7 @@ class Ending:
     sources: tuple[str, ...] = ()
     unverified: tuple[str, ...] = ()
     source_down: bool = False
+    untouched: bool = False
     only_model: bool = False
     over_limit: bool = False
 
@@ -78,6 +79,10 @@ class Run:
     is_held: Callable[[], bool] = lambda: False  # a cap is reached, so no request may follow
     on_illusion: Callable[[Illusion], None] = lambda _: None
     approved: bool = False  # True only for the one tool call that the owner approved
+
+    @property
+    def route_name(self) -> str:
+        return self.config.route_name(self.spec.options.model)
 
     @property
     def files(self) -> JobFiles:

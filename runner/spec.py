@@ -230,6 +230,7 @@ class RunResult:
     sources: tuple[str, ...] = ()  # what the fire has read: addresses, files and commands
     unverified: tuple[str, ...] = ()  # what an `ok` report says, or rests on, that could not be confirmed
     source_down: bool = False  # the `error` is that a source which the task names could not be read
+    untouched: bool = False  # the `outage` came before its fire had done anything
     only_model: bool = False  # the `outage` is of its model, on a server that answers
     over_limit: bool = False  # its request was refused for a limit of rate or credit
     deleted: int = 0  # files that this run deleted, and `revert` brings back

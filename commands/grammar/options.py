@@ -69,6 +69,8 @@ OPTIONS = {option.name: option for option in (
            "`strict` asks you before each write or shell call; `auto` acts inside the sandbox."),
     Option("model", types.word(r"\S+", "a route, or ROUTE/MODEL"), _THINKS, "local", "the first route",
            "A route of the config, or ROUTE/MODEL."),
+    Option("fallback", types.SWITCH, _THINKS, "off", "`on`",
+           "With `off` it waits while its route is down, even if the config gives that route a `fallback`."),
     Option("timeout", types.duration("7d"), _RUNS, "10m", "`30m`",
            "How long a run may take."),
     Option("idle", types.or_off(types.duration("7d")), _THINKS, "5m", "`off`",

@@ -9,10 +9,11 @@ from commands.handlers.creating import confirmation
 from commands.jobs import lifecycle, pins
 from commands.present.views import job_views
 from commands.present.wording import about_job
+from scheduler.endpoints import fallbacks
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import NAMES_SHOWN, some_names, title
-from scheduler.notifications.words import code, moment, plural
+from scheduler.notifications.words import code, escape, moment, plural
 
 
 @handles("pause")
@@ -68,13 +69,24 @@ async def repin(context: Context, request: Request) -> Reply:
     one = None if request.target == "all" else await find_job(context, request)
     if one and not one.uses_model:
         raise Refusal("conflict", f"{code(one.name)} uses no model, so it has no pin.")
-    ids, names, unknown = await pins.repin(context, one)
-    models = some_names(names)
-    if one and ids and (repinned := await context.db.jobs.get(one.id)):
-        return await about_job(context, repinned, f"📌 {title(repinned)} is now pinned to {models}.")
-    rest = f" Unchanged, as their endpoint names no model: {some_names(unknown)}" if unknown else ""
-    text = f"📌 {plural(len(ids), 'job')} now pinned to {models}.{rest}" if ids else "No job uses a model."
-    return about_all(context, ids, text)
+    swapped = await pins.swapped_fallbacks(context, one)
+    try:
+        ids, names, unknown = await pins.repin(context, one)
+    except Refusal:
+        if not swapped:
+            raise
+        ids, names, unknown = [], [], []  # their own route is down, which is when its fallback matters
+    lines, models = [], some_names(names)
+    for name, served in swapped.items():
+        await fallbacks.accept(await context.write(), name)
+        lines.append(f"📌 As a fallback, {escape(name)} is now pinned to {escape(served.name)}.")
+    if one and (repinned := await context.db.jobs.get(one.id)) and (ids or lines):
+        own = f"📌 {title(repinned)} is now pinned to {models}." if ids else ""
+        return await about_job(context, repinned, own, *lines)
+    if ids:
+        rest = f" Unchanged, as their endpoint names no model: {some_names(unknown)}" if unknown else ""
+        lines.insert(0, f"📌 {plural(len(ids), 'job')} now pinned to {models}.{rest}")
+    return about_all(context, ids, "\n".join(lines) or "No job uses a model.")
 
 
 def about_all(context: Context, ids: list[str], text: str) -> Reply:

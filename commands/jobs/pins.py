@@ -1,14 +1,17 @@
 """Which model a job is pinned to: when it is made or edited, and by `repin`."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from commands.core.context import Context
 from runner.spec import Pin
+from scheduler.endpoints import fallbacks
 from scheduler.engine import actions
 from scheduler.model.job import Definition, Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import FINISHED
 from scheduler.notifications.words import code, escape
+from scheduler.rules.fallback import fallback_of
 from scheduler.store.queries.bulk import Alike, names_in
 
 
@@ -80,6 +83,19 @@ async def repin(context: Context, one: Job | None) -> Repinned:
     for job in (await transaction.db.jobs.by_ids(waiting)).values():
         await actions.requeue(transaction, job)
     return Repinned(ids, sorted(models), names_in(unknown))
+
+
+async def swapped_fallbacks(context: Context, one: Job | None) -> dict[str, Pin]:
+    """What each serves now. Their pins are shared by everyone's jobs, so only an operator moves them."""
+    if not context.operator or context.caller.workspaces is not None:
+        return {}
+    return {
+        name: kept.drift
+        for name, kept in (await fallbacks.drifted(context.db, context.settings.runner)).items()
+        if kept.drift
+        and kept.drift.listed
+        and (one is None or name == fallback_of(replace(one, drift=None), context.settings))
+    }
 
 
 async def _with_runs_to_come(context: Context) -> list[Alike]:

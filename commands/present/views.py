@@ -56,6 +56,8 @@ class RunView(TypedDict):
     cost: float | None
     unpriced_tokens: int
     model: str
+    route: str
+    fallback_for: str | None
     silent: bool
     unchanged: bool
     summary: str
@@ -143,6 +145,8 @@ def run_view(context: Context, job: Job, run: Run) -> RunView:
         cost=run.own_cost.known,
         unpriced_tokens=run.own_cost.unpriced_tokens,
         model=run.model,
+        route=run.route,
+        fallback_for=run.carry.stands_in_for or None,
         silent=run.silent,
         unchanged=run.unchanged,
         summary=run.summary,

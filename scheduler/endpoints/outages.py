@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from runner.spec import NO_MODEL, Outcome, RunResult
+from scheduler.endpoints import fallbacks
 from scheduler.engine.transaction import Transaction
 from scheduler.model.endpoint import Outage
 from scheduler.model.job import Job
 from scheduler.model.run import Run
 from scheduler.notifications.voice import routes
+from scheduler.rules.fallback import outlasts_outage
 
 # So many outages in a row, each after a probe that passed, are the doing of the fire that met them.
 OUTAGES_OF_ONE_FIRE = 3
@@ -35,7 +37,7 @@ def unless_own_doing(run: Run, result: RunResult) -> tuple[Run, RunResult]:
 
 
 async def note_result(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:
-    if result.outcome is Outcome.OUTAGE and not run.aside:
+    if result.outcome is Outcome.OUTAGE and outlasts_outage(job, run, transaction.settings):
         # A pool that resolved nothing never got as far as the route.
         route = run.route if result.served or not run.pool else ""
         outage = Outage(
@@ -47,6 +49,9 @@ async def note_result(transaction: Transaction, job: Job, run: Run, result: RunR
             since=transaction.now,
             whole=not result.only_model,
         )
+        if run.carry.stands_in_for:
+            pin = await fallbacks.pin_of(transaction.db, transaction.settings.runner, route)
+            outage = replace(outage, model=route, pin=pin)
         if known := await transaction.db.outages.get(outage.key):
             outage = replace(outage, since=known.since, told=known.told, trials=known.trials)
         await transaction.db.outages.put(outage.key, outage)
@@ -64,9 +69,10 @@ async def tell_of(transaction: Transaction, outage: Outage, owners: Iterable[str
         users[transaction.settings.first_operator] = None
     if new := [user for user in users if user not in outage.told]:
         await transaction.db.outages.put(outage.key, replace(outage, told=tuple(users)))
+        fallback = await fallbacks.usable_for(transaction, outage)
         for user in new:
             reason = outage.reason if transaction.settings.is_operator(user) else routes.OUTAGE_FOR_GUESTS
-            await transaction.outbox.post(routes.down(user, outage.name, reason))
+            await transaction.outbox.post(routes.down(user, outage.name, reason, fallback))
 
 
 async def put_on_trial(transaction: Transaction, key: str) -> None:

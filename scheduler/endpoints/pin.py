@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from runner.spec import Continuation, Outcome, Pin, RunResult
+from scheduler.endpoints import fallbacks
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.reasons import Why
@@ -20,6 +21,9 @@ RECHECK_SECONDS = 60
 async def note_result(transaction: Transaction, job: Job, run: Run, result: RunResult) -> Job:
     """The job, given the model that this run found."""
     if (served := result.served) is None or run.trigger is Trigger.TRY or job.unlisted:
+        return job
+    if run.carry.stands_in_for:
+        await fallbacks.note_served(transaction, served)
         return job
     if result.outcome is Outcome.DRIFT:
         return await _note_drift(transaction, job, served) if run.version == job.version else job
@@ -83,6 +87,7 @@ def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decisio
         return None
     # An edit may have given it another model, which only a new start can tell.
     repinned = run.version != job.version or (job.pin is not None and not job.pin.drifted_to(result.served))
+    repinned |= bool(run.carry.stands_in_for)  # then it waits for its own route
     answered = run.carry.continuation is not None and run.carry.continuation.kind in (
         "approve",
         "deny",

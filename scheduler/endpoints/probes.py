@@ -5,8 +5,10 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
+from functools import partial
 
 from runner.spec import Executor, server_of
+from scheduler.endpoints import fallbacks
 from scheduler.endpoints.outages import drop, narrow, put_on_trial
 from scheduler.engine.clock import Clock
 from scheduler.engine.transaction import Transaction
@@ -51,6 +53,15 @@ class Probes:
 
     def gauge(self, route: str, pool: str) -> None:
         self._once(f"gauge {endpoint_name(route, pool)}", lambda: self._read_queue(route, pool))
+
+    def look_at_fallbacks(self) -> None:
+        """So that each is pinned, and a swap is told, before the night on which it is needed."""
+        for route in fallbacks.names(self._settings().runner):
+            self._once(f"fallback {route}", partial(self._look_at, route))
+
+    def look_again(self, route: str) -> None:
+        """A fallback that is needed may have its pinned model back."""
+        self._once(f"drifted {route}", partial(self._look_at, route, after=self._interval))
 
     def start_over(self) -> None:
         """A changed config may have mended an endpoint, which is then not left to wait out a long pause."""
@@ -107,6 +118,15 @@ class Probes:
                 await narrow(transaction, outage.key, reason)
             return False
         return True
+
+    async def _look_at(self, route: str, after: float = 0) -> None:
+        if after:
+            await self._clock.wait(self._changed, after)
+        settings = self._settings()
+        served = await self._executors[""].resolve(route)
+        async with self._transaction() as transaction:
+            if transaction.settings is settings:
+                await fallbacks.note_served(transaction, served)
 
     async def _read_queue(self, route: str, pool: str) -> None:
         endpoint = endpoint_name(route, pool)

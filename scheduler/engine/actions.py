@@ -14,7 +14,7 @@ from scheduler.notifications.voice import alerts
 from scheduler.rules import approvals
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import mended
-from scheduler.rules.fires import new_fire, next_attempt, placed, route_of
+from scheduler.rules.fires import new_fire, next_attempt, placed
 from scheduler.rules.kinds import due_rule
 from scheduler.rules.policy import finish_fire
 
@@ -52,17 +52,6 @@ async def end_standbys(transaction: Transaction) -> None:
     await transaction.apply(
         *filter(None, (mended(job, transaction.settings, transaction.now) for job in jobs))
     )
-
-
-async def reroute_queue(transaction: Transaction) -> None:
-    """With another config, a job that names no route may have another."""
-    waiting = [
-        each for each in await transaction.db.runs.tickets() if each.route and each.status == Status.QUEUED
-    ]
-    jobs = await transaction.db.jobs.by_ids({ticket.job_id for ticket in waiting})
-    routes = {job_id: route_of(job, transaction.settings) for job_id, job in jobs.items()}
-    moved = await transaction.db.runs.by_ids(each.id for each in waiting if each.route != routes[each.job_id])
-    await transaction.db.runs.save(*(replace(run, route=routes[run.job_id]) for run in moved.values()))
 
 
 async def bring_up_to_now(transaction: Transaction, job: Job) -> Job:

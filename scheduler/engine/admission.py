@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from runner.models.prices import may_cost
 from runner.spec import Continuation
-from scheduler.endpoints import outages
+from scheduler.endpoints import fallbacks, outages
 from scheduler.engine import token_waits
 from scheduler.engine.actions import withdrawal
 from scheduler.engine.levers import read_levers
@@ -21,6 +21,7 @@ from scheduler.notifications.voice import alerts
 from scheduler.rules.approvals import folder_of
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import broken, give_up, unfit
+from scheduler.rules.fires import route_of
 from scheduler.rules.governor import (
     OVERLOAD,
     TOKEN_WAITS,
@@ -43,6 +44,7 @@ class Admission:
     started: list[tuple[Job, Run]] = field(default_factory=list)
     running: list[Ticket] = field(default_factory=list)  # from before this pass
     outages: list[Outage] = field(default_factory=list)
+    drifted_fallbacks: list[str] = field(default_factory=list)  # during an outage
     to_gauge: set[tuple[str, str]] = field(default_factory=set)  # route and pool whose queue is to be read
     allowances: dict[str, int] = field(default_factory=dict)  # of the started runs that a token cap binds
     cost_allowances: dict[str, float] = field(default_factory=dict)  # the same for caps on money
@@ -61,7 +63,13 @@ async def admit_queue(
     """`spending` has, by class, the tokens of the runs that are going, and `cost` their dollars."""
     tickets = await _without_lapsed(transaction, await transaction.db.runs.tickets())
     admission = Admission(running=[ticket for ticket in tickets if ticket.status == Status.RUNNING])
+    holding = [outage for outage in await outages.read_outages(transaction) if not outage.on_trial]
+    tickets = await fallbacks.place(transaction, tickets, holding)
     admission.outages = await _open_outages(transaction, tickets)
+    if holding:
+        admission.drifted_fallbacks = list(
+            await fallbacks.drifted(transaction.db, transaction.settings.runner)
+        )
     if len(admission.running) == len(tickets) and not any(ticket.metered for ticket in tickets):
         return admission
     conditions = await _conditions(transaction, admission.outages, waiting, spending, cost, disk_full)
@@ -137,6 +145,9 @@ async def _open_outages(transaction: Transaction, tickets: list[Ticket]) -> list
     known = await outages.read_outages(transaction)
     holding = [outage for outage in known if not outage.on_trial]
     for outage in (each for each in known if each.on_trial):
+        route = transaction.settings.runner.models.get(outage.route)
+        if route and route.fallback and route.server.is_program and not outage.pool:
+            continue  # only a fire can show that Codex is back, and those that waited have gone elsewhere
         # A fire whose own model is out will not come to try the server.
         of_models = [each for each in holding if outage.whole and not each.whole]
         if not any(each.depends_on(outage) and not any(map(each.depends_on, of_models)) for each in tickets):
@@ -196,6 +207,9 @@ async def _start(transaction: Transaction, tickets: list[Ticket]) -> list[tuple[
             continue
         if (folder := folder_of(job, transaction.settings)) != run.carry.folder:
             run = replace(run, carry=replace(run.carry, folder=folder))
+        own = route_of(job, transaction.settings) if run.route and not run.pool else run.route
+        if (stands_in_for := own if own != run.route else "") != run.carry.stands_in_for:
+            run = replace(run, carry=replace(run.carry, stands_in_for=stands_in_for))
         if run.version != job.version:
             run = await _after_edit(transaction, job, run)
         started.append(

@@ -19,7 +19,7 @@ async def plan_of(db: Database, job: Job) -> KeptPlan | None:
 async def plan_for(db: Database, job: Job, run: Run) -> tuple[Plan | None, Learnt | None]:
     if not _has_plan(job, run):
         return None, None
-    if not (kept := await _kept_for(db, job, run)):
+    if run.carry.stands_in_for or not (kept := await _kept_for(db, job, run)):
         return None, Learnt()
     # Whoever starts a fire by hand wants an answer, and a watch has seen a change.
     may_skip = run.trigger in (Trigger.SCHEDULE, Trigger.AFTER, Trigger.WEBHOOK) and run.kind is job.kind
@@ -56,7 +56,8 @@ def _is_the_jobs_own(job: Job, run: Run, result: RunResult) -> bool:
     """Of the job as it is now, and of its own model."""
     if not _has_plan(job, run) or run.version != job.version or result.outcome is Outcome.DRIFT:
         return False
-    return not (job.pin and result.served and job.pin.drifted_to(result.served))
+    swapped = job.pin and result.served and job.pin.drifted_to(result.served)
+    return not (swapped or run.carry.stands_in_for)
 
 
 def _has_plan(job: Job, run: Run) -> bool:

@@ -14,6 +14,7 @@ from scheduler.notifications.unlinking import unlinked
 from scheduler.notifications.voice.routes import change, reason_for_guest
 from scheduler.notifications.words import day
 from scheduler.rules.decision import Decision
+from scheduler.rules.fallback import with_work_noted
 from scheduler.rules.policy import after_run
 from scheduler.store.queries.usage import Spent
 
@@ -37,6 +38,7 @@ async def settle(
     if result.outcome is Outcome.DRIFT and job.pin and result.served:
         result = replace(result, reason=change(job.pin, result.served, addresses=not for_guest))
     await _count_tokens(transaction, job, run, result)
+    run = with_work_noted(run, result)
     run, result = outages.unless_own_doing(run, result)
     await outages.note_result(transaction, job, run, result)
     if for_guest and run.route:

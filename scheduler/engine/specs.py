@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 
 from runner.spec import Data, Memory, RunOptions, RunSpec
 from runner.workspace.changes import without_listing
+from scheduler.endpoints.fallbacks import pin_of
 from scheduler.engine.job_inputs import coming_reminders, given_data
 from scheduler.engine.job_memory import is_private, last_seen
 from scheduler.engine.job_plans import plan_for
@@ -29,6 +30,9 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     elif job.kind.traits.watches:
         # Its `cmd` is what it looks at, and its `check` is for its task.
         options = replace(options, cmd=None) if run.kind.traits.uses_model else replace(options, check=None)
+    pin = job.pin
+    if run.carry.stands_in_for:
+        options, pin = replace(options, model=run.route), await pin_of(db, settings.runner, run.route)
     # Its site is the one that the job's own task names.
     if run.carry.task not in (None, job.task) and not options.url:
         options = replace(options, header=None)
@@ -61,7 +65,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         private=agent and await is_private(db, job, earlier),
         rehearsal=rehearsal,
         priority=run.priority,
-        pin=None if rehearsal or not agent else job.pin,
+        pin=None if rehearsal or not agent else pin,
         ran=run.carry.ran,
         continuation=run.carry.continuation,
         data=data,

@@ -10,7 +10,7 @@ from typing import Self
 
 from runner.spec import Executor, RunResult
 from scheduler.endpoints.probes import Probes
-from scheduler.engine.actions import claim, end_standbys, reroute_queue
+from scheduler.engine.actions import claim, end_standbys
 from scheduler.engine.admission import Admission, admit_queue
 from scheduler.engine.clock import Clock
 from scheduler.engine.launches import Launches
@@ -122,7 +122,6 @@ class Scheduler:
             await self.disk.tell(transaction)
             if transaction.settings is not self._stepped_with:
                 await end_standbys(transaction)
-                await reroute_queue(transaction)
             for run_id, result in results.items():
                 try:
                     await settle(transaction, run_id, result, disk_full_at=self.disk.full_at)
@@ -145,6 +144,8 @@ class Scheduler:
                 gathered=not admission.started and not admission.running
             )
             wake = await transaction.db.jobs.next_wake()
+        if transaction.settings is not self._stepped_with and not self._stopping:
+            self.probes.look_at_fallbacks()
         self._stepped_at, self._stepped_with = transaction.now, transaction.settings
         self.disk.stored()
         self._stepped.set()
@@ -215,6 +216,8 @@ class Scheduler:
         if not self._stopping:
             for outage in admission.outages:
                 self.probes.watch(outage)
+            for route in admission.drifted_fallbacks:
+                self.probes.look_again(route)
             for route, pool in admission.to_gauge:
                 self.probes.gauge(route, pool)
 

@@ -9,6 +9,7 @@ from runner.spec import RunOptions
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options(RunOptions):
     retries: int | None = None  # None: the default of the job's kind
+    fallback: bool = True
     priority: int | None = None  # None: the class's
     notify: Literal["auto", "always", "changes", "failures", "never"] = "auto"
     to: str | None = None

@@ -64,6 +64,8 @@ class Carry:
     priced_tokens: int = 0  # of those
     cost: float = 0
     ran: float = 0  # how long this run had gone on when it was last held for a token cap
+    stands_in_for: str = ""  # the job's own route, if this run was started on its fallback
+    worked_on: tuple[str, ...] = ()  # the routes on which the fire has done something, the latest last
     told_of_wait: bool = False  # for a token cap
     outages: int = 0  # that it has met since its model last answered it
 

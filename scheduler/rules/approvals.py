@@ -16,7 +16,7 @@ from scheduler.settings import Settings
 # These cannot change what a call does. Any other option may, and so may one that is added later.
 _HARMLESS = frozenset(
     {"notify", "to", "urgent", "note", "priority", "catchup", "overload", "expires"}
-    | {"retries", "timeout", "idle", "steps", "budget", "learn"}
+    | {"retries", "timeout", "idle", "steps", "budget", "learn", "fallback"}
 )
 
 

@@ -51,6 +51,7 @@ def next_attempt(
         priced_tokens=so_far.priced_tokens,
         cost=so_far.dollars,
         ran=0,
+        stands_in_for="",
     )
     fields = kept | {"carry": carry} | fields
     following = new_fire(job, run.trigger, settings, now, **fields)

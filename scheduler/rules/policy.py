@@ -15,6 +15,7 @@ from scheduler.notifications.voice import alerts, reports
 from scheduler.rules import nagging
 from scheduler.rules.decision import Decision
 from scheduler.rules.due import overdue
+from scheduler.rules.fallback import outlasts_outage
 from scheduler.rules.fires import done_if_spent, is_last_claim, next_attempt
 from scheduler.rules.flapping import damped
 from scheduler.settings import DAY, Settings
@@ -123,6 +124,10 @@ class _Settlement:
                 pass
             case Outcome.NEEDS_HUMAN:
                 self._tell(alerts.question(self.job, self.run))
+            case Outcome.OUTAGE if outlasts_outage(self.job, self.run, self.settings):
+                self._go_on(
+                    not_before=self.now + 1
+                )  # and then on the fallback, or behind the readiness probe
             case _ if self.run.aside:
                 self._tell(reports.aside(self.job, self.run, self.result))
             case Outcome.OK:
@@ -131,8 +136,6 @@ class _Settlement:
                 self._failed()
             case Outcome.KILLED | Outcome.LOST:
                 self._interrupted()
-            case Outcome.OUTAGE:
-                self._go_on(not_before=self.now + 1)  # and then behind the readiness probe
         if self.result.outcome in (Outcome.OK, Outcome.ERROR, Outcome.TIMEOUT):
             self.decision.job, self.decision.messages[:0] = damped(
                 before, self.job, self.run, self.health, self.now

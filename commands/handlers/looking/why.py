@@ -9,13 +9,15 @@ from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.views import run_view
 from commands.present.wording import about_job, in_words, outage_line, outlook
+from scheduler.endpoints.fallbacks import drifted
 from scheduler.model.cost import Cost
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
-from scheduler.notifications.voice.common import lateness, sentence, symbol, title, with_doubts
+from scheduler.notifications.voice.common import detour, lateness, sentence, symbol, title, with_doubts
 from scheduler.notifications.voice.routes import OUTAGE_FOR_GUESTS, change
 from scheduler.notifications.words import block, duration, escape, moment, plural, price, tokens
+from scheduler.rules.fallback import fallback_of
 from scheduler.rules.fires import route_of
 from scheduler.rules.governor import OVERLOAD
 from scheduler.schedules.schedule import passed_over
@@ -100,7 +102,7 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
     for outage in (await context.db.outages.all()).values():
         if outage.covers(route, job.options.worker or "", job.options.model):
             shown = outage if context.operator else replace(outage, reason=OUTAGE_FOR_GUESTS)
-            lines.append(outage_line(shown, job.tz, context.now))
+            lines += [outage_line(shown, job.tz, context.now), await _fallback_line(context, job)]
     if (
         job.follows
         and (leader := await context.db.jobs.get(job.follows)) is not None
@@ -112,11 +114,27 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
     return lines
 
 
+async def _fallback_line(context: Context, job: Job) -> str:
+    if (other := fallback_of(job, context.settings)) is None:
+        return (
+            ""
+            if job.options.fallback
+            else f"It has `fallback=off`, so it waits. To change that: `edit {job.name} fallback=on`"
+        )
+    if (kept := (await drifted(context.db, context.settings.runner)).get(other)) and kept.drift:
+        what = sentence(change(kept.pin, kept.drift, addresses=context.operator))
+        return f"⚠️ It cannot fall back: {what}" + (f" `repin {job.name}`" if context.operator else "")
+    if await context.db.outages.get(other):
+        return f"Its fallback, {escape(other)}, is down too."
+    return f"Its fallback is {escape(other)}."
+
+
 def _became(job: Job, run: Run, now: float) -> str:
     notes = [
         _CAUSES.get(run.trigger, ""),
         lateness(run) if run.started_at else plural(run.count, "fire") if run.count > 1 else "",
         f"attempt {run.attempt}" if run.attempt > 1 else "",
+        escape(detour(run)),
         price(run.fire_cost) if run.fire_cost.priced_tokens else "",
     ]
     aside = f" ({', '.join(filter(None, notes))})" if any(notes) else ""

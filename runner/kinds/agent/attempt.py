@@ -7,7 +7,7 @@ from dataclasses import replace
 from runner.config import MissingSecret
 from runner.journal import Journal, so_far
 from runner.kinds.agent.checks.evidence import Evidence
-from runner.kinds.agent.codex import work_on_codex
+from runner.kinds.agent.codex import has_acted, work_on_codex
 from runner.kinds.agent.conversation import Conversation
 from runner.kinds.agent.loop import Agent, changed_notes, read_reminders
 from runner.kinds.agent.opening import open_conversation
@@ -40,7 +40,12 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
     if ending.outcome is not Outcome.OK and not (ending.report or ending.source_down):
         ending = replace(ending, report=so_far(path))
     private = bool(run.spec.reminders) and read_reminders(journal)
-    return replace(ending, notes=changed_notes(journal), private=private)
+    return replace(
+        ending,
+        notes=changed_notes(journal),
+        private=private,
+        untouched=ending.outcome is Outcome.OUTAGE and not has_acted(journal),
+    )
 
 
 async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pydantic_ai.messages import ModelResponse, TextPart
 
+from runner.journal import Journal, since_last_prompt
 from runner.kinds.agent.bounds import answer_room, charging
 from runner.kinds.agent.checks.verdict import Objection, verdict
 from runner.kinds.agent.context import Context
@@ -16,6 +17,17 @@ from runner.run import Ending, Run
 from runner.skills import load_skills
 from runner.spec import Outcome
 from runner.tools.coding import run_on_codex
+
+_DONE = "[Done already: "
+
+
+def has_acted(journal: Journal) -> bool:
+    """Whether the fire has come too far to move between Codex and the agent's own loop."""
+    return any(
+        record["type"] in ("reply", "started", "spent")
+        or (record["type"] == "note" and record["text"].startswith(_DONE))
+        for record in since_last_prompt(journal.records)
+    )
 
 
 async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
@@ -32,7 +44,7 @@ async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
     answer_room(run, conversation.journal, tokens.count(prompt))
 
     def keep(step: str) -> None:
-        conversation.record("note", text=f"[Done already: {step}]")
+        conversation.record("note", text=f"{_DONE}{step}]")
 
     run.progress(0, 0)
     ending = await run_on_codex(charging(run, conversation), prompt, keep)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 from pydantic_ai.messages import (
@@ -11,6 +11,8 @@ from pydantic_ai.messages import (
     ModelRequest,
     ModelResponse,
     SystemPromptPart,
+    TextPart,
+    ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
 )
@@ -39,6 +41,7 @@ class Context:
     tools: list[Tool]
     served_window: int = 0
     cut: bool = False  # something has been left out, so the model needs `read_more`
+    route: str = ""  # where the messages go
 
     @property
     def window(self) -> int:
@@ -121,10 +124,17 @@ class Context:
     def _exchange(self, reply: Reply) -> list[ModelMessage]:
         if not reply.calls and not reply.record["text"]:
             return []  # APIs refuse an empty turn
-        response = ModelMessagesTypeAdapter.validate_python([reply.record["message"]])
-        results = [
-            ToolReturnPart(call.name, self._result(cast(int, call.output)), call.id) for call in reply.calls
-        ]
+        calls = reply.calls
+        if reply.record.get("route", self.route) == self.route:
+            response = ModelMessagesTypeAdapter.validate_python([reply.record["message"]])
+        else:
+            # Another provider refuses signed reasoning and ids that are not its own. All take nine letters and digits.
+            calls = [replace(call, id=f"c{call.output:08}") for call in calls]
+            said = [TextPart(reply.record["text"])] if reply.record["text"] else []
+            response = [
+                ModelResponse([*said, *(ToolCallPart(call.name, call.arguments, call.id) for call in calls)])
+            ]
+        results = [ToolReturnPart(call.name, self._result(cast(int, call.output)), call.id) for call in calls]
         return [*response, ModelRequest(results)] if results else response
 
     def _assisted(self, call: Call) -> str:

@@ -63,7 +63,9 @@ class Agent:
         self.new_plan: Plan | None = None  # for later fires to use
         self._run, self._conversation, self._link, self._names = run, conversation, link, names
         helper = bool(conversation.thread)
-        self._context = Context(conversation, "", [*(built_in(name, self) for name in names), *more])
+        self._context = Context(
+            conversation, "", [*(built_in(name, self) for name in names), *more], route=run.route_name
+        )
         self._read_more = tool_of(
             read_more, "Read on in an output that was cut, or find its lines.", self._context
         )
@@ -206,7 +208,7 @@ class Agent:
                 fields = reply_fields(response, context.estimate(), self._run.mask)
                 fields = charge(self._run, usage, fields)
                 printed = is_printed_call(fields["text"], self._offered())
-                self._conversation.record("reply", **fields, printed=printed)
+                self._conversation.record("reply", **fields, printed=printed, route=context.route)
                 return
             window = min(int(size * SHRINK_TO), self._link.window)
             context.compact(int(window * self._run.config.agent.compact_at), window)

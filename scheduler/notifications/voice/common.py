@@ -63,6 +63,14 @@ def lateness(run: Run) -> str:
     return f"{late}, in place of {plural(run.count, 'fire')}" if run.count > 1 else late
 
 
+def detour(run: Run) -> str:
+    """As plain text, and empty for a fire that has kept to its job's route."""
+    if own := run.carry.stands_in_for:
+        return f"on {run.route}, as {own} was down"
+    others = [route for route in run.carry.worked_on if route != run.route]
+    return f"partly on {others[-1]}" if others else ""
+
+
 def facts(run: Run) -> str:
     """A run's status line: `ok · 12s · 1.2k tokens`."""
     parts = (
@@ -70,6 +78,7 @@ def facts(run: Run) -> str:
         run.took is not None and (duration(run.took) if run.took >= 1 else f"{max(run.took, 0.1):.1f}s"),
         run.fire_tokens and f"{tokens(run.fire_tokens)} tokens{' in all' if run.carry.spent else ''}",
         run.fire_cost.priced_tokens and price(run.fire_cost),
+        escape(detour(run)),
         run.failures and f"try {run.failures + 1}",
         run.started_at is not None and lateness(run),
     )

@@ -10,6 +10,7 @@ from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import (
     answering,
+    detour,
     facts,
     lateness,
     sentence,
@@ -78,10 +79,12 @@ def aside(job: Job, run: Run, result: RunResult) -> Message:
         lines = f"{sign} {title(job)}, rehearsed{model} · {outcome}\n{facts(run)}{text}"
         for last in run.carry.compare_with:
             lines += f"\n\n**{escape(last.label)}**\n\n{last.text}"
-        if job.pin and result.served and job.pin.drifted_to(result.served):
+        if job.pin and result.served and job.pin.drifted_to(result.served) and not run.carry.stands_in_for:
             lines += f"\n\nIf this model will do: `repin {job.name}`"
     elif run.status is Status.OK and not result.silent:
         lines, cut = head(result.excerpt)
+        if run.carry.stands_in_for:
+            lines += f"\n\nAnswered {sentence(detour(run))}"
         if run.unconfirmed:
             lines = f"{symbol(run)} {brief_doubts(run.unverified)}\n\n{lines}"
         if (

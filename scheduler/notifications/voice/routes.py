@@ -55,13 +55,25 @@ def followed(groups: Sequence[Alike], what: str) -> Message:
     return _to_all(groups, f"ℹ️ {sentence(what)} As the config says, these jobs follow it: {names}.")
 
 
+def fallback_changed(user: str, old: Pin, new: Pin, *, followed: bool) -> Message:
+    what = sentence(change(old, new, addresses=True))
+    text = f"ℹ️ {what} As the config says, it goes on as a fallback."
+    if not followed:
+        step = "To accept it: `repin all`" if new.listed else "Bring it back, or name another in the config."
+        text = f"⚠️ {what} No job falls back to it. {step}"
+    return Message(purpose=Purpose.ALERT, user=user, body=text)
+
+
 def pinned_late(job: Job, served: Pin) -> Message:
     text = f"ℹ️ {title(job)} is now pinned to {escape(served.name)}, the first model that {escape(served.route)} named."
     return to_owner(job, text, cause=f"pinned to {served.name}")
 
 
-def down(user: str, name: str, reason: str) -> Message:
-    text = f"⚠️ {escape(name)} is not working: {sentence(reason)} Its jobs wait, and go on when it is back. `status`"
+def down(user: str, name: str, reason: str, fallback: str | None) -> Message:
+    meanwhile = "Its jobs wait, and go on when it is back."
+    if fallback:
+        meanwhile = f"Until it is back its jobs run on {escape(fallback)}, or wait if they may not."
+    text = f"⚠️ {escape(name)} is not working: {sentence(reason)} {meanwhile} `status`"
     return Message(purpose=Purpose.ALERT, user=user, body=text)
 
 

@@ -90,16 +90,20 @@ _DEED_EXAMPLES = [
 async def plan_for(desk: Desk) -> tuple[Plan, Plan | None]:
     """The fire's plan, and the same again if it is worth keeping for later fires."""
     conversation = desk.conversation
-    kept = next((record["plan"] for record in conversation.journal.records if record["type"] == "plan"), None)
-    if kept:
+    route = desk.run.route_name
+    if kept := next((record for record in conversation.journal.records if record["type"] == "plan"), None):
         parts: dict[str, Any] = {
-            name: tuple(each) if isinstance(each, list) else each for name, each in kept.items()
+            name: tuple(each) if isinstance(each, list) else each for name, each in kept["plan"].items()
         }
+        if parts.get("guided") and kept.get("route", route) != route:
+            await desk.link.prepare()
+            if await desk.link.enforces_schema() is False:  # what is left cannot be done in narrow steps here
+                parts |= {"guided": False, "open": True}
         return Plan(**parts), None
     begun = any(isinstance(turn, Reply) for turn in conversation.turns)
     made = None if desk.run.spec.plan or begun else await _make_plan(desk)
     if plan := desk.run.spec.plan or made:
-        conversation.record("plan", sync=False, plan=masked(asdict(plan), desk.run.mask))
+        conversation.record("plan", sync=False, route=route, plan=masked(asdict(plan), desk.run.mask))
     return plan or in_doubt(desk), made
 
 
