@@ -113,7 +113,7 @@ async def test_setting_quiet_hours_does_not_hold_an_urgent_alert(world):
         "preferences SELECT owner, NULL, '{', NULL, 0",
         "facts SELECT '', 'levers', '{'",
         "outages SELECT 'local', 'local', '', NULL, '{', 'down', 0, '{', 0, 0, 1",
-        "memories SELECT id, '', '{'",
+        "memories SELECT id, '', '{', '{'",
     ],
 )
 async def test_a_damaged_record_stops_no_fire(world, row):
