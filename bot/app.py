@@ -29,6 +29,7 @@ from commands.core.entry import Core
 from runner.local.executor import LocalExecutor
 from runner.models.prices import load_prices
 from runner.spec import Executor
+from scheduler.engine.calendars import CalendarReminders
 from scheduler.engine.clock import Clock
 from scheduler.engine.tick import Scheduler
 from scheduler.store.database import Store
@@ -103,6 +104,7 @@ async def running(
         stack.push_async_callback(_wind_down, scheduler, ticking)
         bot.start(keep_up(scheduler))
         bot.start(beat(lambda: live.now.heartbeat_url, bot.core.healthy, scheduler.clock))
+        bot.start(CalendarReminders(scheduler).serve())
         await stack.enter_async_context(control_socket(config, bot.core, bot.actions))
         yield bot
 

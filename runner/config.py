@@ -1,6 +1,7 @@
 """The part of the config that gives a spec's names their meaning on this machine."""
 
 import os
+import re
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -193,6 +194,66 @@ class McpServer(Keyed):
         return self
 
 
+class Login(Section):
+    password: SecretStr | None = None
+    password_env: str | None = None
+    password_file: ConfigPath | None = None
+
+    def has(self, key: str) -> bool:
+        return any(getattr(self, key + way) for way in ("", "_env", "_file"))
+
+
+class CalendarAccount(Login):
+    url: SecretStr | None = None
+    url_env: str | None = None
+    url_file: ConfigPath | None = None
+    caldav: str | None = None
+    user: str | None = None
+    only: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if self.has("url") == bool(self.caldav):
+            raise ValueError("A calendar needs either url, for an .ics address, or caldav, for an account.")
+        address = self.caldav or (self.url.get_secret_value() if self.url else "https://")
+        if not address.strip().lower().startswith(("https://", "http://", "webcal://", "webcals://")):
+            raise ValueError("Its address must start with https://, http:// or webcal://.")
+        if bool(self.user) != self.has("password"):
+            raise ValueError("A login needs both user and password.")
+        if self.only and not self.caldav:
+            raise ValueError("only chooses among the calendars of a caldav account. Remove it.")
+        return self
+
+
+class Mailbox(Login):
+    host: str
+    user: str = Field(min_length=1)
+    folder: str = Field(default="INBOX", min_length=1)
+    security: Literal["tls", "starttls", "none"] = "tls"
+    port: int | None = Field(default=None, ge=1, le=65535)
+    ca_file: ConfigPath | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_is_usual(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        security = table.get("security", "starttls" if table.get("port") in (143, "143") else "tls")
+        return {"security": security, "port": 993 if security == "tls" else 143} | table
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*", self.host):
+            raise ValueError('host is a name alone, such as "imap.example.org". A port goes in port.')
+        if not self.has("password"):
+            raise ValueError("A mailbox needs password, password_env or password_file.")
+        if self.security == "none" and self.host not in ("localhost", "127.0.0.1", "::1"):
+            raise ValueError(
+                'security = "none" shows the password to the network, so it is only for localhost.'
+            )
+        return self
+
+
 class Sandbox(Section):
     kind: Literal["bubblewrap", "container"] = "bubblewrap"
     max_processes: int = Field(default=512, ge=8)
@@ -215,6 +276,8 @@ class RunnerConfig(Section):
     fetch: Fetch = Fetch()
     search: Search | None = None
     mcp: dict[str, McpServer] = {}
+    calendars: dict[str, CalendarAccount] = {}
+    mailboxes: dict[str, Mailbox] = {}
     sandbox: Sandbox = Sandbox()
     agent: Agent = Agent()
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from runner.config import Keyed, MissingSecret, RunnerConfig
+from runner.config import MissingSecret, RunnerConfig, Section
 
 MASK = "[secret]"
 # Local servers take placeholder keys such as "none" or "ollama", and masking those would garble reports.
@@ -16,12 +16,18 @@ _SHORTEST_SECRET = 4
 _SHORTEST_LINE = 16
 
 
-def keyed_sections(config: RunnerConfig) -> list[Keyed]:
-    return [*config.models.values(), *config.mcp.values(), *([config.search] if config.search else [])]
+def own_keys(config: RunnerConfig) -> list[tuple[Section, str]]:
+    """The secrets that the bot uses itself, and gives to no job: each table, and the key in it."""
+    keyed = [*config.models.values(), *config.mcp.values(), *([config.search] if config.search else [])]
+    return [
+        *((section, "api_key") for section in keyed),
+        *((section, "password") for section in (*config.calendars.values(), *config.mailboxes.values())),
+        *((section, "url") for section in config.calendars.values()),
+    ]
 
 
 def key_files(config: RunnerConfig) -> list[Path]:
-    files = [section.api_key_file for section in keyed_sections(config)]
+    files = [getattr(section, f"{key}_file") for section, key in own_keys(config)]
     files += [secret.value_file for secret in config.secrets.values()]
     return [file for file in files if file]
 
@@ -39,7 +45,7 @@ def masker(config: RunnerConfig) -> Callable[[str], str]:
 
 
 def _values(config: RunnerConfig) -> Iterator[str]:
-    keys = [(section, "api_key", _SHORTEST_KEY) for section in keyed_sections(config)]
+    keys = [(section, key, _SHORTEST_KEY) for section, key in own_keys(config)]
     secrets = [(section, "value", _SHORTEST_SECRET) for section in config.secrets.values()]
     for section, field, shortest in (*keys, *secrets):
         with suppress(MissingSecret):  # whoever needs it says so

@@ -59,6 +59,8 @@ class RunOptions:
     render: bool = False
     header: str | None = None  # with the names of secrets, never their values
     ignore: tuple[str, ...] = ()
+    calendar: tuple[str, ...] = ()
+    mail: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +143,8 @@ class Plan:
     changes: tuple[str, ...] = ()  # the files that it is to change; "" for one that it does not name
     condition: str = ""  # what must hold before it calls, changes or, if `quiet`, reports anything
     quiet: bool = False  # the owner wants no message unless the condition holds
+    days: int = 0  # how far it looks into its calendars, today included
+    overview: bool = False  # it asks for all its events and mail, which code then lists
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -164,7 +168,8 @@ class RunSpec:
     data: tuple[Data, ...] = ()
     memory: Memory = Memory()
     reminders: tuple[str, ...] = ()  # the owner's coming reminders, for the tool of that name
-    seen: str | None = None  # a watch's last `RunResult.seen`
+    seen: str | None = None  # the job's last `RunResult.seen`
+    takes_mail: bool = True  # False for a watch's task, which is given what the watch found
     plan: Plan | None = None  # from an earlier `RunResult`
     always: tuple[str, ...] = ()  # each `Question.call` that the owner has approved for good
     learnt: Learnt | None = None  # the same. None: this run is to learn nothing
@@ -222,7 +227,7 @@ class RunResult:
     question: Question | None = None
     private: bool = False  # it read private things that its spec did not tell of
     notes: str | None = None  # the job's notes, if the run changed them
-    seen: str | None = None  # what a watch saw; opaque to the scheduler
+    seen: str | None = None  # what a watch saw, or how far mail was read; opaque to the scheduler
     plan: Plan | None = None  # if this run made one
     learnt: Learnt | None = None  # as this run leaves it
     unchanged: bool = False  # it had the inputs of the last fire, and has that one's report

@@ -1,6 +1,7 @@
 """Small ways of writing that reports and the bot's own messages share."""
 
 import re
+from itertools import groupby
 
 # Control characters, lone surrogates, and the marks that reverse the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
@@ -16,6 +17,8 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+_ADDRESS = re.compile(r"://|mailto:|\w\.[^\W\d_]{2}", re.IGNORECASE)
+CLOSING = ".,;:!?)]\"'*_”’"
 _LIST_NUMBER = re.compile(r"^(\d{1,9})([.)](?: |$))")
 
 
@@ -37,6 +40,20 @@ def code(text: str) -> str:
     ticks = "`" * (_longest_ticks(line) + 1)
     padding = " " if "`" in (line[0], line[-1]) else ""
     return f"{ticks}{padding}{line}{padding}{ticks}"
+
+
+def inert(text: str) -> str:
+    """Untrusted text as one line in which nothing is markdown, and nothing a link."""
+    stretches = groupby(text.split(), lambda word: bool(_ADDRESS.search(word)))
+    return " ".join(
+        " ".join(map(in_code, words)) if addresses else escape(" ".join(words))
+        for addresses, words in stretches
+    )
+
+
+def in_code(word: str) -> str:
+    address = word.rstrip(CLOSING)
+    return code(address) + word[len(address) :]
 
 
 def _longest_ticks(text: str) -> int:

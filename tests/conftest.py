@@ -5,6 +5,8 @@ import pytest
 pytest_plugins = [
     "tests.support.bot_process",
     "tests.support.api",
+    "tests.support.dovecot",
+    "tests.support.radicale",
     "tests.support.homeserver",
     "tests.support.real_model",
     "tests.support.temporal",

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from benchmarks.jobs import drafting, recipe_firing, with_nightbell, with_peers, workspace
+from benchmarks.jobs import drafting, recipe_firing, with_accounts, with_nightbell, with_peers, workspace
 from benchmarks.jobs.grading import grade
 from benchmarks.jobs.spending import spending
 from benchmarks.peers.figures import OURS
@@ -23,6 +23,8 @@ async def _run_job(stage, job):
     ours = stage.contender == OURS
     if isinstance(job, recipe_firing.Recipe):
         outcome, effects = await recipe_firing.fire(stage, job)
+    elif isinstance(job, with_accounts.WithAccounts):
+        outcome, effects = await with_accounts.fire(stage, job), stage.site.requested
     else:
         outcome = await (with_nightbell if ours else with_peers).fire(stage, job)
         effects = stage.site.requested

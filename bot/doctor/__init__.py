@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from bot.config.schema import Config
-from bot.doctor import machine, matrix, pools, routes, sandbox, web
+from bot.doctor import accounts, machine, matrix, pools, routes, sandbox, web
 from bot.doctor.finding import Finding
 
 CHECKS = (
@@ -16,6 +16,8 @@ CHECKS = (
     machine.bot,
     matrix.homeserver,
     web.public_link,
+    accounts.calendars,
+    accounts.mailboxes,
     pools.workers,
     routes.tool_calls,
 )

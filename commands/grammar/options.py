@@ -103,6 +103,12 @@ OPTIONS = {option.name: option for option in (
            _RUNS - _WATCH, "runs", "none",
            "Data for the job: the last day's `runs`, the next day's `reminders`, or a field of the event that "
            "fired the job it follows, such as `issue.number`.", operators_only=True),
+    Option("calendar", types.listed(types.NAME), _RUNS | _RINGS, "work", "none",
+           "Calendars of the config, whose coming events the job is given. A reminder rings for each, and needs "
+           "no time or text.", operators_only=True),
+    Option("mail", types.listed(types.NAME), _RUNS, "inbox", "none",
+           "Mailboxes of the config. The job is given what has arrived since its last good fire, and a watch "
+           "rings for it.", operators_only=True),
     Option("memory", types.SWITCH, _THINKS, "off", "`on`",
            "With `off`, each run starts without notes from earlier ones, or what you have been told."),
     Option("net", types.NET, _RUNS, "api.github.com", "`off`",
@@ -158,7 +164,7 @@ OPTIONS = {option.name: option for option in (
     Option("grace", types.duration("365d"), kinds_with(lambda traits: traits.awaits_pings), "15m", "`1h`",
            "How late a ping may be, and how long after `/start` the end may come."),
     Option("before", types.listed(types.duration("365d")), _RINGS, "1d,1h", "none",
-           "How long ahead to give notice, as well."),
+           "How long ahead to give notice, as well. With `calendar`, it rings only then."),
     Option("nag", types.or_off(types.duration("7d", shortest="1m")), _RINGS, "15m", "`off`",
            "Repeats it this often until it is `done`: 12 times at most, and not in quiet hours."),
 )}

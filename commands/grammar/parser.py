@@ -14,7 +14,7 @@ from commands.grammar.table import COMMANDS, Command
 from commands.grammar.text import MAX_TASK, QUOTES, Message, check_head, fold, parse_script, split, unquote
 from commands.grammar.values import parse_name
 from commands.grammar.when import is_when, read_when
-from commands.grammar.when_forms import FORMS, SHORTHANDS
+from commands.grammar.when_forms import FORMS, ON_CALENDAR, SHORTHANDS
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code
 
@@ -164,6 +164,14 @@ class _Parser:
         kind = self.command.kind
         if kind and kind.traits.rings and self._folded_words()[:1] in (["me"], ["us"]):
             self.words.pop(0)
+        if (
+            kind
+            and kind.traits.rings
+            and self._folded_words() in ([], ON_CALENDAR.split())
+            and (names := self._options().get("calendar"))
+        ):
+            self.words, self.body = [], self.body or names
+            return ON_CALENDAR
         start = self.words[0][0] if self.words else self.end
         self.words = []
         text = self.head[start : self.end]

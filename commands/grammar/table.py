@@ -119,7 +119,11 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command(
             "remind WHEN [OPTION=VALUE ...]: TEXT",
             "Sends you the text. No model is used.",
-            ("remind in 20m: Take the bread out", "remind at 2031-03-05 15:00 before=1d,1h: Dentist"),
+            (
+                "remind in 20m: Take the bread out",
+                "remind at 2031-03-05 15:00 before=1d,1h: Dentist",
+                "remind calendar=work before=15m",
+            ),
             kind=Kind.REMINDER,
         ),
         Command(

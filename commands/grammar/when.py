@@ -21,7 +21,7 @@ from commands.grammar.phrases.vocabulary import plain_spelling, respelt
 from commands.grammar.phrases.writing import interval_text, structured
 from commands.grammar.text import QUOTES, fold
 from commands.grammar.values import duration_text
-from commands.grammar.when_forms import DATE_TIME, SHORTHANDS, read_date_time, read_exact
+from commands.grammar.when_forms import DATE_TIME, ON_CALENDAR, SHORTHANDS, read_date_time, read_exact
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code, escape, iso, moment
 from scheduler.schedules.schedule import (
@@ -30,6 +30,7 @@ from scheduler.schedules.schedule import (
     Calendar,
     Cron,
     Every,
+    OnCalendar,
     Schedule,
     Webhook,
     at_wall_time,
@@ -197,6 +198,8 @@ def when_text(schedule: Schedule, tz: str) -> str:
             return f"after {job}"
         case Webhook(event):
             return f"on github {event}" if event else "on webhook"
+        case OnCalendar():
+            return ON_CALENDAR
 
 
 @lru_cache(maxsize=4096)

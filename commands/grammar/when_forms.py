@@ -8,8 +8,9 @@ from commands.grammar.mistake import Mistake, echo
 from commands.grammar.values import parse_name
 from scheduler.model.refusal import Refusal
 from scheduler.schedules.cron_fields import NICKNAMES
-from scheduler.schedules.schedule import After, Cron, Schedule, Webhook
+from scheduler.schedules.schedule import After, Cron, OnCalendar, Schedule, Webhook
 
+ON_CALENDAR = "on calendar"
 DATE_TIME = re.compile(
     r"(?P<date>(?:19[7-9][0-9]|2[0-9]{3})-[0-9]{2}-[0-9]{2})[t ](?P<time>[0-9]{1,2}:[0-9]{2})"
     r"(?P<rest>(?::[0-9]{2}(?:\.[0-9]{1,6})?)?(?: ?(?:z|[+-][0-9]{2}(?::?[0-9]{2})?))?)"
@@ -30,6 +31,8 @@ def read_exact(tidy: str) -> Schedule | None:
         return _cron(tidy)
     if keyword == "after" and not _NO_JOB.match(rest):
         return After(parse_name(rest))
+    if tidy == ON_CALENDAR:
+        return OnCalendar()
     if keyword == "on" and re.search("hook|git", rest):
         if match := re.fullmatch(r"webhook|github ([a-z_]+(?:\.[a-z_]+)?)", rest):
             return Webhook(match[1])

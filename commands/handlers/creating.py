@@ -78,7 +78,9 @@ async def confirmation(context: Context, job: Job, happened: str) -> Reply:
         job,
         f"✅ {title(job)} {happened}: {await in_words(context, job)}",
         outlook(job, context.now),
-        f"With a notice {series(notices)} before." if notices else "",
+        f"{'It rings' if job.follows_calendar else 'With a notice'} {series(notices)} before."
+        if notices
+        else "",
         f"It repeats every {duration(nag)} until it is done, {MOST_REPEATS} times at most." if nag else "",
         pin_line(job),
         await likely_cost(context, job),

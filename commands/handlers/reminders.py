@@ -34,7 +34,7 @@ async def snooze(context: Context, request: Request) -> Reply:
         raise Refusal(
             "invalid", f"Send `snooze` as a reply to the reminder. To move it: `edit {job.name} in 1h`"
         )
-    filled_in = run.carry.task if run.trigger in (Trigger.WEBHOOK, Trigger.MANUAL) else None
+    filled_in = None if run.trigger is Trigger.NOTICE else run.carry.task
     text = filled_in or job.task
     own = job.owner == context.caller.user
     tz = job.tz if own else await context.zone()

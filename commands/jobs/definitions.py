@@ -100,6 +100,7 @@ def check(context: Context, definition: Definition, *, trusted: bool) -> None:
         _check_lessons(definition)
     handling_of(definition.kind).check(definition)
     check_against_config(definition, context.settings, trusted=trusted)
+    _check_calendar(definition)
     if options.auth == "token" and definition.schedule != Webhook(None):
         raise Refusal(
             "invalid", "`auth=token` is for a job that fires `on webhook`. For any other: `auth=signature`"
@@ -137,11 +138,33 @@ def check_against_config(definition: Definition, settings: Settings, *, trusted:
         raise Refusal("invalid", str(failure)) from None
 
 
+def _check_calendar(definition: Definition) -> None:
+    traits, calendar = definition.kind.traits, definition.options.calendar
+    if calendar and traits.watches and not definition.task:
+        raise Refusal(
+            "invalid", "On a watch, `calendar` is for its task. Give it one, or leave the option out."
+        )
+    if definition.follows_calendar and not (calendar and traits.rings):
+        raise Refusal(
+            "invalid", "`on calendar` is for a reminder with `calendar=NAME`. Any other job needs a time."
+        )
+    if calendar and traits.rings and not definition.follows_calendar:
+        raise Refusal(
+            "invalid",
+            "A reminder with `calendar` takes its times from there. "
+            f"Give it none, as in `remind calendar={calendar[0]} before=15m`",
+        )
+
+
 def _check_names(definition: Definition, config: RunnerConfig, *, trusted: bool) -> None:
     options = definition.options
     _check_known("workspace", options.workspace, config.workspaces, "[workspaces]")
     for secret in options.secrets:
         _check_known("secrets", secret, config.secrets, "[secrets]")
+    for name in options.calendar:
+        _check_known("calendar", name, config.calendars, "[calendars]")
+    for name in options.mail:
+        _check_known("mail", name, config.mailboxes, "[mailboxes]")
     if not definition.uses_model:
         return
     if not config.models:

@@ -152,6 +152,10 @@ async def rehearse(context: Context, job: Job, last: Run | None, compare_with: t
 
 async def fire(context: Context, job: Job, trigger: Trigger, **fields: Any) -> Run:
     """Queues a fire that someone asked for."""
+    if job.follows_calendar:
+        raise Refusal(
+            "conflict", f"{code(job.name)} rings for its calendar's events. For the next: `show {job.name}`"
+        )
     if why := handling_of(job.kind).cannot_fire:
         raise Refusal("conflict", f"{code(job.name)} {why}. See `runs {job.name}`")
     transaction = await context.write()

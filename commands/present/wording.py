@@ -11,9 +11,11 @@ from scheduler.model.endpoint import Outage
 from scheduler.model.job import Definition, Job
 from scheduler.model.run import Run
 from scheduler.model.states import JobState, Status
+from scheduler.notifications.voice import events
 from scheduler.notifications.voice.alerts import way_back
 from scheduler.notifications.voice.common import lateness, sentence, symbol, with_doubts
 from scheduler.notifications.words import code, duration, escape, moment
+from scheduler.rules.events import next_reminder
 from scheduler.schedules.schedule import After, Schedule, describe, upcoming
 
 NOTE_CHARS = 70
@@ -71,6 +73,16 @@ def outlook(job: Job, now: float) -> str:
 def lesson_lines(job: Definition) -> list[str]:
     lines = [f"{number}. {escape(lesson)}" for number, lesson in enumerate(job.lessons, 1)]
     return ["\n**Lessons**", *lines] if lines else []
+
+
+async def next_event(context: Context, job: Job) -> str:
+    """The outlook of a reminder that follows calendars, once it has read them."""
+    if not (job.follows_calendar and job.state is JobState.ACTIVE):
+        return ""
+    agenda = await context.db.agendas.get(job.id)
+    if agenda.failing_since is not None:
+        return f"It has not been able to read its calendar since {moment(agenda.failing_since, job.tz, context.now)}."
+    return events.outlook(job, next_reminder(job, agenda), context.now) if agenda.since else ""
 
 
 async def about_job(context: Context, job: Job, *lines: str) -> Reply:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from runner.run import Ending, Run
+from runner.run import Ending, Failure, Run
 from runner.sandbox import run_command
 from runner.sandbox.command import Needs, as_text
 from runner.spec import Outcome
@@ -17,12 +17,24 @@ async def run_script(run: Run) -> Ending:
             file.write(chunk)
 
     run.files.output.unlink(missing_ok=True)
-    needs = Needs(stdin="\n".join(data.text for data in run.spec.data).encode(errors="replace"))
+    try:
+        given, seen = await _accounts(run)
+    except Failure as failure:
+        return Ending(outcome=Outcome.ERROR, reason=str(failure), source_down=True)
+    needs = Needs(stdin="\n".join([*given, *(data.text for data in run.spec.data)]).encode(errors="replace"))
     done = await run_command(run, run.spec.task, typed_by_operator=True, needs=needs, on_output=keep)
     report = _as_report(done.output)
     if done.ok:
-        return Ending(outcome=Outcome.OK, report=report, silent=not report)
+        return Ending(outcome=Outcome.OK, report=report, silent=not report, seen=seen)
     return Ending(outcome=Outcome.ERROR, report=report, reason=done.problem, retryable=not done.misled)
+
+
+async def _accounts(run: Run) -> tuple[list[str], str | None]:
+    if not (run.spec.options.calendar or run.spec.options.mail):
+        return [], None
+    from runner.accounts.given import given_texts
+
+    return await given_texts(run)
 
 
 def output_so_far(run: Run) -> str:

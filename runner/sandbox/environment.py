@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from runner.local.processes import MARKER
-from runner.masking import keyed_sections
+from runner.masking import own_keys
 from runner.run import Failure, Run
 from runner.workspace.folder import settings_of
 
@@ -30,7 +30,7 @@ def base_environment(run: Run) -> dict[str, str]:
 
 
 def command_environment(run: Run) -> dict[str, str]:
-    keys = {section.api_key_env for section in keyed_sections(run.config)}
+    keys = {getattr(section, f"{key}_env") for section, key in own_keys(run.config)}
     granted = [name for name in settings_of(run.spec, run.config).env if name not in keys]
     return base_environment(run) | inherited(*granted) | secret_values(run, run.spec.options.secrets)
 

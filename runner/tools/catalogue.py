@@ -11,6 +11,7 @@ from runner.web.access import holds_private
 from runner.workspace.folder import check_fit_for_a_model
 
 NO_TOOLS = "none"
+ACCOUNT_TOOLS = ("calendar", "mail")  # each comes with the option of its name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +42,8 @@ TOOLS = {
         rehearsals=False,
     ),
     "reminders": Entry(module="reminders", description="List the owner's reminders."),
+    "calendar": Entry(module="accounts", description="List other days of the calendar.", guests=False),
+    "mail": Entry(module="accounts", description="Open a listed mail, or its attachment.", guests=False),
     "ask": Entry(module="ask", description="Ask the owner, only if you cannot go on."),
     "subagent": Entry(module="subagent", description="Hand research to a read-only helper.", guests=False),
     "codex_run": Entry(module="coding", description="Have Codex do a coding task.", default=False, **_WRITES),
@@ -126,6 +129,8 @@ def _leaves_a_mark(name: str, options: RunOptions) -> bool:
 def _obstacle(name: str, options: RunOptions, operator: bool, config: RunnerConfig) -> str | None:
     if not operator and (name in TOOLS or "." in name) and not entry(name).guests:
         return f"Only an operator's job can use `{name}`. A guest's tools only read and fetch."
+    if name in ACCOUNT_TOOLS and not getattr(options, name):
+        return f"The tool `{name}` has nothing to read. Add `{name}=NAME`, with a name from the config."
     if name == "remember" and not options.memory:
         return "`remember` has nowhere to write with `memory=off`. Remove one of the two."
     if name == "web_search" and config.search is None:

@@ -21,5 +21,5 @@ async def fetch(run: Run, url: str) -> str:
         access = replace(access, any_public=True)
     # Small models leave the scheme out.
     document = await load(run, parse_url(url if "://" in url else f"https://{url.strip()}"), access)
-    text = await asyncio.to_thread(readable, document)
+    text = await asyncio.to_thread(readable, document, run.spec.tz)
     return text if text.strip() else "The page is empty."

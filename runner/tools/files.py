@@ -39,7 +39,17 @@ async def read_file(run: Run, path: str) -> str:
         raise Failure(f"{path} is a binary file of {size:,} bytes.")
     if size > MAX_FILE_BYTES:
         return f"[Only the first {MAX_FILE_BYTES >> 20} MB of {size:,} bytes.]\n{text}"
+    # Who is to change a calendar needs its lines as they are.
+    if path.lower().endswith(".ics") and text and not _is_to_change(run, path):
+        from runner.accounts.calendars.documents import coming_events
+
+        return coming_events(text, run.spec.tz)
     return text or EMPTY_FILE
+
+
+def _is_to_change(run: Run, path: str) -> bool:
+    changes = run.spec.plan.changes if run.spec.plan else ()
+    return any(Path(path).match(name) for name in changes if name)
 
 
 async def list_files(run: Run, path: str = ".") -> str:

@@ -32,9 +32,11 @@ _SITE = re.compile(
 
 
 def holds_private(options: RunOptions) -> bool:
-    """Whether the job can read private things: a named workspace, secrets, a header or MCP tools."""
+    """Whether the job can read private things: a named workspace, secrets, a header, MCP tools or an account."""
     mcp = any("." in name or (name.startswith("+") and name not in _NOT_MCP) for name in options.tools)
-    return bool(options.workspace or options.secrets or options.header or mcp)
+    return bool(
+        options.workspace or options.secrets or options.header or mcp or options.calendar or options.mail
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -151,8 +151,8 @@ async def get(
             conditions = known.headers if known and known.url == str(url) else {}
             own = headers.to(url) if headers else {}
             async with session.get(url, headers={**own, **conditions}, allow_redirects=False) as response:
-                if response.status in _REDIRECTS and "Location" in response.headers:
-                    url = _redirected(url, response.headers["Location"])
+                if onward := redirect_of(response):
+                    url = onward
                     continue
                 unchanged = response.status == 304 and bool(conditions)
                 if response.status >= 300 and not unchanged:
@@ -201,7 +201,10 @@ async def _read(url: URL, response: aiohttp.ClientResponse, *, unchanged: bool) 
     return Response(url, content_type, body, validators, unchanged, response.status, tuple(headers.items()))
 
 
-def _redirected(url: URL, location: str) -> URL:
+def redirect_of(response: aiohttp.ClientResponse) -> URL | None:
+    url, location = response.url, response.headers.get("Location")
+    if response.status not in _REDIRECTS or location is None:
+        return None
     try:
         return parse_url(str(url.join(URL(location))))
     except (Failure, ValueError):

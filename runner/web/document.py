@@ -14,6 +14,7 @@ Form = Literal["page", "feed", "json", "text"]
 _PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!doctype (?!html)[^>]*>)*", re.IGNORECASE | re.DOTALL)
 _FEED_ROOT = re.compile(r"<(rss|(\w+:)?feed|rdf:RDF)[\s>]")
 _PAGE_ROOT = re.compile(r"<(!doctype html|html|head|body)[\s>]", re.IGNORECASE)
+_CALENDAR = re.compile(r"[\s\ufeff]*BEGIN:VCALENDAR\s", re.IGNORECASE)
 _BINARY_TYPES = ("image/", "audio/", "video/", "font/", "application/pdf")
 _SNIFF_CHARS = 4096
 
@@ -47,6 +48,10 @@ class Document:
         if "json" in self.content_type or (start.startswith(("{", "[")) and self._parses()):
             return "json"
         return "page" if "html" in self.content_type and "<" in self.text else "text"
+
+    @property
+    def is_calendar(self) -> bool:
+        return bool(_CALENDAR.match(self.text))
 
     def json(self) -> Any:
         try:

@@ -10,7 +10,11 @@ from runner.web.page import Page
 SUMMARY_CHARS = 300
 
 
-def readable(document: Document) -> str:
+def readable(document: Document, tz: str = "UTC") -> str:
+    if document.is_calendar:
+        from runner.accounts.calendars.documents import coming_events
+
+        return coming_events(document.text, tz)
     match document.form:
         case "page":
             return _page(Page(document.text, document.url))

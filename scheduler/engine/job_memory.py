@@ -41,6 +41,8 @@ async def is_private(db: Database, job: Job, earlier: Run | None) -> bool:
 
 
 def source(options: Options) -> str:
+    if options.mail:  # each mailbox has a cursor of its own, which no other edit may lose
+        return "mail"
     read = (options.url, options.cmd, options.workspace, options.select, options.json)
     # Named only when set, so that what was stored before there was such an option stays a baseline.
     further = [

@@ -26,7 +26,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     if run.trigger is Trigger.REPLY:
         options = replace(options, cmd=None, check=None)
         if job.kind.traits.task_is_command:  # these were granted to a typed command, never to a model
-            options = replace(options, secrets=(), net=False)
+            options = replace(options, secrets=(), net=False, calendar=(), mail=())
     elif job.kind.traits.watches:
         # Its `cmd` is what it looks at, and its `check` is for its task.
         options = replace(options, cmd=None) if run.kind.traits.uses_model else replace(options, check=None)
@@ -50,6 +50,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     if earlier and run.trigger is Trigger.REPLY and earlier.kind.traits.task_is_command:
         data += await _about_script(db, job, earlier)
     plan, learnt = await plan_for(db, job, run)
+    keeps_seen = run.kind.traits.watches or options.mail
     return RunSpec(
         run_id=run.id,
         has_command=job.runs_commands or bool(job.options.check),
@@ -71,10 +72,11 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         data=data,
         memory=await db.memories.get(job.id) if agent and options.memory else Memory(),
         reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
-        seen=await last_seen(db, job) if run.kind.traits.watches and not rehearsal else None,
+        seen=await last_seen(db, job) if keeps_seen and not rehearsal else None,
         always=tuple(await allowed_calls(db, settings, job)) if agent else (),
         plan=plan,
         learnt=learnt,
+        takes_mail=run.kind is job.kind,
     )
 
 

@@ -9,7 +9,7 @@ from runner.kinds.traits import Kind
 from runner.spec import Pin
 from scheduler.model.options import Options
 from scheduler.model.states import FINISHED, JobState, check_job_move
-from scheduler.schedules.schedule import After, At, Schedule
+from scheduler.schedules.schedule import After, At, OnCalendar, Schedule
 
 JOB_ID_LENGTH = 6
 UNREADABLE = "unreadable"  # the reason of a damaged job, until the tick has told its owner
@@ -38,6 +38,10 @@ class Definition:
     @property
     def once(self) -> bool:
         return isinstance(self.schedule, At)
+
+    @property
+    def follows_calendar(self) -> bool:
+        return isinstance(self.schedule, OnCalendar)
 
     @property
     def uses_model(self) -> bool:

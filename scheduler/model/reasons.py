@@ -31,6 +31,7 @@ class Why(StrEnum):
     JOB_INACTIVE = auto()
     EXPIRED_MEANWHILE = auto()
     TOO_LATE = auto()
+    EVENT_OVER = auto()
     DAMAGED = auto()
     EVENTS_WAITING = auto()
     EVENTS_TOO_FAST = auto()
@@ -75,6 +76,7 @@ _WORDS: dict[str, str] = {
     Why.JOB_INACTIVE: "the job is {}",
     Why.EXPIRED_MEANWHILE: "the job expired while the bot was away",
     Why.TOO_LATE: "it was more than {} late",
+    Why.EVENT_OVER: "the event was over before it could ring",
     Why.DAMAGED: "the run cannot be read from the database",
     Why.EVENTS_WAITING: "{} events are waiting already",
     Why.EVENTS_TOO_FAST: "over {} events came in a minute",

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
 
-from runner.words import code, escape
+from runner import words
+from runner.words import CLOSING, in_code
 
-_ADDRESS = re.compile(r"://|mailto:|\w\.[^\W\d_]{2}", re.IGNORECASE)
-_CLOSING = ".,;:!?)]\"'*_”’"
+inert = words.inert
+
 _URL = re.compile(r"https?://[^\s<>`]+", re.IGNORECASE)
 _CODE_OR_LINK = re.compile(
     rf"""
@@ -21,15 +21,6 @@ _CODE_OR_LINK = re.compile(
 )
 
 
-def inert(text: str) -> str:
-    """Untrusted text as one line in which nothing is markdown, and nothing a link."""
-    stretches = groupby(text.split(), lambda word: bool(_ADDRESS.search(word)))
-    return " ".join(
-        " ".join(map(_in_code, words)) if addresses else escape(" ".join(words))
-        for addresses, words in stretches
-    )
-
-
 def unlinked(markdown: str, items: Iterable[str]) -> str:
     """The report, with each link that one of the items holds in a code span."""
     doubted = {_comparable(link) for item in items for link in _URL.findall(item)}
@@ -38,15 +29,10 @@ def unlinked(markdown: str, items: Iterable[str]) -> str:
         link = found["target"] or found["enclosed"] or found["bare"]
         if not link or _comparable(link) not in doubted:
             return found[0]
-        return f"{inert(found['label'] or '')} {_in_code(link)}".lstrip()
+        return f"{inert(found['label'] or '')} {in_code(link)}".lstrip()
 
     return _CODE_OR_LINK.sub(disarm, markdown) if doubted else markdown
 
 
-def _in_code(word: str) -> str:
-    address = word.rstrip(_CLOSING)
-    return code(address) + word[len(address) :]
-
-
 def _comparable(link: str) -> str:
-    return link.rstrip(_CLOSING + "/").casefold()
+    return link.rstrip(CLOSING + "/").casefold()

@@ -56,6 +56,8 @@ def _distrusted(job: Job, settings: Settings) -> str | None:
         return f"its owner, {job.owner}, is no longer listed in the config"
     if job.runs_commands and not settings.is_operator(job.owner):
         return "it runs commands, and its owner is no longer an operator"
+    if (job.options.calendar or job.options.mail) and not settings.is_operator(job.owner):
+        return "it reads a calendar or mail, and its owner is no longer an operator"
     return None
 
 

@@ -168,7 +168,7 @@ class _Settlement:
 
     def _has_recovered(self) -> bool:
         job = self.job
-        if job.alerted_at is None:
+        if job.alerted_at is None or job.follows_calendar:  # that one rings while its calendar is down
             return False
         if job.alerted_of_task and job.task and self.run.kind.traits.watches:
             # A good look says nothing about the task, unless that has had no change to fail on for a day.

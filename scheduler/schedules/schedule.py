@@ -90,7 +90,14 @@ class Webhook:
     kind: Literal["webhook"] = "webhook"
 
 
-Schedule = Every | Cron | Calendar | At | After | Webhook
+@dataclass(frozen=True, slots=True)
+class OnCalendar:
+    """For each event of the job's calendars."""
+
+    kind: Literal["on_calendar"] = "on_calendar"
+
+
+Schedule = Every | Cron | Calendar | At | After | Webhook | OnCalendar
 
 
 @lru_cache(maxsize=16384)
@@ -217,6 +224,8 @@ def describe(schedule: Schedule, tz: str) -> str:
             return f"after {job}"
         case Webhook(event):
             return f"on GitHub's {event}" if event else "on a webhook"
+        case OnCalendar():
+            return "for each event of its calendar"
 
 
 def _every_in_words(seconds: float) -> str:

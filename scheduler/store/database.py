@@ -13,6 +13,7 @@ from scheduler.store.queries.access import RevokedLinks, Tokens, WebhookSecrets
 from scheduler.store.queries.bulk import Bulk
 from scheduler.store.queries.facts import Facts
 from scheduler.store.queries.job_records import (
+    Agendas,
     Memories,
     Origins,
     Payloads,
@@ -81,6 +82,7 @@ class Database:
         self.plans = Plans(connection)
         self.standing = StandingApprovals(connection)
         self.seen = WatchStates(connection)
+        self.agendas = Agendas(connection)
         self.origins = Origins(connection)
         self.switches = Switches(connection)
         self.private_jobs = PrivateJobs(connection)

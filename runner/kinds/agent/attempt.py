@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from runner.config import MissingSecret
 from runner.journal import Journal, so_far
+from runner.kinds.agent.accounts.ahead import read_ahead, seen_after
 from runner.kinds.agent.checks.evidence import Evidence
 from runner.kinds.agent.codex import has_acted, work_on_codex
 from runner.kinds.agent.conversation import Conversation
@@ -28,6 +29,7 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
         conversation = await open_conversation(run, journal)
         if conversation is None:
             return Ending(outcome=Outcome.OK, silent=True)
+        await read_ahead(run, conversation)
         route = run.config.models.get(run.config.route_name(run.spec.options.model))
         if route and route.provider == "codex":
             ending = await work_on_codex(run, conversation)
@@ -44,6 +46,7 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
         ending,
         notes=changed_notes(journal),
         private=private,
+        seen=seen_after(run, journal) if run.spec.options.mail and ending.outcome is Outcome.OK else None,
         untouched=ending.outcome is Outcome.OUTAGE and not has_acted(journal),
     )
 

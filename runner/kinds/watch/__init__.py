@@ -13,7 +13,13 @@ async def run_watch(run: Run) -> Ending:
 
     try:
         check(run.spec.options)
-        report, seen = await look(run)
+        if run.spec.options.mail:
+            from runner.kinds.watch.mail import look_at_mail
+
+            report, packed = await look_at_mail(run)
+        else:
+            report, seen = await look(run)
+            packed = seen.packed()
     except Failure as failure:
         return Ending(outcome=Outcome.ERROR, reason=str(failure))
-    return Ending(outcome=Outcome.OK, report=report, silent=not report, seen=seen.packed())
+    return Ending(outcome=Outcome.OK, report=report, silent=not report, seen=packed)

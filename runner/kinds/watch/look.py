@@ -96,7 +96,7 @@ def _masked(run: Run, document: Document) -> Document:
 async def _read(run: Run, answer: _Answer, form: Form, last: Seen | None) -> tuple[_Answer, Reading]:
     options = run.spec.options
     if form != "page":
-        return answer, read_text(answer.document, form, options)
+        return answer, read_text(answer.document, form, options, run.spec.tz)
     try:
         return answer, read_page(answer.document, options, last)
     except EmptyShell:

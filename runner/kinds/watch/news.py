@@ -128,7 +128,7 @@ def feed_news(options: RunOptions, items: list[Item], last: Seen | None, seen: S
         raise Failure(f"The feed has more than {MAX_FEED_ITEMS:,} items. Watch a shorter one.")
     unseen, known = new_items(items, last)
     seen = replace(seen, items=known)
-    new = [item for item in unseen if _is_wanted(options, f"{item.title}\n{item.summary}")]
+    new = [item for item in unseen if is_wanted(options, f"{item.title}\n{item.summary}")]
     if last is None:
         condition = described(options)
         matching = f", {len(new):,} matching" if condition else ""
@@ -142,7 +142,7 @@ def feed_news(options: RunOptions, items: list[Item], last: Seen | None, seen: S
     return paragraphs(headline, _bullets(new[:SHOWN_ITEMS]), more), seen
 
 
-def _is_wanted(options: RunOptions, text: str) -> bool:
+def is_wanted(options: RunOptions, text: str) -> bool:
     """An item that denies a phrase is still about it."""
     return phrases_hold(options, text, mentions) and not any(mentions(text, each) for each in options.ignore)
 

@@ -18,7 +18,7 @@ MAX_PATH_CHARS = 500
 
 def check(options: RunOptions) -> None:
     """Raises `Failure`, with cause and fix, for a watch that could never work."""
-    _check_source(options)
+    (_check_mail if options.mail else _check_source)(options)
     if options.url:
         parse_url(options.url)
     if max(len(options.select or ""), len(options.json or ""), *map(len, options.ignore)) > MAX_PATH_CHARS:
@@ -28,6 +28,17 @@ def check(options: RunOptions) -> None:
     if options.json:
         json_query(options.json)
     _check_conditions(options)
+
+
+def _check_mail(options: RunOptions) -> None:
+    names = ("url", "cmd", "select", "json", "above", "below", "stock", "render", "header")
+    if odd := next(
+        (name for name in names if getattr(options, name) is not getattr(RunOptions(), name)), None
+    ):
+        raise Failure(
+            f"A watch of `mail` chooses messages by `contains`, `lacks` and `ignore`, and takes no `{odd}`. "
+            f"Leave it out, or clear it: `{odd}=`"
+        )
 
 
 def _check_source(options: RunOptions) -> None:

@@ -35,9 +35,13 @@ class Reading:
     names: tuple[str, ...] = ()  # what a page is known by
 
 
-def read_text(document: Document, form: Form, options: RunOptions) -> Reading:
+def read_text(document: Document, form: Form, options: RunOptions, tz: str = "UTC") -> Reading:
     if options.json:
         text = _json_part(document, options.json)
+    elif document.is_calendar:
+        from runner.accounts.calendars.documents import entries
+
+        text = entries(document.text, tz)
     else:
         text = json_text(document.json(), for_diff=True) if form == "json" else document.text
     text = without_phrases("\n".join(filter(None, map(str.rstrip, text.splitlines()))), options.ignore)

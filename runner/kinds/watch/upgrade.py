@@ -18,6 +18,8 @@ def brought_up(last: Seen, document: Document, reading: Reading, options: RunOpt
     if described(options):
         # "Unavailable" may have passed for "available", which would keep the real thing from being news.
         return replace(last, held=last.held and (last.text is None or phrases_hold(options, last.text)))
+    if document.is_calendar and last.source == digest_of(document.text):  # it was compared as raw text
+        return keeping(replace(last, text=None), reading.text)
     if last.form != "page":
         return last
     unstyled = _unstyled(Page(document.text, document.url), options)

@@ -187,3 +187,15 @@ ALTER TABLE runs ADD COLUMN cost REAL NOT NULL DEFAULT 0;
 ALTER TABLE usage ADD COLUMN priced_tokens INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE usage ADD COLUMN cost REAL NOT NULL DEFAULT 0;
 ALTER TABLE spending ADD COLUMN cost REAL NOT NULL DEFAULT 0;
+
+-- What a reminder that follows calendars knows of them, and what it has rung for.
+CREATE TABLE agendas (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    read_for TEXT NOT NULL,
+    events TEXT NOT NULL,
+    tried_at REAL NOT NULL,
+    failing_since REAL,
+    since REAL,
+    told TEXT NOT NULL
+);
+CREATE INDEX jobs_on_calendars ON jobs (id) WHERE schedule = '{"kind":"on_calendar"}';

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 from runner.spec import Memory
+from scheduler.model.agenda import Agenda
 from scheduler.model.job_records import KeptPlan, Origin, Seen, Standing, Switch
 from scheduler.store.table import Keyed, Queries, Table
 
@@ -26,6 +27,10 @@ class Plans(Keyed[KeptPlan, None]):
 
 class StandingApprovals(Keyed[Standing, None]):
     table, absent = Table("standing_approvals", Standing, key="job_id"), None
+
+
+class Agendas(Keyed[Agenda, Agenda]):
+    table, absent = Table("agendas", Agenda, key="job_id"), Agenda()
 
 
 class Origins(Keyed[Origin, None]):

@@ -90,6 +90,10 @@ class Jobs(Records[Job]):
             ORDER BY next_fire LIMIT 50"""
         return await self._all(clauses, [owner])
 
+    async def on_calendars(self) -> list[Job]:
+        """Removed ones too."""
+        return await self._all("""INDEXED BY jobs_on_calendars WHERE schedule = '{"kind":"on_calendar"}'""")
+
     async def last_due_after(self, instant: float) -> list[Job]:
         return await self._all("WHERE last_due > ? AND wake_at IS NOT NULL", [instant])
 

@@ -85,4 +85,6 @@ def test_what_reaches_a_shell_private_data_or_other_people_is_for_operators():
         "priority",
         "worker",
         "given",
+        "calendar",
+        "mail",
     }

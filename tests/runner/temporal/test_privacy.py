@@ -9,6 +9,7 @@ from dataclasses import fields, replace
 import pytest
 
 from runner.kinds.traits import Kind
+from runner.learnt import Learnt
 from runner.spec import NO_MODEL, Continuation, Data, Memory, Outcome, Pin, Plan
 from runner.temporal import Unusable
 from runner.temporal.cipher import Cipher
@@ -51,6 +52,11 @@ def test_every_field_of_a_spec_reaches_the_worker():
         ),
         **dict.fromkeys(("net", "private", "has_command", "rehearsal", "stock", "render"), True),
         header="header",
+        calendar=("work",),
+        mail=("inbox",),
+        takes_mail=False,
+        always=("call",),
+        learnt=Learnt(),
         kind=Kind.WATCH,
         mode="strict",
         memory=False,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from runner.kinds.agent.conversation import Call, Conversation, Prompt
 from runner.kinds.agent.prompt import is_memory
 from runner.spec import UNCONFIRMED
-from runner.tools.catalogue import TOOLS, entry
+from runner.tools.catalogue import ACCOUNT_TOOLS, TOOLS, entry
 
 _SOURCE_ARGUMENT = {
     "fetch": "url",
@@ -17,7 +17,7 @@ _SOURCE_ARGUMENT = {
     "web_search": "query",
     "shell": "command",
 }
-_INFORMS = {*_SOURCE_ARGUMENT, "reminders", "ask"}
+_INFORMS = {*_SOURCE_ARGUMENT, "reminders", "ask", *ACCOUNT_TOOLS}
 # A command made only of these, with no redirection, has changed nothing.
 _LOOKING = re.compile(
     r"\s*(cat|cd|cut|date|df|diff|du|echo|[ef]?grep|head|jq|ls|printf|pwd|rg|stat|tail|test|tr|true|uniq|wc"
@@ -63,7 +63,7 @@ class Evidence:
     def _note(self, call: Call, result: str) -> None:
         self.calls.append(call)
         self.texts.append(result)
-        if call.failed and call.name in ("fetch", "read_file"):
+        if call.failed and (call.name in ("fetch", "read_file") or is_account(call)):
             self.errors[target(call)] = result.removeprefix("Error: ")
         elif not call.failed:
             self.errors.pop(target(call), None)
@@ -107,13 +107,20 @@ class Evidence:
         return self.may_have_acted or bool(self.succeeded("write_file", "edit_file"))
 
 
+def is_account(call: Call) -> bool:
+    """Whether it is the read of a calendar or mailbox that the job names."""
+    return call.name in ACCOUNT_TOOLS and bool(call.label)
+
+
 def target(call: Call) -> str:
+    if is_account(call):
+        return f"{'mailbox' if call.name == 'mail' else call.name} {call.arguments['name']}"
     return str(call.arguments.get("url") or call.arguments.get("path") or "")
 
 
 def source_of(call: Call) -> str:
     if call.name not in _SOURCE_ARGUMENT:
-        return call.name
+        return target(call) or call.name
     what = str(call.arguments.get(_SOURCE_ARGUMENT[call.name], "."))
     if call.name == "shell" and call.id == "git":
         return call.label

@@ -5,7 +5,7 @@ from functools import partial
 
 from runner.kinds.agent.checks.claims import claims
 from runner.kinds.agent.checks.confirming import defused, unconfirmed
-from runner.kinds.agent.checks.evidence import Evidence, target
+from runner.kinds.agent.checks.evidence import Evidence, is_account, target
 from runner.kinds.agent.checks.illusions import illusions
 from runner.kinds.agent.checks.verdict import Objection, error
 from runner.kinds.agent.prompt import now
@@ -77,6 +77,8 @@ class Review:
                     or (url.startswith(f"{name.rstrip('/')}/") and not self._named(url))
                     for url in beside
                 )
+            elif any(is_account(call) and target(call) == name for call in self.evidence.calls):
+                had = False
             else:
                 had = name not in self.files or name in self.plan.changes
                 had = had or any(target(call).endswith(f"/{name}") for call in made)

@@ -3,6 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from runner.kinds.agent.accounts.ahead import read_ahead
+from runner.kinds.agent.accounts.guiding import fit
+from runner.kinds.agent.accounts.overview import overview
 from runner.kinds.agent.checks.evidence import only_looks
 from runner.kinds.agent.checks.review import NO_MEANS
 from runner.kinds.agent.checks.verdict import verdict
@@ -39,7 +42,9 @@ class Conclusion:
 async def follow(desk: Desk, plan: Plan) -> Conclusion:
     """Raises `HandOver` where the model is to go on by itself."""
     material = Material(desk)
+    accounts = await read_ahead(desk.run, desk.conversation, plan.days)
     listing, reads = await _read_ahead(desk, plan)
+    reads = [*accounts, *reads]
     acts = bool(plan.calls or plan.changes)
     if plan.needs == "action" and not _can_act(desk, plan):
         raise Stop(Outcome.ERROR, NO_MEANS, retryable=False)
@@ -55,6 +60,13 @@ async def follow(desk: Desk, plan: Plan) -> Conclusion:
             raise HandOver
         if not material.items or plan.condition:
             return Conclusion(SILENT)
+    if plan.overview:
+        return (
+            Conclusion(report, by_code=True)
+            if (report := await overview(material, accounts, plan))
+            else Conclusion(SILENT)
+        )
+    fit(material, accounts)
     if listing and not material.items and (plan.condition or not acts):
         await gathering.explore(material, listing, counts=plan.counts)
     elif plan.history and not acts:

@@ -7,6 +7,7 @@ which a small model does far better than it answers questions about it. Examples
 from dataclasses import asdict, replace
 from typing import Any
 
+from runner.kinds.agent.accounts.guiding import with_accounts
 from runner.kinds.agent.conversation import Reply
 from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.forms import fields, one_of
@@ -119,7 +120,7 @@ async def _make_plan(desk: Desk) -> Plan | None:
     if not enforces:
         return None if enforces is None else in_doubt(desk)
     try:
-        return await _understand(desk)
+        return await with_accounts(desk, await _understand(desk))
     except HandOver:
         return in_doubt(desk)
 
@@ -129,7 +130,9 @@ async def _understand(desk: Desk) -> Plan:
     addresses = {written: url for written, url in addresses_in(spec.task).items() if not files.get(written)}
     special = spec.options.skill or any(not entry(name).default for name in desk.tools)
     simple = len(spec.task) <= SIMPLE_TASK_CHARS and not special
-    has_input = bool(spec.options.workspace or spec.data or spec.options.cmd)
+    has_input = bool(
+        spec.options.workspace or spec.data or spec.options.cmd or spec.options.calendar or spec.options.mail
+    )
     if len(addresses) > MOST_ADDRESSES or not (simple or addresses):
         return Plan(guided=True, unclear=tuple(addresses.values()))
     if not (addresses or has_input or any(files.values())):

@@ -15,6 +15,7 @@ from runner.kinds.agent.learning.told import Mark, Standing, links_of, marks_of,
 from runner.kinds.agent.prompt import is_memory, is_recent
 from runner.learnt import MOST_TOLD, News
 from runner.spec import Plan, RunSpec
+from runner.tools.catalogue import ACCOUNT_TOOLS
 from runner.words import plural
 
 _NO_SOURCE = (*INWARD_TOOLS, "remember", "list_files", "write_file", "edit_file")
@@ -28,6 +29,7 @@ class Source:
     name: str
     text: str
     is_web: bool
+    is_account: bool = False  # mail comes once anyway, and an event stands until it is over
 
     @cached_property
     def key(self) -> str:
@@ -113,13 +115,14 @@ class Newsroom:
         talk, found = self._conversation, []
         for turn in talk.turns:
             if isinstance(turn, Prompt):
-                found += [(label, talk.outputs[n], False) for label, n in turn.data if not is_memory(label)]
+                found += [
+                    (label, talk.outputs[n], False, False) for label, n in turn.data if not is_memory(label)
+                ]
                 continue
             for call in turn.calls:
                 if call.output is not None and not call.failed and call.name not in _NO_SOURCE:
-                    found.append(
-                        (source_of(call), talk.result_of(call), call.name in ("fetch", "web_search"))
-                    )
+                    is_web, is_account = call.name in ("fetch", "web_search"), call.name in ACCOUNT_TOOLS
+                    found.append((source_of(call), talk.result_of(call), is_web, is_account))
         return [self._sources.setdefault(each[:2], Source(*each)) for each in found]
 
     def _wants_news(self, source: Source) -> bool:
@@ -137,7 +140,7 @@ class Newsroom:
 
     def _is_tracked(self, source: Source, item: Item) -> bool:
         """A file that is to be edited is shown as it is. Lines without a link may be no items, but readings."""
-        if not source.is_web and self._may_act:
+        if source.is_account or (not source.is_web and self._may_act):
             return False
         return bool(item.link) or (len(self._sources) == 1 and self._wants_news(source))
 

@@ -1,0 +1,1 @@
+"""Mail over IMAP. A folder is only examined and peeked at, so nothing is marked read, moved or sent."""
