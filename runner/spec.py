@@ -16,6 +16,7 @@ from runner.words import plural
 EXCERPT_CHARS = 8_000
 NO_BUDGET = 0
 UNCONFIRMED = "unconfirmed"  # marks such a report, also where memory keeps it
+ATTACHED = "The attached file "  # with its name, the label of a file from the chat
 NO_MODEL = ""  # as the `model` of a pool's `trouble`: only whether it has a worker
 
 
@@ -206,6 +207,14 @@ class Question:
     call: str = ""  # a digest of that call, if it may be approved for good
 
 
+@dataclass(frozen=True, slots=True)
+class SentFile:
+    job_id: str
+    folder: str  # the id of its run, or of its fire
+    name: str
+    size: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunResult:
     """How a run ended. Its whole report, if it has one, is on the bot's disk by now."""
@@ -238,6 +247,7 @@ class RunResult:
     untouched: bool = False  # the `outage` came before its fire had done anything
     only_model: bool = False  # the `outage` is of its model, on a server that answers
     over_limit: bool = False  # its request was refused for a limit of rate or credit
+    files: tuple[SentFile, ...] = ()  # for the chat; like the report, they are on the bot's disk
     deleted: int = 0  # files that this run deleted, and `revert` brings back
     dropped: int = 0  # commits, likewise
 

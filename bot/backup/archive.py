@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from bot.lock import LOCK_FILE
 from bot.problem import Problem
-from runner.workspace.paths import SNAPSHOTS, private
+from runner.workspace.paths import SENT, SNAPSHOTS, private
 from scheduler.store.backup import SIDE_FILES
 from scheduler.store.schema import COPIES_FOLDER
 from scheduler.upkeep.disk import RESERVE_FILE
@@ -22,7 +22,7 @@ from scheduler.upkeep.disk import RESERVE_FILE
 MARK = "nightbell-backup-1"  # an empty file that comes first, and names the format
 STAGING = ".restoring"  # inside the data folder, which may be a volume of its own
 # They mean nothing once the process that made them is gone, or are older copies of the database and of files.
-_LEFT_OUT = (LOCK_FILE, STAGING, RESERVE_FILE, "processes", COPIES_FOLDER, SNAPSHOTS)
+_LEFT_OUT = (LOCK_FILE, STAGING, RESERVE_FILE, "processes", COPIES_FOLDER, SNAPSHOTS, SENT)
 # Jobs make links of their own here. Anywhere else the bot would follow one.
 _MAY_HOLD_LINKS = ("workspaces", SNAPSHOTS)
 _DAMAGE = (

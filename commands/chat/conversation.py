@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from commands.chat.assent import assents
 from commands.core.context import Context
@@ -12,7 +13,7 @@ from commands.grammar import COMMANDS, MAX_TASK, Request, fold, parse
 from commands.handlers.running import started
 from commands.jobs import lifecycle
 from runner.kinds.traits import Kind
-from runner.spec import Continuation
+from runner.spec import Continuation, Data
 from scheduler.engine.job_memory import choices_of
 from scheduler.model.message import Message, Purpose
 from scheduler.model.refusal import Refusal
@@ -87,7 +88,7 @@ async def _names_what_exists(context: Context, request: Request) -> bool:
     return bool(await job_called(context, name or "") or await run_called(context, name))
 
 
-async def follow_up(context: Context, run_id: str, text: str) -> Reply:
+async def follow_up(context: Context, run_id: str, text: str, data: tuple[Data, ...] = ()) -> Reply:
     """Asks the agent, with that run's context and the job's limits."""
     transaction = await context.write()
     job, earlier = await find_run(context, Request("report", target=run_id))
@@ -108,6 +109,7 @@ async def follow_up(context: Context, run_id: str, text: str) -> Reply:
         )
     else:
         carry = Carry(task=question, report_of=earlier.id, asked=context.place)
+    carry = replace(carry, data=data, private=bool(data) or earlier.carry.private)
     run = await lifecycle.fire(context, job, Trigger.REPLY, kind=Kind.AGENT, carry=carry)
     return started(context, job, run, "is being looked into" if job.unlisted else "is looking into that")
 

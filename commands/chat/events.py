@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from commands.chat.attachments import take_file
 from commands.chat.choices import answers, how_to_choose, take_choice
 from commands.chat.conversation import (
     SNOOZE_HINT,
@@ -144,7 +145,7 @@ class Chat:
         context.place = Place(heard.user, heard.room, heard.replaces or heard.event, heard.thread)
         context.about = about = await self._replied_to(heard)
         if heard.attachment:
-            return await dispatch(context, Request("import", body=heard.attachment.text))
+            return await take_file(context, heard.attachment, heard.text)
         if about and (run := await waiting_run(context, about)):
             return await answer_question(context, run, heard.text)
         if about and about.purpose is Purpose.REMINDER and says_done(heard.text):

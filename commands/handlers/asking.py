@@ -41,7 +41,11 @@ _ONLY_FOR_JOBS = frozenset(
 
 
 @handles("ask")
-async def ask(context: Context, request: Request, data: tuple[Data, ...] = ()) -> Reply:
+async def ask(context: Context, request: Request) -> Reply:
+    return await ask_about(context, request, ())
+
+
+async def ask_about(context: Context, request: Request, data: tuple[Data, ...]) -> Reply:
     """`data` is given to the agent with the question."""
     if needless := sorted(_ONLY_FOR_JOBS & request.options.keys()):
         names = series([f"`{name}=`" for name in needless])
@@ -50,7 +54,9 @@ async def ask(context: Context, request: Request, data: tuple[Data, ...] = ()) -
     definition = await define(context, request, Kind.AGENT, "ask")
     await _check_not_too_many(context)
     job = await create_unlisted(context, replace(definition, options=replace(definition.options, to=None)))
-    first = await lifecycle.fire(context, job, Trigger.ASK, carry=Carry(asked=context.place, data=data))
+    first = await lifecycle.fire(
+        context, job, Trigger.ASK, carry=Carry(asked=context.place, data=data, private=bool(data))
+    )
     reply = started(context, job, first, "is being looked into")
 
     async def completed() -> Reply:

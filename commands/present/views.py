@@ -63,6 +63,7 @@ class RunView(TypedDict):
     summary: str
     sources: list[str]
     unverified: list[str]
+    files: list[str]
     question: str | None
     url: str
 
@@ -152,6 +153,7 @@ def run_view(context: Context, job: Job, run: Run) -> RunView:
         summary=run.summary,
         sources=list(run.sources),
         unverified=list(run.unverified),
+        files=[file.name for file in run.files],
         question=run.question.text if run.question else None,
         url=context.scheduler.links.url("report" if context.caller.via_api else "run", run.id, context.now),
     )

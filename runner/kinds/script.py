@@ -1,7 +1,9 @@
 """A script job: a shell command whose output is the report."""
 
 from contextlib import suppress
+from dataclasses import replace
 
+from runner import sent_files
 from runner.run import Ending, Failure, Run
 from runner.sandbox import run_command
 from runner.sandbox.command import Needs, as_text
@@ -22,8 +24,13 @@ async def run_script(run: Run) -> Ending:
     except Failure as failure:
         return Ending(outcome=Outcome.ERROR, reason=str(failure), source_down=True)
     needs = Needs(stdin="\n".join([*given, *(data.text for data in run.spec.data)]).encode(errors="replace"))
-    done = await run_command(run, run.spec.task, typed_by_operator=True, needs=needs, on_output=keep)
+    with sent_files.out_folder(run) as out:
+        needs = replace(needs, environment={"NIGHTBELL_OUT": str(out)}, out=out if out.is_dir() else None)
+        done = await run_command(run, run.spec.task, typed_by_operator=True, needs=needs, on_output=keep)
+        unsent = sent_files.collect(run, out)
     report = _as_report(done.output)
+    if done.ok and unsent:
+        return Ending(outcome=Outcome.ERROR, report=report, reason=unsent, retryable=False)
     if done.ok:
         return Ending(outcome=Outcome.OK, report=report, silent=not report, seen=seen)
     return Ending(outcome=Outcome.ERROR, report=report, reason=done.problem, retryable=not done.misled)

@@ -21,6 +21,7 @@ from runner.models.meter import Meter
 from runner.reports import conclude, explain
 from runner.run import Ending, Progress, Run
 from runner.sandbox import run_command
+from runner.sent_files import with_files
 from runner.spec import Outcome, Pin, RunResult, RunSpec
 from runner.words import code_block
 from runner.workspace import snapshot
@@ -116,6 +117,7 @@ def main(channel: socket.socket, config: RunnerConfig) -> int:
         appendix,
         safe_to_repeat=spec.kind.traits.safe_to_repeat,
     )
+    result = with_files(result, spec, config.data_dir)
     with suppress(OSError):
         files.output.unlink()
     reporter.finish(replace(result, served=result.served or order.served, deleted=deleted, dropped=dropped))

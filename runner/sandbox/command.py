@@ -70,6 +70,7 @@ class Needs:
     is_agent: bool = False  # it looks around for its own purposes, so it gets no stand-ins
     read: Sequence[Path] = ()
     write: Sequence[Path] = ()
+    out: Path | None = None  # a folder to write to, though it lies among the bot's data
     environment: Mapping[str, str] = field(default_factory=dict)
     stdin: bytes = b""
 
@@ -103,7 +104,9 @@ async def run_command(
     _permit(run, command, typed_by_operator)
     trusted = typed_by_operator and not confined and not run.spec.rehearsal
     unconfined = trusted and settings_of(run.spec, run.config).scripts_unconfined
-    view = View(run, needs.read, needs.write) if is_sandboxed(run.config) and not unconfined else None
+    view = (
+        View(run, needs.read, needs.write, needs.out) if is_sandboxed(run.config) and not unconfined else None
+    )
     environment = {**command_environment(run), **needs.environment}
     allowed = needs.net or (not run.rehearses_script and run.spec.options.net)
     net, gateway = allowed is True, None

@@ -34,7 +34,13 @@ def system_paths() -> list[Path]:
 class View:
     """Real paths and the access to each. A path has the access of the nearest one above it."""
 
-    def __init__(self, run: Run, also_read: Sequence[Path] = (), also_write: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        run: Run,
+        also_read: Sequence[Path] = (),
+        also_write: Sequence[Path] = (),
+        out: Path | None = None,
+    ) -> None:
         settings = settings_of(run.spec, run.config)
         write = Access.READ if run.spec.rehearsal else Access.WRITE
         granted = {
@@ -51,6 +57,8 @@ class View:
             if not within(real(path), run.hidden):
                 self.mounts[real(path)] = access
         self.mounts[run.workspace] = write
+        if out:
+            self.mounts[out] = Access.WRITE
         # A path that the config names by way of a link is found under that name too.
         self.links = {
             path: real(path)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shutil
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
@@ -10,6 +11,7 @@ from pathlib import Path
 from temporalio import activity
 from temporalio.client import AsyncActivityCancelledError
 
+from runner import sent_files
 from runner.local.executor import LocalExecutor
 from runner.local.lease import Lease, size_of, uptime
 from runner.local.record import Record
@@ -18,7 +20,18 @@ from runner.reports import explain
 from runner.run import Failure
 from runner.spec import Outcome, RunResult
 from runner.temporal.connection import AGAIN_SECONDS, AWAY, Connection, not_found
-from runner.temporal.messages import PIECE_BYTES, Ended, Ending, Grown, Message, Order, Taken, pack, pieces
+from runner.temporal.messages import (
+    PIECE_BYTES,
+    Ended,
+    Ending,
+    FilePiece,
+    Grown,
+    Message,
+    Order,
+    Taken,
+    pack,
+    pieces,
+)
 from runner.temporal.slots import log_slots
 from runner.tools import catalogue
 from runner.workspace.paths import JobFiles, make_private_folder, write_durably
@@ -44,6 +57,8 @@ class Assignment:
         self._journal = self._files.journal(order.spec.fire_id)
         self._lease = Lease(self._files.process.with_suffix(".lease"))
         self._until, self._safe_bytes = 0.0, order.journal_bytes
+        self._sent = sent_files.folder_of(order.spec, self._files.data_dir)
+        self._shipped: set[tuple[str, int, int]] = set()
         self._shutting_down = False
 
     async def carry_out(self, journal: bytes) -> None:
@@ -114,6 +129,7 @@ class Assignment:
     def _tidy(self) -> None:
         for path in (self._journal, self._earlier_journal, self._files.report(self._spec.run_id)):
             path.unlink(missing_ok=True)
+        shutil.rmtree(self._sent, ignore_errors=True)
 
     def _as_the_bot_sees_it(self, result: RunResult) -> RunResult:
         if result.outcome not in (Outcome.CANCELLED, Outcome.KILLED):
@@ -158,9 +174,19 @@ class Assignment:
             ended = bool((await asyncio.wait([running], timeout=pause))[0])
             while size_of(self._journal) > self._safe_bytes:
                 grown, data = await asyncio.to_thread(self._growth)
+                await self._ship_files()  # first, so that no journal tells of a file which the bot lacks
                 await self._say(grown, data)
                 self._safe_bytes += len(data)
                 self._grant()
+
+    async def _ship_files(self) -> None:
+        for path in sent_files.kept_in(self._sent):
+            status = path.stat()
+            if (version := (path.name, status.st_ino, status.st_mtime_ns)) not in self._shipped:
+                parts = pieces(await asyncio.to_thread(path.read_bytes))
+                for number, piece in enumerate(parts, 1):
+                    await self._say(FilePiece(path.name, last=number == len(parts)), piece)
+                self._shipped.add(version)
 
     def _growth(self) -> tuple[Grown, bytes]:
         known = Record.read(self._files.process, self._spec.run_id)
@@ -170,6 +196,7 @@ class Assignment:
             return Grown(self._safe_bytes, **asdict(spent)), file.read(PIECE_BYTES)
 
     async def _deliver(self, result: RunResult) -> None:
+        await self._ship_files()
         path = self._files.report(self._spec.run_id)
         report = await asyncio.to_thread(path.read_bytes) if result.report_chars else b""
         *first, last = pieces(pack(Ended(result), report))

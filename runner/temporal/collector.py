@@ -6,11 +6,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from runner import run
+from runner import run, sent_files
 from runner.journal import so_far
 from runner.reports import conclude
 from runner.spec import Outcome, RunResult, RunSpec
-from runner.temporal.messages import Ended, Ending, GivenUp, Grown, Message, Taken, pack, unpack
+from runner.temporal.messages import Ended, Ending, FilePiece, GivenUp, Grown, Message, Taken, pack, unpack
 from runner.temporal.slots import Slots
 from runner.workspace.paths import JobFiles, make_private_folder, private, sync_folder, write_durably
 
@@ -20,10 +20,10 @@ _FULL_DISK_SECONDS = 5
 
 class Collector:
     def __init__(self, slots: Slots, spec: RunSpec, files: JobFiles) -> None:
-        self._slots = slots
+        self._slots, self._spec, self._data_dir = slots, spec, files.data_dir
         self._journal, self._report = files.journal(spec.fire_id), files.report(spec.run_id)
         self.grown = Grown(0, 0, 0)
-        self._ending: list[bytes] = []
+        self._pieces: list[bytes] = []  # of a file, or of the ending
         self.count = 0
         self.taken: Taken | None = None
         self.result: RunResult | None = None
@@ -50,14 +50,18 @@ class Collector:
             case Grown():
                 _write_at(self._journal, message.offset, body)
                 self.grown = message
-            case Ending(last=False):
-                self._ending.append(body)
+            case FilePiece(last=False) | Ending(last=False):
+                self._pieces.append(body)
+            case FilePiece():
+                folder = sent_files.folder_of(self._spec, self._data_dir)
+                write_durably(folder / sent_files.plain_name(message.name), b"".join([*self._pieces, body]))
+                self._pieces = []
             case Ending():
-                ended, report = unpack(b"".join([*self._ending, body]))
+                ended, report = unpack(b"".join([*self._pieces, body]))
                 assert isinstance(ended, Ended)
                 if report:
                     write_durably(self._report, report)
-                self.result = ended.result
+                self.result = sent_files.with_files(ended.result, self._spec, self._data_dir)
             case GivenUp():
                 report_so_far = so_far(self._journal) if self.taken else ""
                 ending = run.Ending(outcome=message.outcome, reason=message.reason, report=report_so_far)

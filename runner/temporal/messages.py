@@ -43,6 +43,14 @@ class Grown:
 
 
 @dataclass(frozen=True, slots=True)
+class FilePiece:
+    """Followed by a piece of a file for the chat."""
+
+    name: str
+    last: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Ending:
     """Followed by a piece of an `Ended`, which can be longer than a payload."""
 
@@ -82,7 +90,7 @@ class Answer:
     reverted: Reverted | None = None
 
 
-Message = Order | Taken | Grown | Ending | Ended | GivenUp | Inquiry | Answer
+Message = Order | Taken | Grown | FilePiece | Ending | Ended | GivenUp | Inquiry | Answer
 
 
 # A field that this version does not know may be a restriction, so it is never ignored.

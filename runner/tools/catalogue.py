@@ -46,6 +46,12 @@ TOOLS = {
     "mail": Entry(module="accounts", description="Open a listed mail, or its attachment.", guests=False),
     "ask": Entry(module="ask", description="Ask the owner, only if you cannot go on."),
     "subagent": Entry(module="subagent", description="Hand research to a read-only helper.", guests=False),
+    "send_file": Entry(
+        module="send_file",
+        description="Send the owner a file or picture. With text, send that as a new file.",
+        default=False,
+        guests=False,
+    ),
     "codex_run": Entry(module="coding", description="Have Codex do a coding task.", default=False, **_WRITES),
     "claude_code_run": Entry(
         module="coding", description="Have Claude Code do a coding task.", default=False, **_WRITES

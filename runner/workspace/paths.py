@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SNAPSHOTS = "snapshots"
+SENT = "files"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,15 @@ class JobFiles:
 
     def report(self, run_id: str) -> Path:
         return self.reports / f"{run_id}.md"
+
+    def sent(self, folder: str) -> Path:
+        """The files that a run or a fire of that id sends to the chat."""
+        return self.data_dir / SENT / self.job_id / folder
+
+    @property
+    def out(self) -> Path:
+        """Where the running script leaves files to be sent."""
+        return self.data_dir / "processes" / f"{self.job_id}.files"
 
     @property
     def process(self) -> Path:
@@ -57,7 +67,7 @@ class JobFiles:
     @property
     def leftovers(self) -> tuple[Path, ...]:
         """The files and folders that go when the job is gone for good. Its reports stay."""
-        return self.workspace, self.journals, self.process, self.output, self.hold, self.snapshots
+        return self.workspace, self.journals, self.process, self.output, self.out, self.hold, self.snapshots
 
 
 def make_private_folder(folder: Path) -> None:

@@ -58,7 +58,8 @@ async def remember(
     if run.trigger is Trigger.TRY or job.removed_at is not None:
         return
     earlier = await transaction.db.runs.get(run.carry.report_of) if run.carry.report_of else None
-    if result.private or await is_private(transaction.db, job, earlier):
+    noted_a_file = run.carry.private and result.notes is not None
+    if result.private or noted_a_file or await is_private(transaction.db, job, earlier):
         await transaction.db.private_jobs.add(job.id)
     reported = result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and not fire_goes_on
     if reported and (seen := result.seen or run.carry.seen) is not None:

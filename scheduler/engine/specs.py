@@ -63,7 +63,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         due_at=run.due_at,
         options=options,
         operator=job.trusted and settings.is_operator(job.owner),
-        private=agent and await is_private(db, job, earlier),
+        private=agent and (run.carry.private or await is_private(db, job, earlier)),
         rehearsal=rehearsal,
         priority=run.priority,
         pin=None if rehearsal or not agent else pin,

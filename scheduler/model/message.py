@@ -4,6 +4,8 @@ import secrets
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from runner.spec import SentFile
+
 DAMAGED = "its row in the database is damaged"
 
 
@@ -27,6 +29,7 @@ class Delivery(StrEnum):
 class Attachment:
     name: str
     text: str
+    converted: bool = False  # from a PDF, or from an encoding that had to be guessed
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,6 +45,7 @@ class Message:
     run_id: str | None = None
     has_more: bool = False  # the run's report is longer than the head in `body`
     attachment: Attachment | None = None
+    files: tuple[SentFile, ...] = ()  # of runs; each follows the text as an event of its own
     reply_to: str | None = None
     thread: str | None = None
     offer: str | None = None  # a command that runs when its user agrees

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from runner.kinds.traits import Kind
-from runner.spec import Continuation, Data, Question
+from runner.spec import Continuation, Data, Question, SentFile
 from scheduler.model.cost import Cost
 from scheduler.model.reasons import Why, reason_for
 from scheduler.model.states import LIVE, Status, check_run_move
@@ -54,6 +54,7 @@ class Carry:
 
     task: str | None = None  # in place of the job's: a webhook's, with its fields filled in
     data: tuple[Data, ...] = ()
+    private: bool = False  # it has a file from the chat, or follows up on a run that had
     report_of: str | None = None  # the run whose report an `after` job gets
     continuation: Continuation | None = None
     seen: str | None = None  # what the watch saw; it counts as seen once this fire has reported it
@@ -110,6 +111,7 @@ class Run:
     summary: str = ""
     sources: tuple[str, ...] = ()
     unverified: tuple[str, ...] = ()
+    files: tuple[SentFile, ...] = ()
     question: Question | None = None
     asking: bool = False  # its question still waits for an answer
 

@@ -95,6 +95,7 @@ class Outbox:
             named_room=first.named_room,
             body=bundles.one_cause(group, names) if gathering else bundles.of_many(opening, group, names),
             bundled_jobs=tuple(jobs),
+            files=tuple(file for message in group for file in message.files),
             created_at=self.now,
         )
 

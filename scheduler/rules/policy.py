@@ -7,7 +7,7 @@ from typing import Any
 from runner.kinds.traits import Kind
 from runner.spec import Continuation, Data, Outcome, RunResult
 from scheduler.model.job import Job
-from scheduler.model.message import Message
+from scheduler.model.message import Message, Purpose
 from scheduler.model.reasons import Why
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import DISABLED, IN_SERVICE, JobState, Status
@@ -50,6 +50,7 @@ def after_run(
         **spending(run, result),
         sources=result.sources,
         unverified=result.unverified,
+        files=result.files,
         silent=result.silent and not deleted,
         summary=result.summary or (f"deleted {deleted}" if deleted else ""),
         question=result.question,
@@ -60,9 +61,22 @@ def after_run(
         _Settlement(decision, ended, result, settings, now).decide(baseline)
         if not decision.added:
             finish_fire(decision, ended)
+    if ended.files:
+        _attach_files(decision, ended)
     if deleted:
         _tell_of_deletion(decision, ended, deleted)
     return decision
+
+
+def _attach_files(decision: Decision, run: Run) -> None:
+    """They go once: with the report, or with the alert of a fire that has failed for good."""
+    failed = run.status is not Status.OK and not any(other.fire == run.fire for other in decision.added)
+    for place, message in enumerate(decision.messages):
+        if message.run_id == run.id and (
+            message.purpose is Purpose.REPORT or (failed and message.purpose is Purpose.ALERT)
+        ):
+            decision.messages[place] = replace(message, files=run.files)
+            return
 
 
 def _tell_of_deletion(decision: Decision, run: Run, deleted: str) -> None:

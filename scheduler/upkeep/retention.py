@@ -12,6 +12,7 @@ from scheduler.engine.tick import Scheduler
 from scheduler.model.job import Job
 from scheduler.notifications.words import day
 from scheduler.settings import DAY
+from scheduler.upkeep.sent_files import sweep_sent_files
 
 RUNS_ALWAYS_KEPT = 100
 UNDO_DAYS = 7
@@ -28,6 +29,7 @@ async def tidy(scheduler: Scheduler) -> None:
     for job_id in await store.browse.jobs.ids():
         await _trim_history(scheduler, job_id, horizon)
     await asyncio.to_thread(Copies(scheduler.settings.runner.data_dir).sweep, now)
+    await sweep_sent_files(scheduler)
     # `cost_per_month` needs its whole month, however short the history.
     first_day = day(min(horizon, now - 31 * DAY), scheduler.settings.timezone)
     deleted = True

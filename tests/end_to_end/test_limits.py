@@ -50,7 +50,9 @@ async def of_commands(home):
 
 async def of_files(home):
     await home.phone.upload(home.room, "jobs.toml", "#" * 5_000_001)
-    await home.phone.expect("larger than 5 MB")
+    await home.phone.expect("at most 5 MB")
+    await home.phone.upload(home.room, "huge.log", "#" * 20_000_001, "What is wrong?")
+    await home.phone.expect("larger than 20 MB")
     assert "250,000 lines" in await refusal(home, "import\n" + "#\n" * 251_000)
     assert "nested too deeply" in await refusal(home, "import\n" + '{"a":' * 150_000)
     crontab = "".join(f"0 9 * * * echo {number:x}{'y' * (number % 7)}\n" for number in range(12_000))

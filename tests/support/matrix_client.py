@@ -134,13 +134,18 @@ class Phone:
         return await self.send_content(room, {"m.relates_to": relation}, "m.reaction")
 
     async def upload(self, room, name, text, caption=None):
-        place = await self._call("upload", room=room, text=text)
+        """`text` may be bytes."""
+        data = {"text": text.hex(), "encoding": "hex"} if isinstance(text, bytes) else {"text": text}
+        place = await self._call("upload", room=room, **data)
         return await self.send_content(
             room, {"msgtype": "m.file", "filename": name, "body": caption or name, **place}
         )
 
     async def download(self, message):
         return await self._call("download", content=message.content)
+
+    async def download_bytes(self, message):
+        return bytes.fromhex(await self._call("download", content=message.content, encoding="hex"))
 
     async def expect(self, text="", room=None, timeout=PATIENCE):
         """The first message from others that holds the text and was not returned before. Edits are left out."""

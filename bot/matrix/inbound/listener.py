@@ -12,6 +12,7 @@ from bot.matrix.crypto.keys import Opened
 from bot.matrix.crypto.trust import NOT_ENCRYPTED, PLAIN_ROOM, Objection, Trust
 from bot.matrix.errors import Refused
 from bot.matrix.inbound import message_text
+from bot.matrix.inbound.file_text import as_text
 from bot.matrix.outbound.content import message_part
 from commands.chat.events import Chat
 from commands.core.reply import Heard
@@ -91,10 +92,11 @@ class Listener:
             text = f"I cannot read {words.medium}, so nothing was done. Send it as text, or see `help`"
             await self.decline(room, event, Objection(text))
             return
+        name = words.file_name
+        if not name and relation.reply_to and words.is_ask:  # many apps give a file no caption
+            name, content = await self._file_in(room, relation.reply_to)
         try:
-            file = (
-                await media.download(self._client.api, words.file_name, content) if words.file_name else None
-            )
+            file = await as_text(name, await media.download(self._client.api, content)) if name else None
         except media.Unreadable as error:
             await self.decline(room, event, Objection(f"⚠️ {error}"))
             return
@@ -110,6 +112,16 @@ class Listener:
             attachment=file,
         )
         await self._chat.hear(heard)
+
+    async def _file_in(self, room: Room, event_id: str) -> tuple[str | None, Json]:
+        """The name of that event's file, if it has one, and its content."""
+        event = await self._fetch(room, event_id)
+        content = event.get("content") or {}
+        if event.get("type") == "m.room.encrypted":
+            opened = self._client.keys.decrypt(room.id, content)
+            content = opened.content if opened else {}
+        said = message_text.read(content, self._client.user, room.name_of(self._client.user))
+        return said.file_name if said else None, content
 
     async def _reaction(self, room: Room, event: Json, content: Json, opened: Opened | None) -> None:
         relation, user = message_text.relation_of(content), event["sender"]

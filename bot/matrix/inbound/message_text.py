@@ -52,6 +52,10 @@ class Said:
     file_name: str | None
     medium: str | None = None  # what it is, if that is something the bot cannot read
 
+    @property
+    def is_ask(self) -> bool:
+        return bool(re.match(r"\s*ask[\s:]", self.text, re.IGNORECASE))
+
 
 def relation_of(content: Json) -> Relation:
     try:

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import logging
 import time
+from collections import defaultdict
 from contextlib import suppress
 
 from bot.matrix.client import media
@@ -15,6 +16,8 @@ from bot.matrix.crypto.trust import Standing, Trust
 from bot.matrix.errors import Away, Refused
 from bot.matrix.outbound import content
 from bot.matrix.outbound.addresses import Addresses
+from bot.matrix.outbound.run_files import RunFiles
+from runner.spec import SentFile
 from scheduler.engine.tick import Scheduler
 from scheduler.model.message import Attachment, Message
 from scheduler.reports import read_report
@@ -24,6 +27,8 @@ log = logging.getLogger(__name__)
 _TXN_SECONDS = 12 * 3600  # Synapse remembers a transaction id for a day
 _CLOCK_SLACK = 600
 _QUICK_CHARS = 1_000  # rendering more than this is done off the event loop
+
+Part = Json | Attachment | SentFile
 
 
 class NoReader(Away):
@@ -38,6 +43,9 @@ class Courier:
     def __init__(self, client: Client, trust: Trust, addresses: Addresses, scheduler: Scheduler) -> None:
         self._client, self._trust, self._addresses = client, trust, addresses
         self._scheduler, self._store = scheduler, scheduler.store
+        self._files = RunFiles(client.api, scheduler.settings.runner.data_dir)
+        # By message, so that another try at it uploads nothing again.
+        self._uploaded: dict[str, dict[tuple[SentFile, bool], Json]] = defaultdict(dict)
 
     async def deliver(self, message: Message) -> None:
         room = await self._addresses.reach(message)
@@ -97,7 +105,7 @@ class Courier:
                         found[part[1]] = event["event_id"]
         return found
 
-    async def _parts(self, message: Message, room: Room) -> list[Json | Attachment]:
+    async def _parts(self, message: Message, room: Room) -> list[Part]:
         body = message.body
         texts = (
             content.texts(body) if len(body) < _QUICK_CHARS else await asyncio.to_thread(content.texts, body)
@@ -108,7 +116,7 @@ class Courier:
             texts[0] |= content.relation(message.reply_to, message.thread)
             for text in texts[1:]:
                 text |= content.relation(None, message.thread)
-        return [*texts, message.attachment] if message.attachment else [*texts]
+        return [*texts, *filter(None, [message.attachment]), *message.files]
 
     async def _whole_report(self, message: Message) -> Attachment | None:
         run = await self._store.read.runs.get(message.run_id or "") if message.has_more else None
@@ -118,11 +126,11 @@ class Courier:
         return Attachment(f"{job.name if job else 'report'}-{run.id}.md", report)
 
     async def _send(
-        self, message: Message, room: Room, part: Json | Attachment, txn: str, file: Attachment | None = None
+        self, message: Message, room: Room, part: Part, txn: str, file: Attachment | None = None
     ) -> str:
         """With `file`, the text is its caption: one event, and so one push."""
-        if isinstance(part, Attachment):
-            part = await media.upload(self._client.api, part, encrypted=room.encrypted) | {"m.mentions": {}}
+        if not isinstance(part, dict):
+            part = await self._shown(message, room, part) | {"m.mentions": {}}
             part |= content.relation(None, message.thread if message.room == room.id else None)
         elif file:
             try:
@@ -134,6 +142,14 @@ class Courier:
         if not self._may_go(message, room):
             raise Away("someone has just entered the room")
         return await self._client.send(room.id, part, txn, readers)
+
+    async def _shown(self, message: Message, room: Room, file: Attachment | SentFile) -> Json:
+        if isinstance(file, Attachment):
+            return await media.upload(self._client.api, file, encrypted=room.encrypted)
+        uploaded, key = self._uploaded[message.id], (file, room.encrypted)
+        if key not in uploaded:
+            uploaded[key] = await self._files.content_of(file, encrypted=room.encrypted)
+        return uploaded[key]
 
     def _may_go(self, message: Message, room: Room) -> bool:
         named = message.named_room and message.room is not None
@@ -152,4 +168,5 @@ class Courier:
     async def _mark_sent(self, message: Message, events: list[str]) -> None:
         async with self._store.transaction(wake=False) as db:
             await db.messages.sent(message.id, events)
+        self._uploaded.pop(message.id, None)
         log.info("Sent %s %s", message.purpose, message.id)

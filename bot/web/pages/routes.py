@@ -6,12 +6,14 @@ from pathlib import Path
 from aiohttp import web
 
 from bot.markdown import to_page_html
+from bot.web.pages import files
 from bot.web.pages.html import compile_templates, respond
 from bot.web.pages.job import job_page
 from bot.web.pages.overview import overview_page
 from bot.web.pages.reader import Reader
 from bot.web.pages.run import report_page, run_page
 from bot.web.pages.visit import Visit
+from runner.sent_files import path_of
 from runner.workspace.paths import JobFiles
 from scheduler.engine.tick import Scheduler
 from scheduler.model.job import Job
@@ -35,6 +37,7 @@ class Pages:
         return [
             web.get(f"/run/{_LINK}", self._run),
             web.get(f"/run/{_LINK}/report.md", self._markdown),
+            web.get(f"/run/{_LINK}/files/{{name:[^/]+}}", self._file),
             web.get(f"/job/{_LINK}", self._job),
             web.get(f"/overview/{_LINK}", self._overview),
             *(web.get(f"/{page}/{{rest:.*}}", _no_page) for page in ("run", "job", "overview")),
@@ -60,6 +63,15 @@ class Pages:
         if await asyncio.to_thread(Path.exists, report):
             return web.FileResponse(report, headers=_MARKDOWN)
         return web.Response(body=run.summary.encode(), headers=_MARKDOWN)
+
+    async def _file(self, request: web.Request) -> web.StreamResponse:
+        if not (opened := await self._open_run(request)):
+            return await _no_page(request)
+        visit, _, run = opened
+        for file in run.files:
+            if file.name == request.match_info["name"] and path_of(file, visit.data_dir).is_file():
+                return web.FileResponse(path_of(file, visit.data_dir), headers=files.headers(file))
+        return await _no_page(request)
 
     async def _job(self, request: web.Request) -> web.StreamResponse:
         visit = await self._admit(request, "job")

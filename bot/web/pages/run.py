@@ -6,6 +6,7 @@ from typing import Any
 
 from bot.web.pages import labels
 from bot.web.pages.contents import REPORT_CHARS, Sources
+from bot.web.pages.files import listed
 from bot.web.pages.reader import Reader
 from bot.web.pages.visit import Visit
 from runner.workspace.paths import JobFiles
@@ -52,6 +53,7 @@ async def _of_report(visit: Visit, job: Job, run: Run, report: str) -> dict[str,
         "began": moment(labels.began(run), job.tz, visit.now),
         "doubts": doubts(run.unverified, str),
         "raw": f"{visit.token}/report.md",
+        "files": await asyncio.to_thread(listed, run.files, visit.token, visit.data_dir),
         "markdown": report[:REPORT_CHARS],
         "cut": len(report) > REPORT_CHARS,
         "report_bytes": await asyncio.to_thread(_size, JobFiles(visit.data_dir, job.id).report(run.id)),

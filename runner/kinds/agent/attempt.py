@@ -9,13 +9,14 @@ from runner.journal import Journal, so_far
 from runner.kinds.agent.accounts.ahead import read_ahead, seen_after
 from runner.kinds.agent.checks.evidence import Evidence
 from runner.kinds.agent.codex import has_acted, work_on_codex
-from runner.kinds.agent.conversation import Conversation
+from runner.kinds.agent.conversation import Conversation, Prompt
 from runner.kinds.agent.loop import Agent, changed_notes, read_reminders
 from runner.kinds.agent.opening import open_conversation
 from runner.models.requests import Link, Sleep
 from runner.run import Ending, Failure, Run, Stop
 from runner.spec import Outcome
-from runner.tools.catalogue import TOOLS, granted
+from runner.tools.catalogue import TOOLS, granted, narrowed
+from runner.tools.send_file import asks_for_a_file
 from runner.tools.tool import Tool
 
 
@@ -53,7 +54,10 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
 
 async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:
     spec = run.spec
-    names = granted(spec.options, spec.operator, spec.rehearsal, run.config)
+    options, wants_file = spec.options, asks_for_a_file(_request(conversation))
+    if (wants_file or asks_for_a_file(spec.task)) and not narrowed(options):
+        options = replace(options, tools=(*options.tools, "+send_file"))
+    names = granted(options, spec.operator, spec.rehearsal, run.config)
     pin = spec.pin or (run.served if run.served and run.served.resolved else None)
     async with AsyncExitStack() as stack:
         link = await stack.enter_async_context(aclosing(Link(run, spec.options.model, pin, sleep)))
@@ -63,11 +67,19 @@ async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:
             ending = await agent.work()
         except Stop as stop:
             ending = stop.ending
+    spoke = ending.outcome is Outcome.OK and not ending.silent
+    if wants_file and spoke and not Evidence.of(conversation).succeeded("send_file"):
+        ending = replace(ending, unverified=(*ending.unverified, "No file was sent."))
     sources = Evidence.of(conversation).sources(agent.plan.calls)
     ending = agent.learner.conclude(ending)
     return replace(
         ending, served=link.served.pin if link.served else None, plan=agent.new_plan, sources=sources
     )
+
+
+def _request(conversation: Conversation) -> str:
+    """The task, or the question that has followed it."""
+    return next((turn.text for turn in reversed(conversation.turns) if isinstance(turn, Prompt)), "")
 
 
 async def _connect(names: list[str], run: Run, stack: AsyncExitStack) -> list[Tool]:

@@ -199,3 +199,5 @@ CREATE TABLE agendas (
     told TEXT NOT NULL
 );
 CREATE INDEX jobs_on_calendars ON jobs (id) WHERE schedule = '{"kind":"on_calendar"}';
+ALTER TABLE runs ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE messages ADD COLUMN files TEXT NOT NULL DEFAULT '[]';

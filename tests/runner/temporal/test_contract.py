@@ -10,6 +10,7 @@ from runner.config import RunnerConfig
 from runner.journal import tool_calls
 from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
+from runner.sent_files import path_of
 from runner.spec import Continuation, Data, Outcome
 from runner.workspace.paths import JobFiles
 from tests.runner.runs import Sleepers, make_spec
@@ -155,3 +156,17 @@ async def test_a_held_run_goes_on_under_its_own_id_and_repeats_nothing(executor,
     done = await executor.run(replace(spec, allowance=None, continuation=Continuation("retry", held.reason)))
     assert (done.outcome, done.tokens_in, (app / "trace").read_text()) == (Outcome.OK, 100, "once\n")
     assert (await executor.revert(spec.job_id, spec.fire_id)).removed == 1
+
+
+async def test_files_reach_the_bot_whole_and_outlast_a_question(executor, files, app, model):
+    script = make_spec('head -c 1200000 /dev/urandom | tee made >"$NIGHTBELL_OUT/a.bin"', workspace="app")
+    result = await executor.run(script)
+    (file,) = result.files
+    assert (result.silent, path_of(file, files.data_dir).read_bytes()) == (False, (app / "made").read_bytes())
+
+    spec = agent(tools=("+send_file",))
+    model.script(call("send_file", path="a.txt", text="one"), call("ask", question="More?"))
+    assert (await executor.run(spec)).outcome is Outcome.NEEDS_HUMAN
+    model.script(call("send_file", path="b.txt", text="two"), "Here they are.")
+    result = await executor.run(going_on(spec, "answer", "Yes"))
+    assert [path_of(file, files.data_dir).read_text() for file in result.files] == ["one", "two"]

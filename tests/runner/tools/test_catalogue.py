@@ -45,7 +45,7 @@ def test_plain_names_narrow_and_a_plus_adds():
 @given(ANY_TOOLS)
 def test_no_list_gives_a_guest_or_a_rehearsal_more(named):
     assert tools(tools=named, operator=False) <= READING | {"remember"}
-    assert tools(tools=named, rehearsal=True) <= READING | {"shell", "subagent"}
+    assert tools(tools=named, rehearsal=True) <= READING | {"shell", "subagent", "send_file"}
     assert "shell" not in tools(tools=named, rehearsal=True, net=True)
 
 

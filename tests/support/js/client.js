@@ -139,8 +139,8 @@ const actions = {
     client.retryImmediately();
     return (await client.sendEvent(room, type, content)).event_id;
   },
-  async upload({ room, text }) {
-    const data = Buffer.from(text);
+  async upload({ room, text, encoding }) {
+    const data = Buffer.from(text, encoding);
     if (!client.getRoom(room).hasEncryptionStateEvent()) return { url: (await client.uploadContent(data)).content_uri };
     const key = await webcrypto.subtle.generateKey({ name: "AES-CTR", length: 256 }, true, ["encrypt", "decrypt"]);
     const iv = new Uint8Array(16);
@@ -150,13 +150,13 @@ const actions = {
     const url = (await client.uploadContent(sealed)).content_uri;
     return { file: { v: "v2", url, iv: base64(iv), hashes, key: await webcrypto.subtle.exportKey("jwk", key) } };
   },
-  async download({ content: { file, url } }) {
+  async download({ content: { file, url }, encoding }) {
     const address = client.mxcUrlToHttp(file?.url ?? url, undefined, undefined, undefined, false, true, true);
     const response = await fetch(address, { headers: { Authorization: `Bearer ${client.getAccessToken()}` } });
     const data = await response.arrayBuffer();
-    if (!file) return Buffer.from(data).toString();
+    if (!file) return Buffer.from(data).toString(encoding);
     const key = await webcrypto.subtle.importKey("jwk", file.key, "AES-CTR", false, ["decrypt"]);
-    return Buffer.from(await webcrypto.subtle.decrypt(aes(Buffer.from(file.iv, "base64")), key, data)).toString();
+    return Buffer.from(await webcrypto.subtle.decrypt(aes(Buffer.from(file.iv, "base64")), key, data)).toString(encoding);
   },
   async timeline({ room }) {
     const messages = [];

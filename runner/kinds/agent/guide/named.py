@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from runner.run import Failure, Run
+from runner.spec import ATTACHED
 from runner.tools.places import Places
 from runner.web.access import addresses_in
 
@@ -28,6 +29,8 @@ def files_in(run: Run) -> dict[str, bool]:
             there = _is_file(places, name)
             if there or _DATA_FILE.fullmatch(name):
                 files[name] = there
+    attached = {each.label.casefold() for each in run.spec.data}  # those it has as data already
+    files = {name: there for name, there in files.items() if f"{ATTACHED}{name}".casefold() not in attached}
     return dict(list(files.items())[:MOST_FILES])
 
 
