@@ -9,8 +9,7 @@ from runner.spec import Continuation
 from scheduler.endpoints import fallbacks, outages
 from scheduler.engine import token_waits
 from scheduler.engine.actions import withdrawal
-from scheduler.engine.levers import read_levers
-from scheduler.engine.money import money_left
+from scheduler.engine.levers import money_left, read_levers
 from scheduler.engine.transaction import Transaction
 from scheduler.model.endpoint import Outage
 from scheduler.model.job import Job

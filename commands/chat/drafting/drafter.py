@@ -17,8 +17,7 @@ from commands.core.reply import Caller, Reply
 from commands.grammar import COMMANDS, fold
 from runner.models.prices import cost_of, may_cost
 from runner.run import Failure
-from scheduler.engine.levers import read_levers
-from scheduler.engine.money import money_left
+from scheduler.engine.levers import money_left, read_levers
 from scheduler.engine.transaction import Transaction
 from scheduler.model.message import Delivery, Message
 from scheduler.model.reasons import reason_for

@@ -25,7 +25,7 @@ def machine(app, model):
     """The config of the machine that executes. A bot with remote workers has none of it."""
     return {
         "workspaces": {"app": app},
-        "models": {"local": {"base_url": model.url}},
+        "models": {"local": {"base_url": model.url, "price": {"input": 1000, "output": 0}}},
         "secrets": {"TOKEN": "hunter2-on-the-worker"},
         "agent": {"outage_waits": [0]},
     }

@@ -113,6 +113,7 @@ async def test_a_lost_run_is_dead_and_its_retry_repeats_no_call(
     getattr(victim, fault)()
     lost = await running
     assert (lost.outcome, sleepers.count(), lost.tokens_in) == (Outcome.LOST, 0, 200)
+    assert (lost.priced_tokens, lost.cost) == (220, pytest.approx(0.2))
     assert "echo first" in lost.excerpt
 
     retry = replace(spec, run_id=secrets.token_hex(4), continuation=Continuation("retry", lost.reason))

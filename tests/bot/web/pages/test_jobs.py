@@ -41,6 +41,7 @@ async def test_the_pages_show_cost_beside_tokens_and_say_when_it_is_unknown(site
     page = await site.get(await site.job_link("standup"))
     assert "1k tokens · $0.75 + unknown" in page.text
     assert page.texts("figcaption")[-1] == "Cost median $0.38 · highest $0.50"
+    assert "1k tokens · $0.75 + unknown" in (await site.get(await site.overview_link())).text
 
 
 async def test_a_job_in_trouble_names_the_cause_and_the_command(site, world):
