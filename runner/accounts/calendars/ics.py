@@ -56,7 +56,7 @@ def _series_in(text: str) -> Iterator[Calendar]:
         raise Failure("That is no calendar. It may be a login page: check the address.")
     calendars: list[Any] = []
     with suppress(Exception):
-        calendars = Calendar.from_ical(text.lstrip("\ufeff \t\r\n").encode(errors="replace"), multiple=True)
+        calendars = Calendar.from_ical(_tidied(text).encode(errors="replace"), multiple=True)
     if not calendars:
         raise Failure("The calendar is cut off, or too damaged to read. Check the source.")
     for calendar in calendars:
@@ -67,6 +67,12 @@ def _series_in(text: str) -> Iterator[Calendar]:
             if _is_zone(zone := str(calendar.get("X-WR-TIMEZONE", ""))):
                 series["X-WR-TIMEZONE"] = zone
             yield series
+
+
+def _tidied(text: str) -> str:
+    """Without the spaces that an editor leaves at a line's end. Before a folded line they are text."""
+    lines = re.split(r"\n(?![ \t])", re.sub(r"\r\n?", "\n", text.lstrip("\ufeff \t\r\n")))
+    return "\r\n".join(line.rstrip() for line in lines)
 
 
 def _is_zone(name: str) -> bool:

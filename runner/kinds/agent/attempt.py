@@ -7,6 +7,7 @@ from dataclasses import replace
 from runner.config import MissingSecret
 from runner.journal import Journal, so_far
 from runner.kinds.agent.accounts.ahead import read_ahead, seen_after
+from runner.kinds.agent.accounts.links import without_own_links
 from runner.kinds.agent.checks.evidence import Evidence
 from runner.kinds.agent.codex import has_acted, work_on_codex
 from runner.kinds.agent.conversation import Conversation, Prompt
@@ -42,6 +43,8 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
         ending = Ending(outcome=Outcome.ERROR, reason=str(failure))
     if ending.outcome is not Outcome.OK and not (ending.report or ending.source_down):
         ending = replace(ending, report=so_far(path))
+    if run.spec.options.calendar or run.spec.options.mail:
+        ending = without_own_links(ending, Conversation(journal, 0, run.mask))
     private = bool(run.spec.reminders) and read_reminders(journal)
     return replace(
         ending,

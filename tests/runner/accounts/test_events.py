@@ -116,3 +116,13 @@ def test_a_watch_sees_each_entry_once_and_no_stamp():
     assert entries(ics(vevent("Sync", WEEKLY, "EXDATE:20270111T140000Z")), BERLIN) == (
         "Mon 2027-01-04 15:00–16:00 Sync, repeats FREQ=WEEKLY, not on 2027-01-11"
     )
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r", "  \r\n"])
+def test_lines_may_end_in_any_way(ending):
+    text = (
+        ics(vevent("Long FOLDtitle", date(2027, 3, 8), uid="a"))
+        .replace("\r\n", ending)
+        .replace("FOLD", "\r\n ")
+    )
+    assert [each.title for each in events_between([text], 0, 2e9, BERLIN).found] == ["Long title"]
