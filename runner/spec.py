@@ -167,6 +167,7 @@ class RunSpec:
     pin: Pin | None = None  # None: run on whatever is served
     continuation: Continuation | None = None
     data: tuple[Data, ...] = ()
+    payload: str = ""  # a digest of all that a webhook sent, of which `data` may have only some fields
     memory: Memory = Memory()
     reminders: tuple[str, ...] = ()  # the owner's coming reminders, for the tool of that name
     seen: str | None = None  # the job's last `RunResult.seen`

@@ -1,5 +1,6 @@
 """Turning a job and one of its runs into what a runner needs."""
 
+import hashlib
 from dataclasses import fields, replace
 
 from runner.spec import Data, Memory, RunOptions, RunSpec
@@ -70,6 +71,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         ran=run.carry.ran,
         continuation=run.carry.continuation,
         data=data,
+        payload=await _payload_digest(db, run),
         memory=await db.memories.get(job.id) if agent and options.memory else Memory(),
         reminders=tuple(await coming_reminders(db, job, now)) if agent else (),
         seen=await last_seen(db, job) if keeps_seen and not rehearsal else None,
@@ -78,6 +80,11 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         learnt=learnt,
         takes_mail=run.kind is job.kind,
     )
+
+
+async def _payload_digest(db: Database, run: Run) -> str:
+    payload = await db.payloads.get(run.fire) if run.trigger is Trigger.WEBHOOK else None
+    return hashlib.sha256(payload.encode(errors="replace")).hexdigest() if payload else ""
 
 
 async def _about_script(db: Database, job: Job, run: Run) -> tuple[Data, ...]:

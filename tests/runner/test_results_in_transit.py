@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+from runner.learnt import Cost, LastFire, Learnt, News, Step
 from runner.local.processes import Identity
 from runner.local.record import Record, append, result_line
 from runner.reports import conclude
@@ -13,6 +14,9 @@ FIELDS = {
     "sources": ("https://a.example/",),
     "unverified": ("14:35", "The feed could not be read."),
     "source_down": True,
+    "learnt": Learnt(steps=(Step(name="fetch", value="{}"),), saved=Cost(1, 2), last=LastFire("a", "ü")),
+    "unchanged": True,
+    "news": News(("La",), ("Tb",)),
     "plan": Plan(guided=True, calls=("https://b.example/",), needs="action", condition="ü", quiet=True),
 }
 

@@ -15,7 +15,7 @@ from runner.learnt import Step
 from runner.run import Run
 from runner.tools.tool import Tool
 
-AT_ONCE = 6
+AT_ONCE = 4  # each may need a browser
 NOTE = "[That was read for you just now. Report from it, and call a tool only for what is missing.]"
 
 

@@ -74,8 +74,8 @@ def _opening_reads(reads: PlainReads, known: Collection[tuple[str, str]]) -> Ite
             basis = shown.listings_for(call)
             if isinstance(turn, Reply) and key not in ahead and reads.can_repeat(call):
                 yield Step(name=key[0], value=key[1], words=source_of(call), basis=basis), subject_of(call)
+            shown.unprompted |= words_of(subject_of(call))
             if call.name == "fetch":
-                shown.own |= words_of(subject_of(call))
                 access = _with_site(access, call)
         for call in turn.calls:
             shown.add(conversation.result_of(call), listing=is_listing(call))

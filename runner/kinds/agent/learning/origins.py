@@ -78,7 +78,8 @@ def subject_of(call: Call) -> str:
 class Shown:
     """What the model had before it when it made a call."""
 
-    own: set[str]  # the words of the task, and of reads that came from nothing else
+    task: set[str]  # its words
+    unprompted: set[str] = field(default_factory=set)  # the words of its earlier reads that nothing prompted
     contents: set[str] = field(default_factory=set)  # the words of pages, files and data
     listings: dict[str, set[str]] = field(default_factory=dict)  # the words of each, by its digest
 
@@ -90,7 +91,7 @@ class Shown:
 
     def prompted(self, call: Call) -> bool:
         """Whether what it read may have told it to make this call."""
-        return bool(self._open_words(call) & self.contents)
+        return bool((self._open_words(call) - self.unprompted) & self.contents)
 
     def listings_for(self, call: Call) -> tuple[str, ...]:
         """Those from which it may have picked a file. With another file there, it might pick that."""
@@ -101,6 +102,6 @@ class Shown:
         subject = unquote(subject_of(call))
         return (
             words_of(subject if call.name == "web_search" else _SYNTAX.sub(" ", subject))
-            - self.own
+            - self.task
             - _FILLERS
         )

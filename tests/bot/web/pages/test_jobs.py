@@ -4,6 +4,8 @@ import pytest
 
 from bot.web.pages import overview
 from bot.web.pages.plots import hour_marks
+from runner.learnt import Cost, Learnt, Step
+from runner.spec import Plan
 from tests.support.world import HOUR, asks, error, hangs, instant, ok
 
 
@@ -42,6 +44,15 @@ async def test_the_pages_show_cost_beside_tokens_and_say_when_it_is_unknown(site
     assert "1k tokens · $0.75 + unknown" in page.text
     assert page.texts("figcaption")[-1] == "Cost median $0.38 · highest $0.50"
     assert "1k tokens · $0.75 + unknown" in (await site.get(await site.overview_link())).text
+
+
+async def test_a_job_shows_its_plan_as_text(site):
+    step = Step(name="read_file", value="{}", words="<b>`a`.md")
+    await site.ran(ok(plan=Plan(), learnt=Learnt(steps=(step,), fires=3, saved=Cost(6, 900))))
+    page = await site.get(await site.job_link("standup"))
+    learnt, saved = page.texts("#plan p")
+    assert learnt.startswith("Has learnt to begin with:") and "<b>`a`.md" in learnt
+    assert saved == "Its plan has saved 6 requests and about 900 tokens"
 
 
 async def test_a_job_in_trouble_names_the_cause_and_the_command(site, world):

@@ -47,7 +47,7 @@ class Bot:
 
 
 def needing(*reads, report="Fine."):
-    """A model that makes each call, in turn, unless it has been shown that call's (text, call) text."""
+    """A model that takes each (text, call) in turn, and makes the call unless its prompt has the text."""
 
     def answer(request):
         made = len(request.results)

@@ -156,6 +156,16 @@ async def test_neither_is_a_write_nor_what_is_read_after_it(bot, model, write):
     assert await bot.learnt() == ["a.txt"]
 
 
+async def test_commands_that_only_look_are_learnt(bot, model):
+    require("bwrap")
+    (bot.home / "notes").write_text("one\ntwo\n")
+    commands = ["wc -l notes", "tail -n 1 notes", "grep three notes"]
+    model.default = needing(*((f"{each}:\n", call("shell", command=each)) for each in commands))
+    await bot.daily("How long is it?", HOME)
+    assert await bot.requests(4) == [4, 4, 4, 1]
+    assert [each.result for each in (await bot.fire()).calls[1:]] == ["2 notes\n", "two\n", "[exit 1]\n"]
+
+
 async def test_a_command_is_repeated_where_it_cannot_write(job):
     require("bwrap")
     job.options["net"] = True

@@ -1,12 +1,16 @@
 """A fire with the inputs of the last one is not put to the model, unless its answer could differ."""
 
+import json
 from dataclasses import fields, make_dataclass, replace
 
 import pytest
 
 from runner.learnt import Learnt
 from runner.spec import Data, Memory, Plan, RunSpec
+from scheduler.engine.actions import submit_event
+from scheduler.model.run import Trigger
 from scheduler.model.states import Status
+from scheduler.rules.payloads import carry_of
 from tests.runner.kinds.agent.learning.conftest import needing, pages
 from tests.support.scripted_model import call
 from tests.support.world import error
@@ -74,6 +78,28 @@ async def test_only_a_plain_ok_stands_for_the_next_fire(bot, model, between):
         model.script(*["It costs 4,812 to mend."] * 2)
     await bot.fire()
     assert await bot.requests(2) == [1, 0]
+
+
+@pytest.mark.usefixtures("notes")
+async def test_a_lesson_is_an_input(bot):
+    await bot.hourly("Sum up notes.md", HOME)
+    await bot.fire()
+    await bot.world.say("teach job: be brief from now on")
+    assert await bot.requests(2) == [1, 0]
+
+
+async def test_all_of_a_payload_is_an_input_also_where_the_task_takes_one_field(bot, model):
+    world, asked = bot.world, []
+    await world.say("schedule job on webhook: Sum up {{ text }}")
+    for number in (1, 1, 2):
+        text = json.dumps({"text": "A parcel came.", "number": number})
+        async with world.scheduler.transaction() as transaction:
+            job = await world.job("job")
+            run = await submit_event(transaction, job, Trigger.WEBHOOK, carry_of(job, text, json.loads(text)))
+            await transaction.db.payloads.put(run.fire, text)
+        await world.advance(5)
+        asked.append(len(model.requests))
+    assert asked == [1, 1, 2]
 
 
 async def test_pages_that_the_model_reads_by_itself_count_too(bot, model, site):
