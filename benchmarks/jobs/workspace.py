@@ -37,7 +37,7 @@ def commit(folder, commit):
         "DATE": ago(hours=commit.hours_ago).isoformat(),
     }
     variables = {f"GIT_{role}_{key}": identity[key] for role in ("AUTHOR", "COMMITTER") for key in identity}
-    git(folder, "add", ".")
+    git(folder, "add", "--force", *commit.changes)
     git(folder, "commit", "-qm", commit.subject, **variables)
     git(folder, "switch", "-q", "main")
 

@@ -44,7 +44,8 @@ class Scenery:
             (self._folder / name).unlink()
         workspace.write(self._folder, state.files)
         if state.commit and not before:
-            workspace.git(self._folder, "init", "-qb", "main")
+            workspace.git(self._folder, "init", "-q")
+            workspace.git(self._folder, "checkout", "-qB", "main")  # a peer has a repository there
         if state.commit and (not before or state.commit != before.commit):
             workspace.commit(self._folder, Commit(state.commit, "Ada", hours_ago=1))
         self._reader.job, self._reader.state, self._reader.hour, self._before = job, state, hour, state

@@ -18,6 +18,7 @@ _COUNTER = r"(points?|comments?|votes?|views?|likes?|replies|score|stars?|descen
 _NOISE = re.compile(
     rf"\d[\d,.]{{0,9}}k? ({_COUNTER}|\w{{1,9}} ago)\b|{_COUNTER}\w{{0,9}}\W{{1,3}}\d+|^\d+[.)] ", re.I
 )
+_MARKUP = re.compile(r"^[-*+•#]+ |[*_\[\]()|]", re.M)
 
 
 class Standing(Enum):
@@ -51,11 +52,16 @@ def marks_of(items: Sequence[Item], source: str) -> list[Mark]:
     uses = Counter(link_name(item.link) for item in items if item.link)
     marks = []
     for item in items:
-        title = digest(" ".join(_NOISE.sub("", item.title).casefold().split()))
+        title = _gist(item.title)
         own_link = item.link and uses[link_name(item.link)] == 1
         name = link_name(item.link) if own_link else f"T{title[:12]}"
-        marks.append(Mark(name, title[:6], digest(_NOISE.sub("", item.text))[:8], source))
+        marks.append(Mark(name, title[:6], _gist(item.text)[:8], source))
     return marks
+
+
+def _gist(text: str) -> str:
+    """A digest that a new layout leaves as it is. A sign, such as ✅ or the minus of -3, counts."""
+    return digest(" ".join(_MARKUP.sub(" ", _NOISE.sub("", text)).casefold().split()))
 
 
 def standing_of(mark: Mark, earlier: Iterable[Mark]) -> Standing:

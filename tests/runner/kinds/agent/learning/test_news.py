@@ -86,6 +86,12 @@ async def test_an_item_that_has_changed_is_shown_again_but_not_for_a_counter(bot
     assert tell.fired.messages
 
 
+async def test_a_new_layout_makes_nothing_new(bot, site, tell):
+    await bot.daily(f"Give me the news from {site.url('/feed')}")
+    await tell(f"- [{OTTERS}](https://a.example/1) By the weir.", OTTERS)
+    assert "Nothing new." in await tell(f"## [{OTTERS}](https://a.example/1)\n\nBy the weir.", "[SILENT]")
+
+
 async def test_what_is_still_open_is_shown_whole_and_rings_again(bot, site, tell):
     def pulls(*titles):
         return json.dumps(
