@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -12,7 +12,7 @@ from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.learning.origins import calendar_of, digest
 from runner.kinds.agent.learning.plain_reads import READ_TOOLS, arguments_of, read_only
 from runner.learnt import Step
-from runner.run import Run
+from runner.run import Illusion, Run
 from runner.tools.tool import Tool
 
 AT_ONCE = 4  # each may need a browser
@@ -49,21 +49,31 @@ async def _side_by_side(
 ) -> None:
     """They all start at once, and are settled in the journal's order."""
     places = asyncio.Semaphore(AT_ONCE)
-
-    async def read(call: Call) -> str:
-        async with places:
-            return await tools[call.name].call(read_only(run), call.arguments)
-
     run.progress(0, 0)
-    going = [asyncio.create_task(read(call)) for call in calls]
+    going = [_Started(tools[call.name], call, run, places) for call in calls]
     try:
-        for call, task in zip(calls, going, strict=True):
-            await settle(call, [replace(tools[call.name], call=_giving(task))], conversation, run)
+        for call, started in zip(calls, going, strict=True):
+            await settle(call, [replace(tools[call.name], call=started.result)], conversation, run)
     finally:
-        for task in going:
-            task.cancel()
-        await asyncio.gather(*going, return_exceptions=True)
+        for started in going:
+            started.task.cancel()
+        await asyncio.gather(*(started.task for started in going), return_exceptions=True)
 
 
-def _giving(result: Awaitable[str]) -> Callable[[Run, dict[str, Any]], Awaitable[str]]:
-    return lambda run, arguments: result
+class _Started:
+    def __init__(self, tool: Tool, call: Call, run: Run, places: asyncio.Semaphore) -> None:
+        self._illusions: list[Illusion] = []  # held back until the journal has come to this call
+        run = replace(read_only(run), on_illusion=self._illusions.append)
+
+        async def read() -> str:
+            async with places:
+                return await tool.call(run, call.arguments)
+
+        self.task = asyncio.create_task(read())
+
+    async def result(self, run: Run, arguments: dict[str, Any]) -> str:
+        try:
+            return await self.task
+        finally:
+            for illusion in self._illusions:
+                run.on_illusion(illusion)

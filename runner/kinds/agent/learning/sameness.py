@@ -17,7 +17,17 @@ from runner.spec import RunSpec
 
 MOST_SOURCE_CHARS, MOST_REPORT_CHARS = 200_000, 20_000
 # All else in a spec is an input, and so is whatever is added to it.
-_NO_INPUT = ("run_id", "fire_id", "due_at", "priority", "allowance", "ran", "plan", "learnt")
+_NO_INPUT = (
+    "run_id",
+    "fire_id",
+    "due_at",
+    "priority",
+    "allowance",
+    "cost_allowance",
+    "ran",
+    "plan",
+    "learnt",
+)
 _NOT_THE_OWNERS = (
     "run_id",
     "fire_id",

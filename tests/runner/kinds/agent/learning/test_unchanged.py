@@ -185,6 +185,7 @@ async def test_every_part_of_a_spec_is_an_input_even_one_that_is_added_later(job
         return (await job.run(**given | changes, learnt=learnt, fire_id=f"f{next(fires)}")).unchanged
 
     assert await is_skipped()
+    assert await is_skipped(allowance=9_000, cost_allowance=2.5)
     assert await is_skipped(memory=Memory(recent=("It said so.",), told=("Labc",)))
     assert not await is_skipped(data=(Data("The payload", "b"),))
     assert not await is_skipped(memory=Memory(notes="A note."))
