@@ -28,7 +28,7 @@ class AgentExecutor(PlannedExecutor):
         spent, served = Counter(), await self.resolve(spec.options.model)
         order = Order(spec, (), served, die_with_parent=False)
         run = order.as_run(
-            self.config, lambda read, written: spent.update(tokens_in=read, tokens_out=written)
+            self.config, lambda read, written, cost=None: spent.update(tokens_in=read, tokens_out=written)
         )
         ending = await run_agent(run, self.clock.sleep)
         appendix = snapshot.finish(spec, self.config.data_dir).listing
