@@ -75,7 +75,7 @@ class PlainReads:
             return call.repeatable or only_looks(str(call.arguments.get("command", "")))
         if call.name == "fetch":
             return self._is_read(call, str(call.arguments.get("url", "")))
-        return call.name in READ_TOOLS
+        return call.repeatable or call.name in READ_TOOLS
 
     def can_repeat(self, call: Call) -> bool:
         confined = call.name != "shell" or (is_sandboxed(self.run.config) and not self.run.must_ask)

@@ -175,6 +175,15 @@ async def test_a_command_is_repeated_where_it_cannot_write(job):
     assert ending.learnt.steps == ()
 
 
+async def test_a_repeated_command_that_the_sandbox_misled_is_in_doubt(job):
+    require("bwrap")
+    commands = ("true", "grep -rs x /var/log | wc -l")
+    ending = await job.run(
+        learnt=in_force(*(Step(name="shell", value=f'{{"command": "{c}"}}') for c in commands))
+    )
+    assert ["does not show /var/log" in each for each in ending.unverified] == [True]
+
+
 async def test_it_has_the_jobs_permissions_and_never_asks(job):
     job.options |= {"mode": "strict", "tools": ("shell",)}
     (job.workspace / "a.txt").write_text("Private.")
