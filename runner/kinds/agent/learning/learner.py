@@ -53,7 +53,7 @@ class Learner:
             conversation.arranged = self._news.arranged
 
     def begin(self, plan: Plan, instructions: str) -> Plan:
-        """The plan for the guide. Where narrow steps have kept ending in the model's own reads, it has none."""
+        """The plan for the guide to follow: an open one, where its steps kept ending in the model's own reads."""
         self._plan, self._instructions = plan, instructions
         if self._news:
             self._news.plan = plan
@@ -103,8 +103,8 @@ class Learner:
         if self._run.spec.rehearsal:
             return ending
         if self._news and ending.outcome is Outcome.OK and not ending.unchanged:
-            if not ending.unverified and self._news.has_nothing_new():
-                ending = replace(ending, report="", silent=True)
+            if self._news.has_nothing_new():  # so whatever it says is repeated, or made up
+                ending = replace(ending, report="", silent=True, unverified=())
             ending = replace(ending, news=self._news.news_in("" if ending.silent else ending.report))
         return replace(ending, learnt=self._after(self._learnt, ending)) if self._learnt else ending
 

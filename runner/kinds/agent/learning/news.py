@@ -79,7 +79,8 @@ class Newsroom:
     def has_nothing_new(self) -> bool:
         """Whether the task is only about news, and all that it has read is lists of what was told."""
         more = self.plan.calls or self._may_act or task_words.is_meant_to_differ(self._task)
-        sources = self._read() if self._told and not more else []
+        failed = any(call.failed for call in self._conversation.calls)
+        sources = self._read() if self._told and not (more or failed) else []
         return bool(sources) and all(
             self._is_only_news(source)
             and all(self._standing(source, item) is Standing.TOLD for item in source.items)
@@ -166,7 +167,7 @@ class Newsroom:
             lines.append(f"Left out: {plural(len(told), 'older item')}, told before.")
         elif told:
             lines += [_OLD, *(f"- {item.title} | {item.link}".removesuffix(" | ") for item in told)]
-        return "\n".join([*["Nothing new."] * (not new and not changed), *lines, ""])
+        return "\n".join([*["Nothing new here."] * (not new and not changed), *lines, ""])
 
 
 def _under(heading: str, items: list[Item]) -> list[str]:

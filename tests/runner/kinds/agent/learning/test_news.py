@@ -72,14 +72,23 @@ async def test_a_report_that_did_not_go_out_has_told_nothing(bot, site, tell, op
 async def test_with_nothing_new_it_stays_silent_whatever_the_model_repeats(bot, site, tell):
     await bot.daily(f"Give me the news from {site.url('/feed')}")
     await tell(feed(OTTERS), OTTERS)
-    assert "Nothing new." in await tell(feed(OTTERS), OTTERS)
+    assert "Nothing new here." in await tell(feed(OTTERS), OTTERS)
     assert (tell.fired.run.silent, tell.fired.messages) == (True, [])
+
+
+async def test_but_not_if_another_feed_could_not_be_read(bot, model, site, tell):
+    await bot.daily(f"Give me the news from the feeds of {site.url('/')}")
+    await tell(feed(OTTERS), OTTERS)
+    model.script(
+        call("fetch", url=site.url("/feed")), call("fetch", url=site.url("/gone")), "One feed is gone."
+    )
+    assert "One feed is gone." in (await bot.fire()).messages[0]
 
 
 async def test_an_item_that_has_changed_is_shown_again_but_not_for_a_counter(bot, site, tell):
     await bot.daily(f"Give me the news from {site.url('/feed')}")
     await tell(feed(BRIDGE).replace("More on", "12 comments on"), BRIDGE)
-    assert "Nothing new." in await tell(feed(BRIDGE).replace("More on", "97 comments on"), "[SILENT]")
+    assert "Nothing new here." in await tell(feed(BRIDGE).replace("More on", "97 comments on"), "[SILENT]")
     assert in_order(
         await tell(feed(BRIDGE).replace("More on", "Called off:"), BRIDGE), "changed since", "Called off"
     )
@@ -89,7 +98,9 @@ async def test_an_item_that_has_changed_is_shown_again_but_not_for_a_counter(bot
 async def test_a_new_layout_makes_nothing_new(bot, site, tell):
     await bot.daily(f"Give me the news from {site.url('/feed')}")
     await tell(f"- [{OTTERS}](https://a.example/1) By the weir.", OTTERS)
-    assert "Nothing new." in await tell(f"## [{OTTERS}](https://a.example/1)\n\nBy the weir.", "[SILENT]")
+    assert "Nothing new here." in await tell(
+        f"## [{OTTERS}](https://a.example/1)\n\nBy the weir.", "[SILENT]"
+    )
 
 
 async def test_what_is_still_open_is_shown_whole_and_rings_again(bot, site, tell):
@@ -115,7 +126,7 @@ async def test_a_task_about_the_first_item_keeps_the_order(bot, site, tell):
 async def test_a_line_that_was_away_is_news_again(bot, site, tell):
     await bot.daily(f"Tell me of new faults at {site.url('/feed')}")
     await tell("- database is down", "The database is down.")
-    assert "Nothing new." in await tell("- database is down", "[SILENT]")
+    assert "Nothing new here." in await tell("- database is down", "[SILENT]")
     await tell("- database is up", "[SILENT]")
     assert "Told" not in await tell("- database is down", "The database is down.")
 
