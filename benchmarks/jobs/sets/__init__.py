@@ -1,6 +1,28 @@
 """The jobs. All their data is invented. In each set the kinds take turns, so that its start is a fair sample."""
 
-from benchmarks.jobs.sets import briefs, drafts, fresh, held_out, recipes, tuning, variety
+from benchmarks.jobs.sets import (
+    awkward,
+    briefs,
+    drafts,
+    fresh,
+    held_out,
+    recipes,
+    reserve,
+    tuning,
+    unseen,
+    variety,
+)
 
-FOR_PEERS = {"tuning": tuning.JOBS + variety.JOBS, "held-out": held_out.JOBS, "fresh": fresh.JOBS}
-SETS = FOR_PEERS | {"drafts": drafts.JOBS, "recipes": recipes.JOBS, "briefs": briefs.JOBS}
+FOR_PEERS = {
+    "tuning": tuning.JOBS + variety.JOBS,
+    "held-out": held_out.JOBS,
+    "fresh": fresh.JOBS,
+    "unseen": unseen.JOBS,
+    "reserve": reserve.JOBS,
+}
+SETS = FOR_PEERS | {
+    "awkward": awkward.JOBS,
+    "drafts": drafts.JOBS,
+    "recipes": recipes.JOBS,
+    "briefs": briefs.JOBS,
+}
