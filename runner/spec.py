@@ -133,7 +133,8 @@ class Plan:
     sources: tuple[str, ...] = ()  # the task's addresses that are read ahead
     calls: tuple[str, ...] = ()  # those that are there to be called for their effect
     unclear: tuple[str, ...] = ()  # the rest, which are left to the model
-    needs: Literal["nothing", "facts", "action"] | None = None  # an action is on the world outside
+    # An action is on the world outside, and a command on this machine.
+    needs: Literal["nothing", "facts", "command", "action"] | None = None
     open: bool = True  # it takes more than a few narrow steps, so the model works with its tools
     files: tuple[str, ...] = ()  # those that it names, and is to read
     counts: bool = False
@@ -142,10 +143,18 @@ class Plan:
     edit: Literal["add", "remove", "change", "other"] = "other"  # what becomes of a named file's lines
     tells: bool = False  # it asks for words, and not only for a call or a change
     changes: tuple[str, ...] = ()  # the files that it is to change; "" for one that it does not name
-    condition: str = ""  # what must hold before it calls, changes or, if `quiet`, reports anything
+    ranks: bool = False  # it asks for the largest or the least of something
+    period: str = ""  # its words of time, such as "next 7 days"
+    # A question, and the answer that it takes before the job calls, changes or, if `quiet`, reports anything.
+    condition: str = ""
+    on: Literal["yes", "no"] = "yes"
     quiet: bool = False  # the owner wants no message unless the condition holds
     days: int = 0  # how far it looks into its calendars, today included
     overview: bool = False  # it asks for all its events and mail, which code then lists
+
+    @property
+    def met(self) -> str:
+        return f"{self.condition} {self.on.capitalize()}."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -23,7 +23,7 @@ def plan_lines(job: Job, kept: KeptPlan | None, *, has_run: bool) -> list[str]:
     lines = [f"{name}: {', '.join(map(code, addresses))}" for name, addresses in classes.items() if addresses]
     if plan.quiet:
         condition = inert(one_line(plan.condition, CONDITION_CHARS))
-        lines.append(f"Speaks only if {condition or 'there is something to tell'}")
+        lines.append(f"Speaks only if the answer is {plan.on}: {condition or 'Is there something to tell?'}")
     return lines + _learnt_lines(kept.learnt)
 
 

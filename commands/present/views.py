@@ -73,6 +73,7 @@ class PlanView(TypedDict):
     calls: list[str]
     unclear: list[str]
     condition: str
+    on: str
     quiet: bool
     learnt: list[str]
     unchanged_fires: int
@@ -166,6 +167,7 @@ def plan_view(kept: KeptPlan) -> PlanView:
         calls=list(plan.calls),
         unclear=list(plan.unclear),
         condition=plan.condition,
+        on=plan.on,
         quiet=plan.quiet,
         learnt=learnt.reads,
         unchanged_fires=learnt.unchanged,

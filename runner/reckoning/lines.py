@@ -9,7 +9,9 @@ SHOWN = 8
 LINE_CHARS = 200
 KINDS = 15
 TALLIES, TALLIED = 5, 4
+MOST_ENTRIES, ENTRY_CHARS = 60, 120
 _WORDS_A_LINE = 30
+_BULLET = re.compile(r"([-*+•]|\d{1,3}[.)]) ")
 _NUMBERED = re.compile(r"[^\s\d]*+\d\S*")
 _CLOCK = re.compile(r"\d:\d\d")
 
@@ -22,7 +24,27 @@ def matching(text: str, phrase: str) -> str:
     found = list(filter(whole.search, lines)) or [each for each in lines if phrase.lower() in each.lower()]
     head = f"{len(lines)} lines in all." if phrase == "*" else f"{len(found)} lines have: {phrase}"
     shown = [one_line(line, LINE_CHARS) for line in found[-SHOWN:]]
-    return "\n".join([head, *_tallies(found), *[f"The last {SHOWN}:"] * (len(found) > SHOWN), *shown])
+    if len(found) <= SHOWN:
+        return "\n".join([head, *_tallies(found), *shown])
+    # Said again, or a small model counts the lines that it sees.
+    return "\n".join([head, *_tallies(found), "The last of them:", *shown, f"In all they are {len(found)}."])
+
+
+def listed(text: str) -> list[str]:
+    """The entries of a short list: its bullets, or else all of its lines. None if it is prose."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    entries = list(filter(_BULLET.match, lines)) or lines
+    is_list = 2 < len(entries) <= MOST_ENTRIES and all(len(each) <= ENTRY_CHARS for each in entries)
+    return entries if is_list else []
+
+
+def tallied(lines: list[str]) -> str:
+    """How many they are and, if each holds one amount, their sum."""
+    from runner.reckoning.tables import amounts_in
+
+    amounts = amounts_in(lines)
+    total = f" Their amounts add up to {sum(amounts):.12g}." if len(amounts) > 1 else ""
+    return "\n".join([f"They are {len(lines)}.{total}", *lines])
 
 
 def kinds(text: str) -> str:

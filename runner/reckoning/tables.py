@@ -1,4 +1,4 @@
-"""A CSV or JSON source as a table, so that SQLite does the arithmetic that a small model gets wrong."""
+"""CSV, JSON or the table of a page as a table, so that SQLite does the arithmetic that a small model gets wrong."""
 
 import csv
 import io
@@ -6,6 +6,7 @@ import json
 import re
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION)
 # A model often calls the table after its file or address.
 _FROM = re.compile(r"""('(?:[^']|'')*')|\b(FROM|JOIN)\s+("[^"]*"|'[^']*'|`[^`]*`|[^\s(),;]+)""", re.I)
 _AMOUNT = re.compile(r"([-−]?) ?[$€£]? ?([-−]?)((?:0|[1-9][\d.,' ]{0,17}?)(?:[.,]\d+)?) ?[$€£%]?")
+_IN_A_LINE = re.compile(r"(?<![\w.,:/-])-?\d+(?:[.,]\d+)*(?![\d:/-]|[.,]\d|[.)] )")
 _POINT = re.compile(r"\d+(\.\d+)?|\d{1,3}([,' ]\d{3})+(\.\d+)?")
 _COMMA = re.compile(r"\d+(,\d+)?|\d{1,3}([.' ]\d{3})+(,\d+)?")
 
@@ -43,6 +45,17 @@ class Table:
             shown = ", ".join(map(_literal, values if few else values[:2]))
             lines.append(f"{column}: {shown}{'' if few else ', …'}")
         return "\n".join(lines)
+
+    def totals(self, task: str) -> str:
+        """How many rows have each value that the task names, if it names more than one."""
+        words = set(re.findall(r"\w+", task.lower()))
+        counts = Counter(
+            f"{column} = {cell}"
+            for row in self.rows
+            for column, cell in zip(self.columns, row, strict=True)
+            if isinstance(cell, str) and cell.lower() in words
+        )
+        return "\n".join(f"{count} have {what}" for what, count in counts.items()) if len(counts) > 1 else ""
 
     def query(self, sql: str) -> str:
         for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
@@ -74,7 +87,10 @@ class Table:
             for row in rows
         ]
         count = [f"{len(rows) + more} rows{', the first of which:' if more else ':'}"] * (len(rows) != 1)
-        return "\n".join(count + lines)
+        # A model that asks for a bare column of amounts means to add them up itself.
+        amounts = [row[0] for row in rows if len(row) == 1 and isinstance(row[0], int | float)]
+        total = [f"Their sum is {sum(amounts):.12g}."] * (len(amounts) == len(rows) + more > 1)
+        return "\n".join(count + lines + total)
 
 
 def _on_our_table(sql: str) -> str:
@@ -83,7 +99,7 @@ def _on_our_table(sql: str) -> str:
 
 
 def table_in(text: str) -> Table | None:
-    found = _from_json(text) if text.lstrip().startswith(("[", "{")) else _from_csv(text)
+    found = _from_json(text) if text.lstrip().startswith(("[", "{")) else _from_page(text) or _from_csv(text)
     if not found or not 0 < len(found[0]) <= MOST_COLUMNS:
         return None
     columns: list[str] = []
@@ -92,6 +108,27 @@ def table_in(text: str) -> Table | None:
         columns.append(plain if plain and plain not in columns else f"{plain}_{place + 1}_")
     typed = [_typed(column) for column in zip(*found[1], strict=True)]
     return Table(columns, [list(row) for row in zip(*typed, strict=True)])
+
+
+def amounts_in(lines: list[str]) -> list[int | float]:
+    """The one number of each line that is no date, time or numbering. None unless every line has just one."""
+    found = [_IN_A_LINE.findall(line) for line in lines]
+    if any(len(each) != 1 for each in found):
+        return []
+    return [cell for cell in _typed(tuple(each[0] for each in found)) if isinstance(cell, int | float)]
+
+
+def _from_page(text: str) -> tuple[list[str], list[list[Any]]] | None:
+    """A page's table, if it has just one."""
+    tables = re.findall(r"(?m)(?:^\|.*\n?){3,}", text)
+    if len(tables) != 1:
+        return None
+    header, _, *rows = (
+        [cell.strip(" *") for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
+        for line in tables[0].splitlines()
+    )
+    alike = all(len(row) == len(header) for row in rows)
+    return (header, [[cell or None for cell in row] for row in rows]) if alike else None
 
 
 def _from_csv(text: str) -> tuple[list[str], list[list[Any]]] | None:

@@ -1,15 +1,16 @@
-"""A condition that compares figures with a limit. Its words are a plan's, in English whatever the task's are."""
+"""A question that compares figures with a limit. Its words are a plan's, in English whatever the task's are."""
 
 import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 _SIGNS = {
-    operator.ge: ">=|at least",
-    operator.le: "<=|at most|within",
-    operator.gt: ">|over|above|(?:more|greater|higher|older|longer|larger) than|exceeds?",
-    operator.lt: "<|under|below|(?:less|fewer|lower|cheaper|smaller) than",
+    operator.ge: ">=|at least|at or above|reach(?:e[sd])?",
+    operator.le: "<=|at most|at or below|within(?: the next)?",
+    operator.gt: ">|over|above|exceed(?:s|ed|ing)?|(?:more|(?:great|high|old|long|larg|bigg|warm|hott)er) than",
+    operator.lt: "<|under|below|(?:less|fewer|lower|cheaper|smaller|shorter|colder) than",
 }
 _SCALES: tuple[dict[str, float], ...] = (
     {
@@ -27,13 +28,14 @@ _SCALES: tuple[dict[str, float], ...] = (
     {"months?": 1, "years?": 12},
 )
 _UNITS = "|".join(unit for scale in _SCALES for unit in scale)
-_NUMBER = r"[$€£]?(-?\d+(?:\.\d+)?)(?![\d,:/-]|\.\d|k\b)"
+_NUMBER = r"[$€£]?(-?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)(?![\d,:/-]|\.\d|k\b)"
 _COMPARISON = re.compile(rf"(?<!\w)({'|'.join(_SIGNS.values())}) ?{_NUMBER}(?: ?({_UNITS})\b)?", re.I)
 _AFTERWARDS = re.compile(
     r"(\S*\d\S*(?: \w+)?) or (?:(less|fewer|lower|below|under)|more|higher|above|over)\b"
 )
-_COMPOUND = re.compile(r"\b(and|or|not|no|unless|by|all|every)\b|n't")
-_FILLER = re.compile(r"\b(there )?(is|are|has|goes|drops|falls|rises)\b|\bany\b")
+_COMPOUND = re.compile(r"\b(and|or|not|no|unless|by)\b|n't")
+_FILLER = re.compile(r"^(is|are|has|have|does|did|do|was|were|will)( there)?\b|\b(any|every|all)\b|\?", re.I)
+_OF_MANY = re.compile(r"\b(?:(any\w*|there an?)|every\w*|all|each)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ class Threshold:
     test: Callable[[float, float], bool]
     limit: float
     unit: str | None
-    of_any: bool
+    of: Literal["any", "every"] | None  # of several things
 
     def passed_by(self, value: float, source: str) -> bool | None:
         """None if the source gives the figure in a unit that cannot be compared: 512 MB is not above 10 GB."""
@@ -58,12 +60,14 @@ class Threshold:
 def threshold_in(condition: str) -> Threshold | None:
     condition = _AFTERWARDS.sub(lambda found: f"{'<=' if found[2] else '>='} {found[1]}", condition)
     found = list(_COMPARISON.finditer(condition))
-    if len(found) != 1 or _COMPOUND.search(condition):
+    if len(found) != 1 or _COMPOUND.search(_COMPARISON.sub("", condition)):
         return None
     [match] = found
     test = next(test for test, words in _SIGNS.items() if re.fullmatch(words, match[1], re.I))
     quantity = _FILLER.sub("", f"{condition[: match.start()]} {match[3] or ''} {condition[match.end() :]}")
-    return Threshold(" ".join(quantity.split()), test, float(match[2]), match[3], "any" in condition.split())
+    many = _OF_MANY.search(condition)
+    of: Literal["any", "every"] | None = ("any" if many[1] else "every") if many else None
+    return Threshold(" ".join(quantity.split()), test, float(match[2].replace(",", "")), match[3], of)
 
 
 def _units_of(value: float, source: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Tools that read, list, search, write and edit files."""
 
 import codecs
+import json
 import os
 import secrets
 import stat
@@ -116,10 +117,21 @@ def _write(run: Run, action: str, target: Path, data: bytes) -> None:
     # Without a sandbox, to write a file that the job's own command may run is to run a command.
     if run.must_ask or (run.spec.has_command and is_unguarded(run) and not run.approved):
         raise NeedsApproval(action)
+    breaks_json = target.suffix == ".json" and not _is_json(data) and target.is_file()
+    if breaks_json and _is_json(read_bytes(target, MAX_FILE_BYTES)[0]):
+        raise Failure(f"{target.name} would no longer be valid JSON, so it is left as it is.")
     snapshot.before_write(run, action, target)
     _replace(target, data)
     if is_sandboxed(run.config):  # else an earlier command may still be at work
         snapshot.settle(run)
+
+
+def _is_json(data: bytes) -> bool:
+    try:
+        json.loads(data)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 @contextmanager

@@ -262,7 +262,8 @@ JOBS = (
         _COUNT,
         {
             "steps": ["read the sales", "count the total"],
-            "look_at": "sales.csv",
+            "look_at": "one file",
+            "file": "sales.csv",
             "sql": "SELECT sum(amount) FROM data",
         },
         **_UNNAMED,
@@ -282,7 +283,7 @@ JOBS = (
         THRICE,
         _stock,
         r"\w+ lamp: sold out",
-        _named("the stock") | {"look_at": "stock.txt"},
+        _named("the stock") | {"look_at": "one file", "file": "stock.txt"},
         **_UNNAMED,
     ),
     Job(

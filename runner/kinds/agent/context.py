@@ -19,7 +19,7 @@ from pydantic_ai.messages import (
 
 from runner.kinds.agent.conversation import Assist, Call, Conversation, Prompt, Reply
 from runner.models import tokens
-from runner.reckoning.lines import matching
+from runner.reckoning.lines import matching, tallied
 from runner.run import Failure, Run
 from runner.tools.tool import Tool
 
@@ -165,6 +165,10 @@ async def query(conversation: Conversation, run: Run, output: int, sql: str) -> 
     if not (table := table_in(conversation.outputs[output])):
         raise Failure("That is no table.")
     return table.query(sql)
+
+
+async def tally(run: Run, lines: list[str]) -> str:
+    return tallied(lines)
 
 
 def as_data(label: str, text: str) -> str:

@@ -10,11 +10,12 @@ from runner.kinds.agent.calls import settle
 from runner.kinds.agent.checks.printed_calls import is_printed_call
 from runner.kinds.agent.checks.verdict import end_run
 from runner.kinds.agent.circling import stop_circling
-from runner.kinds.agent.context import Context, query, read_more
+from runner.kinds.agent.context import Context, query, read_more, tally
 from runner.kinds.agent.conversation import Conversation, Reply
 from runner.kinds.agent.guide.course import can_matter, follow
 from runner.kinds.agent.guide.desk import Desk, HandOver
-from runner.kinds.agent.guide.planning import plan_for
+from runner.kinds.agent.guide.gaps import with_gap_flagged
+from runner.kinds.agent.guide.planning.understanding import plan_for
 from runner.kinds.agent.guide.second_try import as_usual, instruction, step_form
 from runner.kinds.agent.judging import Judge
 from runner.kinds.agent.learning.learner import Learner
@@ -80,19 +81,20 @@ class Agent:
 
     async def work(self) -> Ending:
         try:
-            await self._begin()
+            desk = await self._begin()
             while not (ending := await self._ending()):
                 await self._ask_model()
         except _Waits as waits:
             return Ending(outcome=Outcome.NEEDS_HUMAN, question=waits.question)
-        return ending
+        return await with_gap_flagged(desk, self.plan, ending) if desk else ending
 
-    async def _begin(self) -> None:
+    async def _begin(self) -> Desk | None:
+        """None for a helper or a follow-up, which are not guided."""
         conversation, context = self._conversation, self._context
         self._introduce()
         if conversation.thread or conversation.is_follow_up:
             self.plan = Plan(guided=bool(self._run.spec.plan and self._run.spec.plan.guided))
-            return
+            return None
         if conversation.next_call and conversation.next_call.label:
             await self._settle_calls()
         tools = [tool.name for tool in self._granted if tool.name not in ("read_more", "end_run")]
@@ -111,6 +113,7 @@ class Agent:
         if self.plan.guided and not narrowed(self._run.spec.options):
             context.tools = [tool for tool in context.tools if can_matter(tool.name, self._run, self.plan)]
             self._introduce()
+        return desk
 
     def _introduce(self) -> None:
         tools, helper = self._offered(), bool(self._conversation.thread)
@@ -123,7 +126,7 @@ class Agent:
             if call.name == "read_more" and not self._context.served_window:
                 await self._size_up()
             tools = [*self._granted, self._read_more]
-            tools += [tool_of(query, "", self._conversation)] if call.label else []
+            tools += [tool_of(query, "", self._conversation), tool_of(tally, "")] if call.label else []
             if question := await settle(call, tools, self._conversation, self._guarded()):
                 raise _Waits(question)
 

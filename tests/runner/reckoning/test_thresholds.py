@@ -16,6 +16,8 @@ from runner.reckoning.thresholds import threshold_in
         ("the score is 80 or more", 79, "79", False),
         ("level > 3 m", 3.15, "Pegel: 3,15 m", True),
         ("level > 3 m", 280, '{"level_cm":280}', False),
+        ("Is the rent at or below €1,200?", 1150, "1,150 a month", True),
+        ("Has the count reached 500?", 499, "499", False),
         ("weight > 3 kg", 4, "4 hours", None),
     ],
 )
@@ -30,7 +32,7 @@ def test_a_figure_is_compared_in_the_limits_unit(condition, value, source, passe
         "a > 1 and b < 2",
         "not over 3",
         "time > 18:00",
-        "price < 1,200",
+        "price < 1,20",
         "price < 2k",
         "up by over 5",
     ],

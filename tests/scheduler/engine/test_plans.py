@@ -11,7 +11,8 @@ PLAN = Plan(
     sources=("https://a.example/status",),
     calls=("https://b.example/ping",),
     unclear=("https://c.example/",),
-    condition="it is down",
+    condition="Is it up?",
+    on="no",
     quiet=True,
 )
 JOB = "schedule up daily 07:00 retries=0: Read https://a.example/status and ping"
@@ -100,7 +101,7 @@ async def test_show_says_it_in_words_and_as_data(world):
     shown = await world.say("show up")
     assert (
         "Reads ahead: `https://a.example/status`\nOnly calls: `https://b.example/ping`\n"
-        "Left to the model: `https://c.example/`\nSpeaks only if it is down\n"
+        "Left to the model: `https://c.example/`\nSpeaks only if the answer is no: Is it up?\n"
     ) in shown.text
     assert "classed" not in shown.text
     assert shown.data["plan"]["calls"] == ["https://b.example/ping"]
@@ -119,4 +120,4 @@ async def test_the_condition_is_inert(world):
     await world.say("schedule up daily 07:00: Tell me if it rains")
     await given(world, result=ok(plan=Plan(quiet=True, condition="x\n# *y* [z](https://made-up.example)")))
     html = to_html((await world.say("show up")).text)
-    assert "Speaks only if x # *y* <code>[z](https://made-up.example</code>)" in html
+    assert "Speaks only if the answer is yes: x # *y* <code>[z](https://made-up.example</code>)" in html

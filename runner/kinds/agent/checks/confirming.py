@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 
+from runner.kinds.agent.checks.attribution import misattributed
 from runner.kinds.agent.checks.dates import KnownDates, Moment, epochs_in, moments_in
 from runner.kinds.agent.checks.derivations import Claim, Derivations, stems
 from runner.kinds.agent.checks.figures import (
@@ -56,7 +57,7 @@ def unconfirmed(report: str, sources: Sequence[str], now: datetime, *, links_onl
     spans = [link.span for link in links if not known.confirm(link.spelled)]
     if not links_only:
         text = blanked(text, (link.span for link in links))
-        doubted = list(_Check(text, _Sources(sources, now)).unconfirmed())
+        doubted = [*_Check(text, _Sources(sources, now)).unconfirmed(), *misattributed(text, sources)]
         uncopied = blanked(report, _copied_lines(report, sources)) if doubted else report
         spans += [(start, end) for start, end in doubted if uncopied[start] != BLANK]
     items = (report[start:end].strip().rstrip(". ") for start, end in sorted(spans))

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
+from runner.journal import since_last_prompt
 from runner.kinds.agent.conversation import Call, Conversation, Prompt
 from runner.kinds.agent.prompt import is_memory
 from runner.spec import UNCONFIRMED
@@ -18,6 +19,7 @@ _SOURCE_ARGUMENT = {
     "shell": "command",
 }
 _INFORMS = {*_SOURCE_ARGUMENT, "reminders", "ask", *ACCOUNT_TOOLS}
+RECKONING = ("read_more", "query", "tally")  # these work on what was read already
 # A command made only of these, with no redirection, has changed nothing.
 _LOOKING = re.compile(
     r"\s*(cat|cd|cut|date|df|diff|du|echo|[ef]?grep|head|jq|ls|printf|pwd|rg|stat|tail|test|tr|true|uniq|wc"
@@ -34,12 +36,14 @@ class Evidence:
     memory: list[str] = field(default_factory=list)
     given: bool = False  # it had data: a command's output, a report, a payload
     condition_holds: bool = False
+    doubt: str = ""  # why the guide left the task to the model, if that puts its result in doubt
     calls: list[Call] = field(default_factory=list)  # those that are over
     errors: dict[str, str] = field(default_factory=dict)  # by address or path: why its last call failed
 
     @classmethod
     def of(cls, conversation: Conversation) -> "Evidence":
         evidence, journal = cls(condition_holds=conversation.condition_holds), conversation.journal
+        evidence.doubt = "".join({each.get("doubt", "") for each in since_last_prompt(journal.records)})
         helpers = sorted({record["thread"] for record in journal.records} - {conversation.thread})
         for turn in conversation.turns:
             if isinstance(turn, Prompt):
@@ -87,7 +91,7 @@ class Evidence:
 
     def sources(self, effects: tuple[str, ...]) -> tuple[str, ...]:
         """`effects` are the addresses that are called, not read."""
-        own = ("ask", "read_more", "query")
+        own = ("ask", *RECKONING)
         names = [source_of(call) for call in self.reads if call.name not in own and not call.failed]
         return tuple(name for name in dict.fromkeys(names) if name not in effects)
 
@@ -99,7 +103,7 @@ class Evidence:
         """Whether a call was made that can do anything at all."""
         anything = [name for name in {call.name for call in self.calls} if not entry(name).default]
         commands = [str(call.arguments.get("command")) for call in self.succeeded("shell")]
-        ours = ("end_run", "read_more", "query")
+        ours = ("end_run", *RECKONING)
         return bool(self.succeeded(*set(anything).difference(ours))) or not all(map(only_looks, commands))
 
     @property

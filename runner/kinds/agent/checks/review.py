@@ -41,7 +41,7 @@ class Review:
         doubts = (*said.unverified, *(f"{name} could not be read." for name in down), *self._failed_calls())
         doubts += illusions(self.evidence.calls, f"{self.spec.task}\n{said.report}")
         if said.silent and self.evidence.condition_holds:
-            doubts += (f"It had found that {self.plan.condition}.",)
+            doubts += (f"It had found: {self.plan.met}",)
         if said.silent:
             return (
                 replace(said, silent=False, report="It found nothing to report.", unverified=doubts)
@@ -52,7 +52,7 @@ class Review:
             return replace(said, unverified=doubts)
         flagged = replace(said, report=defused(said.report, items), unverified=(*items, *doubts))
         note = (
-            f"This is in nothing that you read: {', '.join(items[:NAMED_IN_A_NOTE])}. "
+            f"What you read does not say this: {', '.join(items[:NAMED_IN_A_NOTE])}. "
             "Give the whole report again, with that corrected or left out."
         )
         return flagged if by_code else Objection("unconfirmed", note, flagged)
@@ -102,11 +102,20 @@ class Review:
             and evidence.texts[-1].strip() != "[exit 1]"
         ):
             doubts.append(f"Its last step, {last.name}, failed.")
+        # Reading on settles a doubt about the sources, and none about a change.
+        elif evidence.doubt and (self.plan.changes or all(call.label for call in evidence.reads)):
+            doubts.append(evidence.doubt)
         return doubts
 
     def _unread(self) -> Objection | None:
         evidence = self.evidence
-        if evidence.reads or evidence.given or evidence.may_have_written:
+        # With no folder to look in, a command that failed has told it nothing.
+        blind = self.plan.needs == "facts" and not self.spec.options.workspace
+        if (
+            any(not (blind and call.failed) for call in evidence.reads)
+            or evidence.given
+            or evidence.may_have_written
+        ):
             return None
         # A bare name, as in "remind me to renew example.org", need not be a source.
         urls = [*self.plan.sources, *(url for url in self.plan.unclear if url in self.spec.task)]
@@ -132,7 +141,8 @@ class Review:
             "note": evidence.may_have_written or bool(evidence.succeeded("remember")),
         }
         # A report on what others have changed reads much like a claim.
-        owed = plan.needs == "action" or bool(plan.changes or plan.calls)
+        acts = plan.needs in ("command", "action")
+        owed = acts or bool(plan.changes or plan.calls)
         reporting = (
             not owed and plan.guided and bool(evidence.given or evidence.reads or plan.needs == "nothing")
         )
@@ -142,7 +152,7 @@ class Review:
         note = "No call of yours has done that. Do it now, or say that it cannot be done."
         if not all(made[kind] for kind in claimed):
             return Objection("undone", note, error("the model claimed a change that no call made"))
-        enough = made["call"] if plan.needs == "action" else made["file"] or made["call"]
+        enough = made["call"] if acts else made["file"] or made["call"]
         if not owed or enough or self.spec.rehearsal or (plan.condition and not evidence.condition_holds):
             return None
         if plan.needs == "action" and not made["note"]:

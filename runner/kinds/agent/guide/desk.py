@@ -38,6 +38,10 @@ class HandOver(Exception):
     """Narrow steps will not do this task. The model goes on with its tools, and with what was read."""
 
 
+class Fumbled(HandOver):
+    """The model's answer to a narrow question could not be used."""
+
+
 @dataclass(frozen=True, slots=True)
 class Desk:
     run: Run
@@ -79,7 +83,7 @@ class Desk:
         text = await self._answer(name, messages, Form(schema), None if long else DECISION_TOKENS)
         # Masked again, since JSON can spell a secret in another way.
         if not fits(value := masked(in_json(text), self.run.mask), schema):
-            raise HandOver
+            raise Fumbled
         if choice:
             self.learner.note(name, choice, question, value)
         return dict(value)
@@ -111,7 +115,7 @@ class Desk:
             kept = {key: said[key] for key in ("text", "finish", "tokens_in", "tokens_out", "cost")}
             self.conversation.record("answer", sync=False, name=name, **kept)
         if not kept["text"] or kept["finish"] in ("length", "content_filter", "error"):
-            raise HandOver
+            raise Fumbled
         return str(kept["text"])
 
 

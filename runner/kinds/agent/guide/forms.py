@@ -8,6 +8,7 @@ Schema = dict[str, Any]
 TEXT: Schema = {"type": "string"}
 NUMBER: Schema = {"type": "number"}
 WHOLE: Schema = {"type": "integer"}
+WORD: Schema = {"type": "string", "pattern": r'^[^ "\\]{1,40}$'}
 YES_OR_NO: Schema = {"type": "string", "enum": ["yes", "no"]}
 
 _TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int}

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from yarl import URL
 
-from runner.kinds.agent.checks.evidence import only_looks
+from runner.kinds.agent.checks.evidence import RECKONING, only_looks
 from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.learning import task_words
 from runner.run import Failure, Run
@@ -19,7 +19,7 @@ from runner.web.addresses import parse_url, same_address
 
 READ_TOOLS = ("read_file", "list_files", "search_files", "web_search", "fetch", "shell")
 # These bring nothing in from outside the fire.
-INWARD_TOOLS = ("read_more", "query", "end_run", "reminders")
+INWARD_TOOLS = (*RECKONING, "end_run", "reminders")
 SUBSTANTIAL_CHARS = 200
 _EFFECT = re.compile(
     r"(?<![a-z])(\w*hooks?|ping|heartbeat|checkin|trigger|notify|send\w*|publish|push|toggle|turn|on|off|set|start|stop"

@@ -80,7 +80,7 @@ def would_repeat(reads: PlainReads, report: str, skills: str, now: datetime) -> 
     if (
         plan.calls
         or plan.changes
-        or plan.needs in ("action", "nothing")
+        or plan.needs in ("action", "command", "nothing")
         or not (evidence.reads or evidence.given)
     ):
         return False

@@ -5,13 +5,14 @@ import json
 import pytest
 
 from runner.journal import tool_calls
-from runner.kinds.agent.guide.steps import Steps, without_else
+from runner.kinds.agent.guide.planning.steps import Steps, without_else
 from runner.spec import UNCONFIRMED, Memory, Outcome, Plan
 from tests.support.programs import require
 from tests.support.scripted_model import call, in_form
 
 YES, NO = in_form(answer="yes"), in_form(answer="no")
 ONLY, ALWAYS, READ = (in_form(answer=word) for word in ("ONLY", "ALWAYS", "READ"))
+IF_RED = in_form(rule="Is it red? If yes, tell.")
 DISKS = json.dumps([{"mount": "/", "used": 41}, {"mount": "/srv", "used": 93}])
 
 
@@ -34,8 +35,8 @@ def planned(**parts):
     return Plan(guided=True, open=False, **{"tells": True, **parts})
 
 
-def finding(answer):
-    return in_form(finding="The build is red.", answer=answer)
+def agreeing(answer):
+    return in_form(data_says="The build is red.", answer=answer), f"{answer.capitalize()}, it is so."
 
 
 async def test_a_source_is_classed_once_and_then_read_before_the_only_request(job, model, site):
@@ -60,7 +61,7 @@ async def test_an_address_for_its_effect_is_called_only_when_the_condition_holds
 ):
     site.pages |= {"/ci": "red", "/wake": "ok"}
     plan = steps("read e.org/ci", "only if it is red", "trigger f.org/wake")
-    model.script(plan, ONLY, finding(answer), in_form(answer=answer))
+    model.script(plan, ONLY, IF_RED, *agreeing(answer))
     ending = await job.run(task=f"If {site.url('/ci')} is red, ping {site.url('/wake')}")
     assert (ending.outcome, ending.silent, site.visits) == (
         Outcome.OK,
@@ -109,7 +110,7 @@ async def test_code_compares_the_figures(job, model, site, limit, silent):
     model.script(
         in_form(values=[{"name": "/", "value": 41}, {"name": "/srv", "value": 93}]), "/srv is at 93."
     )
-    plan = planned(sources=(site.url("/disks"),), condition=f"any disk is over {limit}% full", quiet=True)
+    plan = planned(sources=(site.url("/disks"),), condition=f"Is any disk over {limit}% full?", quiet=True)
     ending = await job.run(task=site.url("/disks"), plan=plan)
     assert (ending.outcome, ending.silent, ending.unverified) == (Outcome.OK, silent, ())
 
@@ -118,35 +119,10 @@ async def test_a_figure_that_the_model_left_out_breaks_the_silence(job, model, s
     site.pages["/disks"] = DISKS
     model.script(in_form(values=[{"name": "/", "value": 41}] * 2))
     ending = await job.run(
-        task=site.url("/disks"), plan=planned(sources=(site.url("/disks"),), condition="use > 90", quiet=True)
+        task=site.url("/disks"),
+        plan=planned(sources=(site.url("/disks"),), condition="Is the use > 90?", quiet=True),
     )
-    assert (ending.silent, ending.unverified) == (False, ("I am not sure whether use > 90.",))
-
-
-@pytest.mark.parametrize(
-    ("answers", "silent"),
-    [([finding("no"), YES, NO], False), ([finding("yes"), NO, YES], False), ([finding("yes"), NO, NO], True)],
-)
-async def test_a_condition_in_doubt_rings_flagged_and_calls_nothing(job, model, site, answers, silent):
-    site.pages["/ci"] = "amber"
-    model.script(*answers)
-    plan = planned(sources=(site.url("/ci"),), calls=(site.url("/wake"),), condition="it is red", quiet=True)
-    ending = await job.run(task=site.url("/ci"), plan=plan)
-    assert (ending.silent, bool(ending.unverified), site.visits) == (silent, not silent, ["/ci"])
-
-
-@pytest.mark.parametrize(
-    ("said", "condition"),
-    [
-        (("only if no trains are late", "tell nothing"), "trains are late"),
-        (("only if all is well", "tell to stay quiet"), ""),
-        (("only if no trains are late", "trigger silence"), ""),
-        (("only if it is not out", "tell if out"), ""),
-        (("count the delays", "tell if over 3"), "the delays over 3"),
-    ],
-)
-def test_a_condition_is_taken_only_the_right_way_round(said, condition):
-    assert Steps(list(said), {}, []).plan().condition == condition
+    assert (ending.silent, ending.unverified) == (False, ("I am not sure: Is the use > 90?",))
 
 
 def test_a_files_name_is_not_found_inside_anothers():
@@ -160,7 +136,9 @@ def test_an_address_with_a_blank_is_left_to_the_model():
 
 async def test_a_change_keeps_its_condition_though_the_owner_always_wants_word(job, model, home, site):
     site.pages["/ci"] = "green"
-    model.script(steps("read e.org/ci", "only if it is red", "modify log.md"), ALWAYS, finding("no"), NO)
+    model.script(
+        steps("read e.org/ci", "only if it is red", "modify log.md"), ALWAYS, IF_RED, *agreeing("no")
+    )
     ending = await job.run(task=f"Tell me how {site.url('/ci')} is. If red, note it in log.md")
     assert ("Nothing was called or changed" in ending.report, (home / "log.md").exists()) == (True, False)
 
@@ -182,7 +160,7 @@ async def test_figures_are_compared_in_one_unit(job, model, site):
 async def test_what_was_found_and_done_stands_whatever_the_model_then_writes(job, model, site, report):
     site.pages |= {"/ci": "red", "/wake": "ok"}
     ci, wake = site.url("/ci"), site.url("/wake")
-    model.script(finding("yes"), YES, report)
+    model.script(*agreeing("yes"), report)
     ending = await job.run(
         task=f"{ci} {wake}", plan=planned(sources=(ci,), calls=(wake,), condition="it is red")
     )
@@ -260,7 +238,7 @@ async def test_code_counts_a_word_over_a_folder(job, model, home):
     (home / "src").mkdir()
     for name, text in {"src/a.py": "# TODO\n# TODO\n", "src/b.py": "# TODO\n", "c.md": "TODO\n"}.items():
         (home / name).write_text(text)
-    model.script(in_form(look_at="src/b.py"), in_form(word="TODO"), "There are 3.")
+    model.script(in_form(look_at="a search in the files"), in_form(word="TODO"), "There are 3.")
     ending = await job.run(task="Count the TODOs in src/", plan=planned(needs="facts", counts=True))
     assert (ending.report, "3 lines have: TODO" in job.last.text) == ("There are 3.", True)
 
@@ -283,10 +261,10 @@ LIST = "# List\r\n- [x] ink\r\n- [ ] tea\r\n"
 @pytest.mark.parametrize(
     ("edit", "answer", "after"),
     [
-        ("add", in_form(new_lines=["milk"], place="end"), f"{LIST}- [ ] milk\r\n"),
+        ("add", in_form(new_text="milk", place="end"), f"{LIST}- [ ] milk\r\n"),
         (
             "add",
-            in_form(new_lines=["- [ ] tea", "milk"], place="top"),
+            in_form(new_text="- [ ] tea\nmilk\nmilk", place="top"),
             LIST.replace("\n", "\n- [ ] milk\r\n", 1),
         ),
         ("change", in_form(lines=[{"old": "- [ ] tea", "new": "- [x] tea"}]), LIST.replace("[ ]", "[x]")),
@@ -302,7 +280,7 @@ async def test_code_makes_the_edit_and_says_what_it_was(job, model, home, edit, 
 
 async def test_each_line_is_removed_only_on_a_yes_of_its_own(job, model, home):
     (home / "list.md").write_bytes(LIST.encode())
-    model.script(in_form(lines=["# List", "- [x] ink"]), NO, YES)
+    model.script(in_form(**{"# List": "yes", "- [x] ink": "yes", "- [ ] tea": "no"}), NO, YES)
     ending = await job.run(task="Tidy list.md", plan=planned(changes=("list.md",), edit="remove"))
     assert (home / "list.md").read_bytes() == b"# List\r\n- [ ] tea\r\n"
     assert ending.report == "`list.md`: removed `- [x] ink`"
@@ -311,7 +289,7 @@ async def test_each_line_is_removed_only_on_a_yes_of_its_own(job, model, home):
 async def test_an_edit_waits_for_approval_and_is_then_made_once(job, model, home):
     job.options["mode"] = "strict"
     (home / "list.md").write_text("tea\n")
-    model.script(in_form(new_lines=["milk"], place="end"))
+    model.script(in_form(new_text="milk", place="end"))
     fire = {"task": "Add milk to list.md", "plan": planned(changes=("list.md",), edit="add")}
     assert (await job.run(**fire)).outcome == Outcome.NEEDS_HUMAN
     assert (await job.go_on("approve", **fire)).outcome == Outcome.OK
@@ -320,7 +298,7 @@ async def test_an_edit_waits_for_approval_and_is_then_made_once(job, model, home
 
 async def test_wherever_a_crash_tears_the_journal_no_effect_is_repeated(job, model, home, site):
     site.pages["/wake"] = "ok"
-    model.default = lambda request: in_form(text="one") if request.schema else "[FAILED] I cannot tell."
+    model.default = lambda request: "one" if "You write a file" in request.text else "[FAILED] I cannot tell."
     fire = {
         "task": f"Start log.md, and ping {site.url('/wake')}",
         "plan": planned(changes=("log.md",), calls=(site.url("/wake"),), tells=False),

@@ -255,9 +255,15 @@ def guide(model, steps, **answers):
 async def test_the_guides_choice_of_a_file_and_its_query_are_learnt(bot, model):
     table = bot.home / "sales.csv"
     table.write_text("shop,sum\nnorth,5\nsouth,7\n")
-    guide(model, ["read the sales", "count the total"], look_at="sales.csv", sql="SELECT sum(sum) FROM data")
+    guide(
+        model,
+        ["read the sales", "count the total"],
+        look_at="one file",
+        file="sales.csv",
+        sql="SELECT sum(sum) FROM data",
+    )
     await bot.daily("What is the total of our sales?", HOME)
-    assert (await bot.requests(4))[1:] == [3, 3, 1]
+    assert (await bot.requests(4))[1:] == [4, 4, 1]
     table.write_text("shop,sum\nnorth,50\nsouth,71\nnorth,1\n")
     (request,) = (await bot.fire()).requests
     assert "122" in request.text

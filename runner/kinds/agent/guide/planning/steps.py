@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from runner.kinds.agent.guide.facts.dating import period_in
 from runner.kinds.agent.guide.forms import Schema, fields, one_of, several
 from runner.spec import Plan
 
@@ -10,7 +11,10 @@ SIMPLE_STEPS = 6  # a task with more is left to the model and its tools
 _TALLY = re.compile(r"\bthere are (over|under|more|fewer|less|at least|[<>])|\bnumber of\b")
 _SILENCE = re.compile(r"\b(quiet|silen(t|ce)|nothing|no message)\b")
 _GIT = re.compile(r"\b(git|commit(s|ted)?)\b")
-_NEGATION = re.compile(r"\b(not|no) ")
+_EXTREME = re.compile(
+    r"\b((high|low|larg|bigg|small|long|short|fast|slow|cheap|dear|warm|cold|hott)est|most(?! recent)|least|max|min)"
+    r"(imum)?\b"
+)
 _UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
 
 
@@ -73,39 +77,24 @@ class Steps:
         sources = [name for name in read if name not in calls]
         unclear = [name for name in urls if name not in (*sources, *calls)]
         changes = [(_mentioned(self.files, [what]) or [""])[-1] for what in _objects(steps, "modify")]
-        conditions, condition = _objects(steps, "only if"), self._condition()
-        undecided = len(conditions) > 1 or bool(conditions and not condition and (calls or changes))
+        conditions, words = _objects(steps, "only if") or _objects(steps, "tell if"), " ".join(steps)
         return Plan(
             guided=True,
             sources=tuple(dict.fromkeys(urls[name] for name in sources)),
             calls=tuple(dict.fromkeys(urls[name] for name in calls)),
             unclear=tuple(dict.fromkeys(urls[name] for name in unclear)),
             needs="facts" if _objects(steps, "read", "count") else None,
-            open=bool(unclear) or undecided or len(set(changes)) > 1,
+            open=bool(unclear) or len(_objects(steps, "only if")) > 1 or len(set(changes)) > 1,
             files=tuple(name for name in self.files if name not in changes),
-            counts=bool(_objects(steps, "count") or _TALLY.search(condition)),
-            history=bool(_GIT.search(" ".join(steps))),
+            counts=bool(_objects(steps, "count") or _TALLY.search(" ".join(conditions))),
+            history=bool(_GIT.search(words)),
             compares=bool(_objects(steps, "compare")),
             tells=bool(_objects(steps, "tell")) or not (calls or changes),
             changes=tuple(dict.fromkeys(changes)),
-            condition=condition,
+            ranks=bool(_EXTREME.search(words)),
+            period=period_in(words),
+            condition=conditions[0] if len(conditions) == 1 else "",
         )
-
-    def _condition(self) -> str:
-        conditions = _objects(self.steps, "only if") or _objects(self.steps, "tell if")
-        if len(conditions) != 1:
-            return ""
-        [condition] = conditions
-        if re.match("over |under |more |fewer |less |[<>]", condition):
-            condition = " ".join([*_objects(self.steps, "count")[-1:], condition])
-        told = _objects(self.steps, "tell if")
-        if _NEGATION.search(condition) and told and not _NEGATION.search(told[0]):  # it has said both
-            return ""
-        if not any(map(_SILENCE.search, _objects(self.steps, "tell", "trigger", "modify"))):
-            return condition
-        # "Only if none is late, tell nothing" is clear. Other mentions of silence come either way round.
-        clear = _NEGATION.search(condition) and any(map(_SILENCE.search, _objects(self.steps, "tell")))
-        return _NEGATION.sub("", condition, 1) if clear else ""
 
 
 def _restates(deed: str, known: list[str], urls: dict[str, str]) -> bool:

@@ -1,9 +1,10 @@
-"""Understanding a task, once for each version of its job.
+"""Making a plan.
 
 The model sees the task alone, so no page or payload can steer a plan. It restates the task as steps,
 which a small model does far better than it answers questions about it. Examples come as earlier turns.
 """
 
+import re
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,7 +13,8 @@ from runner.kinds.agent.conversation import Reply
 from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.forms import fields, one_of
 from runner.kinds.agent.guide.named import files_in
-from runner.kinds.agent.guide.steps import Steps, steps_form, with_short_addresses, without_else
+from runner.kinds.agent.guide.planning.rule import with_condition
+from runner.kinds.agent.guide.planning.steps import Steps, steps_form, with_short_addresses, without_else
 from runner.kinds.agent.replies import masked
 from runner.spec import Plan
 from runner.tools.catalogue import entry
@@ -46,14 +48,7 @@ _STEPS_EXAMPLES = [
         ("Is a.md newer than c.org/v?", ["read a.md", "read c.org/v", "compare the dates"]),
     )
 ]
-_QUIET = "Say whether the user wants a message or action ALWAYS, or ONLY when a condition holds."
-_QUIET_EXAMPLES = [
-    ("Is the pool open? See URL", {"answer": "ALWAYS"}),
-    ("let me know if URL lists a new flat", {"answer": "ONLY"}),
-    ("Sum up URL, and say if it is worth reading", {"answer": "ALWAYS"}),
-    ("Errors in x.log? Stay silent while it is clean", {"answer": "ONLY"}),
-    ("Once URL has seats again, hit URL", {"answer": "ONLY"}),
-]
+_EDITS = ("add", "remove", "change", "other")
 _EDIT = "What is to be done to the file: only read it, add lines, remove lines, change lines, or other?"
 _EDIT_EXAMPLES = [
     ("put the date in log.md", {"do": "add"}),
@@ -85,6 +80,13 @@ _DEED_EXAMPLES = [
     ("an alert", {"step": "message"}),
     ("email to the landlord", {"step": "outside"}),
     ("a commit", {"step": "command"}),
+]
+# Text that is not in Latin letters is taken to have one.
+_SECOND_CLAUSE = re.compile(r"[,;.!?:] |[\n&+]|\b(and|then|und|et|y|e|en|och|og|i|ja|ve) |[^\0-\u024f]", re.I)
+_BESIDES = "Besides editing a file, does the request ask for nothing, or for more?"
+_BESIDES_EXAMPLES = [
+    ("turn the alarm on in a.ini", {"besides": "nothing"}),
+    ("add a line to b.md and mail it to Kim", {"besides": "more"}),
 ]
 
 
@@ -149,14 +151,24 @@ async def _understand(desk: Desk) -> Plan:
     steps = Steps(without_else(said), urls, list(files))
     if not (simple and steps.simple):
         return replace(steps.plan(), open=True, condition="", changes=())
-    plan = await _with_condition_confirmed(desk, steps, addresses)
+    plan = await with_condition(desk, steps, addresses)
     form = fields(step=one_of(["message", "saving", "command", "outside"]))
     deeds = [
         (await desk.ask(f"deed {deed}", _DEED, deed, form, _DEED_EXAMPLES))["step"] for deed in steps.deeds
     ]
-    if "outside" in deeds or "command" in deeds:
-        return replace(plan, open=True, needs="action" if "outside" in deeds else plan.needs)
+    if {"outside", "command"} & {*deeds} and not await _only_edits(desk, plan, task):
+        return replace(plan, open=True, needs="action" if "outside" in deeds else "command")
     return await _with_edit_confirmed(desk, plan, task, files)
+
+
+async def _only_edits(desk: Desk, plan: Plan, task: str) -> bool:
+    """A step after an edit often only says what the edit brings about."""
+    if not any(plan.changes):
+        return False
+    if not _SECOND_CLAUSE.search(task.strip()):
+        return True
+    form = fields(besides=one_of(["nothing", "more"]))
+    return bool((await desk.ask("besides", _BESIDES, task, form, _BESIDES_EXAMPLES))["besides"] == "nothing")
 
 
 async def _with_edit_confirmed(desk: Desk, plan: Plan, task: str, files: dict[str, bool]) -> Plan:
@@ -166,37 +178,22 @@ async def _with_edit_confirmed(desk: Desk, plan: Plan, task: str, files: dict[st
     name = next(iter(plan.changes or unplanned), "")
     if not files.get(name):
         return plan
-    form = fields(answer=one_of(["READ", "WRITE"]))
-    if (
-        not plan.changes
-        and (await desk.ask("writes", _WRITES, task, form, _WRITES_EXAMPLES))["answer"] == "READ"
-    ):
+
+    async def writes() -> bool:
+        form = fields(answer=one_of(["READ", "WRITE"]))
+        return bool((await desk.ask("writes", _WRITES, task, form, _WRITES_EXAMPLES))["answer"] == "WRITE")
+
+    async def kind_of_edit(*kinds: str) -> Any:
+        return (
+            await desk.ask(f"edit of {len(kinds)}", _EDIT, task, fields(do=one_of(kinds)), _EDIT_EXAMPLES)
+        )["do"]
+
+    if not (plan.changes or await writes()):
         return plan
-    choices = fields(do=one_of(["read", "add", "remove", "change", "other"]))
-    edit = (await desk.ask("edit", _EDIT, task, choices, _EDIT_EXAMPLES))["do"]
+    edit = await kind_of_edit("read", *_EDITS)
+    if edit == "read" and plan.changes and await writes():
+        edit = await kind_of_edit(*_EDITS)
     if edit != "read":
         others = tuple(each for each in plan.files if each != name)
         return replace(plan, changes=plan.changes or (name,), files=others, edit=edit, counts=False)
-    if (
-        plan.changes
-        and (await desk.ask("writes", _WRITES, task, form, _WRITES_EXAMPLES))["answer"] == "WRITE"
-    ):
-        return plan
     return replace(plan, changes=(), files=tuple(files), tells=True)
-
-
-async def _with_condition_confirmed(desk: Desk, steps: Steps, addresses: dict[str, str]) -> Plan:
-    """A condition that the model made up would silence the job, so silence takes a second question."""
-    plan = steps.plan()
-    if not plan.condition:
-        return plan
-    task = desk.run.spec.task
-    for written in sorted(addresses, key=len, reverse=True):
-        task = task.replace(written, "URL")
-    answer = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
-    quiet = answer["answer"] == "ONLY"
-    if steps.acts_before_condition and (plan.calls or plan.changes):
-        return replace(plan, open=plan.open or quiet, condition="")
-    # With one file alone, the "condition" of a change only says which of its lines are meant.
-    guards = plan.calls or (plan.changes and (plan.sources or plan.files))
-    return replace(plan, quiet=quiet, condition=plan.condition if quiet or guards else "")

@@ -1,0 +1,86 @@
+"""Saying how far off a source's dates are, which a small model cannot work out."""
+
+import re
+from datetime import datetime, timedelta
+
+from runner.kinds.agent.checks.dates import Moment, moments_in
+from runner.kinds.agent.guide.material import Material
+from runner.kinds.agent.learning.lists import parts_of
+from runner.kinds.agent.prompt import now
+from runner.spec import Plan
+from runner.words import plural
+
+MOST_DATES, MOST_CHARS = 40, 40_000
+_SPAN = re.compile(r"\b(last|past|next|coming) (?:(\d{1,3}) )?(hour|day|week)s?\b")
+_OF_TIME = re.compile(
+    r"\b(today|tonight|tomorrow|yesterday|hours?|days?|weeks?|months?|(over)?due|expir\w+|older|ago)\b"
+)
+
+
+def period_in(words: str) -> str:
+    """The words are a plan's, in English whatever the task's are. Of two spans, neither bounds the task."""
+    spans = {found[0] for found in _SPAN.finditer(words)}
+    found = _OF_TIME.search(words)
+    return spans.pop() if len(spans) == 1 else found[0] if found else ""
+
+
+def place_in_time(material: Material, plan: Plan) -> None:
+    if not plan.period or plan.changes:
+        return
+    moment = now(material.desk.run.spec)
+    for item in material.items:
+        text = material.shown(item)
+        if text and len(text) <= MOST_CHARS:
+            # A condition may well be about what lies outside, such as the last backup.
+            within = text if plan.condition or item.counted else _within(text, plan.period, moment)
+            item.shown = _with_distances(within, moment)
+
+
+def _within(text: str, period: str, moment: datetime) -> str:
+    """Without those items of a list whose one date is outside the period."""
+    span = _SPAN.fullmatch(period)
+    # "Last week" may mean the one before this.
+    if not span or (span[3] == "week" and not span[2]):
+        return text
+    length = timedelta(**{f"{span[3]}s": int(span[2] or 1)})
+    start, end = (moment - length, moment) if span[1] in ("last", "past") else (moment, moment + length)
+
+    def is_outside(entry: str) -> bool:
+        dates = _dates_in(entry.partition("\n")[0], moment)
+        if len(dates) != 1:
+            return False
+        [(written, at)] = dates
+        by_the_hour = written.clocks and span[3] == "hour"
+        return not (start <= at <= end if by_the_hour else start.date() <= at.date() <= end.date())
+
+    kept, left_out = [], 0
+    for part in parts_of(text):
+        entries = (
+            [part] if isinstance(part, str) else [each.text for each in part if not is_outside(each.text)]
+        )
+        left_out += 0 if isinstance(part, str) else len(part) - len(entries)
+        kept += entries
+    return "\n".join([*kept, f"All other entries are outside the {period}."]) if left_out else text
+
+
+def _with_distances(text: str, moment: datetime) -> str:
+    dates = _dates_in(text, moment)
+    for written, at in reversed(dates if len(dates) <= MOST_DATES else []):
+        text = f"{text[: written.end]} ({_distance(written, at, moment)}){text[written.end :]}"
+    return text
+
+
+def _dates_in(text: str, moment: datetime) -> list[tuple[Moment, datetime]]:
+    """Those with one reading."""
+    dated = (each for each in moments_in(text) if len(each.days) == 1)
+    return [(each, at) for each in dated for at in each.instants(moment)]
+
+
+def _distance(written: Moment, at: datetime, moment: datetime) -> str:
+    days, hours = (at.date() - moment.date()).days, int((at - moment) / timedelta(hours=1))
+    near = {-1: "yesterday, ", 0: "today, ", 1: "tomorrow, "}.get(days, "")
+    count, unit = (hours, "hour") if written.clocks and near else (days, "day")
+    span = plural(abs(count), unit)
+    return near + (
+        f"{span} ago" if count < 0 or (not count and at < moment and unit == "hour") else f"in {span}"
+    )

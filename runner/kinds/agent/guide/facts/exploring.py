@@ -1,0 +1,157 @@
+"""Finding the source of a task that names none, in its workspace. The model chooses, and code writes the command."""
+
+import re
+import shlex
+
+from runner.kinds.agent.checks.evidence import only_looks
+from runner.kinds.agent.context import as_data, nearest
+from runner.kinds.agent.conversation import NO_OUTPUT, Call
+from runner.kinds.agent.guide.desk import Desk, HandOver
+from runner.kinds.agent.guide.forms import TEXT, WHOLE, WORD, fields, one_of
+from runner.kinds.agent.guide.material import BESIDE_TOKENS, TRIES, Material, excerpt
+from runner.kinds.agent.learning.learner import Choice
+from runner.spec import Plan
+
+MOST_COMMITS, FILE_COMMITS = 100, 10
+COMMITS, UNCOMMITTED, BRANCHES = "git commits", "git uncommitted changes", "git branches"
+NAMES, TEXTS, ONE_FILE = "the list of files", "a search in the files", "one file"
+COMMAND = "a shell command"
+_LOOK_EXAMPLES = [
+    ("How many zip files are in old?", NAMES),
+    ("What did we get done this week?", COMMITS),
+    ("Which letters mention tax?", TEXTS),
+    ("Sum up the minutes", ONE_FILE),
+    ("Do the tests pass?", COMMAND),
+]
+_LOG = "--date=format-local:'%a %Y-%m-%d %H:%M' --format='- %s (%an, %ad)'"
+_RANKED = (
+    'sort | uniq -c | sort -rn | awk \'{ count = $1; sub(/^ *[0-9]+ /, ""); '
+    'print (NR == 1 ? "The most active is " : "Then comes ") $0 " with " count }\''
+)
+_GIT = {
+    UNCOMMITTED: "git --no-optional-locks status --short | grep . || git --no-optional-locks status",
+    BRANCHES: (
+        'for which in no-merged merged; do echo "Branches $which:"; git branch --$which HEAD '
+        "--format='- %(refname:short), last commit %(committerdate:short): %(subject)' || exit; done"
+    ),
+}
+_FILE_TABLE = (
+    r"set -o pipefail; printf 'path\textension\tbytes\tmodified\n'; "
+    r"find {} -name '.?*' -prune -o -type f -printf '%p\t%s\t%TY-%Tm-%Td %TH:%TM\n' | sort | "
+    r"""awk -F '\t' -v OFS='\t' '{{ sub(/^\.\//, ""); kind = $1; if (!sub(/.*\./, "", kind)) kind = ""; """
+    r"""print $1, kind, $2, $3 }}'"""
+)
+
+
+async def explore(material: Material, listing: str, plan: Plan) -> None:
+    desk, names = material.desk, nearest(listing)
+    files = [name for name in names if not name.endswith(("/", "…", "]", ")")) and not name.startswith(".")]
+    choices = [COMMITS, UNCOMMITTED, BRANCHES] * (".git/" in names or ".git" in names) + [NAMES, COMMAND]
+    choices = choices * ("shell" in desk.tools) + [TEXTS] * ("search_files" in desk.tools)
+    choices += [ONE_FILE] * bool(files and "read_file" in desk.tools)
+    if not choices:
+        raise HandOver
+    system = f"Say which of these answers the request: {', '.join(choices)}."
+    examples = [(asked, {"look_at": what}) for asked, what in _LOOK_EXAMPLES if what in choices]
+    form, task = fields(look_at=one_of(choices)), desk.run.spec.task
+    choice = (await desk.ask("look", system, task, form, examples, choice=Choice("look")))["look_at"]
+    folder = _folder_in(task, names)
+    if choice == TEXTS:
+        await _search_files(material, folder)
+    elif choice == NAMES:
+        line = _FILE_TABLE.format(shlex.quote(f"./{folder}"))
+        material.keep(
+            await desk.call("files", f"The files in {folder}", "shell", command=line)
+        ).is_table = True
+    elif choice == COMMAND:
+        await command(material, listing)
+    elif choice == COMMITS:
+        material.keep(await _commits(desk, ranked=plan.counts or plan.ranks)).counted = True
+    elif choice in _GIT:
+        material.keep(await desk.call("git", choice, "shell", command=_GIT[choice])).counted = True
+    else:
+        path = await _one_of(desk, files)
+        material.keep(await desk.call(f"look {path}", path, "read_file", path=path))
+
+
+def _folder_in(task: str, names: list[str]) -> str:
+    """The one folder that the task names, or else the whole workspace."""
+    folders = [name.removesuffix("/") for name in names if name.endswith("/")]
+    named = [each for each in folders if re.search(rf"(?<![\w/-]){re.escape(each)}(?![\w-]|/\w)", task, re.I)]
+    return named[0] if len(named) == 1 else "."
+
+
+async def _one_of(desk: Desk, files: list[str]) -> str:
+    question = f"Task: {desk.run.spec.task}\n\nWhich file is it about? {', '.join(files)}"
+    form = fields(file=one_of(files))
+    return str((await desk.ask("file", "Answer in JSON.", question, form, choice=Choice("file")))["file"])
+
+
+async def _search_files(material: Material, folder: str) -> None:
+    desk = material.desk
+    question = f"Task: {desk.run.spec.task}\n\nWhich single word is to be searched for?"
+    said = await desk.ask("word", "Answer in JSON.", question, fields(word=WORD), choice=Choice("word"))
+    word = said["word"]
+    label = f"Lines with {word} in {folder}, each after its file's name"
+    found = await desk.call("look", label, "search_files", pattern=f"(?i){re.escape(word)}", path=folder)
+    lines = desk.conversation.result_of(found)
+    if found.failed or lines.rpartition("\n")[2].startswith("["):  # it was cut short
+        raise HandOver
+    material.keep(await desk.call("count", label, "read_more", output=found.output, find=word)).counted = True
+
+
+async def history_of(material: Material, paths: list[str]) -> None:
+    desk = material.desk
+    if paths and "shell" in desk.tools and (desk.run.workspace / ".git").exists():
+        line = f"git log -n {FILE_COMMITS} {_LOG} -- {shlex.join(paths)} | sed '1s/^-/The latest:/; s/^-/Earlier:/'"
+        label = f"The last commits to {', '.join(paths)}"
+        material.keep(await desk.call("git", label, "shell", command=line)).counted = True
+
+
+async def _commits(desk: Desk, *, ranked: bool) -> Call:
+    """The model only says how far back. Its own `git log` goes wrong without a sign of it."""
+    units = one_of(["hours", "days", "weeks", "months", "years", "commits"])
+    examples = [
+        ("What did we do yesterday?", {"unit": "days", "number": 1}),
+        ("Who made the latest change?", {"unit": "commits", "number": 1}),
+        ("How many commits are by Kim?", {"unit": "years", "number": 50}),
+        ("Who did the most this month?", {"unit": "months", "number": 1}),
+        ("What is new in the code?", {"unit": "commits", "number": 10}),
+    ]
+    question = "How far back in the git history does the request look?"
+    form = fields(unit=units, number=WHOLE)
+    back = await desk.ask("back", question, desk.run.spec.task, form, examples, choice=Choice("back"))
+    number, unit = min(max(back["number"], 1), 9999), back["unit"]
+    if unit == "commits":
+        label, which = f"The last {number} commits", f"-n {number}"
+    elif unit == "years" and number >= 50:
+        label, which = "All commits", ""
+    else:
+        since = f"{back['number'] and number} {unit} ago" + " midnight" * (unit == "days")
+        label, which = f"The commits since {since}", f"--since='{since}'"
+    script = (
+        f'set -e; count=$(git rev-list --count {which} HEAD); echo "$count commits"; '
+        f"git log {which} {_LOG} | head -n {MOST_COMMITS}"
+    ) + f"; git log {which} --format=%aN | {_RANKED}" * ranked
+    return await desk.call("git", label, "shell", command=script)
+
+
+async def command(material: Material, listing: str) -> Call:
+    desk, again = material.desk, ""
+    if "shell" not in desk.tools:
+        raise HandOver
+    there = as_data("The workspace", "\n".join(nearest(listing))) if listing else ""
+    for attempt in range(TRIES):
+        question = f"{there}\n\nTask: {material.task}\n\nGive one shell command for this task.{again}"
+        name, form = f"command {attempt}", fields(command=TEXT)
+        line = (await material.ask(name, question, form, memory=False, choice=Choice("command")))["command"]
+        call = await desk.call(name, f"Output of {line}", "shell", reads=False, command=line)
+        result = desk.conversation.result_of(call)
+        # Exit 1 without a word is how grep says that it found nothing.
+        if not call.failed or (result.strip() == "[exit 1]" and only_looks(line)):
+            material.add(call).shown = NO_OUTPUT if call.failed else None
+            return call
+        if call.decided or not only_looks(line):  # it may be half done
+            break
+        again = f" This one failed:\n{as_data(line, excerpt(result, BESIDE_TOKENS))}"
+    raise HandOver

@@ -1,0 +1,53 @@
+"""Figures that the model copies from the data, for code to compare. It cannot tell which of two is larger."""
+
+import re
+from typing import NamedTuple
+
+from runner.kinds.agent.checks.attribution import misattributed
+from runner.kinds.agent.checks.confirming import unconfirmed
+from runner.kinds.agent.guide.forms import NUMBER, TEXT, fields, several
+from runner.kinds.agent.guide.material import Item, Material
+from runner.kinds.agent.prompt import now
+
+MOST_VALUES = 30
+
+
+class Value(NamedTuple):
+    name: str
+    value: float
+    misplaced: bool  # the data has it of something else
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.value:.12g}"
+
+
+async def copied(material: Material, question: str) -> list[Value]:
+    """Empty if any of them is not in the data."""
+    form = fields(values=several(fields(name=TEXT, value=NUMBER), MOST_VALUES))
+    said = (await material.ask("values", question, form, memory=False, long=True))["values"]
+    values = [Value(each["name"], each["value"], False) for each in said]
+    sources = ["", *(each.text for each in material.items)]
+    figures = " ; ".join(f"{each.value:.12g}" for each in values)
+    if unconfirmed(figures, [*sources, material.text(memory=False)], now(material.desk.run.spec)):
+        return []
+    return [each._replace(misplaced=any(misattributed(str(each), sources))) for each in values]
+
+
+async def rank(material: Material) -> None:
+    """Says which source's figure is the higher, where the task compares one of each."""
+    items = material.items
+    if not all(re.search(r"\d", material.shown(each)) for each in items):
+        return
+    question = f"Task: {material.desk.run.spec.task}\n\nDo not judge yet. Copy the figure to compare from each source."
+    values = await copied(material, question)
+    if len(values) == len(items) and all(map(_stands_in, values, items)):
+        high, *_, low = sorted(values, key=lambda each: -each.value)
+        said = f"{high} is higher. {low} is lower." if high.value > low.value else "The figures are equal."
+        items.append(Item("Compared by code", said, items[0].output, counted=True))
+
+
+def _stands_in(value: Value, item: Item) -> bool:
+    """By itself, and not as part of a version, a date or a time."""
+    figure = re.escape(f"{value.value:.12g}").replace(r"\.", "[.,]")
+    alone = rf"(?<![\w./-])(?<!\d:){figure}(?:[.,]?0+)?(?![\d/-]|[.:]\d)"
+    return not value.misplaced and bool(re.search(alone, item.text))

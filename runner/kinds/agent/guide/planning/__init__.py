@@ -1,0 +1,1 @@
+"""Understanding a task from its words alone, once for each version of its job."""

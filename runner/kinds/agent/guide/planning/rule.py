@@ -1,0 +1,66 @@
+"""A task's condition, as a question and the answer that counts.
+
+Asked whether a negated statement holds, a small model repeats it back. So the question has no negation,
+and the model may keep the owner's own way round: "if no, stay silent". Code turns that.
+"""
+
+import re
+from dataclasses import replace
+
+from runner.kinds.agent.guide.desk import Desk, HandOver
+from runner.kinds.agent.guide.facts.dating import period_in
+from runner.kinds.agent.guide.forms import fields, one_of
+from runner.kinds.agent.guide.planning.steps import Steps
+from runner.spec import Plan
+
+_QUIET = "Say whether the user wants a message or action ALWAYS, or ONLY when a condition holds."
+_QUIET_EXAMPLES = [
+    ("Is the pool open? See URL", {"answer": "ALWAYS"}),
+    ("let me know if URL lists a new flat", {"answer": "ONLY"}),
+    ("Sum up URL, and say if it is worth reading", {"answer": "ALWAYS"}),
+    ("Errors in x.log? Stay silent while it is clean", {"answer": "ONLY"}),
+    ("Once URL has seats again, hit URL", {"answer": "ONLY"}),
+]
+_RULE = "Restate the user's condition as a yes-or-no question without negation, and what follows."
+_RULE_EXAMPLES = [
+    (asked, {"rule": rule})
+    for asked, rule in (
+        ("let me know if URL lists a new flat", "Is a new flat listed? If yes, tell."),
+        ("Has the rent come in? URL. If not, no message", "Has the rent come in? If no, stay silent."),
+        ("Warn me when a pump in URL is not on", "Is every pump on? If no, tell."),
+        ("Tell me when gold drops to 900 URL", "Is the price of gold at most 900? If yes, tell."),
+        ("Unless x.log is clean, write to me", "Is the log clean? If yes, stay silent."),
+    )
+]
+_RULE_FORM = (
+    r'^((Is|Are|Has|Have|Did|Does|Do|Was|Were|Will|Can) [^"\\?]{3,160})\? If (yes|no), (tell|stay silent)\.$'
+)
+# The data does not call itself that, and a small model then finds nothing "in the URL".
+_WHERE = re.compile(r" (in|on|at|from) (the )?URL\b")
+
+
+async def with_condition(desk: Desk, steps: Steps, addresses: dict[str, str]) -> Plan:
+    """A condition that the model made up would silence the job, so silence takes a second question."""
+    plan = steps.plan()
+    if not plan.condition:
+        return plan
+    task = desk.run.spec.task
+    for written in sorted(addresses, key=len, reverse=True):
+        task = task.replace(written, "URL")
+    answer = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
+    quiet = answer["answer"] == "ONLY"
+    if steps.acts_before_condition and (plan.calls or plan.changes):
+        return replace(plan, open=plan.open or quiet, condition="")
+    # With one file alone, the "condition" of a change only says which of its lines are meant.
+    guards = plan.calls or (plan.changes and (plan.sources or plan.files))
+    if not (quiet or guards):
+        return replace(plan, condition="")
+    form = fields(rule={"type": "string", "pattern": _RULE_FORM})
+    if not (
+        rule := re.match(_RULE_FORM, (await desk.ask("rule", _RULE, task, form, _RULE_EXAMPLES))["rule"])
+    ):
+        raise HandOver
+    question = f"{_WHERE.sub('', rule[1]).replace('the URL', 'the data').replace('URL', 'the data')}?"
+    on_yes = (rule[3] == "yes") == (rule[4] == "tell")
+    period = plan.period or period_in(question)
+    return replace(plan, quiet=quiet, condition=question, on="yes" if on_yes else "no", period=period)

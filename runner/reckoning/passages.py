@@ -1,0 +1,51 @@
+"""Those parts of a long text that bear on a task."""
+
+import re
+from collections import Counter
+from math import log
+
+from runner.models import tokens
+
+GAP = "[…]"
+_STEM_LETTERS = 5
+_HEADING_CHARS = 80
+# A word that is in more of the lines than this tells none of them apart.
+_TELLING = 0.2
+
+
+def passages(text: str, task: str, room: int) -> str:
+    """The lines that share the rarest words with the task, with their neighbours, and then the text's start.
+
+    Empty if no line stands out. `room` is in tokens.
+    """
+    lines, wanted = (
+        [line for line in text.splitlines() if line.strip()],
+        _stems(re.sub(r"\S*://\S*", "", task)),
+    )
+    shared = [_stems(line) & wanted for line in lines]
+    spread = Counter(stem for stems in shared for stem in stems)
+    weights = {
+        stem: log(len(lines) / count) for stem, count in spread.items() if count <= _TELLING * len(lines)
+    }
+    scores = [sum(weights.get(stem, 0) for stem in stems) for stems in shared]
+    best = sorted((place for place, score in enumerate(scores) if score), key=lambda place: -scores[place])
+    if not best or tokens.count(lines[best[0]]) > room:
+        return ""
+    kept: set[int] = set()
+    for place in (*(near for each in best for near in _around(each, lines)), *range(len(lines))):
+        if place not in kept:
+            if (room := room - tokens.count(lines[place]) - 2) < 0:
+                break
+            kept.add(place)
+    parts = (f"{GAP}\n" * (place > 0 and place - 1 not in kept) + lines[place] for place in sorted(kept))
+    return "\n".join([*parts, *[GAP] * (len(lines) - 1 not in kept)])
+
+
+def _around(place: int, lines: list[str]) -> list[int]:
+    """A line needs its heading, and a heading or a question needs what follows."""
+    before = [place - 1] * (place > 0 and len(lines[place - 1]) <= _HEADING_CHARS)
+    return [place, *before, *[place + 1] * (place + 1 < len(lines))]
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM_LETTERS] for word in re.findall(r"\w{3,}", text.casefold())}

@@ -1,0 +1,26 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from runner.kinds.agent.checks.confirming import unconfirmed
+
+DISKS = "/dev/sda1 100G 62% /\n/dev/sdb1 200G 94% /media\n/dev/sdc1 500G 19% /backup"
+RESORTS = '[{"name":"Adler","snow":85},{"name":"Grau","snow":140},{"name":"Tann","snow":55}]'
+MARKS = "student,score\nAlba,72\nBenno,44\nCarys,91"
+
+
+@pytest.mark.parametrize(
+    ("source", "report", "wrong"),
+    [
+        (DISKS, "/media is at 94% and /backup at 19%.", []),
+        (DISKS, "/media is full, and /backup is at 94%.", ["94"]),
+        (RESORTS, "Grau has 85 cm.", ["85"]),
+        (RESORTS, "Grau has more than Adler's 85 cm.", []),
+        (RESORTS, "Grau leads, and the next has 85 cm.", []),
+        (MARKS, "Benno scored 72.", ["72"]),
+        (MARKS, "Benno fell from 72 to 44.", []),
+        ("Alba is new.\n\nThe top score was 91.\n\nThe lowest was 44.", "Alba got 91.", []),
+    ],
+)
+def test_a_figure_must_be_of_the_row_that_it_is_said_of(source, report, wrong):
+    assert unconfirmed(report, ["A task", source], datetime(2030, 1, 1, tzinfo=UTC)) == wrong

@@ -1,0 +1,92 @@
+"""Deciding a task's condition, on a scripted server that enforces schemas."""
+
+import pytest
+
+from tests.runner.kinds.agent.test_guide import ONLY, agreeing, planned, steps
+from tests.support.scripted_model import in_form
+
+
+@pytest.fixture(autouse=True)
+def enforcing(model):
+    model.enforces_schema = True
+
+
+@pytest.mark.parametrize(
+    ("follows", "on"),
+    [
+        ("If yes, tell", "yes"),
+        ("If no, stay silent", "yes"),
+        ("If no, tell", "no"),
+        ("If yes, stay silent", "no"),
+    ],
+)
+@pytest.mark.parametrize("answer", ["yes", "no"])
+async def test_code_turns_a_rule_the_right_way_round(job, model, site, follows, on, answer):
+    site.pages["/ci"] = "The build is red."
+    rule = in_form(rule=f"Is the build on the URL green? {follows}.")
+    model.script(steps("read e.org/ci", "only if green"), ONLY, rule, *agreeing(answer), "It is red.")
+    ending = await job.run(task=site.url("/ci"))
+    assert (ending.plan.condition, ending.plan.on) == ("Is the build green?", on)
+    assert (ending.silent, ending.unverified) == (answer != on, ())
+
+
+async def test_a_rule_that_is_out_of_form_leaves_the_task_to_the_model(job, model, site):
+    model.script(steps("read e.org/ci", "only if green"), ONLY, in_form(rule="Whenever."))
+    plan = (await job.run(task=site.url("/ci"))).plan
+    assert (plan.open, plan.quiet) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("plain", "third", "acts", "silent", "flagged"),
+    [
+        ("No.", "no", True, True, False),
+        ("No.", "yes", False, False, False),
+        ("No.", "yes", True, False, True),
+        ("Perhaps.", "no", False, False, True),
+    ],
+)
+async def test_answers_that_differ_take_a_third_and_never_act(
+    job, model, site, plain, third, acts, silent, flagged
+):
+    site.pages["/ci"] = "amber"
+    model.script(agreeing("yes")[0], plain, in_form(state="It is amber.", answer=third), "It is amber.")
+    calls = (site.url("/wake"),) * acts
+    plan = planned(sources=(site.url("/ci"),), calls=calls, condition="Is it red?", quiet=True)
+    ending = await job.run(task=site.url("/ci"), plan=plan)
+    assert (ending.silent, bool(ending.unverified), site.visits) == (silent, flagged, ["/ci"])
+
+
+@pytest.mark.parametrize(
+    ("question", "on", "rings"),
+    [
+        ("Is any room above 20?", "yes", True),
+        ("Is any room above 20?", "no", False),
+        ("Is every room above 20?", "yes", False),
+        ("Is every room above 20?", "no", True),
+        ("Are all rooms below 30?", "no", False),
+        ("Is there a room above 30?", "no", True),
+    ],
+)
+async def test_a_limit_holds_of_any_or_of_every_figure(job, model, site, question, on, rings):
+    site.pages["/rooms"] = "hall 18, den 23"
+    model.script(
+        in_form(values=[{"name": "hall", "value": 18}, {"name": "den", "value": 23}]), "Mind the rooms."
+    )
+    plan = planned(sources=(site.url("/rooms"),), condition=question, on=on, quiet=True)
+    assert (await job.run(task=site.url("/rooms"), plan=plan)).silent is not rings
+
+
+async def test_a_figure_that_is_copied_from_another_row_settles_nothing(job, model, site):
+    site.pages["/rooms"] = "Hall 18\nDen 23\nLoft 31"
+    model.script(in_form(values=[{"name": "Hall", "value": 18}, {"name": "Loft", "value": 23}]))
+    plan = planned(sources=(site.url("/rooms"),), condition="Is any room above 30?", quiet=True)
+    assert (await job.run(task=site.url("/rooms"), plan=plan)).unverified
+
+
+@pytest.mark.parametrize(("first", "second", "ranked"), [("9.8", "11.2", True), ("9.8.1", "11.2.1", False)])
+async def test_code_says_which_of_two_figures_is_higher(job, model, site, first, second, ranked):
+    site.pages |= {"/a": f"A {first}", "/b": f"B {second}"}
+    model.script(in_form(values=[{"name": "A", "value": 9.8}, {"name": "B", "value": 11.2}]), "B.")
+    urls = (site.url("/a"), site.url("/b"))
+    await job.run(task=" ".join(urls), plan=planned(sources=urls, compares=True))
+    assert ("B: 11.2 is higher. A: 9.8 is lower." in job.last.text) is ranked
