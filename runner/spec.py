@@ -6,7 +6,7 @@ Instants are seconds since the epoch, and durations are seconds.
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from runner.kinds.traits import Kind
 from runner.learnt import Learnt, News
@@ -280,6 +280,14 @@ class Reverted:
     failed_names: tuple[str, ...] = ()  # each with its cause
 
 
+@dataclass(frozen=True, slots=True)
+class Narrowing:
+    """What makes a plain request a narrow question. A server may ignore the schema."""
+
+    examples: tuple[tuple[str, str], ...]  # questions and their answers, sent as earlier turns
+    schema: dict[str, Any] | None
+
+
 class Executor(Protocol):
     """Somewhere that runs execute. A failure of the run itself is a result, never an exception."""
 
@@ -314,7 +322,7 @@ class Executor(Protocol):
         """Why the endpoint cannot take a request now, or None. A model other than `pin` is sent nothing."""
 
     async def complete(
-        self, model: str | None, system: str, prompt: str, max_tokens: int
+        self, model: str | None, system: str, prompt: str, max_tokens: int, narrowing: Narrowing | None = None
     ) -> tuple[str, int, int]:
         """One request without tools: the answer, and the tokens read and written. Raises `Failure`."""
 

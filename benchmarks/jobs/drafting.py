@@ -1,105 +1,128 @@
-"""A request in plain words, sent over Matrix. The offer is accepted, and the job that results is graded."""
+"""A request in plain words, heard by the real chat, store and model on a fixed day. Its offer is accepted.
 
-import asyncio
+What is graded is the jobs as they then are, or the reply. No job is run, and no address is fetched.
+"""
+
 import re
 import time
 from dataclasses import dataclass, field
-from datetime import datetime
 
-from benchmarks.jobs import with_nightbell
 from benchmarks.jobs.facts import mentions
 from benchmarks.jobs.grading import Grade
 from benchmarks.jobs.job import Outcome
-from bot.demo.homeserver import Homeserver
-from bot.demo.user import UserClient
+from commands.grammar import option_texts, parse_when, when_text
+from runner.config import RunnerConfig
+from runner.models.endpoints import Endpoints
+from scheduler.model.run import Trigger
+from scheduler.schedules.schedule import upcoming
+from tests.support.world import World
 
-PASSWORD = "only-for-this-run"
-ANSWER_SECONDS = 120
-SLACK_SECONDS = 300  # `in 20m` and `every 1h` count from when they are said
+NOW = "2027-01-04T08:00:00Z"  # a Monday
+EXISTING = (
+    "schedule news weekdays 08:30: Summarise the top stories on https://news.example",
+    "schedule standup weekdays 08:45: Sum up yesterday's commits",
+    "schedule forecast daily 06:30: Will it rain in Leeds today? See https://weather.example/leeds",
+    "schedule prs weekly mon,thu 10:00: Which pull requests wait for my review?",
+    "pause prs",
+    "watch gpu every 30m url=https://shop.example/rtx-5070 below=600",
+    "script backup daily 02:00: restic backup /home",
+    "remind at 2027-01-07 15:00: Dentist",
+    "remind daily 20:00 name=pills: Take your pills",
+)
 
 
 @dataclass(frozen=True)
 class Draft:
     name: str
     words: str
-    kind: str = "none"  # of the job that is made or changed
+    kind: str = "none"  # of the job that is made, or `change`, `look` or `question`
     when: tuple[str, ...] = ()  # schedules, of which one must have the same fires; none: any will do
-    says: tuple[str, ...] = ()  # facts of its task
-    options: dict[str, str] = field(default_factory=dict)  # a fact for each
-    existing: str = ""  # a command that makes the job which the request is about
-    state: str = "active"
+    says: tuple[str, ...] = ()  # facts of its task and lessons
+    options: dict[str, str] = field(default_factory=dict)
+    job: str = ""  # the one that is changed
+    state: tuple[str, ...] = ("active",)  # or `removed`, or `run`
+    until: str = ""  # the end of its pause
+    shows: tuple[str, ...] = ()  # commands, of which one must give the same reply
+    then: str = ""  # the reply to the question that the bot has to ask
     source_text = ""
 
 
 async def send(stage, draft):
-    stage.site.show({})
-    for name in ("homeserver", "phone"):
-        (stage.home / name).mkdir()
-    async with Homeserver(stage.home / "homeserver") as server:
-        owner, user = [await server.register(name, PASSWORD) for name in ("owner", "nightbell")]
-        matrix = {"homeserver": server.url, "user": user, "password": PASSWORD, "operators": [owner]}
-        async with (
-            UserClient(server.url, owner, PASSWORD, stage.home / "phone") as phone,
-            with_nightbell.started(stage, matrix=matrix) as bot,
-        ):
-            return await _converse(stage, draft, phone, bot)
+    world = World(stage.home, NOW)
+    route = {"base_url": stage.proxy.url, "model": stage.proxy.model}
+    endpoints = Endpoints(RunnerConfig(data_dir=stage.home, models={"local": route}))
+    world.executor.complete = endpoints.complete
+    await world.start()
+    try:
+        return await converse(world, draft)
+    finally:
+        await world.crash()
+        await endpoints.close()
 
 
-async def _converse(stage, draft, phone, bot):
-    room = (await asyncio.wait_for(phone.receive(), ANSWER_SECONDS)).room
-
-    async def answer_to(text, reply_to=None):
-        await phone.send(room, stage.site.fill_in(text), reply_to)
-        return await asyncio.wait_for(phone.receive(), ANSWER_SECONDS)
-
-    if draft.existing:
-        await answer_to(draft.existing)
-    before, began = await _jobs(bot), time.monotonic()
-    answer = await answer_to(draft.words)
+async def converse(world, draft):
+    for command in (*EXISTING, "run news"):
+        await world.say(command)
+    await world.advance(2)
+    await world.delivered()
+    before, runs = {job.id: job for job in await world.db.jobs.listed()}, len(await world.db.runs.newest())
+    began = time.monotonic()
+    await world.hear(draft.words)
+    (answer,) = await world.delivered()
+    faults = ["did not ask"] if draft.then and answer.offer else []
+    if draft.then and not faults:
+        await world.hear(draft.then, reply_to=answer)
+        answer = (await world.delivered())[0]
     seconds = time.monotonic() - began
-    if "👍" in answer.body:
-        await answer_to("yes", answer.event)
-    after = await _jobs(bot)
-    changed = [job for job in after if job not in before]
-    if draft.kind == "none":
-        faults = ["offered a command"] if changed else []
-    elif not changed:
-        faults = ["offered no command"]
-    elif draft.existing and len(after) > len(before):
-        faults = ["made another job"]
+    if answer.offer or len(answer.choices) == 1:
+        await world.react(answer, "👍")
+    started = (await world.db.runs.newest())[: -runs or None]
+    after = await world.db.jobs.by_ids(await world.db.jobs.ids())
+    by_hand = {run.job_id for run in started if run.trigger is Trigger.MANUAL}
+    changed = [
+        job for job in after.values() if not job.unlisted and (job != before.get(job.id) or job.id in by_hand)
+    ]
+    if any(run.trigger is Trigger.ASK for run in started) != (draft.kind == "question"):
+        faults.append("was no question" if draft.kind == "question" else "was taken for a question")
+    if draft.kind in ("none", "look", "question"):
+        faults += ["offered a command"] * bool(changed)
+        if draft.shows and _opening(answer.body) not in [
+            _opening((await world.say(each)).text) for each in draft.shows
+        ]:
+            faults.append("showed something else")
+    elif len(changed) != 1 or (changed[0].name if changed[0].id in before else "") != draft.job:
+        faults.append("changed another job" if changed else "offered no command")
     else:
-        faults = await _faults_of(changed[0], draft, bot, stage.site)
+        faults += _faults_of(changed[0], before.get(changed[0].id), draft, world, ran=bool(by_hand))
     outcome = Outcome("ok" if changed else "error", True, answer.body, seconds)
     return outcome, Grade(tuple(faults), wrong_but_ok=bool(faults and changed))
 
 
-async def _jobs(bot):
-    return (await bot.say("list"))["jobs"]
+def _faults_of(job, old, draft, world, *, ran):
+    def fires(schedule):
+        return upcoming(schedule, job.tz, world.clock.now(), 20)
 
+    def meant(when):
+        return parse_when(when, job.tz, world.clock.now())
 
-async def _faults_of(job, draft, bot, site):
-    faults = [f"is {job[key]}" for key in ("kind", "state") if job[key] != getattr(draft, key)]
-    faults += [f"lacks {fact}" for fact in draft.says if not _has(job["task"], site.fill_in(fact))]
-    for key, fact in draft.options.items():
-        if not _has(job["options"].get(key, ""), site.fill_in(fact)):
-            faults.append(f"lacks {key}={fact}")
-    if draft.when:
-        fires = await _fires(bot, f"{job['when']} tz={job['tz']}")
-        meant = [await _fires(bot, when) for when in draft.when]
-        if not any(_same(fires, each) for each in meant):
-            faults.append(f"fires {job['when']}")
+    state = "removed" if job.removed_at else "run" if ran else job.state
+    faults = [f"is {state}"] * (state not in draft.state) + [f"is {job.kind}"] * (
+        not old and job.kind != draft.kind
+    )
+    text = job.briefing()
+    faults += [f"lacks {fact}" for fact in draft.says if fact not in text and not mentions(text, fact)]
+    options = option_texts(job.options, job.tz)
+    faults += [f"lacks {key}={value}" for key, value in draft.options.items() if options.get(key) != value]
+    schedules = list(map(meant, draft.when)) or ([old.schedule] if old else [job.schedule])
+    if fires(job.schedule) not in map(fires, schedules):
+        faults.append(f"fires {when_text(job.schedule, job.tz)}")
+    if job.paused_until != (meant(draft.until).instant if draft.until else None):
+        faults.append("is paused for another time")
+    if old and not draft.says and text != old.task:
+        faults.append("has another task")
     return faults
 
 
-def _has(text, fact):
-    return fact in text if re.match("https?://", fact) else mentions(text, fact)
-
-
-async def _fires(bot, when):
-    return [datetime.fromisoformat(fire).timestamp() for fire in (await bot.say(f"when {when}"))["fires"]]
-
-
-def _same(ours, theirs):
-    return len(ours) == len(theirs) and all(
-        abs(a - b) < SLACK_SECONDS for a, b in zip(ours, theirs, strict=True)
-    )
+def _opening(reply):
+    """Enough to tell which command answered. The draft's own tokens change the figures of `usage`."""
+    return re.sub(r"[\d.]+k?(?= tokens)", "", reply)[:60]

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from commands.chat.conversation import agreement
 from commands.chat.offers import DECLINED, carry_out, close_offer
@@ -67,3 +68,20 @@ async def take_choice(context: Context, message: Message, answer: str) -> Reply:
     reply = await carry_out(context, message, command) if command else DECLINED
     await close_offer(context, message, reply)
     return reply
+
+
+def saying(message: Message, reply: Reply, about: Message | None) -> Message:
+    """A command that is chosen is about whatever the unclear one was about."""
+    subject = about if about and reply.choices else reply
+    return replace(
+        message,
+        body=f"{reply.text}\n\n{how_to_choose(reply.choices)}" if reply.choices else reply.text,
+        job_id=subject.job_id,
+        run_id=subject.run_id,
+        has_more=reply.has_more,
+        attachment=reply.attachment,
+        offer=reply.offer,
+        choices=reply.choices,
+        draft=reply.draft,
+        progress=reply.progress,
+    )

@@ -74,14 +74,14 @@ async def answer_question(context: Context, run: Run, text: str) -> Reply:
         typed = parse(text)
         answers = typed.command in ("approve", "deny", "answer")
         # `try again` and `remove less` parse, but name no job. Like a bare `stop`, they are reasons.
-        if (answers or (approval and typed != Request("stop"))) and await _names_what_exists(context, typed):
+        if (answers or (approval and typed != Request("stop"))) and await names_what_exists(context, typed):
             request = typed
     if approval and (agrees := agreement(text)) is not None:
         request = Request("approve" if agrees else "deny")
     return await dispatch(context, request)
 
 
-async def _names_what_exists(context: Context, request: Request) -> bool:
+async def names_what_exists(context: Context, request: Request) -> bool:
     name = request.target
     if name in (None, "all") or COMMANDS[request.command].needs("NAME", "ID"):
         return True

@@ -4,21 +4,24 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from commands.chat.attachments import take_file
-from commands.chat.choices import answers, how_to_choose, take_choice
+from commands.chat.choices import answers, saying, take_choice
 from commands.chat.conversation import (
     SNOOZE_HINT,
     agreement,
     answer_question,
     follow_up,
     is_nagging,
+    names_what_exists,
     picked_number,
     says_done,
     waiting_run,
 )
-from commands.chat.drafting import Drafter, Order, is_plain_words
-from commands.chat.offers import offer_just_made, take_offer
+from commands.chat.drafting import Drafter, Order, mended, order_if_plain
+from commands.chat.drafting.cues import only_a_time
+from commands.chat.offers import just_said, offer_just_made, take_offer
 from commands.core.context import Context
 from commands.core.entry import Core
+from commands.core.lookup import no_such_job
 from commands.core.registry import dispatch
 from commands.core.reply import Caller, Heard, Reply
 from commands.grammar import Request, parse
@@ -30,6 +33,8 @@ from scheduler.model.run import Place
 
 _DONE, _NOT_DONE = "done", "not done"
 _SHORT_ANSWER = 16
+_PRONOUNS = ("it", "this", "that")
+_NO_NAMES = (*_PRONOUNS, "the", "my", "me", "not", "now", "again", "more", "everything", "jobs", "reminders")
 
 
 class Chat:
@@ -127,7 +132,7 @@ class Chat:
             await transaction.db.receipts.put(heard.event, transaction.now, _DONE if done else _NOT_DONE)
             if heard.replaces and done:
                 await transaction.db.receipts.put(heard.replaces, transaction.now, _DONE)
-            message = _saying(answer, _asking(reply, about) if reply.choices else reply)
+            message = saying(answer, reply, about)
             await transaction.outbox.post(order.hold(message, transaction.now) if order else message)
 
         caller = Caller(user=heard.user, room=heard.room, sent_at=heard.sent_at, reads_data=False)
@@ -160,14 +165,15 @@ class Chat:
             return await dispatch(context, Request("approve" if agrees else "deny"))  # says that it is closed
         if agrees is not None and not (about and about.run_id):
             offer = about if heard.reply_to or heard.thread else await offer_just_made(context)
-            if not (offer and offer.offer):
+            if not (offer and (offer.offer or (offer.draft and not agrees))):
                 raise Refusal(
                     "conflict", "I don't know what that answers. Send it as a reply to the question."
                 )
             return await take_offer(context, offer, agrees=agrees)
         try:
-            request = parse(heard.text)
+            request = await _command_in(context, heard.text)
         except Refusal as refusal:
+            context.about = about or await _draft_before(context, heard)
             return await self._no_command(context, heard.text, refusal)
         if request.command == "done" and about and about.run_id and not await _is_reminder(context, about):
             return await follow_up(context, about.run_id, heard.text)  # to an agent, it is just a word
@@ -177,14 +183,16 @@ class Chat:
         about, unknown = context.about, refusal.code == "unknown_command"
         if isinstance(refusal, Unclear):
             raise refusal
-        if about and about.choices and unknown:
+        if about and about.choices and unknown and not about.draft:
             return await take_choice(context, about, text)
         if about and (number := await picked_number(context, about, text)):
             return await dispatch(context, Request("pick", target=about.job_id, words=(number,)))
+        if order := await order_if_plain(context, text, refusal):
+            return order
         if about and about.run_id and about.purpose is not Purpose.REMINDER:
             return await follow_up(context, about.run_id, text)
-        if (about and about.offer and unknown) or is_plain_words(text, refusal):
-            return await self.drafter.order(context, text, refusal)
+        if command := mended(text, refusal):
+            return replace(Reply.refusing(refusal), choices=(command,))
         raise Refusal("invalid", SNOOZE_HINT) if about and about.run_id and unknown else refusal
 
     async def _replied_to(self, heard: Heard) -> Message | None:
@@ -192,10 +200,30 @@ class Chat:
         for event in filter(None, (heard.reply_to, heard.thread)):
             message = await self._read.messages.sent_as(event)
             if message and message.user != heard.user:
-                message = replace(message, offer=None, choices=())  # an offer is for its user alone
-            if message and (message.job_id or message.offer or message.choices):
+                message = replace(
+                    message, offer=None, choices=(), draft=None
+                )  # an offer is for its user alone
+            if message and (message.job_id or message.offer or message.choices or message.draft):
                 return message
         return None
+
+
+async def _command_in(context: Context, text: str) -> Request:
+    """`pause it` and `why not` have the shape of a command, but name no job."""
+    request = parse(text)
+    if request.command == "undo" and request.target in (None, *_PRONOUNS) and not context.about:
+        context.about = await just_said(context)
+    if request.target not in _NO_NAMES or await names_what_exists(context, request):
+        return request
+    if request.target in _PRONOUNS and context.about and context.about.job_id:
+        return replace(request, target=None)
+    raise await no_such_job(context, request.command, request.target or "")
+
+
+async def _draft_before(context: Context, heard: Heard) -> Message | None:
+    """Without being a reply, words may answer the question that a draft asked, or give it another time."""
+    last = None if heard.reply_to or heard.thread else await offer_just_made(context)
+    return last if last and last.draft and (not last.offer or only_a_time(heard.text[:200])) else None
 
 
 async def _question_before(context: Context, text: str) -> Message | None:
@@ -206,24 +234,3 @@ async def _question_before(context: Context, text: str) -> Message | None:
 async def _is_reminder(context: Context, message: Message) -> bool:
     job = await context.db.jobs.get(message.job_id or "")
     return job is not None and job.kind.traits.rings
-
-
-def _asking(reply: Reply, about: Message | None) -> Reply:
-    """The command that is chosen is about whatever the unclear one was about."""
-    text = f"{reply.text}\n\n{how_to_choose(reply.choices)}"
-    reply = replace(reply, job_id=about.job_id, run_id=about.run_id) if about else reply
-    return replace(reply, text=text)
-
-
-def _saying(message: Message, reply: Reply) -> Message:
-    return replace(
-        message,
-        body=reply.text,
-        job_id=reply.job_id,
-        run_id=reply.run_id,
-        has_more=reply.has_more,
-        attachment=reply.attachment,
-        offer=reply.offer,
-        choices=reply.choices,
-        progress=reply.progress,
-    )

@@ -42,13 +42,19 @@ async def close_offer(context: Context, message: Message, reply: Reply) -> None:
     """Refuses, and so takes back what was done, if it was closed before."""
     db = (await context.write()).db
     current = await db.messages.get(message.id)
-    if not (current and (current.offer or current.choices or reply.offer)):
+    if not (current and (current.offer or current.choices or current.draft or reply.offer)):
         raise Refusal("conflict", "That was answered already.")
     await db.messages.withdraw_offer(message.id)
 
 
 async def offer_just_made(context: Context) -> Message | None:
-    """What a bare `yes` or `2` can only mean: an offer that is the last reply or question that its user got."""
+    """What a bare `yes` or `2` can only mean."""
+    last = await just_said(context)
+    return last if last and (last.offer or last.choices or last.draft) else None
+
+
+async def just_said(context: Context) -> Message | None:
+    """The last reply or question that this user got, if that was a moment ago."""
     recent = [
         message
         for purpose in (Purpose.QUESTION, Purpose.REPLY)
@@ -57,7 +63,7 @@ async def offer_just_made(context: Context) -> Message | None:
     ]
     last = max(recent, key=lambda message: message.created_at, default=None)
     fresh = last and 0 <= context.typed_at - last.created_at <= BARE_ANSWER_WITHIN
-    return last if last and fresh and (last.offer or last.choices) else None
+    return last if fresh else None
 
 
 async def _check_fresh(context: Context, message: Message) -> None:

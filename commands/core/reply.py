@@ -49,6 +49,7 @@ class Reply:
     attachment: Attachment | None = None
     offer: str | None = None
     choices: tuple[str, ...] = ()  # the commands that a refused one may have meant
+    draft: str | None = None  # as a message's
     # Gives the fuller reply that is known a moment after the commit, for a caller who waits for it.
     completed: Callable[[], Awaitable["Reply"]] | None = None
 

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from commands.grammar.mistake import Mistake, Reading, Unclear, echo
 from commands.grammar.options import OPTIONS
 from commands.grammar.phrases.sentence import cuts, speaks_of_time
-from commands.grammar.phrases.vocabulary import PART
+from commands.grammar.phrases.vocabulary import PART, is_time_word
 from commands.grammar.table import COMMANDS, Command
 from commands.grammar.text import MAX_TASK, QUOTES, Message, check_head, fold, parse_script, split, unquote
 from commands.grammar.values import parse_name
@@ -25,7 +25,7 @@ _HOW_LONG = ("for", "until", "till")
 _MOST_KEYS = 100
 _LONGEST_BEFORE_OPTIONS = 1_000
 # What other tools call our commands, where spelling alone would not find them.
-_SYNONYMS = {
+SYNONYMS = {
     "delete": "remove",
     "rm": "remove",
     "cancel": "stop",
@@ -68,11 +68,12 @@ def _with_colon(command: Command, message: Message) -> Message:
     text, end = message.head[start.end() :], start.end()
     if (named and message.body) or fold(text).partition(" ")[0] in ("me", "us"):  # `ask me at 5 whether …`
         return message
+    text = text.removeprefix("to ") if command.takes("JOB") else text
     return Message(message.head[:end], message.mask[:end], text + message.rest)
 
 
 def nearest_command(word: str) -> str | None:
-    return _SYNONYMS.get(word) or nearest(word, COMMANDS)
+    return SYNONYMS.get(word) or nearest(word, COMMANDS)
 
 
 class _Parser:
@@ -123,6 +124,8 @@ class _Parser:
 
     def _starts_with_target(self) -> bool:
         words = self._folded_words()
+        if self.command.needs("DURATION"):
+            return len(words) > 1 and not is_time_word(words[0])
         if len(words) < 2:
             numbered = self.command.takes("NUMBER") and re.fullmatch("[0-9]{1,2}", "".join(words))
             own = words in (["clear"], ["always"]) and self.command.takes(words[0])
@@ -197,6 +200,8 @@ class _Parser:
         commands = [f"{before}{when}{options}: {text}" for when, text in found]
         if traits.task_is_command:  # a shell command is never run on a guess at where it starts
             raise Mistake("A colon and a space must come after the schedule.", commands[0])
+        if not sure and traits.rings and re.match(r"after \D", fold(found[0].when)):
+            return None  # `after lunch` is far likelier than a job of that name
         if not sure:
             raise Unclear(
                 "Is this the time, before the colon?", [Reading(code(each), each) for each in commands]

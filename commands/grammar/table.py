@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from commands.grammar.mistake import Mistake, Reading, Unclear, echo
 from commands.grammar.options import OPTIONS
 from commands.grammar.phrases.clocks import parse_clock, parse_quiet
+from commands.grammar.phrases.period import is_period
 from commands.grammar.phrases.scanner import read_span
 from commands.grammar.phrases.vocabulary import plain_spelling
 from commands.grammar.text import fold, unquote
@@ -96,6 +97,12 @@ def _number_of_lesson(text: str) -> str:
     return number[1]
 
 
+def _period(text: str) -> str:
+    if not is_period(text):
+        raise Mistake(f"{echo(text)} is not a day or a week, as `tomorrow`, `friday` and `next week` are.")
+    return text
+
+
 def _topic(text: str) -> str:
     topic, topics = fold(text).strip("!="), [*COMMANDS, *OPTIONS, "options", "all"]
     if topic not in topics:
@@ -168,6 +175,12 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             ("list", "list paused"),
             word=lambda text: parse_choice(text, JOB_STATES),
         ),
+        Command(
+            "agenda [DAY]",
+            "Lists what fires on a day, in a week, or in the next 7 days.",
+            ("agenda tomorrow", "agenda next week"),
+            word=_period,
+        ),
         Command("show JOB", "Shows one job in full.", ("show news",)),
         Command(
             "runs [JOB] [status=STATUS]",
@@ -210,8 +223,8 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         Command("deny RUN", "Refuses what a run asked about.", ("deny k3f9",)),
         Command("answer RUN: TEXT", "Answers a run's question.", ("answer k3f9: Use the main branch",)),
         Command(
-            "snooze DURATION|until TIME",
-            "Sends a reminder again later: the one that you reply to, or that just rang.",
+            "snooze [JOB] DURATION|until TIME",
+            "Sends a reminder again later: the one that you name or reply to, or that just rang.",
             ("snooze 1h", "snooze until 18:00"),
             word=_how_long,
         ),

@@ -14,7 +14,7 @@ from itertools import pairwise
 from commands.grammar.mistake import Mistake, Reading, Unclear, echo
 from commands.grammar.phrases.clocks import CLOCK, read_clock, usual
 from commands.grammar.phrases.once import once
-from commands.grammar.phrases.phrase import Meanings
+from commands.grammar.phrases.phrase import Meanings, Phrase
 from commands.grammar.phrases.repeating import EARLIEST_HOUR, repeating
 from commands.grammar.phrases.scanner import UnknownWord, read_span, scan
 from commands.grammar.phrases.vocabulary import plain_spelling, respelt
@@ -75,7 +75,7 @@ def read_when(text: str, *, day_is_enough: bool = False) -> Place:
         schedules = list(dict.fromkeys(found))
         if len(schedules) == 1 and not question:
             return schedules[0]
-        readings = [_reading(schedule, tz, now) for schedule in schedules]
+        readings = [reading_of(schedule, tz, now) for schedule in schedules]
         raise Unclear(question or f"Which do you mean by {echo(text)}?", readings)
 
     return place
@@ -86,6 +86,14 @@ def is_when(text: str) -> bool:
         return len(text) <= MAX_WHEN and bool(_read(_tidy(text), day_is_enough=False))
     except Refusal:
         return False
+
+
+def phrase_of(text: str) -> Phrase | None:
+    """What everyday words say of time, even if that is not yet a whole schedule."""
+    try:
+        return scan(_tidy(text)) if 0 < len(text) <= MAX_WHEN else None
+    except Refusal:
+        return None
 
 
 def _read(tidy: str, *, day_is_enough: bool) -> _Meant:
@@ -116,7 +124,7 @@ def _mended(tidy: str) -> str:
     return mended if is_when(mended) else ""
 
 
-def _reading(schedule: Schedule, tz: str, now: float) -> Reading:
+def reading_of(schedule: Schedule, tz: str, now: float) -> Reading:
     text = when_text(schedule, tz)
     if isinstance(schedule, At):
         text = text if schedule.local else f"in {duration_text(round(schedule.instant - now, 3))}"
@@ -148,14 +156,18 @@ def check_retiming(text: str, old: Schedule, tz: str, now: float) -> None:
     if not (bare and isinstance(old, Cron | Calendar)) or re.fullmatch("at [0-9]{2}:[0-9]{2}", said):
         return
     minutes = usual(read_clock(bare[1]).meanings(None), EARLIEST_HOUR)
-    moved = [
-        replace(old, minutes=(minute,))
-        if isinstance(old, Calendar)
-        else replace(old, expression=f"{minute % 60} {minute // 60} {old.expression.split(' ', 2)[2]}")
-        for minute in minutes
-    ]
+    moved = [with_clock(old, minute) for minute in minutes]
     single = parse_when(f"at {clock_text(minutes[0])}", tz, now)
-    raise Unclear("On its usual days, or just once?", [_reading(each, tz, now) for each in (*moved, single)])
+    raise Unclear(
+        "On its usual days, or just once?", [reading_of(each, tz, now) for each in (*moved, single)]
+    )
+
+
+def with_clock(old: Cron | Calendar, minute: int) -> Schedule:
+    """On the same days, at that time of day."""
+    if isinstance(old, Calendar):
+        return replace(old, minutes=(minute,))
+    return replace(old, expression=f"{minute % 60} {minute // 60} {old.expression.split(' ', 2)[2]}")
 
 
 def parse_moment(text: str, tz: str, now: float, *, day_is_enough: bool = True) -> float:

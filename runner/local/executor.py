@@ -23,7 +23,7 @@ from runner.masking import masker
 from runner.reports import conclude, explain
 from runner.run import Ending, Failure
 from runner.sandbox import repositories
-from runner.spec import Outcome, Pin, Reverted, RunResult, RunSpec
+from runner.spec import Narrowing, Outcome, Pin, Reverted, RunResult, RunSpec
 from runner.workspace import snapshot
 from runner.workspace.paths import JobFiles
 
@@ -138,10 +138,10 @@ class LocalExecutor:
             return await setup.endpoints.trouble(model, pin)
 
     async def complete(
-        self, model: str | None, system: str, prompt: str, max_tokens: int
+        self, model: str | None, system: str, prompt: str, max_tokens: int, narrowing: Narrowing | None = None
     ) -> tuple[str, int, int]:
         with self._setup.in_use() as setup:
-            return await setup.endpoints.complete(model, system, prompt, max_tokens)
+            return await setup.endpoints.complete(model, system, prompt, max_tokens, narrowing)
 
     async def waiting(self, route: str) -> int | None:
         with self._setup.in_use() as setup:

@@ -2,7 +2,8 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -10,7 +11,7 @@ import aiohttp
 
 from runner.config import MissingSecret, Route, RunnerConfig
 from runner.models.cuts import counted_too_few, filled
-from runner.models.faults import Fault, fault_in, too_large, unreachable
+from runner.models.faults import Cause, Fault, fault_in, too_large, unreachable
 from runner.models.plain_http import LOOKUP_SECONDS, PlainHttp, TooLarge
 from runner.models.reasoning import without_reasoning
 from runner.models.servers.base import (
@@ -25,7 +26,7 @@ from runner.models.servers.base import (
 )
 from runner.models.servers.table import WAITING_METRICS, identify
 from runner.run import Failure
-from runner.spec import Pin, server_of
+from runner.spec import Narrowing, Pin, server_of
 
 COMPLETE_SECONDS = 120
 TEMPLATE_TOKENS = 1000  # at most, of what a server adds to a prompt
@@ -135,7 +136,7 @@ class Endpoints:
         return fault.reason if fault and fault.may_be_outage and status not in (403, 501) else None
 
     async def complete(
-        self, model: str | None, system: str, prompt: str, max_tokens: int
+        self, model: str | None, system: str, prompt: str, max_tokens: int, narrowing: Narrowing | None = None
     ) -> tuple[str, int, int]:
         """One plain request: the answer without its reasoning, and the tokens read and written."""
         served = await self.look_up(model)
@@ -143,14 +144,18 @@ class Endpoints:
         if not route or route.server.is_program:
             raise Failure("This needs a model server. Add one to the config, under [models].")
         try:
-            answer = await self._ask(
-                route, served.identity.name, system, prompt, max_tokens, COMPLETE_SECONDS
+            ask = partial(
+                self._ask, route, served.identity.name, system, prompt, max_tokens, COMPLETE_SECONDS
             )
+            answer = await ask(narrowing)
+            if narrowing and isinstance(answer, Fault) and answer.cause in (Cause.REJECTED, Cause.BROKE):
+                answer = await ask(replace(narrowing, schema=None))
             if isinstance(answer, Fault):
                 raise Failure(answer.reason)
             text, read, written = route.server.completion(answer, hosted=route.hosted)
             if not route.hosted:
                 _, request = route.server.request(system, prompt, max_tokens, hosted=False)
+                request = route.server.narrowed(request, narrowing.examples if narrowing else (), None)
                 served = await self.load(served)
                 window, request["model"] = await self.window(served), served.identity.name
                 if await self.was_cut(served, window, request, read, written):
@@ -193,9 +198,18 @@ class Endpoints:
         return PlainHttp(self._session, route, self._patience)
 
     async def _ask(
-        self, route: Route, name: str, system: str, prompt: str, max_tokens: int, seconds: float
+        self,
+        route: Route,
+        name: str,
+        system: str,
+        prompt: str,
+        max_tokens: int,
+        seconds: float,
+        narrowing: Narrowing | None = None,
     ) -> dict[str, Any] | Fault:
         path, body = route.server.request(system, prompt, max_tokens, hosted=route.hosted)
+        if narrowing:
+            body = route.server.narrowed(body, narrowing.examples, narrowing.schema)
         try:
             status, answer = await self._http(route).send(
                 f"{route.url}/{path}", {"model": name, **body}, seconds

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from runner.kinds.traits import Kind
 from runner.run import Failure
-from runner.spec import NO_MODEL, Outcome, Pin, Reverted, RunResult, RunSpec
+from runner.spec import NO_MODEL, Narrowing, Outcome, Pin, Reverted, RunResult, RunSpec
 from runner.temporal.connection import Connection
 from runner.temporal.inquiry import NoAnswer, absence, ask
 from runner.temporal.messages import Inquiry
@@ -111,7 +111,7 @@ class RemoteExecutor:
             return str(why)
 
     async def complete(
-        self, model: str | None, system: str, prompt: str, max_tokens: int
+        self, model: str | None, system: str, prompt: str, max_tokens: int, narrowing: Narrowing | None = None
     ) -> tuple[str, int, int]:
         raise Failure("A pool only executes runs. This needs a model in the bot's own config.")
 

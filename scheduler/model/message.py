@@ -50,6 +50,7 @@ class Message:
     thread: str | None = None
     offer: str | None = None  # a command that runs when its user agrees
     choices: tuple[str, ...] = ()  # commands, of which its user may pick one
+    draft: str | None = None  # what plain words asked for, which a reply may complete or correct
     progress: bool = False  # shows its run's progress by silent edits, until the run ends
     urgent: bool = False
     recovery: bool = False  # an alert that says that a trouble is over

@@ -198,3 +198,38 @@ async def test_quiet_hours_one_cause_the_daily_line_notify_and_a_group_room(home
     await send("edit same daily 09:15", "same is changed")
     assert "daily 09:00" in (await send("history same", "version 2")).body
     assert await home.count("✅ same · As ever") == 1
+
+
+async def test_a_week_that_is_typed_carelessly_meets_no_refusal(home, week):
+    send, expect, model = home.send, home.phone.expect, week.model
+
+    async def agree(text, offered, done, **relation):
+        offer = await send(text, offered, **relation)
+        await home.phone.react(home.room, offer.event, "👍")
+        await expect(done)
+
+    await send("Schedule standup weekdays 8:45am sum up the commits", "standup is set")
+    await send("remind me to take the bins out tomorrow at 7pm.", "is set: once")
+    await agree("Move the standup to 9", "edit standup weekdays 09:00", "standup is changed")
+    assert "take the bins out" in (await send("whats on tomorrow?", "09:00 · standup")).body
+    week.jump("mon", 9)
+    report = await expect("✅ standup")
+    await agree("leave out merges from now on pls", "teach standup", "new lesson", reply_to=report.event)
+    week.jump("tue", 19)
+    await expect("✅ standup")
+    assert "Leave out merges" in str(model.requests[-1].body["messages"])
+    rang = await expect("🔔 take the bins out")
+    await send("Snooze for half an hour", "is set", reply_to=rang.event)
+
+    week.jump("wed", 7)
+    model.script('{"do":"answer"}', "Porto is lovely.")
+    answer = await send("where should I go in portugal", "no job was made")
+    await agree("do this every friday at 5pm", "weekly fri 17:00", "portugal is set", reply_to=answer.event)
+    await send("remind me about the parcel", "When?")
+    await send("4pm", "Shall I do this?")
+    await send("Yes", "parcel is set")
+    await agree("stop the standup till friday", "pause standup till friday", "is paused until")
+    await agree("delete the portugal job", "remove portugal", "is removed")
+    await send("undo", "portugal is back")
+    await send("ls", "Coming up")
+    await send("thanks!", "At your service")

@@ -199,7 +199,7 @@ class PlannedExecutor:
     async def trouble(self, model, pin):
         return self.down or self.refuses.get(model)
 
-    async def complete(self, model, system, prompt, max_tokens):
+    async def complete(self, model, system, prompt, max_tokens, narrowing=None):
         self.prompts.append((system, prompt))
         if self.down:
             raise Failure(self.down)

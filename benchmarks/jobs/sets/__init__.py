@@ -5,6 +5,7 @@ from benchmarks.jobs.sets import (
     briefs,
     drafts,
     fresh,
+    fresh_drafts,
     held_out,
     recipes,
     reserve,
@@ -23,6 +24,7 @@ FOR_PEERS = {
 SETS = FOR_PEERS | {
     "awkward": awkward.JOBS,
     "drafts": drafts.JOBS,
+    "fresh-drafts": fresh_drafts.JOBS,
     "recipes": recipes.JOBS,
     "briefs": briefs.JOBS,
 }

@@ -1,6 +1,6 @@
-"""Plain words, turned by the model into one command that does nothing until its sender agrees."""
+"""Plain words, turned into one command. If that changes anything, it waits until its sender agrees."""
 
 from commands.chat.drafting.drafter import Drafter, Order
-from commands.chat.drafting.plain_words import is_plain_words
+from commands.chat.drafting.plain_words import mended, order_if_plain
 
-__all__ = ["Drafter", "Order", "is_plain_words"]
+__all__ = ["Drafter", "Order", "mended", "order_if_plain"]

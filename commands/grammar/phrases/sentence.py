@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from commands.grammar.phrases.doubts import ZONE, may_bear_on_time, may_continue_time, may_own_time
+from commands.grammar.phrases.phrase import Phrase
+from commands.grammar.phrases.scanner import scan
 from commands.grammar.phrases.vocabulary import (
     KEYWORDS,
     MONTH,
@@ -15,15 +18,15 @@ from commands.grammar.phrases.vocabulary import (
     respelt,
 )
 from commands.grammar.text import fold
+from scheduler.model.refusal import Refusal
 from scheduler.schedules.cron_fields import MONTH_NAMES
 
 _MOST_WORDS = 16  # of a time
 _LINK = re.compile(r"(?:to|that|about|-|–|—)\s+|:", re.IGNORECASE)
-_ZONE = r"utc|gmt|[ecmp][sd]?t|ces?t|bst|ist|jst|aest|eastern|central|pacific|mountain|\w+ time|\w+/\w+"
 # A text that starts or ends so is most likely the rest of a time that was not understood.
 _GOES_ON = re.compile(
     r"(?:[0-9]|(?:at|on|in|of|and|or|but|for|from|until|before|after|every|except|with|past|then|ish|next|this"
-    rf"|[ap]m|starting|when|if|unless|only|not|{_ZONE})\b)"
+    rf"|[ap]m|starting|when|if|unless|only|not|{ZONE})\b)"
 )
 _LEADS_IN = re.compile(
     r"(?:[0-9]|\b(?:at|on|in|of|and|or|for|from|to|until|by|before|after|every|other|except|past|next|last|this"
@@ -54,19 +57,37 @@ def cuts(sentence: str, reads: Callable[[str], bool], *, time_may_follow: bool) 
     leading = list(_leading(sentence, reads))
     if not leading:
         found = list(_trailing("", _unlinked(sentence), reads))[:1] if time_may_follow else []
-        told = fold(sentence).startswith("that ")  # `that the shop shuts at 6` says when it shuts
-        return found, bool(found) and not told and not speaks_of_time(found[0].text)
+        # `that the shop shuts at 6` says when it shuts.
+        linked = fold(sentence).startswith(("to ", "about "))
+        return found, any(
+            not (_in_doubt(cut) or may_own_time(_plain(cut.text), linked=linked)) for cut in found
+        )
     when, rest = leading[0]
     text, linked = _unlinked(rest), bool(_LINK.match(rest))
     counts = re.search(r"(?<!\bat)(?<!@) [0-9]+$", _plain(when)) and not re.search(MONTH, _plain(when))
     if not text or (_GOES_ON.match(_plain(text)) and (not linked or _plain(text)[0].isdigit())):
         return [], False
     found = [Cut(when, text)]
-    if speaks_of_time(text):
+    if _in_doubt(found[0]):
         return ([*_trailing(f"{when} ", text, reads)][:1] if time_may_follow else []) + found, False
     if not linked and (counts or _MAY_START_A_TEXT.fullmatch(_plain(when).split()[-1])):
         found += [cut for cut in leading[1:2] if counts or not _GOES_ON.match(_plain(cut.text))]
-    return found, len(found) == 1
+    return found, len(found) == 1 and (linked or not may_continue_time(_plain(text), _phrase(when)))
+
+
+def _in_doubt(cut: Cut) -> bool:
+    follows_job = re.match(r"after \D", _plain(cut.when))  # `after lunch`, where a job has that name
+    return (
+        bool(follows_job) or speaks_of_time(cut.text) or may_bear_on_time(_plain(cut.text), _phrase(cut.when))
+    )
+
+
+def _phrase(when: str) -> Phrase | None:
+    """None for a form that only has an exact spelling, such as a cron."""
+    try:
+        return scan(re.sub(" ?, ?", ",", fold(when)))
+    except Refusal:
+        return None
 
 
 def speaks_of_time(text: str) -> bool:
@@ -106,6 +127,8 @@ def _trailing(earlier: str, sentence: str, reads: Callable[[str], bool]) -> Iter
             ends = _LEADS_IN.search(_plain(text))
             # `turn the oven on at 5` and `call room 12 at 5` are whole; `a table for 8pm` is not.
             whole = not ends or (marked and re.fullmatch("[0-9]|on|in|this", ends[0]))
-            if whole and not re.match(r"(?:sun|sat|after|[0-9]+)(?: |$)", fold(sentence[gap.end() :])):
+            if whole and not re.match(
+                rf"(?:sun|sat|after|{PART}|[0-9]+)(?: |$)", fold(sentence[gap.end() :])
+            ):
                 yield Cut(when, text)
             return

@@ -88,6 +88,20 @@ KEYWORDS = (
     *("today", "tonight", "tomorrow", "morning", "afternoon", "evening", "night", "noon", "midnight"),
     *("minutes", "hours", "days", "weeks", "months", "between", "starting"),
 )
+_JOINING = (
+    "a an the at on in of and to from for but not except this next last coming every each other single once twice "
+    "times per half quarter past until till thru through between starting beginning start end after later now about "
+    "around sharp time during alternate business work working fortnight fortnightly annually nightly everyday oclock"
+)
+_TIME_WORD = re.compile(
+    rf"[0-9@][\w:./,-]*|&|[ap]m|(?:{WEEKDAY}[-/]?)+|{MONTH}|{UNIT}|{PART}s?|week(?:day|end)s?"
+    rf"|{_either([*KEYWORDS, *_JOINING.split()])}"
+)
+
+
+def is_time_word(word: str) -> bool:
+    """Whether a phrase could hold it."""
+    return all(_TIME_WORD.fullmatch(part) for part in plain_spelling(word.replace("'", "")).split())
 
 
 def plain_spelling(tidy: str) -> str:

@@ -1,6 +1,6 @@
 """The interface of a model server, with what any OpenAI-compatible one does. The others say how they differ."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any, Protocol
@@ -125,6 +125,21 @@ class ModelServer:
     def request(self, system: str, prompt: str, max_tokens: int, *, hosted: bool) -> tuple[str, Entry]:
         """The path and the body of one plain request."""
         return "chat/completions", {"messages": messages(system, prompt), self.limit_field: max_tokens}
+
+    def narrowed(self, body: Entry, examples: Iterable[tuple[str, str]], schema: Entry | None) -> Entry:
+        """That body, with examples as earlier turns, and a schema for the answer where one is taken."""
+        key = "messages" if "messages" in body else "input"
+        roles = ("user", "assistant")
+        turns = [
+            {"role": role, "content": text}
+            for pair in examples
+            for role, text in zip(roles, pair, strict=True)
+        ]
+        body = body | {key: [*body[key][:-1], *turns, body[key][-1]]}
+        if not (schema and self.takes_schema and key == "messages"):
+            return body
+        form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema, "strict": True}}
+        return body | {"response_format": form, "temperature": 0}
 
     def completion(self, answer: Entry, *, hosted: bool) -> tuple[str, int, int]:
         """The text of the answer to that, and the tokens read and written."""

@@ -201,3 +201,4 @@ CREATE TABLE agendas (
 CREATE INDEX jobs_on_calendars ON jobs (id) WHERE schedule = '{"kind":"on_calendar"}';
 ALTER TABLE runs ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE messages ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE messages ADD COLUMN draft TEXT;

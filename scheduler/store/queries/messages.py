@@ -87,7 +87,9 @@ class Messages(Records[Message]):
         return await self._first("WHERE offer IS NOT NULL AND user = ? ORDER BY seq DESC", [user])
 
     async def withdraw_offer(self, message_id: str) -> None:
-        await self._rows("UPDATE messages SET offer = NULL, choices = '[]' WHERE id = ?", [message_id])
+        await self._rows(
+            "UPDATE messages SET offer = NULL, choices = '[]', draft = NULL WHERE id = ?", [message_id]
+        )
 
     async def delete_before(self, instant: float, limit: int) -> int:
         """A question stays for as long as it can be answered."""

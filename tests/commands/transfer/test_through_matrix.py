@@ -27,7 +27,7 @@ async def test_an_exported_file_sent_back_restores_a_job_on_a_thumb(bot, phone, 
 
 
 async def test_plain_words_become_a_job_on_a_thumb(bot, phone, dm):  # noqa: F811
-    bot.world.executor.drafts.append("remind at 2027-01-05 09:00: Call Mum")
+    bot.world.executor.drafts.append('{"do":"remind"}')
     draft = await phone.ask(dm, "ping me tomorrow at 9 to call Mum")
     assert "Next: tomorrow 09:00" in draft.body
     assert await bot.tasks() == []
