@@ -1,6 +1,5 @@
 """The steps with which a fire began, as its journal has them."""
 
-import json
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -47,9 +46,7 @@ def _answers(reads: PlainReads) -> Iterator[tuple[Step, str]]:
             call = calls[record["calls"][0]["id"]]
             if reads.can_repeat(call) or (call.name in INWARD_TOOLS and not call.failed):
                 for each in waiting:
-                    said = " ".join(map(str, json.loads(each["value"]).values()))
-                    words = call.label if each is waiting[-1] else said
-                    step = Step(name=each["choice"], value=each["value"], is_answer=True, words=words)
+                    step = Step(name=each["choice"], value=each["value"], is_answer=True, words=call.label)
                     yield replace(step, basis=(each["basis"],)), each["value"]
             waiting.clear()
 
