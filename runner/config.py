@@ -2,13 +2,13 @@
 
 import os
 import re
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, model_validator
 
+from runner.models import places
 from runner.models.servers.base import ModelServer
 from runner.models.servers.table import PROVIDERS, Provider
 
@@ -60,8 +60,6 @@ class Keyed(Section):
 
 
 Rate = Annotated[float, Field(ge=0, le=1_000_000, strict=True)]
-# Names that only a private network resolves.
-_NEARBY = (".localhost", ".local", ".lan", ".home", ".internal", ".home.arpa", ".localdomain", ".ts.net")
 
 
 class Price(Section):
@@ -113,16 +111,12 @@ class Route(Keyed):
     @property
     def is_nearby(self) -> bool:
         """Whether its address is on this machine or a private network."""
-        host = (urlsplit(self.url).hostname or "").rstrip(".")
-        try:
-            return not ip_address(host).is_global
-        except ValueError:
-            return bool(host) and ("." not in host or host.endswith(_NEARBY))
+        return not self.server.is_program and places.is_nearby(self.url)
 
     @property
-    def keeps_data_near(self) -> bool:
-        """Ollama passes a request for one of its cloud models on."""
-        return self.is_nearby and not self.model.casefold().endswith((":cloud", "-cloud"))
+    def lets_data_leave(self) -> bool:
+        """Whether its jobs may fall back to a hosted model."""
+        return self.hosted or self.server.is_program or self.data_may_leave_this_machine
 
     @property
     def may_cost(self) -> bool:
@@ -300,19 +294,26 @@ class RunnerConfig(Section):
     def _fault_of_fallback(self, name: str, route: Route, fallback: str) -> str | None:
         if fallback not in (others := [other for other in self.models if other != name]):
             return f"must be another route: {', '.join(others) or 'add one first'}"
-        other = self.models[fallback]
-        helpers = self.models[self.route_name(other.subagent_route or fallback)]
-        has_left = route.hosted or route.server.is_program
-        if (
-            has_left
-            or route.data_may_leave_this_machine
-            or (other.keeps_data_near and helpers.keeps_data_near)
-        ):
+        if route.lets_data_leave or all(map(self._keeps_data_near, self.with_helpers(fallback))):
             return None
         return (
             f"would send its jobs' tasks, files and notes to a hosted model. "
             f"To allow that, add to [models.{name}]: data_may_leave_this_machine = true"
         )
+
+    def _keeps_data_near(self, model: str | None) -> bool:
+        near = self.models[self.route_name(model)].is_nearby
+        return near and not places.is_cloud_model(self.model_name(model))
+
+    def with_helpers(self, model: str | None) -> list[str | None]:
+        """A job's `model` option, and that of its sub-agents if they have another."""
+        route = self.models.get(self.route_name(model))
+        return [model, route.subagent_route] if route and route.subagent_route else [model]
+
+    def model_name(self, model: str | None) -> str:
+        """What a job's `model` option asks its route's server for."""
+        route = self.models.get(self.route_name(model))
+        return (model or "").partition("/")[2] or (route.model if route else "")
 
     def route_name(self, model: str | None) -> str:
         """The route that a job's `model` option means: the first, unless it names one."""

@@ -75,6 +75,7 @@ class Pin:
     label: str | None = None  # `resolved` as a person would name it
     listed: bool = True  # False: the endpoint chooses by name, and no longer lists this one
     behind: str | None = None  # the weights that a router or a proxy has under `resolved`, when it tells
+    passed_on: bool = False  # the server tells that it sends the requests on to a hosted model
 
     @property
     def name(self) -> str:
@@ -174,6 +175,7 @@ class RunSpec:
     rehearsal: bool = False  # `try`: nothing may be written
     priority: int = 10
     pin: Pin | None = None  # None: run on whatever is served
+    stays_near: bool = False  # on a fallback: a server that passes requests on gets none, as for drift
     continuation: Continuation | None = None
     data: tuple[Data, ...] = ()
     payload: str = ""  # a digest of all that a webhook sent, of which `data` may have only some fields

@@ -7,7 +7,7 @@ from commands.grammar import Request, fold, parse_count
 from commands.grammar.mistake import Mistake
 from commands.grammar.values import dollars_text, parse_dollars
 from runner.config import RunnerConfig
-from runner.models.prices import is_priced
+from runner.models.prices import has_unknown_cost, is_priced
 from scheduler.engine.levers import IN_CENTS, SWITCHES, TUNED, read_levers
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code, series
@@ -69,15 +69,15 @@ def _cents(name: str, typed: str) -> int:
 
 
 def _uncounted(config: RunnerConfig) -> list[str]:
-    unpriced = [name for name in config.models if not is_priced(config, name)]
-    blind = (
-        unpriced
-        if len(unpriced) == len(config.models)
-        else [name for name in unpriced if config.models[name].may_cost]
-    )
-    if not blind:
-        return []
-    return [f"⚠️ Not counted, for want of a `price` in the config: {series(list(map(code, blind)))}"]
+    if held := [name for name in config.models if has_unknown_cost(config, name)]:
+        return [f"⚠️ Jobs on {_named(held)} now wait, until the config gives a `price`, which may be 0."]
+    if config.models and not any(is_priced(config, name) for name in config.models):
+        return [f"⚠️ Not counted, for want of a `price` in the config: {_named(list(config.models))}"]
+    return []
+
+
+def _named(routes: list[str]) -> str:
+    return series(list(map(code, routes)))
 
 
 def _datum(name: str, value: int) -> float:

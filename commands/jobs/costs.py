@@ -5,9 +5,10 @@ from statistics import median
 
 from commands.core.context import Context
 from runner.config import RunnerConfig
-from runner.models.prices import cost_of, is_priced, may_cost
+from runner.models.prices import cost_of, has_unknown_cost, is_priced, may_cost
 from runner.spec import Dollars
 from runner.tools.catalogue import bills_elsewhere
+from scheduler.engine.levers import IN_CENTS, read_levers
 from scheduler.model.cost import Cost
 from scheduler.model.job import Definition, Job
 from scheduler.model.refusal import Refusal
@@ -42,15 +43,17 @@ def forecast(job: Job, spent: Spent, now: float, fires: Callable[..., int] = cou
 async def likely_cost(context: Context, job: Job) -> str:
     """One line, or none for a job that costs nothing."""
     config, model = context.settings.runner, job.options.model
-    if not job.uses_model or job.options.worker or not may_cost(config, model):
+    if not job.uses_model or job.options.worker:
         return ""
-    if not is_priced(config, model):
-        route = config.models.get(config.route_name(model))
-        if not (route and (route.hosted or route.price)):
-            return ""  # most likely a server of one's own
-        return f"Cost: unknown. {how_to_price(config, model)}" if context.operator else "Cost: unknown."
+    passed_on = bool(job.pin and job.pin.passed_on)
+    if has_unknown_cost(config, model, passed_on=passed_on):
+        unpriced = [each for each in config.with_helpers(model) if not is_priced(config, each)]
+        return await _unknown_cost(context, unpriced[-1], passed_on=passed_on)
+    if not may_cost(config, model):
+        return ""
     read, written, basis = await _tokens_of_a_fire(context, job)
-    each = cost_of(config, model, read, written) or 0
+    if not (each := cost_of(config, model, read, written)):
+        return ""  # only its sub-agents could cost, and it may start none
     if isinstance(budget := job.options.budget, Dollars):
         each = min(each, budget.amount)
     elif budget:
@@ -65,6 +68,17 @@ async def likely_cost(context: Context, job: Job) -> str:
     if not fires:
         return f"Cost: about {money(each)}{'' if job.once else ' each time that the model runs'}, for {size}."
     return f"Cost: about {money(each * fires)} a month, for {plural(fires, 'fire')} of {size}."
+
+
+async def _unknown_cost(context: Context, model: str | None, *, passed_on: bool) -> str:
+    config = context.settings.runner
+    fix = f" {how_to_price(config, model)}" if context.operator else ""
+    levers = await read_levers(context.db, context.settings)
+    if any(levers[name] for name in IN_CENTS):
+        return f"⚠️ Its cost is unknown and a cap on money is set, so it will wait.{fix}"
+    route = config.models.get(config.route_name(model))
+    # Any other is most likely a server of one's own.
+    return f"Cost: unknown.{fix}" if passed_on or (route and (route.hosted or route.price)) else ""
 
 
 def check_budget(definition: Definition, config: RunnerConfig) -> None:

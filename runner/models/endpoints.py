@@ -45,7 +45,8 @@ class Window:
 
 
 def _served(route: str, address: str, name: str, found: Identity) -> Served:
-    return Served(Pin(route, address, name, found.resolved, found.label, found.listed, found.behind), found)
+    pin = Pin(route, address, name, found.resolved, found.label, found.listed, found.behind, found.passed_on)
+    return Served(pin, found)
 
 
 class Endpoints:
@@ -59,13 +60,12 @@ class Endpoints:
     async def look_up(self, model: str | None) -> Served:
         route_name = self._config.route_name(model)
         route = self._config.models.get(route_name)
-        other = (model or "").partition("/")[2]
-        name = other or (route.model if route else "")
+        name = self._config.model_name(model)
         found = Identity(route.server if route else ModelServer(), name)
         if route and not route.server.is_program:
             with suppress(NoAnswer, MissingSecret):
                 # A server of one's own that restarts with another model mostly has another name for it.
-                own = not (other or route.hosted)
+                own = not ((model or "").partition("/")[2] or route.hosted)
                 found = await identify(self._http(route), route.server, name, or_only_model=own)
         return _served(route_name, route.address if route else "", name, found)
 

@@ -11,7 +11,7 @@ def cost_of(
     """Of one request, or None if the price is unknown. `cached` and `stored` are parts of `read`."""
     if (route := config.models.get(config.route_name(model))) is None:
         return None
-    name = (model or "").partition("/")[2] or route.model
+    name = config.model_name(model)
     cached = min(cached, read)
     stored = min(stored, read - cached)
     if (price := route.price) and (price.free or route.model in (name, "default")):
@@ -31,10 +31,19 @@ def is_priced(config: RunnerConfig, model: str | None) -> bool:
 
 def may_cost(config: RunnerConfig, model: str | None) -> bool:
     """Whether a run on this route can spend money, its sub-agents included."""
-    if (route := config.models.get(config.route_name(model))) is None:
+    return any(_may_cost(config, each) for each in config.with_helpers(model))
+
+
+def has_unknown_cost(config: RunnerConfig, model: str | None, *, passed_on: bool = False) -> bool:
+    """Whether it can spend money that could not be counted. `passed_on` is as its pin's."""
+    if passed_on and not is_priced(config, model):
         return True
-    helpers = config.models[config.route_name(route.subagent_route)] if route.subagent_route else route
-    return route.may_cost or helpers.may_cost
+    return any(_may_cost(config, each) and not is_priced(config, each) for each in config.with_helpers(model))
+
+
+def _may_cost(config: RunnerConfig, model: str | None) -> bool:
+    route = config.models.get(config.route_name(model))
+    return route is None or route.may_cost
 
 
 def load_prices(config: RunnerConfig) -> None:

@@ -238,6 +238,9 @@ class Link:
         if self._pin and self._pin.drifted_to(served.pin):
             self.served = served
             raise Stop(Outcome.DRIFT, f"{served.pin.route} no longer serves {self._pin.name}")
+        if self._run.spec.stays_near and served.pin.passed_on:
+            self.served = served
+            raise Stop(Outcome.DRIFT, f"{served.pin.route} passes its requests on to a hosted model")
 
 
 def _parameters(offer: Offer) -> ModelRequestParameters:

@@ -46,11 +46,27 @@ async def drifted(db: Database, config: RunnerConfig) -> dict[str, FallbackPin]:
     return {name: kept for name, kept in pins.items() if kept and kept.drift}
 
 
+async def passing_on(db: Database, config: RunnerConfig) -> list[str]:
+    return [name for name in names(config) if (pin := await pin_of(db, config, name)) and pin.passed_on]
+
+
+async def kept_near(db: Database, config: RunnerConfig) -> list[str]:
+    """The routes whose data may not leave, and whose fallback has turned out to pass requests on."""
+    proxies = await passing_on(db, config)
+    return [
+        name
+        for name, route in config.models.items()
+        if route.fallback in proxies and not route.lets_data_leave
+    ]
+
+
 async def usable_for(transaction: Transaction, outage: Outage) -> str | None:
     """The route that can take the fires which this outage stops."""
     db, config = transaction.db, transaction.settings.runner
     route = None if outage.pool else config.models.get(outage.route)
     if not (route and route.fallback) or route.fallback in await drifted(db, config):
+        return None
+    if outage.route in await kept_near(db, config):
         return None
     down = (each for each in (await db.outages.all()).values() if not each.on_trial)
     return None if any(each.covers(route.fallback, "", None) for each in down) else route.fallback
@@ -73,13 +89,22 @@ async def note_served(transaction: Transaction, served: Pin) -> None:
     elif not served.resolved or (kept and kept.pin.knows_more_than(served)):
         return  # what the server does not tell just now shows nothing
     if new != kept:
-        await transaction.db.facts.set(PINNED, new, name)
+        await _keep(transaction, name, new)
+
+
+async def _keep(transaction: Transaction, name: str, new: FallbackPin) -> None:
+    db, settings = transaction.db, transaction.settings
+    before = await kept_near(db, settings.runner)
+    await db.facts.set(PINNED, new, name)
+    for own in await kept_near(db, settings.runner):
+        if own not in before:
+            await transaction.outbox.post(routes.fallback_passes_on(settings.first_operator, own, name))
 
 
 async def accept(transaction: Transaction, name: str) -> None:
     kept = await pinned(transaction.db, transaction.settings.runner, name)
     if kept and kept.drift:
-        await transaction.db.facts.set(PINNED, replace(kept, pin=kept.drift, drift=None), name)
+        await _keep(transaction, name, replace(kept, pin=kept.drift, drift=None))
 
 
 async def place(transaction: Transaction, tickets: list[Ticket], down: Collection[Outage]) -> list[Ticket]:
@@ -89,11 +114,11 @@ async def place(transaction: Transaction, tickets: list[Ticket], down: Collectio
         return tickets
     runs = await db.runs.by_ids(ticket.id for ticket in doubtful)
     jobs = await db.jobs.by_ids({ticket.job_id for ticket in doubtful})
-    changed = await drifted(db, settings.runner)
+    changed, near = await drifted(db, settings.runner), await kept_near(db, settings.runner)
     moved = {
         run.id: replace(run, route=route)
         for run in runs.values()
-        if (route := route_for(jobs[run.job_id], run, settings, down, changed)) != run.route
+        if (route := route_for(jobs[run.job_id], run, settings, down, changed, near)) != run.route
     }
     await db.runs.save(*moved.values())
     return [each._replace(route=moved[each.id].route) if each.id in moved else each for each in tickets]

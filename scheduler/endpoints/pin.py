@@ -20,10 +20,10 @@ RECHECK_SECONDS = 60
 
 async def note_result(transaction: Transaction, job: Job, run: Run, result: RunResult) -> Job:
     """The job, given the model that this run found."""
-    if (served := result.served) is None or run.trigger is Trigger.TRY or job.unlisted:
-        return job
-    if run.carry.stands_in_for:
+    if (served := result.served) and run.carry.stands_in_for:
         await fallbacks.note_served(transaction, served)
+        return job
+    if served is None or run.trigger is Trigger.TRY or job.unlisted:
         return job
     if result.outcome is Outcome.DRIFT:
         return await _note_drift(transaction, job, served) if run.version == job.version else job
@@ -96,12 +96,14 @@ def held_for_model(job: Job, run: Run, result: RunResult, now: float) -> Decisio
     replaceable = run.recurring or run.aside or run.trigger is Trigger.MANUAL
     if replaceable and not (repinned or answered):
         return None
+    # One that has begun on its fallback may be bound to it, and would meet the same model at once.
+    at_once = repinned and not (run.carry.stands_in_for and run.route in run.carry.worked_on)
     waiting = run.become(
         Status.QUEUED,
         **spending(run, result),
         why=Why.NONE if repinned else Why.MODEL_CHANGED,
         detail="" if repinned else result.reason,
-        not_before=None if repinned else now + RECHECK_SECONDS,
+        not_before=None if at_once else now + RECHECK_SECONDS,
         started_at=None,
         give_up_at=None,
         carry=replace(run.carry, continuation=run.carry.continuation or Continuation("retry", result.reason))

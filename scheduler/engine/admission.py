@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from runner.models.prices import may_cost
 from runner.spec import Continuation
 from scheduler.endpoints import fallbacks, outages
-from scheduler.engine import token_waits
+from scheduler.engine import priced_runs, token_waits
 from scheduler.engine.actions import withdrawal
 from scheduler.engine.levers import money_left, read_levers
 from scheduler.engine.transaction import Transaction
@@ -72,6 +71,9 @@ async def admit_queue(
     if len(admission.running) == len(tickets) and not any(ticket.metered for ticket in tickets):
         return admission
     conditions = await _conditions(transaction, admission.outages, waiting, spending, cost, disk_full)
+    if conditions.money_left:
+        paid, unpriced = await priced_runs.by_cost(transaction, tickets)
+        conditions = replace(conditions, paid=paid, unpriced=unpriced)
     admission.to_hold = [ticket.id for ticket in admission.running if spent_cap(ticket, conditions)]
     starting, waits = admit(tickets, conditions)
     for ticket in starting:
@@ -146,7 +148,10 @@ async def _open_outages(transaction: Transaction, tickets: list[Ticket]) -> list
     for outage in (each for each in known if each.on_trial):
         route = transaction.settings.runner.models.get(outage.route)
         if route and route.fallback and route.server.is_program and not outage.pool:
-            continue  # only a fire can show that Codex is back, and those that waited have gone elsewhere
+            # Only a fire can show that Codex is back, and those that waited have gone elsewhere.
+            if not await transaction.db.bulk.any_needs(outage.model, ""):
+                await outages.drop(transaction, outage.key)
+            continue
         # A fire whose own model is out will not come to try the server.
         of_models = [each for each in holding if outage.whole and not each.whole]
         if not any(each.depends_on(outage) and not any(map(each.depends_on, of_models)) for each in tickets):
@@ -162,7 +167,6 @@ async def _conditions(
     cost: float,
     disk_full: bool,
 ) -> Conditions:
-    config = transaction.settings.runner
     levers = await read_levers(transaction.db, transaction.settings)
     conditions = Conditions(
         now=transaction.now,
@@ -171,7 +175,6 @@ async def _conditions(
         disk_full=disk_full,
         waiting=waiting,
         money_left=await money_left(transaction.db, transaction.settings, levers, transaction.now, cost),
-        free_routes={name for name in config.models if not may_cost(config, name)},
     )
     if not any(value for name, value in levers.items() if "tokens_per" in name):
         return conditions

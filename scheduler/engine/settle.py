@@ -96,7 +96,9 @@ def _repeats_task(run: Run) -> bool:
 
 
 async def _count_tokens(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:
-    if result.tokens_in or result.tokens_out:
+    # A fire that needed no model counts too, or the forecast would take every fire for one that does.
+    spared = bool(run.route) and result.outcome is Outcome.OK and not (job.options.cmd or run.fire_tokens)
+    if result.tokens_in or result.tokens_out or spared:
         today = day(transaction.now, transaction.settings.timezone)
         first_spend = not run.fire_tokens
         spent = Spent(

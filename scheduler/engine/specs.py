@@ -31,8 +31,10 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
     elif job.kind.traits.watches:
         # Its `cmd` is what it looks at, and its `check` is for its task.
         options = replace(options, cmd=None) if run.kind.traits.uses_model else replace(options, check=None)
-    pin = job.pin
+    pin, stays_near = job.pin, False
     if run.carry.stands_in_for:
+        own = settings.runner.models.get(run.carry.stands_in_for)
+        stays_near = not (own and own.lets_data_leave)
         options, pin = replace(options, model=run.route), await pin_of(db, settings.runner, run.route)
     # Its site is the one that the job's own task names.
     if run.carry.task not in (None, job.task) and not options.url:
@@ -68,6 +70,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         rehearsal=rehearsal,
         priority=run.priority,
         pin=None if rehearsal or not agent else pin,
+        stays_near=stays_near,
         ran=run.carry.ran,
         continuation=run.carry.continuation,
         data=data,

@@ -22,6 +22,7 @@ class Why(StrEnum):
     DAY_TOKENS = auto()
     DAY_COST = auto()
     MONTH_COST = auto()
+    NO_PRICE = auto()
     SERVER_BUSY = auto()
     # It never started.
     OVERTAKEN = auto()
@@ -68,6 +69,7 @@ _WORDS: dict[str, str] = {
     Why.DAY_TOKENS: "the token budget for the day is spent",
     Why.DAY_COST: "the money for the day is spent",
     Why.MONTH_COST: "the money for the month is spent",
+    Why.NO_PRICE: "a cap on money is set, and the config gives no price for its model",
     Why.SERVER_BUSY: "the model server is busy with other people's requests",
     Why.OVERTAKEN: "its next fire came first",
     Why.JOB_LAPSED: "the job was {} before its turn came",

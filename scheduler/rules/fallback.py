@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from runner.models.prices import is_priced
+from runner.models.prices import has_unknown_cost
 from runner.spec import Dollars, Outcome, RunResult
 from scheduler.model.endpoint import Outage
 from scheduler.model.job import Job
@@ -19,7 +19,7 @@ def fallback_of(job: Job, settings: Settings) -> str | None:
     if not (own and own.fallback and options.fallback) or options.worker or job.drift:
         return None
     other = config.models[own.fallback]
-    if isinstance(options.budget, Dollars) and other.may_cost and not is_priced(config, own.fallback):
+    if isinstance(options.budget, Dollars) and has_unknown_cost(config, own.fallback):
         return None
     # Codex brings its own tools and cannot ask, so it would not keep to what such a job was given.
     confined = options.tools or options.hosts or options.mode == "strict" or job.via_api
@@ -29,11 +29,19 @@ def fallback_of(job: Job, settings: Settings) -> str | None:
 
 
 def route_for(
-    job: Job, run: Run, settings: Settings, down: Collection[Outage], drifted: Collection[str]
+    job: Job,
+    run: Run,
+    settings: Settings,
+    down: Collection[Outage],
+    drifted: Collection[str],
+    kept_near: Collection[str],
 ) -> str:
-    """`drifted` has the fallbacks that serve another model than their pin's."""
+    """`drifted` has the fallbacks that serve another model than their pin's.
+
+    `kept_near` has the routes whose fallback would pass on data that may not leave.
+    """
     own, other = route_of(job, settings), fallback_of(job, settings)
-    if other is None:
+    if other is None or own in kept_near:
         return own
     models = settings.runner.models
     if run.carry.worked_on and (models[own].server.is_program or models[other].server.is_program):

@@ -70,7 +70,7 @@ class Ticket(NamedTuple):
         return outage.covers(self.route, self.pool, self.model)
 
 
-TOKEN_WAITS = frozenset({Why.HOUR_TOKENS, Why.DAY_TOKENS, Why.DAY_COST, Why.MONTH_COST})
+TOKEN_WAITS = frozenset({Why.HOUR_TOKENS, Why.DAY_TOKENS, Why.DAY_COST, Why.MONTH_COST, Why.NO_PRICE})
 OVERLOAD = TOKEN_WAITS | {Why.ALL_SLOTS, Why.CLASS_SLOTS, Why.POOL_SLOTS, Why.SERVER_BUSY}
 
 
@@ -84,7 +84,8 @@ class Conditions:
     hour_tokens: Mapping[str, int] = field(default_factory=dict)  # by class
     day_tokens: int = 0
     money_left: Mapping[Why, float] = field(default_factory=dict)  # in dollars, under each cap that is set
-    free_routes: Collection[str] = ()
+    paid: Collection[str] = ()  # the runs that those caps bind
+    unpriced: Collection[str] = ()  # those of them that would pass the caps unseen
 
 
 def admit(tickets: Sequence[Ticket], conditions: Conditions) -> tuple[list[Ticket], dict[str, Why]]:
@@ -166,7 +167,9 @@ def tokens_left(ticket: Ticket, conditions: Conditions) -> dict[Why, int]:
 
 
 def dollars_left(ticket: Ticket, conditions: Conditions) -> Mapping[Why, float]:
-    return conditions.money_left if ticket.metered and ticket.route not in conditions.free_routes else {}
+    if ticket.id in conditions.unpriced:
+        return {Why.NO_PRICE: 0}
+    return conditions.money_left if ticket.id in conditions.paid else {}
 
 
 def spent_cap(ticket: Ticket, conditions: Conditions) -> Why | None:

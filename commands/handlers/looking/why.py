@@ -9,13 +9,13 @@ from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.views import run_view
 from commands.present.wording import about_job, in_words, outage_line, outlook
-from scheduler.endpoints.fallbacks import drifted
+from scheduler.endpoints.fallbacks import drifted, kept_near
 from scheduler.model.cost import Cost
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.voice.common import detour, lateness, sentence, symbol, title, with_doubts
-from scheduler.notifications.voice.routes import OUTAGE_FOR_GUESTS, change
+from scheduler.notifications.voice.routes import OUTAGE_FOR_GUESTS, change, passes_on
 from scheduler.notifications.words import block, duration, escape, moment, plural, price, tokens
 from scheduler.rules.fallback import fallback_of
 from scheduler.rules.fires import route_of
@@ -124,6 +124,8 @@ async def _fallback_line(context: Context, job: Job) -> str:
     if (kept := (await drifted(context.db, context.settings.runner)).get(other)) and kept.drift:
         what = sentence(change(kept.pin, kept.drift, addresses=context.operator))
         return f"⚠️ It cannot fall back: {what}" + (f" `repin {job.name}`" if context.operator else "")
+    if (own := route_of(job, context.settings)) in await kept_near(context.db, context.settings.runner):
+        return f"⚠️ {passes_on(own, other)}" if context.operator else "It cannot fall back."
     if await context.db.outages.get(other):
         return f"Its fallback, {escape(other)}, is down too."
     return f"Its fallback is {escape(other)}."

@@ -62,7 +62,9 @@ def _room_in_money(run: Run, journal: Journal, prompt_tokens: int, budget: float
     config, model = run.config, run.spec.options.model
     price = partial(cost_of, config, model, prompt_tokens)
     if (prompt := price(0)) is None:
-        if not config.models[name := config.route_name(model)].may_cost:
+        name = config.route_name(model)
+        passed_on = run.served and run.served.route == name and run.served.passed_on
+        if not (passed_on or config.models[name].may_cost):
             return None
         reason = (
             f"its budget is in money, and the price of its model is unknown. Give [models.{name}] a price"

@@ -53,6 +53,7 @@ class Identity:
     listed: bool = True
     window: int | None = None
     behind: str | None = None  # as a pin's
+    passed_on: bool = False  # the same
     unseen: str = ""  # a swap that the server would not tell of
 
     def backed_by(self, weights: str) -> "Identity":

@@ -46,9 +46,8 @@ class Ollama(ModelServer):
             if named or (name == DEFAULT and len(tags) == 1):
                 digest = str(tag.get("digest"))
                 cloud = bool(tag.get("remote_host")) or urlsplit(http.root).hostname == CLOUD_HOST
-                return Identity(
-                    _CLOUD if cloud else self, tag["name"], digest, f"{tag['name']} ({digest[:12]})"
-                )
+                label = f"{tag['name']} ({digest[:12]})"
+                return Identity(_CLOUD if cloud else self, tag["name"], digest, label, passed_on=cloud)
         return Identity(self, name, listed=False)
 
     async def window(self, http: Http, identity: Identity) -> int | None:

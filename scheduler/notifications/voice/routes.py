@@ -8,7 +8,7 @@ from runner.spec import Outcome, Pin, RunResult
 from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.notifications.voice.common import sentence, some_names, title, to_owner
-from scheduler.notifications.words import duration, escape, plural
+from scheduler.notifications.words import code, duration, escape, plural
 from scheduler.store.queries.bulk import Alike, names_in
 
 OUTAGE_FOR_GUESTS = "the model server takes no requests just now"
@@ -62,6 +62,18 @@ def fallback_changed(user: str, old: Pin, new: Pin, *, followed: bool) -> Messag
         step = "To accept it: `repin all`" if new.listed else "Bring it back, or name another in the config."
         text = f"⚠️ {what} No job falls back to it. {step}"
     return Message(purpose=Purpose.ALERT, user=user, body=text)
+
+
+def passes_on(own: str, other: str) -> str:
+    return (
+        f"{escape(other)} passes its requests on to a hosted model, "
+        f"so the jobs of {escape(own)} do not fall back to it. "
+        f"To allow that, add to {code(f'[models.{own}]')}: `data_may_leave_this_machine = true`"
+    )
+
+
+def fallback_passes_on(user: str, own: str, other: str) -> Message:
+    return Message(purpose=Purpose.ALERT, user=user, body=f"⚠️ {passes_on(own, other)}")
 
 
 def pinned_late(job: Job, served: Pin) -> Message:

@@ -98,10 +98,16 @@ class Bulk(Jobs):
     async def any_needs(self, model: str | None, pool: str) -> bool:
         """Whether a job with this `model` option is active in the pool, or has a run that is live."""
         sql = """SELECT EXISTS (SELECT 1 FROM jobs NOT INDEXED WHERE removed_at IS NULL AND json_valid(options)
-            AND json_extract(options, '$.model') = ? AND coalesce(json_extract(options, '$.worker'), '') = ?
+            AND json_extract(options, '$.model') IS ? AND coalesce(json_extract(options, '$.worker'), '') = ?
             AND (state = 'active' OR id IN (
                 SELECT job_id FROM runs INDEXED BY one_live_run_a_fire WHERE finished_at IS NULL)))"""
         return bool(await self._value(sql, [model, pool]))
+
+    async def passed_on(self, job_ids: set[str]) -> set[str]:
+        """Those of these jobs that are pinned to a hosted model behind a proxy."""
+        sql = """SELECT id FROM jobs WHERE id IN (SELECT value FROM json_each(?))
+            AND json_valid(pin) AND json_extract(pin, '$.passed_on')"""
+        return {job_id for (job_id,) in await self._rows(sql, [json.dumps(list(job_ids))])}
 
     async def set_pins(self, group: Alike, pin: Pin | None, drift: Pin | None) -> None:
         if (pin, drift) != (group.first.pin, group.first.drift):

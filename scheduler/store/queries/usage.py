@@ -49,6 +49,9 @@ class Usage(Queries):
     async def cost_from_day(self, first_day: str) -> float:
         return float(await self._value("SELECT total(cost) FROM usage WHERE day >= ?", [first_day]))
 
+    async def jobs_with_cost(self) -> set[str]:
+        return {job_id for (job_id,) in await self._rows("SELECT DISTINCT job_id FROM usage WHERE cost > 0")}
+
     async def by_day(self, owner: str | None, first_day: str) -> dict[str, Cost]:
         sql = """SELECT day, sum(tokens_in + tokens_out), sum(priced_tokens), sum(cost) FROM usage
             WHERE day >= :day AND (:owner IS NULL OR owner = :owner) GROUP BY day ORDER BY day DESC"""

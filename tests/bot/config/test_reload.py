@@ -185,6 +185,24 @@ async def test_jobs_that_lose_what_they_name_are_listed(file, tmp_path):
         assert reply.data["reload"]["stranded"] == ["needy"] and "has no `app`" in reply.text
 
 
+async def test_calendars_and_mailboxes_come_and_go(file):
+    calendars = {"home": {"url": "http://127.0.0.1:9/home.ics"}}
+    mailboxes = {"inbox": {"host": "127.0.0.1", "port": 9, "user": "me", "password": "pw"}}
+    async with ScriptedModel() as model:
+        file.configure(models={"local": model.route()})
+        async with running(load_config(file.config_path)) as bot:
+            command = "schedule brief daily 03:00 calendar=home mail=inbox: Brief me"
+            assert (await bot.core.say(command, LOCAL)).refused
+            file.configure(calendars=calendars, mailboxes=mailboxes)
+            assert (await say(bot, "reload")).data["reload"]["applied"] == (
+                "calendars.home",
+                "mailboxes.inbox",
+            )
+            await say(bot, command)
+            file.configure(mailboxes=None)
+            assert (await say(bot, "reload")).data["reload"]["stranded"] == ["brief"]
+
+
 async def test_the_backup_follows_and_the_listener_stays(file, tmp_path):
     file.configure(backup={"keep": 0})
     url = file.url

@@ -136,3 +136,23 @@ async def test_what_a_run_is_spending_counts_at_once(priced):
 
 async def test_a_cap_names_the_routes_that_it_cannot_count(world):
     assert "`local` and `cloud`" in (await world.say("governor cost_per_month=$20")).text
+
+
+async def test_a_model_without_a_price_cannot_slip_past_a_cap(priced):
+    await priced.say("governor cost_per_day=$1")
+    routes = priced.settings.runner.models
+    routes = routes | {"cloud": routes["cloud"].model_copy(update={"model": "small"})}
+    await priced.restart(runner=priced.settings.runner.model_copy(update={"models": routes}))
+    assert "it will wait" in (await priced.say("schedule job every 1h model=cloud/large: Go", GUEST)).text
+    await priced.advance(5 * HOUR)
+    assert not priced.executor.started
+    assert sum("no price for its model" in body for body in await priced.bodies()) == 1
+    await priced.say("governor cost_per_day=off")
+    assert priced.executor.started
+
+
+async def test_fires_that_needed_no_model_lower_the_forecast(priced):
+    priced.executor.plan("job", ok(tokens=1000, cost=0.25), *[ok(tokens=0, unchanged=True)] * 4)
+    await priced.say("schedule job daily 09:00 model=cloud: Go")
+    await priced.advance(4 * DAY + 2 * HOUR)
+    assert "job · 1k ($0.25) in 5 fires · 6k ($1.50) to come" in (await priced.say("usage")).text

@@ -16,10 +16,18 @@ def config_of(route):
     return RunnerConfig(data_dir="unused", models={"local": route}, agent={"outage_waits": [0, 0]})
 
 
-def link_to(route, pin=None, model=None):
+def link_to(route, pin=None, model=None, **more):
     config = config_of(route)
     spec = RunSpec(
-        run_id="r", fire_id="f", job_id="j", job_name="j", kind=Kind.AGENT, task="", tz="UTC", due_at=0
+        run_id="r",
+        fire_id="f",
+        job_id="j",
+        job_name="j",
+        kind=Kind.AGENT,
+        task="",
+        tz="UTC",
+        due_at=0,
+        **more,
     )
     run = Run(
         spec=spec,

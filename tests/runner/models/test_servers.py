@@ -1,5 +1,6 @@
 """Servers that the tests cannot install, with the pages that their sources or manuals show."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -188,3 +189,23 @@ async def test_doctor_says_what_a_server_does_not_tell(pages, name, doubts):
         found = [finding.detail async for finding in blind_spots(config_of(server.route()), "local")]
     assert len(found) == len(doubts), found
     assert all(doubt in detail for doubt, detail in zip(doubts, found, strict=True)), found
+
+
+@pytest.mark.parametrize(
+    ("model", "api_base", "passed_on"),
+    [
+        ("anthropic/claude-sonnet-4-5", None, True),
+        ("openai/llama", "https://api.groq.com/openai/v1", True),
+        ("ollama/gpt-oss:120b-cloud", None, True),
+        ("openai/llama", "http://192.168.1.9:8000/v1", False),
+        ("ollama_chat/qwen3", None, False),
+    ],
+)
+async def test_data_that_is_to_stay_near_is_not_given_to_a_proxy_for_a_hosted_model(
+    model, api_base, passed_on
+):
+    async with Paged(lambda server: litellm(server, model=model, api_base=api_base)) as server:
+        assert (await resolve(server.route())).passed_on == passed_on
+        async with link_to(server.route(), stays_near=True) as link:
+            with pytest.raises(Stop) if passed_on else nullcontext():
+                await link.prepare()

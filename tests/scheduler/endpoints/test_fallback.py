@@ -18,17 +18,19 @@ class TwoServers(PlannedExecutor):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.away, self.models = set(), {"local": "Qwen", "cloud": "Llama"}
+        self.passing_on = set()
 
     async def resolve(self, model):
         route = self.config.route_name(model)
-        return Pin(
-            route, f"http://{route}.test/v1", "default", None if route in self.away else self.models[route]
-        )
+        model = None if route in self.away else self.models[route]
+        return Pin(route, f"http://{route}.test/v1", "default", model, passed_on=route in self.passing_on)
 
     async def run(self, spec):
         served = await self.resolve(spec.options.model)
         if served.route in self.away:
             return RunResult(outcome=Outcome.OUTAGE, reason="no answer", served=served, untouched=True)
+        if spec.stays_near and served.passed_on:
+            return RunResult(outcome=Outcome.DRIFT, served=served)
         return await super().run(spec)
 
     async def trouble(self, model, pin):
@@ -42,7 +44,7 @@ class TwoServers(PlannedExecutor):
 
 def config(data_dir, local=NEAR, cloud=NEAR, fallback="cloud"):
     return RunnerConfig(
-        data_dir=data_dir, models={"local": local | LEAVES | {"fallback": fallback}, "cloud": cloud}
+        data_dir=data_dir, models={"local": LEAVES | local | {"fallback": fallback}, "cloud": cloud}
     )
 
 
@@ -77,6 +79,8 @@ async def reload(world, **routes):
         (NEAR, {"base_url": "http://8.8.8.8/v1"}, False),
         (NEAR, {"provider": "ollama", "model": "gpt-oss:120b-cloud"}, False),
         (NEAR, NEAR | {"subagent_route": "third"}, False),
+        (NEAR, NEAR | {"subagent_route": "other/gpt-oss:120b-cloud"}, False),
+        (NEAR, NEAR | CODEX, False),
         ({"base_url": "https://gpu.example.org/v1"}, FAR, False),
     ],
 )
@@ -266,3 +270,75 @@ async def test_a_question_is_answered_by_the_fallback_and_never_waits(two):
     await two.hear("ask: And a gong?")
     await two.advance(MINUTE)
     assert "no answer" in (await two.bodies())[-1] and not await two.db.runs.tickets()
+
+
+async def test_a_question_that_meets_a_swapped_fallback_ends(two):
+    two.executor.models["cloud"], two.executor.away = "Other", {"local"}
+    await two.hear("ask: What is a bell?")
+    await two.advance(MINUTE)
+    assert not two.executor.started and not await two.db.runs.tickets()
+    assert sum("cloud now serves Other" in body for body in await two.bodies()) == 1
+
+
+async def test_a_fire_that_is_bound_to_a_swapped_fallback_waits_for_it(two):
+    await reload(two, local=CODEX)
+    await two.say("schedule brief in 1m: Go")
+    two.executor.plan("brief", asks())
+    two.executor.away = {"local"}
+    await two.advance(HOUR)
+    two.executor.models["cloud"] = "Other"
+    await two.say(f"approve {(await two.runs('brief'))[-1].id}")
+    await two.advance(10 * MINUTE)
+    await two.say("repin all")
+    await two.advance(2 * MINUTE)
+    assert two.executor.routes == ["cloud", "cloud"] and (await two.statuses("brief"))[-1] == "ok"
+
+
+@pytest.mark.parametrize("seen_at_start", [True, False])
+async def test_a_proxy_that_passes_requests_on_gets_none_until_the_config_allows_it(two, seen_at_start):
+    two.executor.passing_on, two.executor.away = {"cloud"}, set() if seen_at_start else {"cloud"}
+    proxy = {"base_url": "http://127.0.0.1:4000/v1"}
+    await reload(two, local=NEAR | {"data_may_leave_this_machine": False}, cloud=proxy)
+    await two.say("schedule brief in 1m: Go")
+    two.executor.away = {"local"}
+    await two.advance(HOUR)
+    assert not two.executor.started
+    assert sum("data_may_leave_this_machine = true" in body for body in await two.bodies()) == 1
+    assert "passes its requests on" in (await two.say("why brief")).text
+    await reload(two, cloud=proxy)
+    await two.advance(MINUTE)
+    assert two.executor.routes == ["cloud"]
+
+
+async def test_the_outage_of_codex_ends_when_its_last_job_is_gone(two):
+    await reload(two, local=CODEX)
+    await two.say("schedule brief in 1m: Go")
+    two.executor.away = {"local"}
+    await two.advance(HOUR)
+    assert two.executor.routes == ["cloud"] and not await two.db.outages.all()
+
+
+async def test_under_a_cap_a_fallback_without_a_price_gets_nothing(two):
+    await reload(two, cloud={"base_url": "https://models.example.org/v1"})
+    await two.say("governor cost_per_day=$1")
+    await two.say("schedule brief in 1m: Go")
+    two.executor.away = {"local"}
+    await two.advance(HOUR)
+    two.executor.away = set()
+    await two.advance(HOUR)
+    assert two.executor.routes == ["local"]
+
+
+@pytest.mark.parametrize(("proxy", "down"), [("local", set()), ("cloud", {"local"})])
+async def test_under_a_cap_a_proxy_for_a_hosted_model_is_not_taken_for_free(two, proxy, down):
+    two.executor.passing_on = {proxy}
+    await reload(two)
+    await two.say("governor cost_per_day=$1")
+    made = await two.say("schedule brief in 1m: Go")
+    assert ("it will wait" in made.text) == (proxy == "local")
+    two.executor.away = down
+    await two.advance(HOUR)
+    assert not two.executor.started
+    await reload(two, **{proxy: NEAR | {"price": {"input": 1, "output": 1}}})
+    await two.advance(MINUTE)
+    assert two.executor.routes == [proxy]
