@@ -88,7 +88,12 @@ def check_budget(definition: Definition, config: RunnerConfig) -> None:
     in_tokens = "give the budget in tokens: `budget=50k`"
     if tool := bills_elsewhere(options, config):
         raise Refusal("invalid", f"What `{tool}` costs is not known here, so {in_tokens}")
-    if not is_priced(config, options.model):
+    # On a server of one's own, the budget is for what its fallback or its sub-agents spend.
+    route = config.models.get(config.route_name(options.model))
+    others = (
+        [route.fallback, route.subagent_route] if route and route.is_nearby and not route.may_cost else []
+    )
+    if not any(is_priced(config, each) for each in (options.model, *filter(None, others))):
         fix = how_to_price(config, options.model)
         raise Refusal("invalid", f"A budget in money needs the model's price. {fix} Or {in_tokens}")
 

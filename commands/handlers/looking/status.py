@@ -11,11 +11,13 @@ from commands.grammar import Request
 from commands.jobs.health import Trouble, health
 from commands.present.wording import outage_line, plainly
 from runner.spec import NO_MODEL, Pin
+from scheduler.endpoints import fallbacks
 from scheduler.model.endpoint import endpoint_name
 from scheduler.model.message import Delivery, Purpose
 from scheduler.model.states import DISABLED, Status
 from scheduler.notifications.links import EVERYTHING
 from scheduler.notifications.voice.common import sentence, some_names
+from scheduler.notifications.voice.routes import not_fallen_back_to, passes_on
 from scheduler.notifications.words import escape, moment, plural
 
 ROUTE_WAIT = 2
@@ -147,8 +149,14 @@ async def _routes(context: Context) -> Section:
     served = dict(zip(names, await asyncio.gather(*(_served(context, name) for name in names)), strict=True))
     outages = await context.db.outages.all()
     lines: list[str] = [Concern(outage_line(outage, zone, context.now)) for outage in outages.values()]
+    config = context.settings.runner
+    swapped = await fallbacks.drifted(context.db, config)
+    for own in await fallbacks.kept_near(context.db, config):
+        lines.append(Concern(f"⚠️ {passes_on(own, config.models[own].fallback or '')}"))
     for name, pin in served.items():
-        if name not in outages:
+        if (kept := swapped.get(name)) and kept.drift:
+            lines.append(Concern(not_fallen_back_to(kept.pin, kept.drift)))
+        elif name not in outages:
             says = f"serves {escape(pin.name)}" if pin and pin.resolved else "does not say what it serves"
             lines.append(f"Route {escape(name)}: {says}")
     routes = {name: {"serves": pin.name if pin and pin.resolved else None} for name, pin in served.items()}

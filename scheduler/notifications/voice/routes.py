@@ -55,13 +55,16 @@ def followed(groups: Sequence[Alike], what: str) -> Message:
     return _to_all(groups, f"ℹ️ {sentence(what)} As the config says, these jobs follow it: {names}.")
 
 
+def not_fallen_back_to(old: Pin, new: Pin) -> str:
+    step = "To accept it: `repin all`" if new.listed else "Bring it back, or name another in the config."
+    return f"⚠️ {sentence(change(old, new, addresses=True))} No job falls back to it. {step}"
+
+
 def fallback_changed(user: str, old: Pin, new: Pin, *, followed: bool) -> Message:
-    what = sentence(change(old, new, addresses=True))
-    text = f"ℹ️ {what} As the config says, it goes on as a fallback."
-    if not followed:
-        step = "To accept it: `repin all`" if new.listed else "Bring it back, or name another in the config."
-        text = f"⚠️ {what} No job falls back to it. {step}"
-    return Message(purpose=Purpose.ALERT, user=user, body=text)
+    goes_on = f"ℹ️ {sentence(change(old, new, addresses=True))} As the config says, it goes on as a fallback."
+    return Message(
+        purpose=Purpose.ALERT, user=user, body=goes_on if followed else not_fallen_back_to(old, new)
+    )
 
 
 def passes_on(own: str, other: str) -> str:

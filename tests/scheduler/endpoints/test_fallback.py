@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from runner.config import RunnerConfig
-from runner.spec import Outcome, Pin, Plan, RunResult
+from runner.spec import Dollars, Outcome, Pin, Plan, RunResult
 from tests.support.world import GUEST, HOUR, MINUTE, PlannedExecutor, World, asks, ok, outage
 
 NEAR, FAR = {"base_url": "http://127.0.0.1:8000/v1"}, {"provider": "openai", "model": "gpt-4o"}
@@ -158,6 +158,7 @@ async def test_a_swapped_fallback_gets_nothing_until_it_is_accepted_or_back(two,
     await two.advance(HOUR)
     assert not two.executor.started
     assert sum("cloud now serves Other, not Llama" in body for body in await two.bodies()) == 1
+    assert "No job falls back to it" in (await two.say("status")).text
     assert "cannot fall back" in (await two.say("why brief")).text
     if remedy:
         assert "cloud is now pinned to Other" in (await two.say(remedy)).text
@@ -304,7 +305,8 @@ async def test_a_proxy_that_passes_requests_on_gets_none_until_the_config_allows
     await two.advance(HOUR)
     assert not two.executor.started
     assert sum("data_may_leave_this_machine = true" in body for body in await two.bodies()) == 1
-    assert "passes its requests on" in (await two.say("why brief")).text
+    for command in ("why brief", "status"):
+        assert "passes its requests on" in (await two.say(command)).text
     await reload(two, cloud=proxy)
     await two.advance(MINUTE)
     assert two.executor.routes == ["cloud"]
@@ -342,3 +344,12 @@ async def test_under_a_cap_a_proxy_for_a_hosted_model_is_not_taken_for_free(two,
     await reload(two, **{proxy: NEAR | {"price": {"input": 1, "output": 1}}})
     await two.advance(MINUTE)
     assert two.executor.routes == [proxy]
+
+
+async def test_a_local_job_may_have_a_budget_in_money_for_its_fallback(two):
+    await reload(two, cloud=NEAR | {"price": {"input": 1, "output": 1}})
+    await two.say("schedule brief in 1m budget=$0.20: Go")
+    two.executor.away = {"local"}
+    await two.advance(HOUR)
+    (spec,) = two.executor.started
+    assert (spec.options.model, spec.options.budget) == ("cloud", Dollars(0.2))
