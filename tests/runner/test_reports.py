@@ -10,6 +10,7 @@ from runner import reports
 from runner.local.processes import Identity
 from runner.local.record import Record, append, result_line, tokens_line
 from runner.masking import masker
+from runner.models.meter import Meter
 from runner.reports import conclude, explain, summarise
 from runner.run import Ending
 from runner.spec import Outcome, Pin, Question, RunResult
@@ -88,9 +89,9 @@ def test_a_record_survives_a_torn_line(tmp_path):
         outcome=Outcome.NEEDS_HUMAN, served=Pin("a", "b", "c"), question=Question("question", "?")
     )
     Record("r1", Identity(1, "x")).begin(path, durably=False)
-    for line in (tokens_line(5, 1), tokens_line(7, 2), result_line(result)[:20]):
+    for line in (tokens_line(5, 1, None), tokens_line(7, 2, 0.5), result_line(result)[:20]):
         append(path, line)
-    assert Record.read(path, "r1") == Record("r1", Identity(1, "x"), 12, 3)
+    assert Record.read(path, "r1") == Record("r1", Identity(1, "x"), Meter(12, 3, 9, 0.5))
     append(path, result_line(result))
     assert Record.read(path, "r1").result == result
     assert Record.read(path, "r2") is None
