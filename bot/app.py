@@ -102,8 +102,8 @@ async def running(
         ticking = bot.start(scheduler.serve())
         # Runs get their grace while the doors are still open, so that their last messages can go out.
         stack.push_async_callback(_wind_down, scheduler, ticking)
-        bot.start(keep_up(scheduler))
-        bot.start(beat(lambda: live.now.heartbeat_url, bot.core.healthy, scheduler.clock))
+        bot.start(keep_up(scheduler, bot.core.verdict))
+        bot.start(beat(lambda: live.now.heartbeat_url, bot.core.verdict, scheduler.clock))
         bot.start(CalendarReminders(scheduler).serve())
         await stack.enter_async_context(control_socket(config, bot.core, bot.actions))
         yield bot

@@ -44,6 +44,7 @@ class ToolCall:
     arguments: dict[str, Any]
     result: str | None  # None: it waits, or was cut off
     run_id: str
+    failed: bool = False
 
 
 class Journal:
@@ -121,7 +122,10 @@ def _calls(records: list[Record]) -> list[ToolCall]:
         elif record["type"] == "started":
             waiting[0].run_id = record["run"]
         elif record["type"] == "result":
-            waiting.popleft().result = record["text"]
+            call = waiting.popleft()
+            # Journals of the first release have no such field.
+            call.failed = record.get("failed", record["text"].startswith(("Error: ", "[exit ")))
+            call.result = record["text"]
     return calls
 
 

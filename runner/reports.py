@@ -87,6 +87,7 @@ def conclude(
         private=ending.private,
         notes=ending.notes and clean(ending.notes),
         seen=ending.seen,
+        number=ending.number,
         plan=ending.plan,
         learnt=ending.learnt,
         unchanged=ending.unchanged,

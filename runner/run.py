@@ -25,6 +25,7 @@ class Ending:
     private: bool = False
     notes: str | None = None
     seen: str | None = None
+    number: float | None = None
     plan: Plan | None = None
     learnt: Learnt | None = None
     unchanged: bool = False

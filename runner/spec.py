@@ -249,6 +249,7 @@ class RunResult:
     private: bool = False  # it read private things that its spec did not tell of
     notes: str | None = None  # the job's notes, if the run changed them
     seen: str | None = None  # what a watch saw, or how far mail was read; opaque to the scheduler
+    number: float | None = None  # that a watch read, if it is about one
     plan: Plan | None = None  # if this run made one
     learnt: Learnt | None = None  # as this run leaves it
     unchanged: bool = False  # it had the inputs of the last fire, and has that one's report

@@ -19,3 +19,16 @@ async def read_report(settings: Settings, run: Run, limit: int = -1) -> str:
             return unlinked(run.summary, run.unverified)
 
     return await asyncio.to_thread(read)
+
+
+async def read_ending(settings: Settings, run: Run, size: int) -> str:
+    """The whole lines among its last `size` bytes, or the end of one long line."""
+
+    def read() -> str:
+        path = JobFiles(settings.runner.data_dir, run.job_id).report(run.id)
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - size, 0))
+            text = file.read().decode(errors="ignore")
+        return text.partition("\n")[2] if "\n" in text[: size // 2] else text
+
+    return await asyncio.to_thread(read)

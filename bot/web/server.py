@@ -36,7 +36,7 @@ log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info
 @asynccontextmanager
 async def listening(config: Config, core: Core, healthy: Callable[[], bool]) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
-        pages = Pages(core.scheduler)
+        pages = Pages(core)
         stack.push_async_callback(pages.close)
         app = _application(config.http, [*api.routes(core, healthy), *pages.routes()])
         connections = Connections()

@@ -10,11 +10,13 @@ from commands.core.context import Context
 from commands.core.doors import DoorHealth, Reload
 from commands.core.registry import dispatch
 from commands.core.reply import Caller, Reply
+from commands.core.verdict import halt, judge
 from commands.grammar import parse
 from scheduler.engine.tick import Scheduler
 from scheduler.engine.transaction import Transaction
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Place
+from scheduler.model.verdict import Verdict
 from scheduler.store.database import WriteFailed
 
 log = logging.getLogger(__name__)
@@ -29,8 +31,12 @@ class Core:
         self.read_config: Callable[[], Awaitable[Reload]] | None = None
 
     def healthy(self) -> bool:
-        """What the heartbeat, `/healthz` and the metrics report."""
-        return self.scheduler.healthy and all(health().connected for health in self.doors.values())
+        """What `/healthz` and the metrics report: that the verdict is not `stopped`."""
+        return not halt(self.scheduler, self.doors)
+
+    async def verdict(self, user: str | None = None) -> Verdict:
+        """As that user is told it, or else the first operator."""
+        return await judge(self.scheduler, self.doors, user or self.scheduler.settings.first_operator)
 
     async def say(self, text: str, caller: Caller) -> Reply:
         return await self.answer(caller, lambda context: dispatch(context, parse(text)))

@@ -1,4 +1,4 @@
-"""Whether a job needs its owner. `list`, `status` and the pages all ask here."""
+"""Whether a job needs its owner. `list`, the verdict and the pages all ask here."""
 
 from enum import Enum, auto
 
@@ -12,6 +12,7 @@ class Trouble(Enum):
     DISABLED = auto()
     MODEL_CHANGED = auto()
     FAILING = auto()
+    STARVED = auto()
 
 
 def health(job: Job | Glance, *, asking: bool = False) -> list[Trouble]:
@@ -22,6 +23,8 @@ def health(job: Job | Glance, *, asking: bool = False) -> list[Trouble]:
     elif job.state == JobState.ACTIVE:
         if job.drift:
             troubles.append(Trouble.MODEL_CHANGED)
-        if job.alerted_at is not None:
+        if job.failures or job.alerted_at is not None:
             troubles.append(Trouble.FAILING)
+        if job.starved:
+            troubles.append(Trouble.STARVED)
     return troubles

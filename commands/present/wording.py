@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from commands.core.context import Context
 from commands.core.reply import Reply
+from commands.grammar import option_texts
 from commands.kinds.table import handling_of
 from commands.present.views import job_view
 from runner.spec import UNCONFIRMED
@@ -70,6 +71,12 @@ def outlook(job: Job, now: float) -> str:
     return ""
 
 
+def shown_options(job: Definition) -> dict[str, str]:
+    """Only UTC can hold the fraction of a second that `expires=30d` gives, and no reader needs it."""
+    expires = job.options.expires
+    return option_texts(replace(job.options, expires=expires and int(expires)), job.tz)
+
+
 def lesson_lines(job: Definition) -> list[str]:
     lines = [f"{number}. {escape(lesson)}" for number, lesson in enumerate(job.lessons, 1)]
     return ["\n**Lessons**", *lines] if lines else []
@@ -95,7 +102,7 @@ def run_state(run: Run, now: float) -> str:
         return f"running · {duration(now - (run.started_at or now))}"
     if run.unconfirmed:
         return UNCONFIRMED
-    folded = run.count > 1 and run.started_at is None and not run.live
+    folded = run.count > 1 and run.took is None and not run.live
     return f"{plainly(run.status)} ×{run.count:,}" if folded else plainly(run.status)
 
 
@@ -114,6 +121,6 @@ def run_line(run: Run, tz: str, now: float, name: str = "") -> str:
     return f"{symbol(run)} {' · '.join(part for part in parts if part)}\n{said}".rstrip()
 
 
-def outage_line(outage: Outage, tz: str, now: float) -> str:
+def outage_text(outage: Outage, tz: str, now: float) -> str:
     since = moment(outage.since, tz, now)
-    return f"⚠️ {escape(outage.name)} has not worked since {since}: {sentence(outage.reason)}"
+    return f"{escape(outage.name)} has not worked since {since}: {sentence(outage.reason)}"

@@ -8,6 +8,7 @@ from runner.web.access import holds_private
 from runner.workspace.changes import without_listing
 from scheduler.engine.job_inputs import REMINDERS, RUNS
 from scheduler.engine.transaction import Transaction
+from scheduler.engine.watch_numbers import note_number
 from scheduler.model.job import Job
 from scheduler.model.job_records import Seen
 from scheduler.model.options import Options
@@ -63,8 +64,12 @@ async def remember(
         await transaction.db.private_jobs.add(job.id)
     reported = result.outcome in (Outcome.OK, Outcome.NEEDS_HUMAN) and not fire_goes_on
     if reported and (seen := result.seen or run.carry.seen) is not None:
-        then = job if run.version == job.version else await _definition(transaction, job, run)
+        then = await _definition(transaction, job, run)
         await transaction.db.seen.put(job.id, Seen(source(then.options), seen))
+    if result.number is not None and result.outcome is Outcome.OK:
+        await note_number(
+            transaction.db, await _definition(transaction, job, run), result.number, transaction.now
+        )
     if not run.kind.traits.uses_model or not job.options.memory:
         return
     memory = before = await transaction.db.memories.get(job.id)
@@ -90,5 +95,7 @@ def _told(earlier: tuple[str, ...], news: News) -> tuple[str, ...]:
 
 
 async def _definition(transaction: Transaction, job: Job, run: Run) -> Job:
+    if run.version == job.version:
+        return job
     version = await transaction.db.versions.get(job.id, run.version)
     return replace(job, **version.definition.parts()) if version else job

@@ -10,6 +10,7 @@ from typing import Self
 
 from runner.spec import Executor, RunResult
 from scheduler.endpoints.probes import Probes
+from scheduler.endpoints.roll_call import RollCall
 from scheduler.engine.actions import claim, end_standbys
 from scheduler.engine.admission import Admission, admit_queue
 from scheduler.engine.clock import Clock
@@ -47,6 +48,7 @@ class Scheduler:
         self.probes = Probes(
             executors, clock, lambda: self.settings, store.read, self.transaction, store.changed
         )
+        self.roll_call = RollCall(executors, clock, lambda: self.settings)
         self._stepped_with: Settings | None = None
         self._stepped_at: float | None = None
         self._stepped = asyncio.Event()  # set, and replaced, by each step

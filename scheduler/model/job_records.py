@@ -15,6 +15,14 @@ class Seen:
 
 
 @dataclass(frozen=True, slots=True)
+class Numbers:
+    """How the number that a watch reads has moved."""
+
+    source: str
+    changes: tuple[tuple[float, float], ...]  # when each value was first read, and that value
+
+
+@dataclass(frozen=True, slots=True)
 class KeptPlan:
     """A plan, and what it was made for."""
 

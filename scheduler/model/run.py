@@ -8,7 +8,7 @@ from runner.kinds.traits import Kind
 from runner.spec import Continuation, Data, Question, SentFile
 from scheduler.model.cost import Cost
 from scheduler.model.reasons import Why, reason_for
-from scheduler.model.states import LIVE, Status, check_run_move
+from scheduler.model.states import LIVE, SKIPS, Status, check_run_move
 
 RUN_ID_LENGTH = 8
 LATE_AFTER = 5.0
@@ -144,9 +144,14 @@ class Run:
 
     @property
     def took(self) -> float | None:
-        if self.started_at is None or self.finished_at is None:
+        if self.started_at is None or self.finished_at is None or self.status in SKIPS:
             return None
         return max(0, self.finished_at - self.started_at) + self.carry.ran
+
+    @property
+    def outcomes(self) -> int:
+        """Skips in a row share one record. Fires that ran as one have one outcome."""
+        return self.count if self.status in SKIPS else 1
 
     @property
     def own_cost(self) -> Cost:

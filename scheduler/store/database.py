@@ -21,6 +21,7 @@ from scheduler.store.queries.job_records import (
     PrivateJobs,
     StandingApprovals,
     Switches,
+    WatchNumbers,
     WatchStates,
 )
 from scheduler.store.queries.jobs import Jobs, Versions
@@ -82,6 +83,7 @@ class Database:
         self.plans = Plans(connection)
         self.standing = StandingApprovals(connection)
         self.seen = WatchStates(connection)
+        self.numbers = WatchNumbers(connection)
         self.agendas = Agendas(connection)
         self.origins = Origins(connection)
         self.switches = Switches(connection)

@@ -41,6 +41,14 @@ def test_total_includes_tax(cart):
 
 > The release is due on Friday.
 """
+WIDE_TABLE = """\
+| Pull request | Author | Opened | Checks | Waits for | Notes |
+|---|---|---|---|---|---|
+| #412 Retry a declined charge once | build bot | 4 Jan 2027 | 12 of 12 | a second review | \
+It changes how a declined card is handled, so the people who run the payment service should see it first. |
+| #415 Drop the old export | release bot | 5 Jan 2027 | 9 of 12 | its tests | None |
+"""
+LONG_OUTPUT = "".join(f"compiling module {n}\n" for n in range(3000)) + "error: gh is not logged in"
 FERRY = ok(
     "The first ferry leaves at 14:35.\n\nTickets: `https://ferry.example/tickets/winter-timetable-2027`",
     unverified=(
@@ -121,6 +129,9 @@ class Site:
         days[9], days[17] = error("git is locked", takes=4), ok("")
         executor.plan("standup", *days, ok(REPORT.replace("4 commits", "2 commits"), takes=31, tokens=3100))
         executor.plan("standup", ok(REPORT, takes=38, tokens=3400, tokens_out=412))
+        prices = [1299] * 6 + [1249] * 5 + [899] * 3 + [1099] * 8 + [949, 949, 779, 779, 749]
+        executor.plan("gpu", *(ok("", tokens=0, seen="-", number=price) for price in prices))
+        await say("watch gpu daily 08:00 url=https://shop.example/card below=800 expires=90d")
         await self.world.advance(26 * DAY - HOUR)
         for text in (
             "schedule prs every 10m: List the pull requests that wait for me",
@@ -141,6 +152,11 @@ class Site:
         await say("schedule ferry daily 06:00: When does the first ferry leave?")
         await say("script book after ferry: ./book")
         unconfirmed = await self.ran(FERRY, name="ferry")
+        await say("teach ferry: Give the times in bold")
+        table = await self.ran(ok(f"Two wait for you.\n\n{WIDE_TABLE}", cost=0.02), name="reviews")
+        approved = await self.ran(asks("git push origin main"), name="publish")
+        await say("approve publish")
+        await self.world.advance(5)
         executor.default = hangs()
         await say("run weekly-repository-health")
         await say("run inbox")
@@ -155,7 +171,16 @@ class Site:
             ),
             ("read_file", {"path": "tests/test_cart.py"}, "def test_total_includes_tax(cart): ..."),
         )
+        self.journal(
+            (await self.world.runs("prs"))[0],
+            ("list_files", {"path": "."}, "README.md"),
+            ("shell", {"command": "make prs"}, f"[exit 2]\n{LONG_OUTPUT}"),
+        )
         return {
+            "failed": await self.run_link("prs"),
+            "table": table,
+            "approved": approved,
+            "watch": await self.job_link("gpu"),
             "run": await self.run_link("standup"),
             "question": await self.run_link("tidy"),
             "unconfirmed": unconfirmed,

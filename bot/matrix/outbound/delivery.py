@@ -19,7 +19,7 @@ from bot.matrix.outbound.addresses import Addresses
 from bot.matrix.outbound.run_files import RunFiles
 from runner.spec import SentFile
 from scheduler.engine.tick import Scheduler
-from scheduler.model.message import Attachment, Message
+from scheduler.model.message import Attachment, Message, Purpose
 from scheduler.reports import read_report
 
 log = logging.getLogger(__name__)
@@ -59,8 +59,11 @@ class Courier:
             async with self._store.transaction(wake=False) as db:
                 await db.messages.trying(message.id, time.time(), room.id, self._login)
         report = await self._whole_report(message)
-        # Apps keep a notice quiet. A file would ring again, so one takes the head as its caption.
-        notice = await asyncio.to_thread(content.in_one_event, report.text, "m.notice") if report else None
+        # A notice rings no phone, unless it is encrypted: the homeserver cannot tell, and pushes it.
+        # So news there is one event, a file with the head as its caption.
+        notice = None
+        if report and (not room.encrypted or message.purpose is Purpose.REPLY):
+            notice = await asyncio.to_thread(content.in_one_event, report.text, "m.notice")
         events: list[str] = []
         for number, part in enumerate(parts):
             txn, file = content.txn_id(message, number), None if notice or number else report

@@ -56,8 +56,9 @@ class Progress:
         event = await db.messages.first_event(message.id)
         if run and job and event:
             txn = f"{message.id}.edit-{secrets.token_hex(4) if run.live else 'last'}"
+            told = not run.live and await db.messages.tell_of(run, message.user, message.room)
             try:
-                await self._courier.edit(message, event, progress(job, run, now), txn)
+                await self._courier.edit(message, event, progress(job, run, now, told=told), txn)
                 if run.live:
                     return
             except Refused as refusal:

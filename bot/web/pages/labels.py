@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from commands.jobs.health import Trouble, health
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
-from scheduler.model.states import JobState, Status
+from scheduler.model.states import FINISHED, JobState, Status
 from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.words import duration
 
@@ -39,6 +39,12 @@ STATES = {
     JobState.EXPIRED: Label("Expired", "idle"),
     JobState.DONE: Label("Done", "idle"),
 }
+ANSWERS = {"approve": "approved", "deny": "denied", "answer": "answered"}
+VERDICTS = {
+    "well": Label("All is well", "good"),
+    "attention": Label("Needs a look", "warn"),
+    "stopped": Label("Stopped", "bad"),
+}
 TRIGGERS = {
     Trigger.SCHEDULE: "Its schedule",
     Trigger.NOTICE: "An advance notice",
@@ -57,7 +63,11 @@ def outcome(run: Run) -> Label:
     return Label("Unconfirmed", "warn") if run.unconfirmed else STATUSES[run.status]
 
 
-def status(run: Run) -> Label:
+def status(run: Run, following: Run | None = None) -> Label:
+    """`following` is the next attempt at its fire, which carries the answer to its question."""
+    said = following and following.carry.continuation
+    if run.question and said and said.kind in ANSWERS:
+        return Label(ANSWERS[said.kind].capitalize(), "idle")
     return Label("Needs you", "warn") if run.asking else outcome(run)
 
 
@@ -68,12 +78,14 @@ def state(job: Job) -> Label:
         return Label("Model changed", "warn")
     if Trouble.FAILING in health(job):
         return Label("Failing", "bad")
+    if Trouble.STARVED in health(job):
+        return Label("Gets no turn", "warn")
     return STATES[job.state]
 
 
 def standing(job: Job, last: Run | None) -> Label:
     """For a list: its state if that says anything, else how its latest run stands."""
-    if (label := state(job)) != STATES[JobState.ACTIVE]:
+    if (label := state(job)) != STATES[JobState.ACTIVE] and not (last and job.state in FINISHED):
         return label
     return status(last) if last else Label("Not run yet", "idle")
 
@@ -87,18 +99,16 @@ def trouble(job: Job) -> tuple[str, str]:
         return f"Its route now serves {job.drift.name}, so its fires are skipped.", "repin"
     if Trouble.FAILING in troubles:
         return job.reason or "Its last run failed.", "why"
+    if Trouble.STARVED in troubles:
+        return "Its fires wait, or are skipped.", "why"
     return "", ""
-
-
-def overall(ticking: bool, troubled: bool) -> Label:
-    if not ticking:
-        return Label("Stopped", "bad")
-    return Label("Needs a look", "warn") if troubled else Label("All is well", "good")
 
 
 def note(run: Run) -> str:
     if run.unconfirmed:
         return brief_doubts(run.unverified, str)
+    if run.question and not run.reason:
+        return run.question.text[:200]
     return run.reason or ("Nothing to report" if run.silent else run.summary)
 
 
@@ -113,6 +123,10 @@ def span(seconds: float) -> str:
 def exact(instant: float, tz: str) -> str:
     local = datetime.fromtimestamp(instant, ZoneInfo(tz))
     return f"{local:%a} {local.day} {local:%b %Y, %H:%M:%S}"
+
+
+def figure(number: float) -> str:
+    return f"{number:,.12g}"
 
 
 def size(count: int) -> str:

@@ -52,6 +52,35 @@ def plot(title: str, points: Sequence[tuple[Run, float]], in_words: Callable[[fl
     return Plot(title, bars, in_words(middle), 100 * middle / highest, in_words(highest))
 
 
+@dataclass(frozen=True, slots=True)
+class Course:
+    """A watch's number over time. Its places are in percent, from the top left."""
+
+    path: str
+    ends_at: float
+    limits: list[tuple[str, float, float]]  # each one's name, value and place
+    values: list[float]
+    since: float
+    until: float
+
+
+def course(changes: Sequence[tuple[float, float]], until: float, limits: dict[str, float]) -> Course | None:
+    """Steps, since a number holds until a look finds another. None until it has been read twice."""
+    if not changes or (until := max(until, *(at for at, _ in changes))) <= (since := changes[0][0]):
+        return None
+    values = [value for _, value in changes]
+    low, high = min(*values, *limits.values(), math.inf), max(*values, *limits.values(), -math.inf)
+
+    def place(value: float) -> float:
+        return round(100 * (high - value) / (high - low), 2) if high > low else 50
+
+    steps = "".join(
+        f"H{100 * max(at - since, 0) / (until - since):.2f}V{place(value)}" for at, value in changes[1:]
+    )
+    marks = [(name, limit, place(limit)) for name, limit in limits.items()]
+    return Course(f"M0 {place(values[0])}{steps}H100", place(values[-1]), marks, values, since, until)
+
+
 def day_ends(job: Job, now: float) -> float:
     return min(now + DAY, job.options.expires or math.inf)
 

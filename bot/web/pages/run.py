@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from bot.web.pages import labels
+from bot.web.pages.changes import COMPARED_CHARS
 from bot.web.pages.contents import REPORT_CHARS, Sources
 from bot.web.pages.files import listed
 from bot.web.pages.reader import Reader
 from bot.web.pages.visit import Visit
+from runner.workspace.changes import without_listing
 from runner.workspace.paths import JobFiles
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
@@ -16,32 +18,57 @@ from scheduler.model.states import Status
 from scheduler.notifications.voice.common import lateness
 from scheduler.notifications.voice.doubts import doubts
 from scheduler.notifications.words import moment
-from scheduler.reports import read_report
+from scheduler.reports import read_ending, read_report
+
+ATTEMPTS = 50
+ENDING_BYTES = 3_000
 
 
 async def report_page(visit: Visit, job: Job, run: Run, reader: Reader) -> dict[str, Any]:
     """For anyone but the owner. The template gets neither the job nor the run, so it cannot show more."""
-    report = await read_report(visit.scheduler.settings, run, REPORT_CHARS + 1)
-    sources = Sources(run_id=run.id, report=report, previous=None, journal=None)
-    return await _of_report(visit, job, run, report) | {"contents": await reader.read(sources)}
+    sources = await _sources(visit, run, REPORT_CHARS + 1)
+    return await _of_report(visit, job, run, sources["report"]) | {"contents": await reader.read(sources)}
 
 
 async def run_page(visit: Visit, job: Job, run: Run, reader: Reader) -> dict[str, Any]:
-    settings, files = visit.scheduler.settings, JobFiles(visit.data_dir, job.id)
-    report = await read_report(settings, run, REPORT_CHARS + 1)
-    previous = await _previous(visit, run) if report else None
-    earlier = await read_report(settings, previous, REPORT_CHARS + 1) if previous else None
-    sources = Sources(run_id=run.id, report=report, previous=earlier, journal=str(files.journal(run.fire)))
+    sources = await _sources(visit, run, COMPARED_CHARS + 1)
+    attempts = await attempts_of(visit, run)
+    sources["journal"] = str(JobFiles(visit.data_dir, job.id).journal(run.fire))
+    sources["attempts"] = [each.id for each in attempts]
+    if previous := await _previous(visit, run) if sources["report"] else None:
+        earlier = await read_report(visit.scheduler.settings, previous, COMPARED_CHARS + 1)
+        sources["previous"] = without_listing(earlier, previous.id)
     version = await visit.db.versions.get(job.id, run.version)
-    return await _of_report(visit, job, run, report) | {
+    by_number = {each.attempt: each for each in attempts}
+    statuses = {each.id: labels.status(each, by_number.get(each.attempt + 1)) for each in attempts}
+    last = await visit.db.runs.last_of_fire(run)
+    return await _of_report(visit, job, run, sources["report"]) | {
         "job": job,
         "run": run,
+        "status": statuses[run.id],
+        "attempts": attempts,
+        "statuses": statuses,
+        "following": by_number.get(run.attempt + 1),
+        "last": last,
         "lateness": lateness(run),
-        "task": run.carry.task or (version.definition.task if version else ""),
+        "task": version.definition.briefing(run.carry.task) if version else run.carry.task or "",
         "previous": previous,
-        "compared_in_part": max(len(report), len(earlier or "")) > REPORT_CHARS,
         "contents": await reader.read(sources),
     }
+
+
+async def attempts_of(visit: Visit, run: Run) -> list[Run]:
+    """The runs of its fire that the visitor's link may show, oldest first."""
+    others = [each for each in await visit.db.runs.of_fire(run.fire, ATTEMPTS) if each.id != run.id]
+    shown = [run, *[each for each in others if not await visit.revoked(each.id)]]
+    return sorted(shown, key=lambda each: each.attempt)
+
+
+async def _sources(visit: Visit, run: Run, chars: int) -> Sources:
+    settings = visit.scheduler.settings
+    report = await read_report(settings, run, chars)
+    ending = await read_ending(settings, run, ENDING_BYTES) if len(report) > REPORT_CHARS else ""
+    return Sources(run_id=run.id, report=report, ending=ending, previous=None, journal=None, attempts=[])
 
 
 async def _of_report(visit: Visit, job: Job, run: Run, report: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from commands.core.context import Context
 from commands.core.lookup import find_job, visible_jobs
 from commands.core.registry import handles
 from commands.core.reply import Reply
-from commands.grammar import Request, help_text, option_texts, parse_when
+from commands.grammar import Request, help_text, parse_when
 from commands.handlers.creating import pin_line
 from commands.jobs.health import health
 from commands.present.plans import plan_lines
@@ -25,6 +25,7 @@ from commands.present.wording import (
     plainly,
     run_line,
     run_state,
+    shown_options,
 )
 from commands.recipes.catalogue import changed_line
 from commands.webhooks.intake import hook_line
@@ -134,7 +135,7 @@ async def show(context: Context, request: Request) -> Reply:
     last = await context.db.runs.newest(job_id=job.id, limit=1)
     live = (await context.db.runs.live([job.id]))[job.id]
     run = next(iter(live or last), None)
-    options = " ".join(code(f"{name}={value}") for name, value in option_texts(job.options, job.tz).items())
+    options = " ".join(code(f"{name}={value}") for name, value in shown_options(job).items())
     link = context.scheduler.links.url("job", job.id, context.now)
     owner = f" · {code(job.owner)}" if job.owner != context.caller.user else ""
     changed = await changed_line(context, job)

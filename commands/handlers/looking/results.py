@@ -155,7 +155,9 @@ async def revoke(context: Context, request: Request) -> Reply:
         )
         subjects, what, again = [EVERYTHING] if context.operator else own, "Every link", "`show JOB`"
     elif named := await named_run(context, request):
-        subjects, what, again = [named[1].id], f"Every link to run `{named[1].id}`", f"`report {named[1].id}`"
+        # Its page has led to the other attempts at its fire.
+        subjects = [run.id for run in await transaction.db.runs.of_fire(named[1].fire)]
+        what, again = f"Every link to run `{named[1].id}`", f"`report {named[1].id}`"
     else:
         job = await find_job(context, request)
         subjects, what, again = [job.id], f"Every link to {title(job)} and its runs", f"`show {job.name}`"

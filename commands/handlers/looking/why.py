@@ -8,7 +8,7 @@ from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.views import run_view
-from commands.present.wording import about_job, in_words, outage_line, outlook
+from commands.present.wording import about_job, in_words, outage_text, outlook
 from scheduler.endpoints.fallbacks import drifted, kept_near
 from scheduler.model.cost import Cost
 from scheduler.model.job import Job
@@ -102,7 +102,7 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
     for outage in (await context.db.outages.all()).values():
         if outage.covers(route, job.options.worker or "", job.options.model):
             shown = outage if context.operator else replace(outage, reason=OUTAGE_FOR_GUESTS)
-            lines += [outage_line(shown, job.tz, context.now), await _fallback_line(context, job)]
+            lines += [f"⚠️ {outage_text(shown, job.tz, context.now)}", await _fallback_line(context, job)]
     if (
         job.follows
         and (leader := await context.db.jobs.get(job.follows)) is not None

@@ -11,6 +11,7 @@ async def run_watch(run: Run) -> Ending:
     """One look. `Ending.seen` is for the next look's `spec.seen`, once its news has been reported."""
     from runner.kinds.watch.look import look
 
+    number = None
     try:
         check(run.spec.options)
         if run.spec.options.mail:
@@ -19,7 +20,7 @@ async def run_watch(run: Run) -> Ending:
             report, packed = await look_at_mail(run)
         else:
             report, seen = await look(run)
-            packed = seen.packed()
+            packed, number = seen.packed(), seen.number
     except Failure as failure:
         return Ending(outcome=Outcome.ERROR, reason=str(failure))
-    return Ending(outcome=Outcome.OK, report=report, silent=not report, seen=packed)
+    return Ending(outcome=Outcome.OK, report=report, silent=not report, seen=packed, number=number)

@@ -51,7 +51,7 @@ def _kept(options: RunOptions, reading: Reading, seen: Seen) -> Seen:
     text = reading.text
     if has_noise(options) and not fits(text):  # a sketch cannot be rid of its noise later
         text = ageless(text)
-    return replace(keeping(seen, text), offer=reading.offer, names=list(reading.names))
+    return replace(keeping(seen, text), offer=reading.offer, number=reading.number, names=list(reading.names))
 
 
 def text_diff(options: RunOptions, text: str, last: Seen, seen: Seen) -> Diff | None:

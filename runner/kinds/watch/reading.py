@@ -6,13 +6,14 @@ from decimal import Decimal
 
 from runner.kinds.watch.options import has_threshold, json_query
 from runner.kinds.watch.phrases import mentions
-from runner.kinds.watch.shop.amounts import machine_number, readings
+from runner.kinds.watch.shop.amounts import amounts, machine_number, readings
 from runner.run import Failure
 from runner.spec import RunOptions
 from runner.web.document import Document, Form, json_text
 from runner.words import one_line
 
 MAX_PRICE_CHARS = 2_000
+_PRICE_TAG_CHARS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,17 @@ class Reading:
     in_stock: bool = False  # for `stock`
     offer: str = ""  # for a shop's page with no condition: its price and stock
     names: tuple[str, ...] = ()  # what a page is known by
+
+    @property
+    def number(self) -> float | None:
+        """The one number that it is about, if there is one: a threshold's, a price, or a bare figure."""
+        values, text = list(self.values), self.offer or self.text
+        if not values and len(text) <= _PRICE_TAG_CHARS:
+            if (bare := machine_number(text)) is not None:
+                values = [bare]
+            elif any(each.currency for each in amounts(text)):
+                values = readings(text)
+        return float(values[0]) if len(values) == 1 else None
 
 
 def read_text(document: Document, form: Form, options: RunOptions, tz: str = "UTC") -> Reading:

@@ -26,6 +26,7 @@ class Seen:
     held: bool = False  # whether the watch's condition was true
     edition: int = 1  # of the way in which `text` was read
     offer: str = ""  # a shop's price and stock, beside its text
+    number: float | None = None  # for the plot on its page
     names: list[str] = field(default_factory=list)  # what a page is known by
     spots: list[Spot] = field(default_factory=list)  # what moves by itself
     noise_told: bool = False

@@ -10,7 +10,7 @@ from scheduler.model.run import Run
 from scheduler.model.states import Status
 from scheduler.notifications.unlinking import inert
 from scheduler.notifications.voice.doubts import brief_doubts
-from scheduler.notifications.words import duration, escape, plural, price, tokens
+from scheduler.notifications.words import duration, escape, moment, plural, price, tokens
 
 NAMES_SHOWN = 10
 
@@ -85,8 +85,10 @@ def facts(run: Run) -> str:
     return " · ".join(part for part in parts if part)
 
 
-def progress(job: Job, run: Run, now: float) -> str:
-    """One line on how a run that was started by hand is getting on."""
+def progress(job: Job, run: Run, now: float, *, told: bool = False) -> str:
+    """One line on how a run that was started by hand is getting on. `told`: another message has its outcome."""
+    if told:
+        return f"▶️ {title(job)} · started {moment(run.due_at, job.tz, now)}"
     if run.status is Status.RUNNING:
         state = f"running · {duration(now - (run.started_at or now))}"
     elif run.status is Status.QUEUED and run.not_before and run.failures:

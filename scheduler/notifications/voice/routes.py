@@ -57,13 +57,13 @@ def followed(groups: Sequence[Alike], what: str) -> Message:
 
 def not_fallen_back_to(old: Pin, new: Pin) -> str:
     step = "To accept it: `repin all`" if new.listed else "Bring it back, or name another in the config."
-    return f"⚠️ {sentence(change(old, new, addresses=True))} No job falls back to it. {step}"
+    return f"{sentence(change(old, new, addresses=True))} No job falls back to it. {step}"
 
 
 def fallback_changed(user: str, old: Pin, new: Pin, *, followed: bool) -> Message:
     goes_on = f"ℹ️ {sentence(change(old, new, addresses=True))} As the config says, it goes on as a fallback."
     return Message(
-        purpose=Purpose.ALERT, user=user, body=goes_on if followed else not_fallen_back_to(old, new)
+        purpose=Purpose.ALERT, user=user, body=goes_on if followed else f"⚠️ {not_fallen_back_to(old, new)}"
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.model.states import Status
+from scheduler.model.verdict import Verdict
 from scheduler.notifications.voice.common import sentence, some_names
 from scheduler.notifications.words import code, duration, escape, plural, series, tokens
 
@@ -63,7 +64,7 @@ def clock_back(user: str, jobs: Sequence[Job], seconds: float) -> Message:
     return Message(purpose=Purpose.ALERT, user=user, body=text)
 
 
-def checkin(user: str, tally: Sequence[tuple[Status, bool, bool, int, int]]) -> Message:
+def checkin(user: str, verdict: Verdict, tally: Sequence[tuple[Status, bool, bool, int, int]]) -> Message:
     runs = sum(count for *_, count, _ in tally)
     quiet = sum(
         count for status, silent, doubted, count, _ in tally if status is Status.OK and silent and not doubted
@@ -74,5 +75,11 @@ def checkin(user: str, tally: Sequence[tuple[Status, bool, bool, int, int]]) -> 
     line = f"{plural(runs, 'run')} in 24 hours, {quiet:,} with nothing to say, {tokens(spent)} tokens."
     numbers = {"did not end ok": troubled, "could not be confirmed": unconfirmed}
     troubles = series([f"{number:,} {what}" for what, number in numbers.items() if number])
-    text = f"⚠️ {line} {troubles}: `runs`" if troubles else f"✅ All is well: {line}"
+    line += troubles and f" {troubles}: `runs`"
+    if verdict.level != "well":
+        text = "\n".join([*verdict.lines, line])
+    elif troubles:
+        text = f"⚠️ {line}\nNow: {verdict.headline}"
+    else:
+        text = f"{verdict.lines[0].removesuffix('.')}: {line}"
     return Message(purpose=Purpose.REPORT, user=user, body=text)

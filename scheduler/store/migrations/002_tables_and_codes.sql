@@ -202,3 +202,9 @@ CREATE INDEX jobs_on_calendars ON jobs (id) WHERE schedule = '{"kind":"on_calend
 ALTER TABLE runs ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE messages ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE messages ADD COLUMN draft TEXT;
+
+CREATE TABLE watch_numbers (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    source TEXT NOT NULL,
+    changes TEXT NOT NULL
+);

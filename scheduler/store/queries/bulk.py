@@ -26,6 +26,8 @@ class Glance(NamedTuple):
     created_at: float
     alerted_at: float | None
     drift: bool
+    failures: int
+    starved: bool
 
 
 class Alike(NamedTuple):
@@ -38,7 +40,8 @@ class Alike(NamedTuple):
 class Bulk(Jobs):
     async def glances(self, owner: str | None) -> list[Glance]:
         """By name."""
-        sql = f"""SELECT id, name, owner, state, next_fire, created_at, alerted_at, drift IS NOT NULL
+        sql = f"""SELECT id, name, owner, state, next_fire, created_at, alerted_at, drift IS NOT NULL,
+                failures, starved
             FROM jobs WHERE {OWNED} ORDER BY name, owner"""
         return list(map(Glance._make, await self._rows(sql, {"owner": owner})))
 

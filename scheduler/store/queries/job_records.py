@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from runner.spec import Memory
 from scheduler.model.agenda import Agenda
-from scheduler.model.job_records import KeptPlan, Origin, Seen, Standing, Switch
+from scheduler.model.job_records import KeptPlan, Numbers, Origin, Seen, Standing, Switch
 from scheduler.store.table import Keyed, Queries, Table
 
 
@@ -15,6 +15,10 @@ class Memories(Keyed[Memory, Memory]):
 
 class WatchStates(Keyed[Seen, None]):
     table, absent = Table("watch_states", Seen, key="job_id"), None
+
+
+class WatchNumbers(Keyed[Numbers, None]):
+    table, absent = Table("watch_numbers", Numbers, key="job_id"), None
 
 
 class Plans(Keyed[KeptPlan, None]):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from scheduler.model.message import DAMAGED, Delivery, Message, Purpose
+from scheduler.model.run import Run
 from scheduler.settings import LOCAL_USER
 from scheduler.store.table import Records, Table
 
@@ -70,6 +71,15 @@ class Messages(Records[Message]):
         """A link has the time of its message, to the millisecond."""
         sql = "SELECT 1 FROM messages WHERE created_at BETWEEN :at AND :at + 0.001 AND run_id = :run AND named_room"
         return bool(await self._value(sql, {"at": link_made_at, "run": run_id}))
+
+    async def tell_of(self, run: Run, user: str, room: str | None) -> bool:
+        """Whether a message brings them that run's outcome now, in this room or their DM."""
+        sql = """SELECT 1 FROM messages WHERE created_at = :at AND run_id = :run AND purpose != 'reply'
+            AND user = :user AND coalesce(room, :room) IS :room
+            AND +state != 'refused' AND (+state != 'held' OR cause IS NOT NULL)"""
+        return bool(
+            await self._value(sql, {"at": run.finished_at, "run": run.id, "user": user, "room": room})
+        )
 
     async def first_event(self, message_id: str) -> str | None:
         event: str | None = await self._value(

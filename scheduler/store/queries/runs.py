@@ -120,6 +120,22 @@ class Runs(Records[Run]):
             (SELECT max(seq) FROM runs WHERE fire = :fire AND attempt > 1), (SELECT seq FROM runs WHERE id = :fire))"""
         return await self._first(clauses, {"fire": run.fire}) or run
 
+    async def of_fire(self, fire: str, limit: int = -1) -> list[Run]:
+        """Its last attempts, oldest first."""
+        clauses = """WHERE seq IN (
+            SELECT seq FROM runs WHERE fire = :fire AND attempt > 1 UNION SELECT seq FROM runs WHERE id = :fire
+        ) ORDER BY seq DESC LIMIT :limit"""
+        return (await self._all(clauses, {"fire": fire, "limit": limit}))[::-1]
+
+    async def just_ended(self, since: float, limit: int) -> list[Run]:
+        """Each job's last run that ended since then, newest first. Brief, silent ones yield to the others."""
+        clauses = """WHERE seq IN (SELECT max(seq) FROM (
+            SELECT seq, job_id FROM runs INDEXED BY runs_by_end WHERE finished_at > ? AND started_at IS NOT NULL
+            ORDER BY finished_at DESC LIMIT 5000
+        ) JOIN jobs ON jobs.id = job_id WHERE removed_at IS NULL GROUP BY job_id)
+        ORDER BY status = 'ok' AND silent AND finished_at - started_at < 10, finished_at DESC, seq DESC LIMIT ?"""
+        return await self._all(clauses, [since, limit])
+
     async def asking(self, job_id: str | None = None) -> list[Run]:
         clauses = "INDEXED BY runs_asking WHERE asking AND (:job IS NULL OR job_id = :job)"
         return await self._all(clauses, {"job": job_id})

@@ -25,7 +25,7 @@ async def test_it_runs_at_once_and_leaves_nothing_to_tidy(world):
     assert (spec.task, spec.options.workspace, spec.pin) == ("What is new?", "app", None)
     assert (await world.db.runs.get(spec.run_id)).lane is Lane.INTERACTIVE
     assert [job["name"] for job in (await world.say("list")).data["jobs"]] == ["news"]
-    assert [job.name for job in await world.db.overview.by_name(0, 9)] == ["news"]
+    assert [job.name for job in await world.db.overview.unfinished(0, 9)] == ["news"]
     assert "What is new" not in str(await world.say("export"))
     await answered(world)
     assert [(each["job"], each["fires"]) for each in (await world.say("usage")).data["usage"]["jobs"]] == [

@@ -14,8 +14,9 @@ async def test_the_query_for_troubled_jobs_finds_what_health_does(world):
     await world.say("run asking")
     await world.advance(5)
     made = [await world.job(name) for name in ("asking", "plain")]
-    for state, alerted_at, drift in product(JobState, (None, 1.0), (None, made[0].pin)):
-        jobs = [replace(job, state=state, alerted_at=alerted_at, drift=drift, next_fire=None) for job in made]
+    signs = ({}, {"alerted_at": 1.0}, {"drift": made[0].pin}, {"failures": 1}, {"starved": True})
+    for state, sign in product(JobState, signs):
+        jobs = [replace(job, state=state, next_fire=None, **sign) for job in made]
         async with world.store.transaction(wake=False) as db:
             await db.jobs.save(*jobs)
         found = await world.db.overview.troubled(10)

@@ -256,8 +256,10 @@ async def test_status_is_not_well_while_a_monitor_fails_a_model_is_swapped_or_a_
     world.core.doors["Matrix"] = lambda: DoorHealth("not connected", connected=False, troubled=True)
     await world.advance(HOUR + MINUTE)
     text = (await world.say("status")).text
-    assert text.startswith("⚠️ Running, with 3 things to look at.")
+    assert text.startswith("⛔ Matrix is not connected, so messages wait.")
     assert "Failing: up." in text and "has changed: news." in text and "⚠️ Matrix: not connected" in text
+    world.core.doors["Matrix"] = lambda: DoorHealth("not cross-signed", troubled=True)
+    assert (await world.say("status")).text.startswith("⚠️ Running, with 3 things to look at.")
 
 
 async def test_list_puts_numbered_names_in_the_order_of_their_numbers(world):

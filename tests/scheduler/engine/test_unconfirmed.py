@@ -53,7 +53,7 @@ async def test_memory_a_digest_and_the_checkin_know_it_as_unconfirmed(world):
     assert world.executor.specs("digest")[0].data[0].text == (
         "ferry: 1 unconfirmed\n  unconfirmed: leaves at 14:35"
     )
-    line = checkin(OWNER, await world.db.runs.tally(None, 0)).body
+    line = checkin(OWNER, await world.core.verdict(), await world.db.runs.tally(None, 0)).body
     assert line.startswith("⚠️")
     assert "1 could not be confirmed" in line
     await fire(world, "ferry", ok())

@@ -149,7 +149,7 @@ async def test_the_daily_line_comes_once_a_day(world):
     await world.say("checkin 18:00")
     for _ in range(12):
         await world.advance(HOUR)
-        await send_checkins(world.scheduler)
+        await send_checkins(world.scheduler, world.core.verdict)
     assert await world.bodies() == ["✅ All is well: 3 runs in 24 hours, 2 with nothing to say, 300 tokens."]
 
 

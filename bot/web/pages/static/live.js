@@ -21,10 +21,12 @@ async function refresh() {
     const next = fresh.querySelector(`#${part.id}[data-live]`);
     if (!next) return location.reload(); // the run has ended, or the link has
     // The reader keeps their place: what was open stays open, and what had the focus gets it back.
-    const opened = [...part.querySelectorAll("details")].map((details) => details.open);
-    next.querySelectorAll("details").forEach((details, n) => (details.open = opened[n] ?? details.open));
+    for (const details of part.querySelectorAll("details[id]")) {
+      next.querySelector(`#${details.id}`)?.toggleAttribute("open", details.open);
+    }
     const focused = [...part.querySelectorAll("a, summary")].indexOf(document.activeElement);
     part.replaceWith(next);
+    document.title = fresh.title;
     next.querySelectorAll("a, summary")[focused]?.focus({ preventScroll: true });
   }
   loadedAt = Date.now();

@@ -161,24 +161,33 @@ async def test_long_texts_and_files_arrive_whole(bot, phone, dm):
 LONG_REPORT, HUGE_REPORT = ("A line of the report.\n" * count + "The end." for count in (400, 20_000))
 
 
-async def test_a_long_report_is_a_text_with_the_whole_in_its_thread(bot, phone, dm):
+async def test_in_the_clear_a_long_report_is_a_text_with_the_whole_in_its_thread(
+    bot, phone, dm, push_gateway
+):
+    await bot.restart(allow_plain_rooms=True)
+    await phone.push_to(push_gateway.url)
     bot.world.executor.plan("digest", ok(LONG_REPORT))
-    await bot.world.say("schedule digest every 1h: Read", phone.user)
+    await phone.ask(await phone.open_dm(bot.user, encrypted=False), "schedule digest every 1h: Read")
     await bot.world.advance(3605)
     head, rest = await phone.expect("digest"), await phone.expect("The end.")
     assert (head.content["msgtype"], head.body.startswith("✅ digest")) == ("m.text", True)
     assert (rest.thread, rest.body, rest.content["msgtype"]) == (head.event, LONG_REPORT, "m.notice")
+    await bot.post("last")
+    last = await phone.expect("last")
+    await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
+    assert [push["event_id"] for push in push_gateway.pushes][-2:] == [head.event, last.event]
 
 
-async def test_a_huge_report_comes_as_a_file_and_pushes_once(bot, phone, dm, push_gateway):
+@pytest.mark.parametrize("report", [LONG_REPORT, HUGE_REPORT], ids=["long", "huge"])
+async def test_an_encrypted_long_report_comes_as_a_file_and_pushes_once(bot, phone, dm, push_gateway, report):
     await phone.push_to(push_gateway.url)
-    bot.world.executor.plan("digest", ok(HUGE_REPORT))
+    bot.world.executor.plan("digest", ok(report))
     await bot.world.say("schedule digest every 1h: Read", phone.user)
     await bot.world.advance(3605)
     head = await phone.expect("digest")
     assert head.body.startswith("✅ digest") and "The end." not in head.body
     assert head.content["filename"].endswith(".md")
-    assert await phone.download(head) == HUGE_REPORT
+    assert await phone.download(head) == report
     await bot.post("last")
     last = await phone.expect("last")
     await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
@@ -226,7 +235,8 @@ async def test_a_run_started_by_hand_shows_its_progress_by_silent_edits(bot, pho
     assert "running" in (await until(edited))[0].body
     await bot.world.advance(100)
     result = await phone.expect("The result")
-    await until(lambda: any(one.replaces and one.body.startswith("✅") for one in phone.seen))
+    await until(lambda: any(one.replaces and "started" in one.body for one in phone.seen))
+    assert [one.event for one in phone.seen if "✅ slow" in one.body] == [result.event]
     await bot.post("last")
     last = await phone.expect("last")
     await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
@@ -236,6 +246,28 @@ async def test_a_run_started_by_hand_shows_its_progress_by_silent_edits(bot, pho
         last.event,
     ]
     assert await bot.world.db.messages.showing_progress() == []
+
+
+@pytest.mark.parametrize(("setting", "plan"), [("notify=auto", ok("")), ("notify=never", ok("The result"))])
+async def test_a_run_that_sends_no_message_shows_its_outcome_in_its_progress(bot, phone, dm, setting, plan):
+    bot.world.executor.plan("quiet", plan)
+    await bot.world.say(f"schedule quiet daily 03:00 {setting}: Think", phone.user)
+    started = await phone.ask(dm, "run quiet")
+
+    async def ended():
+        await bot.world.advance(5)
+        return [one for one in phone.seen if one.replaces == started.event and "✅ quiet · ok" in one.body]
+
+    await until(ended)
+
+
+async def test_a_long_report_that_is_asked_for_can_be_read_in_the_chat(bot, phone, dm):
+    bot.world.executor.plan("digest", ok(LONG_REPORT))
+    await bot.world.say("schedule digest every 1h notify=never: Read", phone.user)
+    await bot.world.advance(3605)
+    head = await phone.ask(dm, "report digest")
+    rest = await phone.expect("The end.")
+    assert (rest.thread, rest.body) == (head.event, LONG_REPORT)
 
 
 async def test_after_an_outage_what_presses_goes_first_and_the_reports_as_one(bot, phone, dm):

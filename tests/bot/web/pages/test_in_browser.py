@@ -2,6 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import DESKTOP, PHONE, accessibility_faults, chromium
+from tests.support.site import REPORT, WIDE_TABLE
 from tests.support.world import asks, error, hangs, ok
 
 pytestmark = pytest.mark.slow
@@ -71,6 +72,16 @@ async def test_hostile_text_stays_text_everywhere(site, world, browser, without_
         assert await page.locator(".report a:not([href^=http]), .stack script").count() == 0
         assert not await page.evaluate(SCROLLS_SIDEWAYS), link
     assert [url for url in requests if not url.endswith("/favicon.ico")] == links
+
+
+async def test_a_wide_table_scrolls_and_a_narrow_one_fits(site, browser):
+    page = await browser.new_page(viewport=PHONE)
+    scrolls = "table => table.scrollWidth > table.clientWidth"
+    await page.goto(await site.ran(ok(REPORT)))
+    assert not await page.locator(".table").evaluate(scrolls)
+    await page.goto(await site.ran(ok(WIDE_TABLE)))
+    assert await page.locator(".table").evaluate(scrolls)
+    assert (await page.locator("tbody tr").first.bounding_box())["height"] < 6 * 21  # lines of text
 
 
 async def test_the_policy_stops_a_script_that_got_into_the_page(site, browser):

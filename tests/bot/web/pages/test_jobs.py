@@ -107,7 +107,10 @@ async def test_the_overview_names_an_outage(site, world):
     await world.advance(HOUR + 5)
     page = await site.get(await site.overview_link())
     assert page.texts(".pill") == ["Needs a look"]
-    assert page.texts("#overview .notice") == ["local has not worked since today 09:00: connection refused"]
+    assert page.texts("#overview .notice") == [
+        "local has not worked since today 09:00: connection refused.",
+        "Route cloud does not work: connection refused.",
+    ]
 
 
 async def test_the_timeline_places_the_fires_of_the_next_24_hours(site, world):
@@ -157,3 +160,67 @@ async def test_every_job_can_be_reached_and_a_cut_list_says_so(site, world, monk
     assert first.texts("#timeline .more") == ["And 3 more."]
     for typed, shown in (("0", "a"), ("-1", "a"), ("two", "a"), ("²", "a"), ("9" * 5000, "e")):
         assert (await site.get(f"{link}?page={typed}")).texts("#jobs b")[0] == shown
+
+
+async def test_a_run_stays_in_sight_when_it_ends_among_many_quiet_checks(site, world):
+    world.executor.default = ok("")
+    for number in range(60):
+        await world.say(f"script check-{number} every 5m: true")
+    await site.ran(ok("The fact is 42.", takes=100), name="zebra")
+    link = await site.overview_link()
+    assert (await site.get(link)).texts("#running b") == ["zebra"]
+    await world.advance(400)
+    page = await site.get(link)
+    assert not page.find("#running li")
+    assert page.texts("#ended li")[0] == "zebra 5m 31s ago OK · The fact is 42."
+
+
+async def test_finished_jobs_stand_apart_with_their_outcomes_and_can_all_be_reached(site, world, monkeypatch):
+    monkeypatch.setattr(overview, "JOBS_A_PAGE", 2)
+    world.executor.plan("b", error("no luck"))
+    for text in ("a in 1m", "b in 2m", "c in 3m", "d every 1h"):
+        await world.say(f"script {text}: true")
+    await world.advance(300)
+    first = await site.get(await site.overview_link())
+    second = await site.get(first.links(".pager a")[-1])
+    assert (first.texts("#jobs b"), first.texts("#finished b")) == (["d"], ["c"])
+    assert second.texts("#finished .note") == ["Error · no luck", "OK · Done."]
+    assert not second.find("#jobs")
+
+
+async def test_skips_in_a_row_are_each_counted_and_have_no_duration(site, world):
+    await world.say("schedule news every 6h: Read")
+    await world.advance(13 * HOUR)
+    world.executor.serves = "Qwen3-32B"
+    await world.advance(30 * HOUR)
+    page = await site.get(await site.job_link("news"))
+    assert page.texts("#record h2") == ["The last 7 outcomes"]
+    assert page.texts(".tally span") == ["Skipped: model changed 5", "OK 2"]
+    assert page.texts("figcaption")[0] == "Duration median 1s · highest 1s"
+    assert page.texts("#runs .side")[0] == "5 fires"
+    assert not (await site.get(page.links("#runs a")[0])).find(".figures")
+    assert "skipped (model changed) ×5" in (await world.say("runs news")).text
+
+
+async def test_a_jobs_end_is_in_its_own_zone(site, world):
+    await world.advance(0.25)
+    await world.say("schedule tea daily 18:30 tz=Asia/Tokyo expires=30d: Boil water")
+    assert "Wed 3 Feb 17:00" in (await site.get(await site.job_link("tea"))).texts("#settings dd")
+    assert "expires=2027-02-03 17:00" in (await world.say("show tea")).text
+
+
+async def test_a_watchs_number_is_plotted_over_time_until_it_watches_something_else(site, world):
+    prices = [1299, 1299, 999, 999, 599]
+    world.executor.plan("gpu", *(ok("", takes=0, tokens=0, seen="x", number=price) for price in prices))
+    await world.say("watch gpu every 1h url=https://shop.example/card below=799")
+    link = await site.job_link("gpu")
+    assert not (await site.get(link)).find("#number")
+    await world.advance(4 * HOUR + 1)
+    page = await site.get(link)
+    assert page.texts("#number figcaption") == ["599 lowest 599 · highest 1,299"]
+    assert page.find("#number path")[0].get("d") == "M0 0.0H50.00V42.86H100.00V100.0H100"
+    assert (page.texts("#number text"), page.find("#number line")[0].get("y1")) == (["below 799"], "71.43%")
+    await world.say("edit gpu below=500")
+    assert (await site.get(link)).find("#number")
+    await world.say("edit gpu url=https://shop.example/other")
+    assert not (await site.get(link)).find("#number")
