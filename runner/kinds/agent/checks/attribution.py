@@ -1,4 +1,4 @@
-"""A true figure that is said of the wrong row of a table or a list."""
+"""A true figure or name that is said of the wrong row of a table, a list or a catalogue."""
 
 import re
 from collections import Counter
@@ -6,11 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-ROW_CHARS, FEWEST_ROWS, MOST_CHARS = 160, 3, 50_000
+ROW_CHARS, FEWEST_ROWS, FEWEST_SECTIONS, MOST_CHARS = 160, 3, 5, 50_000
 _FIGURE = re.compile(r"(?<![\w.,:/-])\d+(?:[.,]\d+)?(?![\d:/-]|[.,]\d)")
 _WORD = re.compile(r"/?[^\W\d_]\w{2,}")
 _OPENERS = {"The", "This", "There", "Your", "Today"}
 _CLAUSE = re.compile(r"(?:(?![,.;!?] |\b(?:and|but|while|with|than|then|versus|vs)\b).)+", re.I)
+_SENTENCE = re.compile(r"(?:(?![.!?] ).)+")
+_SECTION = re.compile(r"^#+ (.+)\n((?:(?!#).*\n?)+)", re.M)
+_PAIR = re.compile(r"^(?:[-*] )?([^\W\d][\w -]{1,30}): ([A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+)?)$", re.M)
+
+Span = tuple[int, int]
 
 
 class _Row(NamedTuple):
@@ -19,30 +24,57 @@ class _Row(NamedTuple):
     others: set[float]  # those of the rows around it
 
 
-def misattributed(report: str, sources: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Figures in a clause that names one row, gives none of that row's own, and gives another row's.
-
-    The first source is the task, whose figures may be said of anything.
-    """
-    if not _FIGURE.search(report) or not (rows := _rows(sources[1:])):
+def misattributed(report: str, sources: Sequence[str]) -> Iterator[Span]:
+    """The first source is the task, whose figures may be said of anything."""
+    task, texts = "".join(sources[:1]), [text for text in sources[1:] if len(text) <= MOST_CHARS]
+    yield from _of_another_key(report, task, texts)
+    if not _FIGURE.search(report):
         return
+    rows, sections = _rows(texts), _sections(texts)
     for clause in _CLAUSE.finditer(report):
         words = _words(clause[0])
-        named = [row for row in rows if row.names & words]
-        if len(named) == 1 and not named[0].figures & _figures(clause[0]):
-            wrong = named[0].others - _figures(sources[0])
-            for found in _FIGURE.finditer(report, *clause.span()):
-                # A single digit may as well be a count or a rank.
-                if len(found[0]) > 1 and _figures(found[0]) & wrong:
-                    yield found.span()
+        yield from _of_another(clause, [row for row in rows if row.names & words], task)
+    for sentence in _SENTENCE.finditer(report):
+        words = _all_words(sentence[0])
+        yield from _of_another(sentence, [each for each in sections if each.names <= words], task)
 
 
-def _rows(sources: Sequence[str]) -> list[_Row]:
+def _of_another(part: re.Match[str], named: list[_Row], task: str) -> Iterator[Span]:
+    """Figures of other rows, in a part of the report that names one row and gives none of its own."""
+    if len(named) == 1 and not named[0].figures & _figures(part[0]):
+        wrong = named[0].others - _figures(task)
+        found = _FIGURE.finditer(part.string, *part.span())
+        # A single digit may as well be a count or a rank.
+        yield from (each.span() for each in found if len(each[0]) > 1 and _figures(each[0]) & wrong)
+
+
+def _of_another_key(report: str, task: str, texts: list[str]) -> Iterator[Span]:
+    """In lines of `key: Name`, the task asks for one key, and the report gives only another's name."""
+    pairs = [(_all_words(key), name) for text in texts for key, name in _PAIR.findall(text)]
+    asked = [name for key, name in pairs if key and key <= _all_words(task)]
+    if len(pairs) >= FEWEST_ROWS and len(asked) == 1 and not _all_words(asked[0]) & _all_words(report):
+        for key, name in pairs:
+            found = re.search(rf"\b{re.escape(name)}\b", report)
+            if found and name not in task and not key <= _all_words(report):
+                yield found.span()
+
+
+def _sections(texts: list[str]) -> list[_Row]:
+    """Those of a catalogue: many headings, each of several words, over a few figures."""
+    found = [
+        (_all_words(heading), _figures(body)) for text in texts for heading, body in _SECTION.findall(text)
+    ]
+    found = [(names, figures) for names, figures in found if len(names) > 1 and figures]
+    every = {figure for _, figures in found for figure in figures}
+    return [_Row(names, figures, every) for names, figures in found] if len(found) >= FEWEST_SECTIONS else []
+
+
+def _rows(texts: list[str]) -> list[_Row]:
     """Lines in a run that all have as many figures, and the records of a JSON list."""
-    texts = (re.sub(r"(?<=[\[,]) ?\{", "\n{", text) for text in sources if len(text) <= MOST_CHARS)
+    split = (re.sub(r"(?<=[\[,]) ?\{", "\n{", text) for text in texts)
     # Spaced, so that a field's figure does not seem to be part of a time or a decimal.
     lines = [
-        re.sub(r'(?<=\D),|(?<="):', r"\g<0> ", line) for text in texts for line in [*text.splitlines(), ""]
+        re.sub(r'(?<=\D),|(?<="):', r"\g<0> ", line) for text in split for line in [*text.splitlines(), ""]
     ]
     spread = Counter(word for line in lines for word in _words(line))
     rows = []
@@ -59,6 +91,10 @@ def _rows(sources: Sequence[str]) -> list[_Row]:
 def _words(text: str) -> set[str]:
     """Names, which a report spells as its source does: with a capital, a digit or in a path."""
     return {word for word in _WORD.findall(text) if not (word.isalpha() and word.islower())} - _OPENERS
+
+
+def _all_words(text: str) -> set[str]:
+    return set(re.findall(r"\w{3,}", text.casefold()))
 
 
 def _figures(text: str) -> set[float]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 
-from runner.kinds.agent.checks.attribution import misattributed
+from runner.kinds.agent.checks.attribution import Span, misattributed
 from runner.kinds.agent.checks.dates import KnownDates, Moment, epochs_in, moments_in
 from runner.kinds.agent.checks.derivations import Claim, Derivations, stems
 from runner.kinds.agent.checks.figures import (
@@ -28,8 +28,6 @@ from runner.kinds.agent.checks.literals import (
 from runner.kinds.agent.checks.records import list_lengths
 
 __all__ = ["defused", "unconfirmed"]
-
-Span = tuple[int, int]
 
 _FENCE = re.compile(r"^[ \t]*+(```+|~~~+)[ \t]*+([\w+#-]*+)[^`\n]*\n.*?(?:^[ \t]*+\1|\Z)", re.M | re.S)
 _DATA = re.compile(
@@ -66,7 +64,8 @@ def unconfirmed(report: str, sources: Sequence[str], now: datetime, *, links_onl
 
 def _copied_lines(report: str, sources: Sequence[str]) -> Iterator[Span]:
     lines = {line.strip() for source in sources for line in source.split("\n")}
-    return (line.span() for line in re.finditer(".+", report) if line[0].strip() in lines)
+    parts = (*re.finditer(".+", report), *re.finditer("`[^`\n]+`", report))
+    return (part.span() for part in parts if part[0].strip("` \t\r") in lines)
 
 
 class _Sources(SourceText):

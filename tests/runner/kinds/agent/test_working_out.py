@@ -163,3 +163,21 @@ async def test_lines_for_a_new_file_are_picked_one_by_one_and_copied_exactly(job
     model.script("```\n- [ ] jam\n- [ ] ink\n```", in_form(**picks))
     await job.run(task="Put what is open in all.md into open.md", plan=planned(changes=("open.md",)))
     assert (home / "open.md").read_text() == "- [ ] tea\n- [ ] jam\n"
+
+
+async def test_an_edit_that_code_has_worded_is_a_plain_ok(job, model, home):
+    (home / "kiln.ini").write_text("[firing]\ntop = 1220\nhold_minutes = 15\n\n[cooling]\nopen = 90\n")
+    model.script(in_form(lines=[{"old": "hold_minutes = 15", "new": "hold_minutes = 25"}]))
+    ending = await job.run(
+        task="In kiln.ini the hold time should be 25 minutes now. Please update it.",
+        plan=planned(changes=("kiln.ini",), edit="change"),
+    )
+    assert ending.unverified == ()
+
+
+async def test_times_get_their_part_of_the_day_if_the_task_names_one(job, model, home):
+    (home / "day.md").write_text("- 09:30 Dentist\n- 19:00–20:30 Choir\n")
+    await job.run(
+        task="Is the evening free? day.md", plan=planned(period=period_in("tell if the evening is free"))
+    )
+    assert "Dentist (in the morning)\n- 19:00–20:30 Choir (in the evening)" in job.last.text

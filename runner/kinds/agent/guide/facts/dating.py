@@ -10,17 +10,25 @@ from runner.kinds.agent.prompt import now
 from runner.spec import Plan
 from runner.words import plural
 
-MOST_DATES, MOST_CHARS = 40, 40_000
+MOST_DATES, MOST_LINES, MOST_CHARS = 40, 100, 40_000
 _SPAN = re.compile(r"\b(last|past|next|coming) (?:(\d{1,3}) )?(hour|day|week)s?\b")
 _OF_TIME = re.compile(
-    r"\b(today|tonight|tomorrow|yesterday|hours?|days?|weeks?|months?|(over)?due|expir\w+|older|ago)\b"
+    r"\b(today|tomorrow|yesterday|hours?|days?|weeks?|months?|(over)?due|expir\w+|older|ago)\b"
 )
+_OF_DAY = re.compile(r"\b(morning|afternoon|evening|tonight)\b")
+_PARTS_OF_DAY = {
+    5: "night",
+    12: "morning",
+    17: "afternoon",
+    23: "evening",
+    24: "night",
+}  # by the hour that ends it
 
 
 def period_in(words: str) -> str:
     """The words are a plan's, in English whatever the task's are. Of two spans, neither bounds the task."""
     spans = {found[0] for found in _SPAN.finditer(words)}
-    found = _OF_TIME.search(words)
+    found = _OF_DAY.search(words) or _OF_TIME.search(words)
     return spans.pop() if len(spans) == 1 else found[0] if found else ""
 
 
@@ -33,6 +41,7 @@ def place_in_time(material: Material, plan: Plan) -> None:
         if text and len(text) <= MOST_CHARS:
             # A condition may well be about what lies outside, such as the last backup.
             within = text if plan.condition or item.counted else _within(text, plan.period, moment)
+            within = _with_parts_of_day(within) if _OF_DAY.fullmatch(plan.period) else within
             item.shown = _with_distances(within, moment)
 
 
@@ -68,6 +77,16 @@ def _with_distances(text: str, moment: datetime) -> str:
     for written, at in reversed(dates if len(dates) <= MOST_DATES else []):
         text = f"{text[: written.end]} ({_distance(written, at, moment)}){text[written.end :]}"
     return text
+
+
+def _with_parts_of_day(text: str) -> str:
+    def explained(line: str) -> str:
+        hours = [each.clocks[0][0] for each in moments_in(line) if each.clocks]
+        parts = (part for end, part in _PARTS_OF_DAY.items() if hours and hours[0] < end)
+        return f"{line} (in the {part})" if (part := next(parts, "")) else line
+
+    lines = text.splitlines()
+    return "\n".join(map(explained, lines)) if len(lines) <= MOST_LINES else text
 
 
 def _dates_in(text: str, moment: datetime) -> list[tuple[Moment, datetime]]:

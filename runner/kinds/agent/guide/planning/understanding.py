@@ -138,7 +138,8 @@ async def _understand(desk: Desk) -> Plan:
     if len(addresses) > MOST_ADDRESSES or not (simple or addresses):
         return Plan(guided=True, unclear=tuple(addresses.values()))
     if not (addresses or has_input or any(files.values())):
-        form = fields(needs=one_of(["knowledge", "live data", "action"]))
+        # An owner who gives it no tool at all asks for no action.
+        form = fields(needs=one_of(["knowledge", "live data", *["action"] * bool(desk.tools)]))
         needs = (await desk.ask("needs", _NEEDS, spec.task, form, _NEEDS_EXAMPLES))["needs"]
         if needs == "knowledge" and not files:
             return Plan(guided=True, needs="nothing", open=False, tells=True)

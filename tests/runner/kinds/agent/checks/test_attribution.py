@@ -24,3 +24,24 @@ MARKS = "student,score\nAlba,72\nBenno,44\nCarys,91"
 )
 def test_a_figure_must_be_of_the_row_that_it_is_said_of(source, report, wrong):
     assert unconfirmed(report, ["A task", source], datetime(2030, 1, 1, tzinfo=UTC)) == wrong
+
+
+ROTA = "Kitchen: Annelie\nBath: Torben\nHall: Selma"
+COURSES = "".join(
+    f"## {craft} for beginners\n\nThe fee is {100 + n}.\n\n"
+    for n, craft in enumerate(("Glass", "Clay", "Wood", "Silk", "Iron"))
+)
+
+
+@pytest.mark.parametrize(
+    ("task", "source", "report", "wrong"),
+    [
+        ("Who does the bath?", ROTA, "Selma does the bath.", ["Selma"]),
+        ("Who does the bath?", ROTA, "Torben, and not Selma.", []),
+        ("Who does what, apart from the bath?", ROTA, "Hall: Selma. Kitchen: Annelie.", []),
+        ("The fee?", COURSES, "Clay for beginners is fun, and the fee is 103.", ["103"]),
+        ("The fee?", COURSES, "Clay for beginners costs 101, less than 103.", []),
+    ],
+)
+def test_so_must_a_name_and_a_sections_figure(task, source, report, wrong):
+    assert unconfirmed(report, [task, source], datetime(2030, 1, 1, tzinfo=UTC)) == wrong
