@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from base64 import b64decode
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
@@ -10,6 +11,7 @@ from email.message import Message as Part
 from email.parser import BytesHeaderParser
 from typing import cast
 
+from runner.accounts.mail.charsets import decoded, with_known_charsets
 from runner.run import Failure
 from runner.web.page import Page, text_of
 from runner.words import one_line
@@ -72,7 +74,6 @@ def mark_of(raw: bytes, arrived: float) -> str:
 
 
 def _head(raw: bytes) -> Part:
-
     with suppress(Exception):
         return BytesHeaderParser(policy=_POLICY).parsebytes(re.split(rb"\n\r?\n", raw, maxsplit=1)[0] + b"\n")
     return Part()
@@ -83,7 +84,10 @@ def _header(part: Part, name: str) -> str:
         if key.lower() == name.lower():
             text = str(value)[: 10 * HEADER_CHARS]
             with suppress(Exception):
-                text = str(_POLICY.header_fetch_parse(name, text))
+                text = decoded(
+                    text.encode(errors="surrogateescape"), part.get_content_charset(), in_header=True
+                )
+                text = str(_POLICY.header_fetch_parse(name, with_known_charsets(text)))
             return one_line(_INVISIBLE.sub("", text), HEADER_CHARS)
     return ""
 
@@ -91,8 +95,7 @@ def _header(part: Part, name: str) -> str:
 def _read(part: Part, message: Message) -> str:
     """The part's text. Its attachments and links are added to `message`."""
     kind = part.get_content_type()
-    if kind == "message/rfc822" and part.is_multipart():
-        inner = cast(Part, part.get_payload(0))
+    if (inner := _forwarded(part)) is not None:
         said = [f"{name}: {_header(inner, name)}" for name in ("From", "Date", "Subject")]
         return "\n".join(["Forwarded message", *said, "", _read(inner, message)])
     if part.is_multipart():
@@ -101,8 +104,10 @@ def _read(part: Part, message: Message) -> str:
         return _best(texts) if kind == "multipart/alternative" else "\n\n".join(filter(None, texts))
     body, name = cast(bytes, part.get_payload(decode=True) or b""), part.get_filename()
     readable = kind in ("text/plain", "text/html") or kind.startswith("multipart/")  # one that has no parts
-    if readable and not name and part.get_content_disposition() != "attachment":
-        text = _decoded(body, part.get_content_charset())
+    disposition = part.get_content_disposition() or ("attachment" if name else "inline")
+    is_all = "From" in part or "Subject" in part  # mutt and some daemons give a message's one part a name
+    if readable and disposition != "attachment" and (is_all or not name):
+        text = decoded(body, part.get_content_charset())
         return _shown(text, message) if kind == "text/html" else text
     # A logo is no attachment.
     embedded = (
@@ -115,19 +120,22 @@ def _read(part: Part, message: Message) -> str:
     return ""
 
 
+def _forwarded(part: Part) -> Part | None:
+    if part.get_content_type() == "message/rfc822" and part.is_multipart():
+        inner = cast(Part, part.get_payload(0))
+        # That is not allowed, so the parser has taken the encoded lines for the message.
+        if _header(part, "Content-Transfer-Encoding").lower() == "base64" and not inner.keys():
+            return message_from_bytes(b64decode(str(inner.get_payload())), policy=_POLICY)
+        return inner
+    if (part.get_filename() or "").lower().endswith(".eml") and not part.is_multipart():
+        return message_from_bytes(cast(bytes, part.get_payload(decode=True)), policy=_POLICY)
+    return None
+
+
 def _best(texts: list[str]) -> str:
     """The plain one comes first, and may only say to look at the other."""
     fullest = max(texts, key=len, default="")
     return next((text for text in texts if 4 * len(text.strip()) > len(fullest)), fullest)
-
-
-def _decoded(body: bytes, charset: str | None) -> str:
-    for each in filter(None, (charset, "utf-8")):
-        with suppress(LookupError, ValueError):
-            return body.decode("cp1252" if each == "iso-8859-1" else each)
-    with suppress(LookupError, ValueError):
-        return body.decode(charset if charset and charset != "us-ascii" else "cp1252", errors="replace")
-    return body.decode("cp1252", errors="replace")
 
 
 def _shown(html: str, message: Message) -> str:

@@ -1,5 +1,6 @@
 """Messages as a model reads them. A sender's lines are indented, so none can pass for another message."""
 
+import re
 from textwrap import indent
 
 from runner.accounts.calendars.event import local
@@ -12,6 +13,7 @@ from runner.words import one_line, plural
 
 TEXT_CHARS = 16_000  # for all the messages of a list
 NO_MAIL = "No new mail."
+_REPLY = re.compile(r"(?:\[[^\]]*\] *)?(?:re|aw|sv|antw|odp|res|r|ynt|回复|回覆) ?[:：]", re.I)
 
 
 def headline(count: int, *, first: bool = False, waiting: int = 0) -> str:
@@ -40,8 +42,9 @@ def share(messages: list[Message], room: int = TEXT_CHARS) -> int:
 
 
 def opening(message: Message, chars: int) -> str:
-    """Its own words, without those that it quotes."""
-    lines = [line for line in message.text.splitlines() if line and not line.startswith(">")]
+    """A reply is given without what it quotes. In a forward, that is the news."""
+    is_reply = _REPLY.match(message.subject)
+    lines = [line for line in message.text.splitlines() if line and not (is_reply and line.startswith(">"))]
     text = "\n".join(lines) or message.text
     return text if len(text) <= chars and not message.cut else f"{text[:chars].rstrip()}… (cut)"
 

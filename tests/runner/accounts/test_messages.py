@@ -1,5 +1,7 @@
 """A message as text, whatever its sender put in it."""
 
+from base64 import b64encode
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -86,3 +88,50 @@ def test_a_device_that_always_sends_the_same_is_told_apart_by_the_time():
 def test_any_damage_gives_text_that_can_be_stored(place, cut, put):
     raw = letter("Grüße", html="<p>Hi</p>", files=[("März.pdf", "application/pdf", b"%PDF-")])
     assert in_full(read(raw[:place] + put + raw[place + cut :]), "UTC").encode().startswith(b"From: ")
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("gb2312", "gbk", "朱镕基"),
+        ("ks_c_5601-1987", "cp949", "똠방"),
+        ("iso-8859-8-i", "iso8859-8", "שלום"),
+        ("windows-874", "cp874", "สวัสดี"),
+        ("Shift_JIS", "cp932", "①日本"),
+        ("x-sjis", "cp932", "日本"),
+        ("iso-2022-jp", "iso2022_jp", "日本"),
+        ("unicode-1-1-utf-7", "utf-7", "Grüße"),
+        ("latin1", "cp1252", "5 €"),
+    ],
+)
+def test_a_charset_is_read_as_mail_programs_mean_it(label, codec, text):
+    raw = text.encode(codec)
+    head = f"Subject: =?{label}?B?{b64encode(raw).decode()}?=\nContent-Type: text/plain; charset={label}\n\n"
+    message = read(head.encode() + raw)
+    assert (message.subject, message.text) == (text, text)
+
+
+def test_a_header_that_is_not_encoded_and_a_charset_that_is_wrong_or_only_in_the_html():
+    message = read(
+        b"Subject: Gr\xfc\xdfe\nContent-Type: text/plain; charset=iso-8859-1\n\nGr\xc3\xbc\xc3\x9fe"
+    )
+    assert (message.subject, message.text) == ("Grüße", "Grüße")
+    assert read(b"Content-Type: text/html\n\n<meta charset=windows-1251><p>\xc4\xe0").text == "Да"
+
+
+BILL = b64encode(b"From: Shop <shop@example.org>\nSubject: Bill\n\nPay 84 EUR")
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        b"Subject: Fwd: Bill\n\nFYI\n\n> Begin forwarded message:\n>\n> Pay 84 EUR",
+        parts(
+            b"mixed", b"\nFYI", b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n" + BILL
+        ),
+        parts(b"mixed", b"Content-Type: a/b; name=a.eml\nContent-Transfer-Encoding: base64\n\n" + BILL),
+        b"Subject: Bill\nContent-Disposition: inline; filename=msg.txt\n\nPay 84 EUR",
+    ],
+)
+def test_what_is_forwarded_or_has_a_name_is_in_the_list(raw):
+    assert "Pay 84 EUR" in entries([read(raw)], "UTC", 4000)[0]
