@@ -204,6 +204,7 @@ class CalendarAccount(Login):
     caldav: str | None = None
     user: str | None = None
     only: tuple[str, ...] = ()
+    email: str = ""
 
     @model_validator(mode="after")
     def _usable(self) -> Self:

@@ -73,6 +73,7 @@ def after_reading(
         failing_since=(agenda.failing_since or now) if trouble else None,
         since=began if agenda.since is None else agenda.since,
     )
+    owed = next_reminder(job, agenda)
     decision, agenda = ring(job, agenda, settings, now)
     if not trouble:
         agenda = replace(agenda, since=began)
@@ -82,9 +83,9 @@ def after_reading(
     elif not trouble and (is_new or job.alerted_at is not None):
         decision.update(alerted_at=None, reason="")
         damaged = sum(each.damaged for each in good.values())
-        decision.messages.append(
-            events.readable(job, next_reminder(job, agenda), damaged, now, again=not is_new)
-        )
+        # One that rings just now is still to come.
+        coming = next_reminder(job, agenda) or ((now, owed[1]) if owed and owed[1].start > now else None)
+        decision.messages.append(events.readable(job, coming, damaged, now, again=not is_new))
     return decision, agenda
 
 

@@ -12,7 +12,7 @@ from runner.run import Failure
 _NAMES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
 _DECLARED = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _NAMES.items())
 _PROPERTIES = f"""<d:propfind {_DECLARED}><d:prop><d:resourcetype/><d:displayname/><d:current-user-principal/>
-<c:calendar-home-set/><c:supported-calendar-component-set/></d:prop></d:propfind>"""
+<c:calendar-home-set/><c:calendar-user-address-set/><c:supported-calendar-component-set/></d:prop></d:propfind>"""
 _QUERY = f"""<c:calendar-query {_DECLARED}><d:prop><c:calendar-data/></d:prop><c:filter>
 <c:comp-filter name="VCALENDAR"><c:comp-filter name="VEVENT"><c:time-range start="{{}}" end="{{}}"/>
 </c:comp-filter></c:comp-filter></c:filter></c:calendar-query>"""
@@ -42,13 +42,15 @@ class _Resource:
 
 async def texts_between(
     client: Client, url: URL, only: tuple[str, ...], start: float, end: float
-) -> list[str]:
+) -> tuple[list[str], list[str]]:
+    """And the addresses under which the account is invited."""
     span = (f"{datetime.fromtimestamp(at, UTC):%Y%m%dT%H%M%SZ}" for at in (start - _MARGIN, end + _MARGIN))
     query, texts = _QUERY.format(*span), []
-    for calendar in _chosen(await _calendars(client, url), only):
+    calendars, owner = await _calendars(client, url)
+    for calendar in _chosen(calendars, only):
         for resource in await _ask(client, "REPORT", calendar.url, query, depth=1):
             texts += resource.texts("c:calendar-data/text()")
-    return texts
+    return texts, owner
 
 
 def _chosen(calendars: list[_Resource], only: tuple[str, ...]) -> list[_Resource]:
@@ -63,7 +65,7 @@ def _chosen(calendars: list[_Resource], only: tuple[str, ...]) -> list[_Resource
     return [each for each in calendars if not only or each.name.casefold() in map(str.casefold, only)]
 
 
-async def _calendars(client: Client, url: URL) -> list[_Resource]:
+async def _calendars(client: Client, url: URL) -> tuple[list[_Resource], list[str]]:
     """`url` is a calendar, or anything from which RFC 6764 leads to the account's own."""
     try:
         here = await _describe(client, url)
@@ -71,13 +73,19 @@ async def _calendars(client: Client, url: URL) -> list[_Resource]:
         if refused.status == 401 or url.path != "/":
             raise
         here = await _describe(client, url.with_path("/.well-known/caldav"))
-    if here.has_events:
-        return [here]
-    home = here.link("c:calendar-home-set")
+    user, home = here, here.link("c:calendar-home-set")
     if not home and (principal := here.link("d:current-user-principal")):
-        home = (await _describe(client, principal)).link("c:calendar-home-set")
+        try:
+            user = await _describe(client, principal)
+        except Refused:
+            if not here.has_events:  # one calendar may be all that the login is allowed
+                raise
+        home = user.link("c:calendar-home-set")
+    owner = user.texts("c:calendar-user-address-set/d:href/text()")
+    if here.has_events:
+        return [here], owner
     listed = await _ask(client, "PROPFIND", home or here.url, _PROPERTIES, depth=1)
-    return [each for each in listed if each.has_events]
+    return [each for each in listed if each.has_events], owner
 
 
 async def _describe(client: Client, url: URL) -> _Resource:

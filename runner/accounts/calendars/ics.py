@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -23,13 +23,15 @@ _HTML = re.compile(r"</\w+>|<br\b")
 _MARGIN = 86_400  # for all-day and floating times, which the library takes in a zone of its choosing
 
 
-def events_between(texts: Iterable[str], start: float, end: float, tz: str) -> Events:
-    """Those that are not over at `start`, and begin before `end`."""
+def events_between(
+    texts: Iterable[str], start: float, end: float, tz: str, owner: Collection[str] = ()
+) -> Events:
+    """Those that are not over at `start`, and begin before `end`. `owner` is the addresses that invitations go to."""
     found: dict[Event, Event] = {}
     damaged = 0
     for series in (series for text in texts for series in _series_in(text)):
         try:
-            occurrences = list(_occurrences(series, start, end, tz))
+            occurrences = list(_occurrences(series, start, end, tz, owner))
         except Exception:  # a bad date or rule can make the libraries raise anything
             damaged += 1
             continue
@@ -66,6 +68,7 @@ def _series_in(text: str) -> Iterator[Calendar]:
         for series in by_uid.values():
             if _is_zone(zone := str(calendar.get("X-WR-TIMEZONE", ""))):
                 series["X-WR-TIMEZONE"] = zone
+            series["X-WR-CALNAME"] = calendar.get("X-WR-CALNAME", "")
             yield series
 
 
@@ -81,7 +84,11 @@ def _is_zone(name: str) -> bool:
     return False
 
 
-def _occurrences(series: Calendar, start: float, end: float, tz: str) -> Iterator[Event]:
+def _occurrences(
+    series: Calendar, start: float, end: float, tz: str, owner: Collection[str]
+) -> Iterator[Event]:
+    # Google names a person's calendar after their address.
+    own = {_address(each) for each in (*owner, series["X-WR-CALNAME"])} - {""}
     for component in series.subcomponents:
         # Anyone can send an invitation, and such a rule would take hours to unfold.
         rule = component.get("RRULE")
@@ -91,12 +98,26 @@ def _occurrences(series: Calendar, start: float, end: float, tz: str) -> Iterato
                 raise ValueError("it repeats too often")
     query = recurring_ical_events.of(series)
     for occurrence in query.between(local(start - _MARGIN, tz), local(end + _MARGIN, tz)):
-        if not _is_cancelled(occurrence):
+        if not (_is_cancelled(occurrence) or _is_declined(occurrence, own)):
             yield _event(occurrence, tz)
 
 
 def _is_cancelled(component: Component) -> bool:
     return str(component.get("STATUS", "")).upper() == "CANCELLED"
+
+
+def _is_declined(component: Component, own: set[str]) -> bool:
+    invited = component.get("ATTENDEE", [])
+    answers = {
+        str(each.params.get("PARTSTAT", "")).upper()
+        for each in (invited if isinstance(invited, list) else [invited])
+        if own & {_address(each), _address(each.params.get("EMAIL", ""))}
+    }
+    return answers == {"DECLINED"}
+
+
+def _address(written: object) -> str:
+    return str(written).strip().casefold().removeprefix("mailto:")
 
 
 def _event(component: Any, tz: str) -> Event:

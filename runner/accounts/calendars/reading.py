@@ -15,14 +15,16 @@ from runner.web.document import Document
 
 
 async def read_events(account: CalendarAccount, start: float, end: float, tz: str) -> Events:
-    texts = await _texts(account, start, end)
+    texts, owner = await _texts(account, start, end)
+    work = asyncio.to_thread(events_between, texts, start, end, tz, [*owner, account.email])
     try:
-        return await asyncio.wait_for(asyncio.to_thread(events_between, texts, start, end, tz), MAX_SECONDS)
+        return await asyncio.wait_for(work, MAX_SECONDS)
     except TimeoutError:
         raise Failure(f"Its events could not be worked out within {MAX_SECONDS} s.") from None
 
 
-async def _texts(account: CalendarAccount, start: float, end: float) -> list[str]:
+async def _texts(account: CalendarAccount, start: float, end: float) -> tuple[list[str], list[str]]:
+    """And what may be the addresses of their owner."""
     try:
         address, password = account.caldav or account.secret("url") or "", account.secret("password") or ""
         url = parse_url(re.sub("(?i)^webcals?:", "https:", address.strip()))
@@ -34,6 +36,10 @@ async def _texts(account: CalendarAccount, start: float, end: float) -> list[str
     async with session_for(url) as session:
         client = Client(session, url, user, password)
         if account.caldav:
-            return await caldav.texts_between(client, url, account.only, start, end)
+            texts, owner = await caldav.texts_between(client, url, account.only, start, end)
+            return texts, [*owner, user or ""]
         _, content_type, body = await client.request("GET", url)
-    return [Document.decode(body, content_type, "").text]
+    return [Document.decode(body, content_type, "").text], [
+        user or "",
+        *(part for part in url.parts if "@" in part),
+    ]

@@ -86,3 +86,42 @@ async def test_an_address_is_read_and_never_shown(site, tmp_path):
         with pytest.raises(Failure, match=words) as failure:
             await titles({"url": str(site.make_url(path))})
         assert "private" not in str(failure.value)
+
+
+async def test_what_the_owner_declined_is_left_out(diary):
+    def invitation(title, mine, theirs, *more):
+        answers = f"ATTENDEE;PARTSTAT={mine}:MAILTO:Me@example.org\nATTENDEE;PARTSTAT={theirs}:mailto:jo@example.org"
+        return vevent(title, MONDAY.replace(hour=11), answers, *more)
+
+    diary.put("d", invitation("Sales", "DECLINED", "ACCEPTED"))
+    diary.put("e", invitation("Lunch", "NEEDS-ACTION", "DECLINED"))
+    assert await titles(diary.table(email="me@example.org", only=["Work"])) == ["Standup", "Lunch"]
+    assert await titles(diary.table(only=["Work"])) == ["Standup", "Lunch", "Sales"]
+
+
+@pytest.mark.parametrize("path", ["dav", "ical/me%40example.org/private/basic.ics", "named.ics"])
+async def test_the_owner_is_known_without_being_named(path):
+    text = ics(
+        *["X-WR-CALNAME:me@example.org"] * (path == "named.ics"),
+        vevent("Sync", MONDAY, "RRULE:FREQ=DAILY", "ATTENDEE;PARTSTAT=ACCEPTED:mailto:me@example.org"),
+        vevent(
+            "Sync",
+            MONDAY,
+            "RECURRENCE-ID:20270308T090000Z",
+            "ATTENDEE;PARTSTAT=DECLINED:mailto:me@example.org",
+        ),
+    )
+    described = f"""<multistatus xmlns="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"><response><href>/dav</href>
+    <resourcetype><c:calendar/></resourcetype><c:calendar-data>{text}</c:calendar-data>
+    <c:calendar-user-address-set><href>mailto:me@example.org</href></c:calendar-user-address-set>
+    </response></multistatus>"""
+
+    async def answer(request):
+        return web.Response(text=text if request.method == "GET" else described)
+
+    app = web.Application()
+    app.router.add_route("*", "/{path:.*}", answer)
+    async with TestServer(app, host="127.0.0.1") as server:
+        assert await titles({"caldav" if path == "dav" else "url": f"{server.make_url('/')}{path}"}) == [
+            "Sync"
+        ]

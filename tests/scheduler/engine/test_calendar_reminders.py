@@ -152,6 +152,12 @@ async def test_while_the_calendar_is_down_it_rings_for_what_it_knows_and_says_so
     assert ("can read its calendar again" in recovered, "09:00: Unseen" in late) == (True, True)
 
 
+async def test_an_event_that_rings_at_the_first_reading_is_not_denied(world, diary):
+    await world.say("remind calendar=work before=1h name=early")
+    said = "\n".join(await diary.until("08:01"))
+    assert ("Next: today 08:00, for Dentist" in said, "today 08:30: Dentist" in said) == (True, True)
+
+
 async def test_a_server_that_hangs_holds_up_no_reminder(diary):
     await diary.until("08:13")
     diary.hangs = True
