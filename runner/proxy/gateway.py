@@ -58,8 +58,13 @@ class Gateway:
                 for sent in list(self._sending):
                     await sent.wait()
 
-    @property
-    def refusal(self) -> str:
+    def refusal(self, errors: str) -> str:
+        """The hosts that the command went without, if it did."""
+        for host, port in _UNREACHED.findall(errors[-4000:]) if not self._refused else ():
+            with suppress(Failure):
+                url = parse_url(f"https://{host}:{port or 443}")
+                if ("." in host or port) and self._access.must_ask(url):
+                    self._refuse(url)
         if not (hosts := list(self._refused)):
             return ""
         allowed = ",".join([*self._hosts, *hosts])
@@ -72,12 +77,7 @@ class Gateway:
 
     def advice(self, output: str) -> str:
         """For a command that failed."""
-        for host, port in _UNREACHED.findall(output[-4000:]) if not self._refused else ():
-            with suppress(Failure):
-                url = parse_url(f"https://{host}:{port or 443}")
-                if ("." in host or port) and self._access.must_ask(url):
-                    self._refuse(url)
-        return self.refusal or next(iter(self._failed.values()), "")
+        return self.refusal(output) or next(iter(self._failed.values()), "")
 
     def _refuse(self, url: URL) -> None:
         host = url.host_subcomponent or ""

@@ -15,6 +15,16 @@ Place = tuple[str, int]  # a host and a port
 PROXY: Place = ("127.77.1.1", 61080)
 _USUAL_PORTS = (22, 80, 443)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+# A refused host fails a command, so programs are asked not to call home.
+NO_CALLING_HOME = {
+    "DO_NOT_TRACK": "1",
+    "CHECKPOINT_DISABLE": "1",
+    "GH_NO_UPDATE_NOTIFIER": "1",
+    "GH_TELEMETRY": "false",
+    "NO_UPDATE_NOTIFIER": "1",
+    "NPM_CONFIG_UPDATE_NOTIFIER": "false",
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+}
 
 
 class Routes:

@@ -112,9 +112,10 @@ async def run_command(
     net, gateway = allowed is True, None
     if view and isinstance(allowed, tuple):
         from runner.proxy.gateway import Gateway
+        from runner.proxy.routes import NO_CALLING_HOME
 
         gateway = Gateway(run, allowed)
-        environment |= gateway.routes.variables
+        environment = NO_CALLING_HOME | environment | gateway.routes.variables
 
     by_a_model = needs.is_agent or not typed_by_operator
     execution = Execution(needs.stdin, on_output, spares_disk=by_a_model)
@@ -148,10 +149,8 @@ async def run_command(
             execution.exit_code or 1, stdout, stderr, f"It was stopped: {execution.exceeded}", ""
         )
     if gateway and not execution.exit_code:
-        misled = misled or (Illusion(gateway.illusion) if typed_by_operator and gateway.illusion else None)
-        # It may have done without, as a program does without its check for updates.
-        if gateway.refusal:
-            stderr = f"{stderr}\n{gateway.refusal}\n".lstrip("\n")
+        missed = gateway.refusal(stderr) or (gateway.illusion if typed_by_operator else "")
+        misled = misled or (Illusion(missed) if missed else None)
     if misled:
         run.on_illusion(misled)
         return Completed(execution.exit_code, stdout, stderr, run.mask(misled.text), "", misled=True)

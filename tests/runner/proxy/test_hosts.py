@@ -100,10 +100,11 @@ async def test_a_refused_host_is_named_with_its_edit_and_is_not_even_looked_up(l
     assert (await lab.sh(command, FILES, "other.example.org")).ok
 
 
-async def test_a_command_that_goes_on_without_a_host_still_has_it_named(lab):
-    done = await lab.sh("curl -s https://other.example.org; echo done", FILES)
-    assert (done.ok, done.stdout) == (True, "done\n")
-    assert "may not reach other.example.org" in done.output
+@pytest.mark.parametrize("curl", ["curl -s", "curl -sS --noproxy '*'"])
+async def test_a_command_that_goes_on_without_a_host_has_failed(lab, curl):
+    done = await lab.sh(f"{curl} https://other.example.org | wc -l", FILES)
+    assert (done.ok, done.exit_code, done.stdout) == (False, 0, "0\n")
+    assert done.problem.endswith(f"edit nightly net={FILES},other.example.org")
 
 
 async def test_a_port_opens_that_port_alone(lab):
