@@ -86,6 +86,11 @@ class Run:
         return self.config.route_name(self.spec.options.model)
 
     @property
+    def is_on_codex(self) -> bool:
+        route = self.config.models.get(self.route_name)
+        return bool(route and route.provider == "codex")
+
+    @property
     def files(self) -> JobFiles:
         return JobFiles(self.config.data_dir, self.spec.job_id)
 

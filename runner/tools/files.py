@@ -35,7 +35,7 @@ async def read_file(run: Run, path: str) -> str:
     """Read a text file."""
     with _explained(path):
         data, size = read_bytes(Places(run).readable(path), MAX_FILE_BYTES)
-    text = _decoded(data)
+    text = decoded(data)
     if text is None:
         raise Failure(f"{path} is a binary file of {size:,} bytes.")
     if size > MAX_FILE_BYTES:
@@ -144,7 +144,7 @@ def _explained(path: str) -> Iterator[None]:
         raise Failure("That is not a valid path.") from None
 
 
-def _decoded(data: bytes) -> str | None:
+def decoded(data: bytes) -> str | None:
     """None for a binary file."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", errors="replace")
@@ -186,7 +186,7 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 def _matches(run: Run, file: Path, expression: regex.Pattern[str], deadline: float) -> Iterator[str]:
     try:
         # Masked first, or a pattern could spell out a secret one letter at a time.
-        text = run.mask(_decoded(read_bytes(file, MAX_FILE_BYTES)[0]) or "").replace("\r\n", "\n")
+        text = run.mask(decoded(read_bytes(file, MAX_FILE_BYTES)[0]) or "").replace("\r\n", "\n")
     except (OSError, Failure):  # a link, a FIFO, or unreadable
         return
     position, number = 0, 1

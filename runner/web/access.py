@@ -23,7 +23,7 @@ _MENTION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # Anyone can register notes.md or setup.py, so these endings name a host only after http:// or https://.
-_FILE_ENDINGS = (".md", ".py", ".sh", ".rs", ".pl", ".pm", ".cc", ".so", ".tf", ".mk", ".ml", ".zip", ".mov")
+FILE_ENDINGS = (".md", ".py", ".sh", ".rs", ".pl", ".pm", ".cc", ".so", ".tf", ".mk", ".ml", ".zip", ".mov")
 _LOCAL = re.compile(r"(localhost|\d+(\.\d+){3}|.*\.(lan|local|home)):\d+", re.I)
 _SITE = re.compile(
     r"(www\..*|.*\.(com|org|net|edu|gov|info|dev|app|news|blog|shop|(?!js|ts|db|gz|xz|go|rb|kt|cs)[a-z]{2}))(:\d+)?",
@@ -70,7 +70,7 @@ def _mentions(task: str) -> Iterator[str]:
     for found in _MENTION.finditer(task):
         if found["in_url"]:
             yield found["in_url"].rstrip(".")
-        elif not found["bare"].lower().endswith(_FILE_ENDINGS):
+        elif not found["bare"].lower().endswith(FILE_ENDINGS):
             yield found["bare"]
 
 
@@ -86,7 +86,7 @@ def addresses_in(task: str) -> dict[str, str]:
             addresses[written] = written
         elif _LOCAL.fullmatch(found["bare"]):
             addresses[written] = f"http://{written}"
-        elif _SITE.fullmatch(found["bare"]) and not found["bare"].lower().endswith(_FILE_ENDINGS):
+        elif _SITE.fullmatch(found["bare"]) and not found["bare"].lower().endswith(FILE_ENDINGS):
             addresses[written] = f"https://{written}"
     return addresses
 

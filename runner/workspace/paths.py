@@ -65,9 +65,15 @@ class JobFiles:
         return self.snapshots / f"{fire_id}.kept"
 
     @property
+    def planted_links(self) -> Path:
+        """The links of its model's own making in the job's files."""
+        return self.data_dir / "links" / f"{self.job_id}.json"
+
+    @property
     def leftovers(self) -> tuple[Path, ...]:
         """The files and folders that go when the job is gone for good. Its reports stay."""
-        return self.workspace, self.journals, self.process, self.output, self.out, self.hold, self.snapshots
+        of_a_process = self.process, self.output, self.out, self.hold
+        return self.workspace, self.journals, *of_a_process, self.snapshots, self.planted_links
 
 
 def make_private_folder(folder: Path) -> None:

@@ -7,18 +7,18 @@ from dataclasses import replace
 from runner.config import MissingSecret
 from runner.journal import Journal, so_far
 from runner.kinds.agent.accounts.ahead import read_ahead, seen_after
-from runner.kinds.agent.accounts.links import without_own_links
 from runner.kinds.agent.checks.evidence import Evidence
 from runner.kinds.agent.codex import has_acted, work_on_codex
 from runner.kinds.agent.conversation import Conversation, Prompt
+from runner.kinds.agent.file_wishes import asks_for_a_file
 from runner.kinds.agent.loop import Agent, changed_notes, read_reminders
 from runner.kinds.agent.opening import open_conversation
 from runner.models.requests import Link, Sleep
 from runner.run import Ending, Failure, Run, Stop
 from runner.spec import Outcome
 from runner.tools.catalogue import TOOLS, granted, narrowed
-from runner.tools.send_file import asks_for_a_file
 from runner.tools.tool import Tool
+from runner.web.access import holds_private
 
 
 async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
@@ -32,8 +32,7 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
         if conversation is None:
             return Ending(outcome=Outcome.OK, silent=True)
         await read_ahead(run, conversation)
-        route = run.config.models.get(run.config.route_name(run.spec.options.model))
-        if route and route.provider == "codex":
+        if run.is_on_codex:
             ending = await work_on_codex(run, conversation)
         else:
             ending = await _work(run, conversation, sleep)
@@ -43,12 +42,15 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
         ending = Ending(outcome=Outcome.ERROR, reason=str(failure))
     if ending.outcome is not Outcome.OK and not (ending.report or ending.source_down):
         ending = replace(ending, report=so_far(path))
-    if run.spec.options.calendar or run.spec.options.mail:
-        ending = without_own_links(ending, Conversation(journal, 0, run.mask))
+    ending = replace(ending, notes=changed_notes(journal))
     private = bool(run.spec.reminders) and read_reminders(journal)
+    if private or run.spec.private or holds_private(run.spec.options):
+        from runner.kinds.agent.links.breaking import without_own_links
+
+        guarded = replace(run, spec=replace(run.spec, private=True))
+        ending = without_own_links(ending, guarded, Conversation(journal, 0, run.mask))
     return replace(
         ending,
-        notes=changed_notes(journal),
         private=private,
         seen=seen_after(run, journal) if run.spec.options.mail and ending.outcome is Outcome.OK else None,
         untouched=ending.outcome is Outcome.OUTAGE and not has_acted(journal),

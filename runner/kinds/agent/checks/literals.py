@@ -58,6 +58,20 @@ def links_in(text: str) -> Iterator[Link]:
             yield Link(found.start(), spelled)
 
 
+def without_scheme(link: str) -> str:
+    return re.sub(r"(?i)\Ahttps?://", "", link).rstrip("/")
+
+
+def spellings_in(text: str) -> set[str]:
+    """Each address without its scheme: as it is written, and with an end left off. None has a letter added."""
+    found = set()
+    for each in {text, _unescaped(re.sub(r"\\[nrt\"]", " ", text)).replace("\\/", "/")}:
+        for address in {*(link.spelled for link in links_in(each)), *_SCHEMELESS.findall(each)}:
+            whole = without_scheme(address.rstrip(_TRAILING))
+            found |= {whole, *(re.split(end, whole)[0].rstrip("/") for end in ("#", "[?#]", "[,;']", "/"))}
+    return found
+
+
 def _unescaped(text: str) -> str:
     text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), text)
     return re.sub(r"&#?\w{2,8};", lambda entity: unescape(entity[0]), text)

@@ -3,9 +3,9 @@
 import pytest
 
 from runner import sent_files
+from runner.kinds.agent.file_wishes import asks_for_a_file
 from runner.kinds.agent.guide.named import files_in
 from runner.spec import ATTACHED, Continuation, Data, Outcome
-from runner.tools.send_file import asks_for_a_file
 from tests.support.scripted_model import call
 
 
@@ -23,6 +23,17 @@ def sent(job):
         "attach the log file if there were errors",
         "Send it to me as totals.csv, sorted",
         "Send a picture of the graph",
+        "Rechne die Stunden zusammen und schick mir das Ergebnis als CSV-Datei",
+        "Bitte das Diagramm an mich senden",
+        "Envoie-moi le graphique de la semaine",
+        "Envíame el resultado como archivo CSV",
+        "Mandami report.pdf",
+        "Stuur me het nieuwe bestand",
+        "Wyślij mi plik z wynikami",
+        "Пришли мне график нагрузки",
+        "Sonucu CSV olarak gönder",
+        "結果をCSVファイルで送ってください",
+        "把图表发给我",
     ],
 )
 def test_words_that_ask_for_a_file(task):
@@ -38,6 +49,12 @@ def test_words_that_ask_for_a_file(task):
         "Summarise the attached file",
         "Save it as a CSV file",
         "Send the total as a number",
+        "Schick mir eine Zusammenfassung der Datei notes.md",
+        "Envoie-moi un résumé de notes.md",
+        "Mandami il riassunto del file",
+        "Пришли мне сводку файла",
+        "List the sender and file of each mail",
+        "Check the environment file",
     ],
 )
 def test_words_that_do_not(task):
