@@ -131,10 +131,10 @@ async def test_morning_pr_review(kitchen):
     ]
     prompt = await kitchen.prompt_of("recipe morning-pr-review repo=acme/app workspace=github net=on")
     assert (
-        "review:\n- #1 Add tax, by author, opened 2027-01-02: https://github.example/acme/app/pull/1\n"
+        "review is 1:\n- #1 Add tax, by author, opened 2027-01-02: https://github.example/acme/app/pull/1\n"
         in prompt
     )
-    assert "Others:\n- #2 Fix typo" in prompt
+    assert "Others, which do not:\n- #2 Fix typo" in prompt
     assert "Idea" not in prompt and TOKEN not in prompt
 
     kitchen.github.pulls, before = [], len(kitchen.model.requests)

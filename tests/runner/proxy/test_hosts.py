@@ -56,7 +56,7 @@ async def test_gh_works_in_the_bundled_recipe_as_it_comes(lab, world):
     options = (await world.job("morning-pr-review")).options
     done = await lab.sh(options.cmd, *options.net, secrets=options.secrets)
     assert (options.net, done.ok, done.stderr) == (("api.github.com",), True, "")
-    assert "review:\n- #1 Add tax" in done.stdout
+    assert "review is 1:\n- #1 Add tax" in done.stdout
 
 
 @pytest.mark.slow
