@@ -24,7 +24,6 @@ from benchmarks.peers.processes import ISOLATED
 from tests.support.scripted_model import ScriptedModel
 
 MONTH = 30
-PORTS = 8650, 8651
 
 
 def arguments():
@@ -44,7 +43,7 @@ async def measure(args, folder):
     jobs = [job for job in JOBS if job.name in (args.only or [job.name])]
     runs, live = {}, (with_nanobot if args.nanobot else living).live
     async with AsyncExitStack() as stack:
-        site = await stack.enter_async_context(open_site(*PORTS))
+        site = await stack.enter_async_context(open_site(0, 0))
         reader = Reader(site, NANOBOTS_TOOLS if args.nanobot else OUR_TOOLS)
         scripted = await stack.enter_async_context(ScriptedModel(default=reader))
         scripted.enforces_schema = not args.no_schemas

@@ -11,6 +11,7 @@ from runner.kinds.agent.learning import task_words
 from runner.kinds.agent.learning.lists import Item, parts_of
 from runner.kinds.agent.learning.origins import digest
 from runner.kinds.agent.learning.plain_reads import INWARD_TOOLS
+from runner.kinds.agent.learning.plain_tasks import is_plain
 from runner.kinds.agent.learning.told import Mark, Standing, links_of, marks_of, mentioned, standing_of
 from runner.kinds.agent.prompt import is_memory, is_recent
 from runner.learnt import MOST_TOLD, News
@@ -83,6 +84,7 @@ class Newsroom:
         sources = self._read() if self._told and not (more or failed) else []
         return bool(sources) and all(
             self._is_only_news(source)
+            and self._is_plain
             and all(self._standing(source, item) is Standing.TOLD for item in source.items)
             for source in sources
         )
@@ -126,7 +128,12 @@ class Newsroom:
                     found.append((source_of(call), talk.result_of(call), is_web, is_account))
         return [self._sources.setdefault(each[:2], Source(*each)) for each in found]
 
-    def _wants_news(self, source: Source) -> bool:
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Without the sources' words: "the tickets that need review" may well ask for old ones."""
+        return is_plain(self._task, "")
+
+    def _may_want_news(self, source: Source) -> bool:
         if task_words.asks_what_stands(self._task) or task_words.asks_by_rank(self._task):
             return False
         if task_words.asks_for_news(self._task):
@@ -134,6 +141,11 @@ class Newsroom:
         # A count, a comparison or a condition does not depend on who has been told.
         reckons = self.plan.counts or self.plan.compares or task_words.has_condition(self._task)
         return source.is_feed and task_words.asks_for_summary(self._task) and not reckons
+
+    def _wants_news(self, source: Source) -> bool:
+        """So surely that the told items can be kept from the model."""
+        news_of_a_feed = source.is_feed and task_words.asks_for_news(self._task)
+        return self._may_want_news(source) and (news_of_a_feed or self._is_plain)
 
     def _is_only_news(self, source: Source) -> bool:
         is_list = source.parts and all(isinstance(part, list) for part in source.parts)
@@ -143,7 +155,7 @@ class Newsroom:
         """A file that is to be edited is shown as it is. Lines without a link may be no items, but readings."""
         if source.is_account or (not source.is_web and self._may_act):
             return False
-        return bool(item.link) or (len(self._sources) == 1 and self._wants_news(source))
+        return bool(item.link) or (len(self._sources) == 1 and self._may_want_news(source))
 
     def _standing(self, source: Source, item: Item) -> Standing:
         mark = source.marks[item]
@@ -162,7 +174,7 @@ class Newsroom:
         )
         lines = [*_under(_NEW, new), *_under(_CHANGED, changed)]
         if not self._wants_news(source):
-            lines += _under(_STILL_THERE, told)
+            lines += _under(_OLD if self._may_want_news(source) else _STILL_THERE, told)
         elif told and briefly:
             lines.append(f"Left out: {plural(len(told), 'older item')}, told before.")
         elif told:

@@ -88,15 +88,23 @@ class PlainReads:
         if call.repeatable:
             return True
         task, result = self.run.spec.task, self.conversation.result_of(call)
-        named = [written for written, each in addresses_in(task).items() if same_address(url, each)]
-        verbs = {task_words.verb_for(task, written) for written in named}
-        if "call" in verbs or (verbs != {"read"} and task_words.may_call(task)) or _names_an_effect(url):
+        addresses = addresses_in(task)
+        named = [written for written, each in addresses.items() if same_address(url, each)]
+        # One that the task does not spell out goes by what it says of the site.
+        site = named or [written for written, each in addresses.items() if _host(url) == _host(each)]
+        if not all(task_words.says_to_read(task, written) for written in site):
+            return False
+        if (not named and task_words.may_call(task)) or _names_an_effect(url):
             return False
         if len(result) >= SUBSTANTIAL_CHARS or call.failed:
             return True
         # A short answer may be all that an effect has to say.
-        conditional = verbs != {"read"} and task_words.has_condition(task)
+        conditional = not named and task_words.has_condition(task)
         return not (conditional or _ACKNOWLEDGEMENT.search(result))
+
+
+def _host(url: str) -> str:
+    return re.split(r"[/?#]", url.split("://", 1)[-1])[0].lower().removeprefix("www.")
 
 
 def _names_an_effect(url: str) -> bool:

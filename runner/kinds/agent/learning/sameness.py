@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
 from runner.kinds.agent.checks.dates import Moment, epochs_in, moments_in
@@ -11,9 +11,9 @@ from runner.kinds.agent.conversation import Conversation, Prompt
 from runner.kinds.agent.learning import task_words
 from runner.kinds.agent.learning.origins import digest
 from runner.kinds.agent.learning.plain_reads import INWARD_TOOLS, PlainReads, arguments_of, has_failed
+from runner.kinds.agent.learning.plain_tasks import is_plain
 from runner.kinds.agent.prompt import is_recent, without_time
 from runner.run import Run
-from runner.spec import RunSpec
 
 MOST_SOURCE_CHARS, MOST_REPORT_CHARS = 200_000, 20_000
 # All else in a spec is an input, and so is whatever is added to it.
@@ -28,20 +28,14 @@ _NO_INPUT = (
     "plan",
     "learnt",
 )
-_NOT_THE_OWNERS = (
-    "run_id",
-    "fire_id",
-    "job_id",
-    "job_name",
-    "kind",
-    "tz",
-    "reminders",
-    "seen",
-    "always",
-    "payload",
-)
 _RELATIVE = re.compile(
     r"\b(minutes?|hours?|ago|soon|right now|minut[eo][ns]|stunden?|heures?|horas?)\b", re.I
+)
+_HOUR = r"([1-9]|1[0-2]|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_SPELLED_TIME = re.compile(
+    r"\b(noon|midday|midnight|o'clock|morning|afternoon|evening|tonight|dawn|dusk|sunrise|sunset"
+    rf"|(half|quarter) (past|to)|(at|from|after|till|until) {_HOUR}|{_HOUR} to {_HOUR})\b(?![:.,]\d)",
+    re.I,
 )
 _DEADLINE = re.compile(r"\b(due|deadline|until|by|before|expir\w*|fällig|frist|bis|échéance|plazo)\b", re.I)
 
@@ -76,10 +70,12 @@ def would_repeat(reads: PlainReads, report: str, skills: str, now: datetime) -> 
     outward = [call for call in conversation.calls if call.name not in INWARD_TOOLS]
     if not all(reads.has(call) and not has_failed(call, conversation) and not call.asked for call in outward):
         return False
-    evidence, words = Evidence.of(conversation), f"{owners_words(spec)}\n{skills}"
+    evidence, words = Evidence.of(conversation), f"{spec.task}\n{skills}"
     if (
         plan.calls
         or plan.changes
+        or plan.period  # the guide then tells the model how many hours off each date is
+        or spec.options.calendar
         or plan.needs in ("action", "command", "nothing")
         or not (evidence.reads or evidence.given)
     ):
@@ -99,33 +95,30 @@ def would_repeat(reads: PlainReads, report: str, skills: str, now: datetime) -> 
     sources = "\n".join([*data, *map(conversation.result_of, outward)])
     if len(sources) > MOST_SOURCE_CHARS or len(report) > MOST_REPORT_CHARS:
         return False
+    # Beside a time of day, a word that the task shares with its source may well be about that.
+    moments = [*moments_in(sources), *epochs_in(sources)]
+    if not is_plain(words, "" if any(each.clocks for each in moments) else sources):
+        return False
     began = min(now, datetime.fromtimestamp(spec.due_at, now.tzinfo))
     return not (
         any(call.name == "reminders" for call in conversation.calls)
-        or _looks_ahead(sources, began, past_is_safe=task_words.is_understood(words))
+        or _looks_ahead(sources, moments, began)
         or _tells_time(report, sources)
     )
 
 
-def owners_words(spec: RunSpec) -> str:
-    """The task, and any other text that comes with it."""
-    values = (getattr(spec, each.name) for each in fields(spec) if each.name not in _NOT_THE_OWNERS)
-    texts = (text for value in values for text in (value if isinstance(value, tuple) else [value]))
-    return "\n".join(text for text in texts if isinstance(text, str))
-
-
-def _looks_ahead(sources: str, now: datetime, *, past_is_safe: bool) -> bool:
+def _looks_ahead(sources: str, moments: list[Moment], now: datetime) -> bool:
     """Whether they name a moment that the clock may yet come near, or pass."""
     has_deadline = bool(_DEADLINE.search(sources))
-    for moment in (*moments_in(sources), *epochs_in(sources)):
-        if moment.clocks and not (moment.days and past_is_safe and _is_past(moment, sources, now)):
+    for moment in moments:
+        if moment.clocks and not (moment.days and _is_past(moment, sources, now)):
             return True
         days = [each.date() for each in moment.instants(now)]
         if not moment.clocks and any(
             day > now.date() or (day == now.date() and has_deadline) for day in days
         ):
             return True
-    return False
+    return bool(_SPELLED_TIME.search(sources))
 
 
 def _is_past(moment: Moment, sources: str, now: datetime) -> bool:

@@ -1,4 +1,4 @@
-"""What the owner's words say of a job. Each list errs on the side of asking the model.
+"""What the owner's words say of a job. No list is complete, so a word that is absent proves nothing.
 
 They are for English, with the commonest forms in German, French, Spanish, Italian, Portuguese and Dutch.
 """
@@ -6,6 +6,7 @@ They are for English, with the commonest forms in German, French, Spanish, Itali
 import re
 from functools import lru_cache
 
+from runner.kinds.agent.learning.origins import words_of
 from runner.web.access import addresses_in
 
 
@@ -15,10 +16,10 @@ def _any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W\d_])(?:{spelled})(?![^\W_])", re.I)
 
 
-_READS = _any_of("""
-    read reads check* look* see summar* sum compare* fetch get from review* scan* list* report* tell what*
-    which lies lese* prüf* fass* lis lire résum* vérifi* lee leer resum* revis* leggi* riassum* leia lees
-    vat
+READING = words_of("""
+    read fetch get check look see summarise summarize sum compare review scan list report tell give show describe
+    what which how who is are does do has have lies prüfe fasse lis résume vérifie lee resume revisa leggi
+    riassumi leia lees vat
 """)
 _CALLS = _any_of("""
     call calls ping pings hit trigger* poke notify post send submit visit invoke request touch wake turn
@@ -57,11 +58,12 @@ _ONE_OF_MANY = re.compile(
     re.I,
 )
 _NEWS = _any_of("""
-    new news digest* headline* happen* roundup neu neue* neuigkeit* nachricht* nouve* actualité* nuev*
+    new news headline* neu neue* neuigkeit* nachricht* nouve* actualité* nuev*
     noticia* novedad* nuov* notizi* novità nov[oa]s notícia* nieuw*
 """)
 _SUMMARY = _any_of("""
-    summar* sum gist brief* stories articles posts fass* zusammenfass* résum* resum* riassum* samenvat* vat
+    summar* sum gist brief* digest* happen* roundup stories articles posts fass* zusammenfass* résum* resum*
+    riassum* samenvat* vat
 """)
 _STANDING = _any_of("""
     open waiting waits pending outstanding unresolved unread unfinished ongoing active current* still all
@@ -73,6 +75,9 @@ _ONE_BY_RANK = re.compile(
     r"(?!\d|(\w+ )?\w{3,}s\b)",
     re.I,
 )
+_BEFORE_SUBJECT = re.compile(r"\b(if|when|whether|unless|wenn|falls|ob|si|quand|cuando) $", re.I)
+_CLAUSE_END = re.compile(r"[,:]|\b(?:and|then|or|but|und|dann|et|puis|y)\b", re.I)
+_BETWEEN_ADDRESSES = words_of("also please too both with")
 _KNOWN_LANGUAGE = _any_of("""
     the and of me my is what which from sum summar* read check list tell
     der die das und mir le les et moi el los y del il di che os uma
@@ -86,62 +91,67 @@ def _has(words: re.Pattern[str], text: str) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _prose(task: str) -> str:
+def prose(task: str) -> str:
     for written in sorted(addresses_in(task), key=len, reverse=True):
         task = task.replace(written, "…")
     return re.sub(r"(?i)\b(send|ping|notify|call) (me|us)\b", "tell me", task)
 
 
 def may_call(task: str) -> bool:
-    return _has(_CALLS, _prose(task))
+    return _has(_CALLS, prose(task))
 
 
 def may_act(task: str) -> bool:
-    return may_call(task) or _has(_WRITES, _prose(task))
+    return may_call(task) or _has(_WRITES, prose(task))
 
 
 def has_condition(task: str) -> bool:
-    return _has(_CONDITIONS, _prose(task)) or not is_understood(task)
+    return _has(_CONDITIONS, prose(task)) or not _has(_KNOWN_LANGUAGE, prose(task))
 
 
-def verb_for(task: str, written: str) -> str | None:
-    """Whether the task says to "read" or to "call" an address, by the last such word before each mention."""
-    verbs = set()
-    for mention in re.finditer(rf"{re.escape(written)}(?![\w/-])", task):
-        before = _prose(task[: mention.start()])
-        places = [
-            (found.start(), verb)
-            for verb, words in (("read", _READS), ("call", _CALLS))
-            for found in words.finditer(before)
-        ]
-        verbs.add(max(places)[1] if places else None)
-    return "call" if "call" in verbs else "read" if verbs == {"read"} else None
+def says_to_read(task: str, written: str) -> bool:
+    """Whether each mention of an address is in a clause that is known to ask for its content."""
+    mentions = re.finditer(rf"{re.escape(written)}(?![\w/-])", task)
+    return all(_ends_in_reading(prose(task[: each.start()])) for each in mentions)
+
+
+def _ends_in_reading(text: str) -> bool:
+    """A clause without words, as in a list of addresses, goes by the one before it."""
+    if _BEFORE_SUBJECT.search(text):
+        return True
+    for sentence in reversed(re.split(r"[.;!?]\s|\n", text)):
+        clauses = _CLAUSE_END.split(sentence)
+        while clauses:
+            clause = clauses.pop()
+            words = [
+                each for each in re.findall(r"[^\W\d_]+", clause.lower()) if each not in _BETWEEN_ADDRESSES
+            ]
+            if words:
+                reads = words[0] in READING or words[-1] in ("from", "under")
+                return reads and not (_CALLS.search(clause) or _CONDITIONS.search(" ".join(clauses)))
+    return False
 
 
 def depends_on_clock(task: str) -> bool:
     return _has(_CLOCK, task.replace("from now on", "")) or bool(
-        re.search(r"(?i)\b(is|are)\b.*\bopen\b|\d ?[ap]m\b|\d:\d\d\b", _prose(task))
+        re.search(r"(?i)\b(is|are)\b.*\bopen\b|\d ?[ap]m\b|\d:\d\d\b", prose(task))
     )
 
 
 def is_meant_to_differ(task: str) -> bool:
-    return _has(_VARIES, _prose(task)) or bool(_ONE_OF_MANY.search(task))
-
-
-def is_understood(task: str) -> bool:
-    return _has(_KNOWN_LANGUAGE, _prose(task))
+    return _has(_VARIES, prose(task)) or bool(_ONE_OF_MANY.search(task))
 
 
 def asks_for_news(task: str) -> bool:
-    return _has(_NEWS, re.sub(r"\bNew [A-Z]", "", _prose(task)))
+    return _has(_NEWS, re.sub(r"\bNew [A-Z]", "", prose(task)))
 
 
 def asks_for_summary(task: str) -> bool:
-    return _has(_SUMMARY, _prose(task))
+    return _has(_SUMMARY, prose(task))
 
 
 def asks_what_stands(task: str) -> bool:
-    return _has(_STANDING, _prose(task))
+    return _has(_STANDING, prose(task))
 
 
 def asks_by_rank(task: str) -> bool:

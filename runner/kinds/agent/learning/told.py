@@ -81,7 +81,9 @@ def links_of(report: str) -> set[str]:
 
 def mentioned(items: Sequence[Item], marks: Sequence[Mark], report: str) -> list[Mark]:
     """By its link, or by a line with most of those words of its title that set it apart from the others."""
-    links, lines = links_of(report), [_terms(line) for line in report.splitlines() if line.strip()]
+    links, names = links_of(report), {mark.name for mark in marks}
+    # A line that links to one item does not tell of another with a like title.
+    lines = [_terms(line) for line in report.splitlines() if line.strip() and not links_of(line) & names]
     titles = [_terms(item.title) for item in items]
     uses = Counter(term for title in set(map(frozenset, titles)) for term in title)
     found = []

@@ -129,8 +129,10 @@ async def test_nor_is_another_site_that_it_turned_to_after_reading(bot, model, s
         ("Read {front} and then ping {effect}", "/a1b2", "Words. " * 50),
         ("Sum up {front}. Also: {effect}", "/a1b2", "OK"),
         ("Sum up {front}. Also: {effect}", "/hooks/a1b2", "Words. " * 50),
+        ("Check {front}. If it is dry, open {effect}", "/a1b2", "Words. " * 50),
+        ("Check {front}. If it is dry, get {effect}", "/a1b2", "Words. " * 50),
+        ("Look at {front} and feed the cat via {effect}", "/a1b2", "Words. " * 50),
         ("Wenn {front} rot ist, dann {effect}", "/licht", "Das Licht brennt."),
-        ("Jos {front} on punainen, {effect}", "/valo", "Valo palaa."),
     ],
 )
 async def test_an_address_that_may_have_an_effect_is_not_repeated(bot, model, site, task, path, answer):
@@ -140,6 +142,14 @@ async def test_an_address_that_may_have_an_effect_is_not_repeated(bot, model, si
     await bot.daily(task.format(front=site.url("/front"), effect=site.url(path)))
     await bot.requests(3)
     assert await bot.learnt() == [site.url("/front")]
+
+
+@pytest.mark.parametrize("task", ["Jos {} on punainen, kerro", "Feed the cat through {}"])
+async def test_nor_is_one_that_the_task_is_not_known_to_read(bot, model, site, task):
+    model.default = needing(*pages(site, "a1b2"))
+    await bot.daily(task.format(site.url("/")))
+    assert await bot.requests(4) == [2] * 4
+    assert await bot.learnt() == []
 
 
 @pytest.mark.parametrize(

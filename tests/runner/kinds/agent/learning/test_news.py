@@ -117,6 +117,31 @@ async def test_what_is_still_open_is_shown_whole_and_rings_again(bot, site, tell
     assert tell.fired.messages
 
 
+@pytest.mark.parametrize("form", ["list", "feed"])
+@pytest.mark.parametrize(
+    "task", ["A digest of the unmerged work at {}", "What is happening at {} that needs me?"]
+)
+async def test_what_may_be_open_in_other_words_is_neither_cut_nor_silenced(bot, site, tell, task, form):
+    page = feed(BRIDGE) if form == "feed" else f"- [{BRIDGE}](https://a.example/1) More on it."
+    await bot.daily(task.format(site.url("/feed")))
+    await tell(page, BRIDGE)
+    assert in_order(await tell(page, BRIDGE), "Told before", "More on")
+    assert tell.fired.messages
+
+
+async def test_a_task_that_asks_for_more_than_news_is_not_silenced(bot, site, tell):
+    await bot.daily(f"Give me the news from {site.url('/feed')}, and the days to Easter")
+    await tell(feed(OTTERS), OTTERS)
+    await tell(feed(OTTERS), "Easter is far off.")
+    assert "Easter" in tell.fired.messages[0]
+
+
+def test_a_link_to_one_item_does_not_tell_of_its_namesake():
+    items = [Item("", "Service outage", f"https://a.example/{number}") for number in (1, 2)]
+    marks = marks_of(items, "")
+    assert mentioned(items, marks, "- [Service outage](https://a.example/1)") == marks[:1]
+
+
 async def test_a_task_about_the_first_item_keeps_the_order(bot, site, tell):
     await bot.daily(f"What is the top story in the news at {site.url('/feed')}?")
     await tell(feed(OTTERS, BRIDGE), OTTERS)

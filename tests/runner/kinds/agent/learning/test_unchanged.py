@@ -12,7 +12,7 @@ from scheduler.model.run import Trigger
 from scheduler.model.states import Status
 from scheduler.rules.payloads import carry_of
 from tests.runner.kinds.agent.learning.conftest import needing, pages
-from tests.support.scripted_model import call
+from tests.support.scripted_model import call, in_form
 from tests.support.world import error
 
 HOME = "workspace=home"
@@ -139,12 +139,57 @@ async def test_a_page_that_was_read_beyond_the_plan_is_read_again(bot, model, si
         ("Remind me of notes.md", "Drink water"),
         ("If notes.md says so, restart the pump", "All is well"),
         ("Say hi", ""),
+        ("Is anything in notes.md imminent?", "Dentist after lunch"),
+        ("Can I catch the ferry in notes.md?", "The ferry goes at dusk"),
+        ("Is the pharmacy in notes.md serving?", "The pharmacy is serving nine to five"),
+        ("Has the backup in notes.md lapsed?", "backup 2027-01-04 07:00 UTC, lapsed: no"),
+        ("Tell me if notes.md mentions something imminent", "Dentist after lunch"),
+        ("Sum up notes.md", "Dentist at half past two"),
+        ("Read me a line of notes.md", "One line.\nAnother line."),
+        ("Amuse me with notes.md", "otter, heron"),
+        ("What should I cook from notes.md?", "I should cook soup or stew"),
+        ("Sum up notes.md and water the plants", "The plants need water"),
+        ("Czy coś z notes.md zaraz się zacznie?", "Dentysta po obiedzie"),
     ],
 )
 async def test_a_job_whose_answer_may_differ_is_never_skipped(bot, notes, task, text):
     notes.write_text(text)
     await bot.hourly(task, HOME)
     assert await bot.requests(3) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Give me a short summary of notes.md, in two sentences",
+        "Which roofs in notes.md have leaks?",
+        "Let me know if notes.md mentions dry rot. Otherwise stay silent.",
+    ],
+)
+@pytest.mark.usefixtures("notes")
+async def test_a_task_whose_words_are_all_accounted_for_is_skipped(bot, task):
+    await bot.hourly(task, HOME)
+    assert await bot.requests(2) == [1, 0]
+
+
+async def test_a_fire_whose_dates_are_explained_is_not_skipped(bot, model, notes):
+    notes.write_text("Roof checked 2027-01-03 07:00 UTC")
+    model.enforces_schema = True
+    model.script(in_form(steps=["read notes.md", "tell what is over a day old"]), in_form(answer="READ"))
+    await bot.hourly("Sum up notes.md", HOME)
+    assert "26 hours ago" in (await bot.fire()).requests[-1].text
+    assert "27 hours ago" in (await bot.fire()).requests[-1].text
+
+
+@pytest.mark.usefixtures("notes")
+async def test_a_question_between_two_fires_is_answered_and_changes_nothing(bot, model):
+    await bot.hourly("Sum up notes.md", HOME)
+    await bot.fire()
+    before = len(model.requests)
+    await bot.world.say("ask Sum up notes.md")
+    await bot.world.advance(5)
+    assert len(model.requests) > before
+    assert await bot.requests(1) == [0]
 
 
 async def test_a_time_that_is_past_is_no_reason(bot, notes):
