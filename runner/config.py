@@ -35,7 +35,8 @@ class WrongKey(ValueError):
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    # A run's process is handed a config that is checked already, and need not build the checks.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     def secret(self, key: str) -> str | None:
         """Reads the secret given as KEY, KEY_env or KEY_file. Never cached: a changed file counts at once."""

@@ -6,9 +6,9 @@ import string
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-
-from markdown_it import MarkdownIt
+from typing import TYPE_CHECKING
 
 from runner.config import MissingSecret
 from runner.run import Ending, Failure
@@ -16,13 +16,15 @@ from runner.spec import EXCERPT_CHARS, Outcome, RunResult
 from runner.words import one_line
 from runner.workspace.paths import write_durably
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
 MAX_REPORT_CHARS = 20_000_000
 SUMMARY_CHARS = 140
 REASON_CHARS = 500
 MOST_ITEMS, ITEM_CHARS = 50, 300  # of `sources`, and of `unverified`
 _SUMMARY_SOURCE_CHARS = 2_000
 _RULES = string.punctuation + string.whitespace + "─━═—–"
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
 def explain(error: BaseException) -> str:
@@ -47,10 +49,18 @@ def summarise(report: str) -> str:
     return one_line(" ".join(telling[: 2 if telling[0].endswith(":") else 1]), SUMMARY_CHARS)
 
 
+@cache
+def _parser() -> "MarkdownIt":
+    """Made late, since a run needs it only at its end."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
 def _plain_lines(markdown: str) -> Iterator[tuple[str, bool]]:
     """Each line that is more than a rule, and whether it is a mere title such as "Daily summary"."""
     in_heading = False
-    for token in _MARKDOWN.parse(markdown):
+    for token in _parser().parse(markdown):
         text = token.content
         if token.children:
             text = "".join("\n" if part.type.endswith("break") else part.content for part in token.children)

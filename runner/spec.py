@@ -294,7 +294,7 @@ class Narrowing:
 class Executor(Protocol):
     """Somewhere that runs execute. A failure of the run itself is a result, never an exception."""
 
-    def prepare(self, kind: Kind) -> None:
+    def prepare(self, kind: Kind, model: str | None = None) -> None:
         """A run of this kind is due within seconds. Does not block."""
 
     async def run(self, spec: RunSpec) -> RunResult:

@@ -14,7 +14,7 @@ from runner.spec import RunOptions
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Runner:
     work: Callable[[Run], Awaitable[Ending]]
-    warm: Callable[[RunnerConfig], object] = lambda _: None  # in the fork server, ahead of any run
+    warm: Callable[[RunnerConfig, str], object] = lambda *_: None  # ahead of the runs on that route
     so_far: Callable[[Run], str] = lambda _: ""  # the report of a run that was cut short
     check: Callable[[RunOptions], None] = lambda _: None  # raises `Failure` for a job that could not run
 
@@ -25,10 +25,10 @@ async def _run_agent(run: Run) -> Ending:
     return await run_agent(run)
 
 
-def _warm_agent(config: RunnerConfig) -> None:
+def _warm_agent(config: RunnerConfig, route: str) -> None:
     from runner.kinds.agent import warm
 
-    warm(config)
+    warm(config, route)
 
 
 def _journal_so_far(run: Run) -> str:
@@ -53,7 +53,7 @@ RUNNERS = {
     Kind.AGENT: Runner(work=_run_agent, warm=_warm_agent, so_far=_journal_so_far),
     Kind.SCRIPT: Runner(work=script.run_script, so_far=script.output_so_far),
     Kind.WATCH: Runner(
-        work=_run_watch, warm=lambda _: import_module("runner.kinds.watch.look"), check=_check_watch
+        work=_run_watch, warm=lambda *_: import_module("runner.kinds.watch.look"), check=_check_watch
     ),
 }
 

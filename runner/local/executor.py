@@ -72,10 +72,10 @@ class LocalExecutor:
         self._retiring[retirement] = old
         retirement.add_done_callback(self._retiring.pop)
 
-    def prepare(self, kind: Kind) -> None:
+    def prepare(self, kind: Kind, model: str | None = None) -> None:
         """Gets ready for a run that is about to be due. Returns at once."""
         if kind.traits.has_process:
-            self._setup.launchers[kind].prepare()
+            self._setup.launchers[kind].prepare(model)
 
     async def run(self, spec: RunSpec, lease: Lease | None = None) -> RunResult:
         setup, launcher = self._setup, self._setup.launchers[spec.kind]
@@ -86,7 +86,7 @@ class LocalExecutor:
                     served = await _unless(stop, setup.endpoints.resolve(spec.options.model))
                     if spec.pin and spec.pin.drifted_to(served):
                         return RunResult(outcome=Outcome.DRIFT, served=served)
-                child = await _unless(stop, launcher.fork())
+                child = await _unless(stop, launcher.fork(spec.options.model))
                 with closing(child.writer):
                     return await self._supervise(child, self._order(spec, served, lease), stop)
             except _Stopped:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import pickle
 import socket
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +17,8 @@ from runner.local.processes import Identity
 from runner.run import Failure
 
 IDLE_SECONDS = 180.0
-NOW, AHEAD = b"n", b"a"  # when the process that is asked for will get its run
+# For a process: whether its run is not yet due, and its route's place in the config, from 1.
+ASKING = struct.Struct("=?H")
 _START_SECONDS = 120
 _ATTEMPTS = 3
 _LONGEST_LINE = 256 * 2**20
@@ -36,11 +38,18 @@ class Child:
     writer: asyncio.StreamWriter
 
 
+def _dismiss(spare: "asyncio.Task[Child | None]") -> None:
+    if not spare.cancelled() and not spare.exception() and (child := spare.result()):
+        child.writer.close()
+
+
 class _Server:
     def __init__(self, kind: Kind, config: RunnerConfig) -> None:
         self._control, theirs = socket.socketpair()
         self._control.setblocking(False)
         self._spare: asyncio.Task[Child | None] | None = None
+        self._routes: set[int] = set()  # those that it has been asked to get ready for
+        self._spare_routes: set[int] = set()
         self.life = asyncio.create_task(self._live(kind, config, theirs))
         self.life.add_done_callback(lambda _: theirs.close())
         self.life.add_done_callback(lambda _: self.retire())
@@ -72,31 +81,40 @@ class _Server:
     def retire(self) -> None:
         """It forks what it has been asked for, then exits."""
         self._control.close()
+        if self._spare:
+            self._spare.cancel()
+        self._drop_spare()
+
+    def _drop_spare(self) -> None:
         if spare := self._spare:
             self._spare = None
-            spare.cancel()
-            if spare.done() and not spare.cancelled() and not spare.exception() and (child := spare.result()):
-                child.writer.close()
+            spare.add_done_callback(_dismiss)
 
-    def fork_ahead(self) -> None:
-        self._spare = self._spare or asyncio.create_task(self._fork(AHEAD))
+    def fork_ahead(self, route: int) -> None:
+        if not self._spare or route not in self._spare_routes:
+            self._drop_spare()
+            self._routes.add(route)
+            self._spare_routes = set(self._routes)
+            self._spare = asyncio.create_task(self._fork(route, ahead=True))
 
-    async def child(self) -> Child | None:
+    async def child(self, route: int) -> Child | None:
         """None if the server or the child died."""
-        spare, self._spare = self._spare, None
-        if spare and (child := await spare):
-            if child.identity.alive:
-                return child
-            child.writer.close()
-        return await self._fork(NOW)
+        if (spare := self._spare) and route in self._spare_routes:
+            self._spare = None
+            if child := await spare:
+                if child.identity.alive:
+                    return child
+                child.writer.close()
+        self._routes.add(route)
+        return await self._fork(route, ahead=False)
 
-    async def _fork(self, when: bytes) -> Child | None:
+    async def _fork(self, route: int, *, ahead: bool) -> Child | None:
         ours, theirs = socket.socketpair()
         with theirs:
             reader, writer = await asyncio.open_connection(sock=ours, limit=_LONGEST_LINE)
             child = None
             try:
-                await self._hand_over(theirs, when)
+                await self._hand_over(theirs, ASKING.pack(ahead, route))
                 theirs.close()
                 if (pid := await reader.readline()) and (identity := Identity.of(int(pid))):
                     child = Child(identity, reader, writer)
@@ -107,10 +125,10 @@ class _Server:
                     writer.close()
         return child
 
-    async def _hand_over(self, channel: socket.socket, when: bytes) -> None:
+    async def _hand_over(self, channel: socket.socket, asking: bytes) -> None:
         while True:
             with suppress(BlockingIOError):  # hundreds of runs wait already
-                socket.send_fds(self._control, [when], [channel.fileno()])
+                socket.send_fds(self._control, [asking], [channel.fileno()])
                 return
             await asyncio.sleep(0.01)
 
@@ -123,9 +141,9 @@ class Launcher:
         self._users = 0
         self._idle_timer: asyncio.TimerHandle | None = None
 
-    def prepare(self) -> None:
+    def prepare(self, model: str | None) -> None:
         with self.in_use(), suppress(OSError):  # the run itself will report it
-            self._started().fork_ahead()
+            self._started().fork_ahead(self._place(model))
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -140,12 +158,12 @@ class Launcher:
             if self._server and not self._users:
                 self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._server.retire)
 
-    async def fork(self) -> Child:
+    async def fork(self, model: str | None) -> Child:
         with suppress(TimeoutError):
             for _ in range(_ATTEMPTS):
                 server = self._started()
                 try:
-                    child = await asyncio.wait_for(server.child(), _START_SECONDS)
+                    child = await asyncio.wait_for(server.child(self._place(model)), _START_SECONDS)
                 except TimeoutError:
                     server.life.cancel()
                     raise
@@ -160,6 +178,10 @@ class Launcher:
         for life in self._lives:
             life.cancel()
         await asyncio.gather(*self._lives, return_exceptions=True)
+
+    def _place(self, model: str | None) -> int:
+        name, routes = self._config.route_name(model), list(self._config.models)
+        return routes.index(name) + 1 if self._kind.traits.uses_model and name in routes else 0
 
     def _started(self) -> _Server:
         if not self._server or self._server.retired:

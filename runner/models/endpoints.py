@@ -66,7 +66,7 @@ class Endpoints:
             with suppress(NoAnswer, MissingSecret):
                 # A server of one's own that restarts with another model mostly has another name for it.
                 own = not ((model or "").partition("/")[2] or route.hosted)
-                found = await identify(self._http(route), route.server, name, or_only_model=own)
+                found = await identify(self.http(route), route.server, name, or_only_model=own)
         return _served(route_name, route.address if route else "", name, found)
 
     async def load(self, served: Served) -> Served:
@@ -74,14 +74,14 @@ class Endpoints:
         pin, found = served.pin, served.identity
         if pin.resolved:
             with suppress(NoAnswer, MissingSecret):
-                found = await found.server.load(self._http(self._config.models[pin.route]), found)
+                found = await found.server.load(self.http(self._config.models[pin.route]), found)
         return _served(pin.route, pin.address, pin.model, found)
 
     async def window(self, served: Served) -> Window:
         """The context window that is really loaded. The config can lower it, or stand in for it."""
         route = self._config.models[served.pin.route]
         server = served.identity.server
-        loaded = await server.window(self._http(route), served.identity)
+        loaded = await server.window(self.http(route), served.identity)
         assumed = server.assumed_window or (HOSTED_WINDOW if route.hosted else UNKNOWN_WINDOW)
         return Window(min(filter(None, (loaded, route.context_window)), default=assumed), loaded)
 
@@ -96,7 +96,7 @@ class Endpoints:
         with suppress(NoAnswer):
             # No token is shorter than a byte.
             may_be_cut = len(json.dumps(request)) > tokens - TEMPLATE_TOKENS
-            return may_be_cut and await server.dropped_messages(self._http(route), request)
+            return may_be_cut and await server.dropped_messages(self.http(route), request)
         return False
 
     async def trouble(self, model: str | None, pin: Pin | None) -> str | None:
@@ -126,7 +126,7 @@ class Endpoints:
         if not route or route.server.is_program:
             return None
         try:
-            status, answer = await self._http(route).send(f"{route.url}/{route.server.models_path}")
+            status, answer = await self.http(route).send(f"{route.url}/{route.server.models_path}")
         except MissingSecret as error:
             return str(error)
         except NoAnswer:
@@ -174,7 +174,7 @@ class Endpoints:
         settings = self._config.models.get(route)
         if not settings or settings.hosted or settings.server.is_program:
             return None
-        http = self._http(settings)
+        http = self.http(settings)
         try:
             status, page = await http.send(f"{http.root}/metrics")
             if status == 400:  # llama.cpp's router has a page for each model that is loaded
@@ -193,7 +193,7 @@ class Endpoints:
             await self._session.close()
             self._session = None
 
-    def _http(self, route: Route) -> PlainHttp:
+    def http(self, route: Route) -> PlainHttp:
         self._session = self._session or aiohttp.ClientSession()
         return PlainHttp(self._session, route, self._patience)
 
@@ -211,7 +211,7 @@ class Endpoints:
         if narrowing:
             body = route.server.narrowed(body, narrowing.examples, narrowing.schema)
         try:
-            status, answer = await self._http(route).send(
+            status, answer = await self.http(route).send(
                 f"{route.url}/{path}", {"model": name, **body}, seconds
             )
         except TooLarge:

@@ -2,8 +2,11 @@
 
 import json
 import re
-from collections.abc import AsyncIterable
+import time
+from collections.abc import AsyncIterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from enum import Enum, auto
 
 DETAIL_CHARS = 200
@@ -54,6 +57,24 @@ def too_large(address: str) -> Fault:
     return Fault(
         Cause.REJECTED, f"{address} sent an answer of over {limit}, which is the limit. See the server's log"
     )
+
+
+def unusable(detail: str) -> Fault:
+    return Fault(
+        Cause.REJECTED, f"the request got no usable answer: {' '.join(detail.split())[:DETAIL_CHARS]}"
+    )
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that a server asks us to wait."""
+    for name, in_a_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(ValueError):
+            if (wait := float(headers.get(name, ""))) >= 0:
+                return wait / in_a_second
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(headers.get("retry-after", "")):
+            return max(mktime_tz(date) - time.time(), 0)
+    return None
 
 
 async def read_within_limit(chunks: AsyncIterable[bytes]) -> bytes | None:

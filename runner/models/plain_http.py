@@ -1,9 +1,11 @@
 """Plain HTTP to one route's server."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
-from urllib.request import getproxies
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
@@ -46,6 +48,9 @@ class PlainHttp:
         return replace(self, prefix=f"{self.prefix}/{path}")
 
     async def send(self, url: str, body: object = None, seconds: float = 0) -> tuple[int, Any]:
+        return (await self.exchange(url, body, seconds))[:2]
+
+    async def exchange(self, url: str, body: object, seconds: float) -> tuple[int, Any, Mapping[str, str]]:
         try:
             async with self.session.request(
                 "GET" if body is None else "POST",
@@ -54,11 +59,11 @@ class PlainHttp:
                 headers=self._headers(),
                 timeout=aiohttp.ClientTimeout(total=seconds or self.patience, sock_connect=CONNECT_SECONDS),
                 allow_redirects=False,  # the key goes to the configured server only
-                proxy=getproxies().get("https") if self.route.hosted else None,
+                proxy=self._proxy(),
             ) as response:
                 if (content := await read_within_limit(response.content.iter_any())) is None:
                     raise TooLarge
-                return response.status, decoded(content)
+                return response.status, decoded(content), response.headers
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             raise NoAnswer from error
 
@@ -69,6 +74,12 @@ class PlainHttp:
         if status != 200:
             raise NoAnswer
         return body if isinstance(body, dict) else {}
+
+    def _proxy(self) -> str | None:
+        if not self.route.hosted or proxy_bypass(urlsplit(self.route.url).hostname or ""):
+            return None
+        proxies = getproxies()
+        return proxies.get("https") or proxies.get("all")
 
     def _headers(self) -> dict[str, str]:
         key = self.route.secret("api_key")

@@ -3,37 +3,24 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
-from contextlib import aclosing
-from dataclasses import dataclass, replace
-from typing import Any
-
-import httpx2
-from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelConnectionError, UserError
-from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
-from pydantic_ai.models import ModelRequestParameters
-from pydantic_ai.output import OutputObjectDefinition
-from pydantic_ai.tools import ToolDefinition
+from typing import TYPE_CHECKING
 
 from runner.config import MissingSecret
+from runner.models.dialects.base import LONGEST_ANSWER, Dialect, Form, Offer, Request, needs_library
+from runner.models.dialects.chat import Chat
 from runner.models.endpoints import Endpoints, Served, Window
-from runner.models.faults import (
-    DETAIL_CHARS,
-    Cause,
-    Fault,
-    fault_in,
-    read_within_limit,
-    too_large,
-    unreachable,
-)
-from runner.models.plain_http import decoded
+from runner.models.faults import Cause, Fault
+from runner.models.messages import ModelMessage, ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
 from runner.models.prices import cost_of
-from runner.models.providers import LONGEST_ANSWER, build_model, settings_for, tls_context
 from runner.models.reasoning import without_reasoning
 from runner.models.servers.base import PROBE_SECONDS
 from runner.run import Failure, Run, Stop
 from runner.spec import Outcome, Pin
-from runner.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncBaseTransport
+
+__all__ = ["Form", "Link", "Offer", "Sleep", "TooLong"]
 
 PATIENCE_SECONDS = 60
 # Where a long prompt is cut in silence, this much of the window is kept for our estimate's error.
@@ -47,16 +34,6 @@ _ABOUT_THE_LIMIT = re.compile(r"max_\w*tokens")
 Sleep = Callable[[float], Awaitable[None]]
 
 
-@dataclass(frozen=True, slots=True)
-class Form:
-    """In place of tools: a question that has one right answer, and the JSON schema of that, if any."""
-
-    schema: dict[str, Any] | None
-
-
-Offer = list[Tool] | Form
-
-
 class TooLong(Exception):
     pass
 
@@ -68,7 +45,7 @@ class Link:
         model: str | None,
         pin: Pin | None,
         sleep: Sleep = asyncio.sleep,
-        transport: httpx2.AsyncBaseTransport | None = None,
+        transport: "AsyncBaseTransport | None" = None,  # for the library, in place of the network
     ) -> None:
         route_name = run.config.route_name(model)
         if route_name not in run.config.models:
@@ -80,20 +57,17 @@ class Link:
         self._run, self._model, self._pin = run, model, pin
         self._answering = False
         self._window = Window(0, None)
-        self._sent = b""  # the last request's body
         self._longest: int | None = None  # of an answer, once the server has refused a higher limit
-        self._fault: Fault | None = None
         # No one waits for a run, and a busy server that seemed silent would have its model go unchecked.
         self._endpoints = Endpoints(run.config, PROBE_SECONDS)
-        self._http = httpx2.AsyncClient(
-            verify=tls_context(),
-            trust_env=self.route.hosted,
-            transport=transport,
-            event_hooks={"response": [self._inspect]},
-        )
+        self._dialect: Dialect = Chat(self.route, self._endpoints.http)
+        if needs_library(self.route):
+            from runner.models.dialects.library import Library
+
+            self._dialect = Library(self.route, run.mask, transport)
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        await self._dialect.aclose()
         await self._endpoints.close()
 
     async def prepare(self) -> None:
@@ -149,7 +123,7 @@ class Link:
         if not self.served or self.route.hosted:
             return False
         counts = answer.usage.input_tokens, answer.usage.output_tokens
-        return await self._endpoints.was_cut(self.served, self._window, decoded(self._sent), *counts)
+        return await self._endpoints.was_cut(self.served, self._window, self._dialect.sent, *counts)
 
     async def _giving_up(self, fault: Fault, probes: list[bool]) -> Stop:
         if not fault.may_be_outage:
@@ -182,43 +156,23 @@ class Link:
     async def send(
         self, messages: list[ModelMessage], offer: Offer, room: int | None
     ) -> ModelResponse | Fault:
-        spec = self._run.spec
-        name = self.served.identity.name if self.served else self.route.model
-        settings = settings_for(self.route, name, spec.priority, spec.options.timeout, room)
-        # Hosted reasoning models refuse a temperature, and are steady without one.
-        if isinstance(offer, Form) and not self.route.hosted:
-            settings["temperature"] = 0
-        self._fault = None
+        spec, route = self._run.spec, self.route
+        request = Request(
+            model=self.served.identity.name if self.served else route.model,
+            messages=messages,
+            offer=offer,
+            max_tokens=min(room, LONGEST_ANSWER) if room and route.hosted else room or None,
+            # Hosted reasoning models refuse a temperature, and are steady without one.
+            temperature=0 if isinstance(offer, Form) and not route.hosted else None,
+            priority=spec.priority if route.send_priority else None,
+            # A local model can take many minutes over one answer. Only the job's own timeout bounds that.
+            seconds=spec.options.timeout + 60,
+        )
         self._run.progress(0, 0)
         try:
-            response = await model_request(
-                build_model(self.route, name, self._http),
-                messages,
-                model_settings=settings,
-                model_request_parameters=_parameters(offer),
-            )
+            return await self._dialect.send(request)
         except MissingSecret as error:
             return Fault(Cause.LOCKED, str(error))
-        except ModelConnectionError:
-            return self._fault or unreachable(self.route.address)
-        except (AgentRunError, UserError) as error:
-            detail = " ".join(self._run.mask(str(error)).split())[:DETAIL_CHARS]
-            fault = self._fault or Fault(Cause.REJECTED, f"the request got no usable answer: {detail}")
-            return replace(fault, retry_after=error.retry_after if isinstance(error, ModelAPIError) else None)
-        return self._fault or response
-
-    async def _inspect(self, response: httpx2.Response) -> None:
-        """Errors are read off the wire, by the same rules as the readiness probe's, whatever the SDK."""
-        unpacking = httpx2.Response(response.status_code, headers=response.headers, stream=response.stream)
-        async with aclosing(unpacking):
-            content = await read_within_limit(unpacking.aiter_bytes())
-        if content is None:
-            self._fault = too_large(self.route.address)
-            raise httpx2.ReadError(self._fault.reason)
-        self._sent = response.request.content
-        response.headers.pop("content-encoding", None)
-        response.stream, body = httpx2.ByteStream(content), decoded(content)
-        self._fault = fault_in(self.route.address, response.status_code, body, self.route.secret("api_key"))
 
     async def _look(self) -> None:
         self._run.progress(0, 0)
@@ -241,18 +195,3 @@ class Link:
         if self._run.spec.stays_near and served.pin.passed_on:
             self.served = served
             raise Stop(Outcome.DRIFT, f"{served.pin.route} passes its requests on to a hosted model")
-
-
-def _parameters(offer: Offer) -> ModelRequestParameters:
-    if isinstance(offer, Form):
-        if offer.schema is None:
-            return ModelRequestParameters()
-        answer = OutputObjectDefinition(offer.schema, name="answer")
-        return ModelRequestParameters(output_mode="native", output_object=answer)
-    definitions = [
-        ToolDefinition(
-            name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
-        )
-        for tool in offer
-    ]
-    return ModelRequestParameters(function_tools=definitions)

@@ -28,7 +28,7 @@ class RemoteExecutor:
         self._followed: dict[str, RemoteRun] = {}
         self._releases: set[asyncio.Task[None]] = set()
 
-    def prepare(self, kind: Kind) -> None:
+    def prepare(self, kind: Kind, model: str | None = None) -> None:
         """Workers keep themselves ready."""
 
     async def run(self, spec: RunSpec) -> RunResult:

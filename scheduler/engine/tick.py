@@ -238,6 +238,6 @@ class Scheduler:
         horizon = self.clock.now() + PREPARE_SECONDS
         if wake > horizon + 1:
             return wake - PREPARE_SECONDS
-        for kind in await self.store.read.jobs.kinds_waking_by(horizon + 1):
-            self.executors[""].prepare(kind)
+        for kind, model in await self.store.read.jobs.waking_by(horizon + 1):
+            self.executors[""].prepare(kind, model)
         return wake

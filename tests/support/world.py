@@ -136,7 +136,7 @@ class PlannedExecutor:
     def specs(self, job_name):
         return [spec for spec in self.started if spec.job_name == job_name]
 
-    def prepare(self, kind):
+    def prepare(self, kind, model=None):
         pass
 
     async def run(self, spec):

@@ -19,7 +19,7 @@ from scheduler.settings import LOCAL_USER
 
 
 class DoingNothing(LocalExecutor):
-    def prepare(self, kind):
+    def prepare(self, kind, model=None):
         pass
 
     async def run(self, spec):

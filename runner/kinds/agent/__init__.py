@@ -1,4 +1,4 @@
-"""The agent, inside a run's own process. This is the only package that imports pydantic-ai."""
+"""The agent, inside a run's own process."""
 
 from runner.kinds.agent.attempt import run_agent
 from runner.kinds.agent.warming import warm

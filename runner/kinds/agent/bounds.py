@@ -5,10 +5,9 @@ from functools import partial
 from math import ceil
 from typing import Any
 
-from pydantic_ai.usage import RequestUsage
-
 from runner.journal import Journal, Record, since_last_prompt
 from runner.kinds.agent.conversation import Conversation
+from runner.models.messages import RequestUsage
 from runner.models.prices import cost_of
 from runner.run import Run, Stop
 from runner.spec import NO_BUDGET, Dollars, Outcome

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from pydantic_ai.messages import ModelResponse, TextPart
-
 from runner.journal import Journal, since_last_prompt
 from runner.kinds.agent.bounds import answer_room, charging
 from runner.kinds.agent.checks.verdict import Objection, verdict
@@ -12,6 +10,7 @@ from runner.kinds.agent.conversation import Conversation
 from runner.kinds.agent.prompt import system_prompt
 from runner.kinds.agent.replies import reply_fields
 from runner.models import tokens
+from runner.models.messages import ModelResponse, TextPart
 from runner.models.servers.base import HOSTED_WINDOW
 from runner.run import Ending, Run
 from runner.skills import load_skills

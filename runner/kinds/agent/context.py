@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import cast
 
-from pydantic_ai.messages import (
+from runner.kinds.agent.conversation import Assist, Call, Conversation, Prompt, Reply
+from runner.models import tokens
+from runner.models.messages import (
     ModelMessage,
-    ModelMessagesTypeAdapter,
     ModelRequest,
     ModelResponse,
     SystemPromptPart,
@@ -16,9 +17,6 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-
-from runner.kinds.agent.conversation import Assist, Call, Conversation, Prompt, Reply
-from runner.models import tokens
 from runner.reckoning.lines import matching, tallied
 from runner.run import Failure, Run
 from runner.tools.tool import Tool
@@ -126,16 +124,15 @@ class Context:
             return []  # APIs refuse an empty turn
         calls = reply.calls
         if reply.record.get("route", self.route) == self.route:
-            response = ModelMessagesTypeAdapter.validate_python([reply.record["message"]])
+            response = ModelResponse.from_record(reply.record["message"])
         else:
             # Another provider refuses signed reasoning and ids that are not its own. All take nine letters and digits.
             calls = [replace(call, id=f"c{call.output:08}") for call in calls]
             said = [TextPart(reply.record["text"])] if reply.record["text"] else []
-            response = [
-                ModelResponse([*said, *(ToolCallPart(call.name, call.arguments, call.id) for call in calls)])
-            ]
+            made = [ToolCallPart(call.name, call.arguments, call.id) for call in calls]
+            response = ModelResponse([*said, *made])
         results = [ToolReturnPart(call.name, self._result(cast(int, call.output)), call.id) for call in calls]
-        return [*response, ModelRequest(results)] if results else response
+        return [response, ModelRequest([*results])] if results else [response]
 
     def _assisted(self, call: Call) -> str:
         if call.name == "list_files" and not call.learnt:

@@ -5,16 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from pydantic_ai.messages import (
-    ModelMessagesTypeAdapter,
+from runner.models import tokens
+from runner.models.messages import (
     ModelResponse,
     ModelResponsePart,
     TextPart,
     ThinkingPart,
     ToolCallPart,
 )
-
-from runner.models import tokens
 from runner.models.reasoning import without_reasoning
 
 
@@ -27,9 +25,9 @@ def reply_fields(response: ModelResponse, prompt_tokens: int, mask: Callable[[st
             parts.append(replace(part, content=mask(part.content)))
         # A call in an answer that was cut off may have lost the end of its arguments.
         elif isinstance(part, ToolCallPart) and response.finish_reason != "length":
-            parts.append(replace(part, args=masked(part.args_as_dict(), mask)))
-    kept = replace(response, parts=parts, provider_url=None, provider_details=None)
-    text = kept.text or ""
+            parts.append(replace(part, args=masked(part.args, mask)))
+    kept = replace(response, parts=parts)
+    text = kept.text
     calls = [
         {"id": call.tool_call_id, "name": call.tool_name, "arguments": call.args} for call in kept.tool_calls
     ]
@@ -39,10 +37,10 @@ def reply_fields(response: ModelResponse, prompt_tokens: int, mask: Callable[[st
         "finish": response.finish_reason,
         # A server that counts nothing must not make the budget endless.
         "tokens_in": response.usage.input_tokens or prompt_tokens,
-        "tokens_out": response.usage.output_tokens or tokens.count((response.text or "") + json.dumps(calls)),
+        "tokens_out": response.usage.output_tokens or tokens.count(response.text + json.dumps(calls)),
         "estimate": prompt_tokens,
         # Providers want their own form of a turn back, signed reasoning and all.
-        "message": ModelMessagesTypeAdapter.dump_python([kept], mode="json", exclude_none=True)[0],
+        "message": kept.as_record(),
     }
 
 

@@ -4,9 +4,7 @@ import asyncio
 import json
 from contextlib import aclosing, closing, suppress
 from importlib import import_module
-
-import httpx2
-from pydantic_ai.messages import ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
+from typing import Any
 
 from runner.config import Route, RunnerConfig
 from runner.kinds.agent.checks.verdict import end_run
@@ -14,6 +12,9 @@ from runner.kinds.agent.context import read_more
 from runner.kinds.agent.loop import built_in
 from runner.kinds.agent.replies import reply_fields
 from runner.kinds.traits import Kind
+from runner.models.dialects.base import needs_library
+from runner.models.messages import ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
+from runner.models.prices import is_priced
 from runner.models.requests import Link
 from runner.run import Failure, Run
 from runner.spec import RunSpec
@@ -37,49 +38,50 @@ _ANSWERS: dict[str, dict[str, object]] = {
 }
 
 
-def warm(config: RunnerConfig) -> None:
-    """Leaves no thread, socket or event loop behind, and reaches no other process."""
-    asyncio.run(_ask_each_route(config))
+def warm(config: RunnerConfig, route: str) -> None:
+    """For runs on that route. Leaves no thread, socket or event loop behind, and reaches no other process."""
+    asyncio.run(_rehearse(config, route))
+    is_priced(config, route)
     if config.mcp:
         with suppress(ImportError):  # the run that needs it names the extra
             import_module("runner.tools.mcp")
     if config.agent.skills_dir:
         import_module("yaml")
-    asyncio.run(_ask_ourselves(config))
 
 
-async def _ask_each_route(config: RunnerConfig) -> None:
-    for name, route in config.models.items():
-        if not route.server.is_program:
-            async with _link(config, name, httpx2.MockTransport(_answer)) as link:
+async def _rehearse(config: RunnerConfig, name: str) -> None:
+    """Through a socket of its own, since much of a first request's time goes to the HTTP clients."""
+    async with await asyncio.start_server(_attend, "127.0.0.1", 0) as server:
+        address = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        own = Route.model_construct(base_url=address, model=".")
+        async with _link(config, own) as link:
+            await link.prepare()
+            await _ask(link)
+        if (route := config.models.get(name)) and needs_library(route):
+            import httpx2
+
+            mock = httpx2.MockTransport(lambda request: httpx2.Response(200, json=_body(request.url.path)))
+            async with _link(config, route, mock) as link:
+                await _ask(link)
+            provider = "anthropic" if route.provider == "anthropic" else "openai"
+            async with _link(config, own.model_copy(update={"provider": provider})) as link:
                 await _ask(link)
 
 
-async def _ask_ourselves(config: RunnerConfig) -> None:
-    """Through a socket, since much of a first request's time goes to the HTTP clients."""
-    async with await asyncio.start_server(_attend, "127.0.0.1", 0) as server:
-        route = Route(base_url=f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", model=".")
-        async with _link(config.model_copy(update={"models": {"own": route}}), "own") as link:
-            await link.prepare()
-            await _ask(link)
-
-
-def _link(
-    config: RunnerConfig, route: str, transport: httpx2.MockTransport | None = None
-) -> "aclosing[Link]":
+def _link(config: RunnerConfig, route: Route, transport: Any = None) -> "aclosing[Link]":
     spec = RunSpec(
         run_id="", fire_id="", job_id="", job_name="", kind=Kind.AGENT, task="", tz="UTC", due_at=0
     )
     run = Run(
         spec=spec,
-        config=config,
+        config=config.model_copy(update={"models": {"own": route}}),
         workspace=config.data_dir,
         hidden=(),
         served=None,
         mask=str,
         progress=lambda *_: None,
     )
-    return aclosing(Link(run, route, None, transport=transport))
+    return aclosing(Link(run, "own", None, transport=transport))
 
 
 async def _ask(link: Link) -> None:
@@ -93,15 +95,11 @@ async def _ask(link: Link) -> None:
 
 
 def _body(path: str) -> dict[str, object]:
-    return {"id": "0", "model": "", **_ANSWERS[path.rpartition("/")[2]]}
-
-
-def _answer(request: httpx2.Request) -> httpx2.Response:
-    return httpx2.Response(200, json=_body(request.url.path))
+    return {"id": "0", "model": "", **_ANSWERS[path.partition("?")[0].rpartition("/")[2]]}
 
 
 async def _attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    with closing(writer):
+    with closing(writer), suppress(asyncio.CancelledError):  # the loop may end first
         body = json.dumps(_body((await reader.readline()).split()[1].decode())).encode()
         head = b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: %d"
         writer.write(head % len(body) + b"\r\n\r\n" + body)

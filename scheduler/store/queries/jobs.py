@@ -78,9 +78,11 @@ class Jobs(Records[Job]):
         wake_at: float | None = await self._value("SELECT min(wake_at) FROM jobs WHERE wake_at IS NOT NULL")
         return wake_at
 
-    async def kinds_waking_by(self, instant: float) -> list[Kind]:
-        rows = await self._rows("SELECT DISTINCT kind FROM jobs WHERE wake_at <= ?", [instant])
-        return [kind for kind in Kind if (kind,) in rows]
+    async def waking_by(self, instant: float) -> list[tuple[Kind, str | None]]:
+        """The kinds of job that wake by then, with their models."""
+        sql = "SELECT DISTINCT kind, json_extract(options, '$.model') FROM jobs WHERE wake_at <= ?"
+        rows = await self._rows(sql, [instant])
+        return [(kind, model) for kind in Kind for stored, model in rows if stored == kind]
 
     async def following(self, job_id: str) -> list[Job]:
         return await self._all("WHERE follows = ? AND removed_at IS NULL", [job_id])

@@ -2,11 +2,10 @@
 
 from contextlib import aclosing
 
-from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
-
 from runner.config import RunnerConfig
 from runner.kinds.traits import Kind
 from runner.models.endpoints import Endpoints
+from runner.models.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
 from runner.models.requests import Link
 from runner.run import Run
 from runner.spec import RunSpec

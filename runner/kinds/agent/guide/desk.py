@@ -9,15 +9,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_ai.messages import (
-    ModelMessage,
-    ModelRequest,
-    ModelResponse,
-    SystemPromptPart,
-    TextPart,
-    UserPromptPart,
-)
-
 from runner.journal import since_last_prompt
 from runner.kinds.agent.bounds import answer_room, charge
 from runner.kinds.agent.context import message_size
@@ -25,6 +16,14 @@ from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.guide.forms import Schema, fits
 from runner.kinds.agent.learning.learner import Choice, Learner
 from runner.kinds.agent.replies import masked, reply_fields
+from runner.models.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    UserPromptPart,
+)
 from runner.models.requests import Form, Link, Offer, TooLong
 from runner.run import Run
 

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
-
 from runner.kinds.agent.guide.desk import in_json
 from runner.kinds.agent.guide.forms import TEXT, fields, one_of
+from runner.models.messages import ModelResponse, TextPart, ToolCallPart
 from runner.models.reasoning import without_reasoning
 from runner.models.requests import Form
 from runner.tools.tool import Tool

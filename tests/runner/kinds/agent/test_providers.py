@@ -5,6 +5,7 @@ import sys
 from contextlib import aclosing
 
 import httpx2
+import psutil
 import pytest
 
 from runner.config import Route, RunnerConfig
@@ -120,16 +121,19 @@ async def test_a_codex_route_gets_the_task_and_its_answer_is_judged_like_any(job
 
 
 @pytest.mark.slow
-async def test_warming_leaves_nothing_running_and_loads_only_the_routes_provider(job, model):
+@pytest.mark.parametrize(("route", "loaded"), [("local", []), ("other", ["httpx2", "openai", "pydantic_ai"])])
+async def test_warming_leaves_nothing_running_and_loads_only_the_routes_provider(job, model, route, loaded):
+    other = model.route() | {"provider": "openai"}
     program = f"""
 import sys, threading, psutil
 from runner.kinds.agent import warm
 from runner.config import RunnerConfig
-warm(RunnerConfig(data_dir="unused", models={{"local": {model.route()!r}}}))
+warm(RunnerConfig(data_dir="unused", models={{"local": {model.route()!r}, "other": {other!r}}}), {route!r})
 sockets = psutil.Process().net_connections("inet")
-print(threading.active_count(), sockets, {{"openai", "anthropic"}} & sys.modules.keys())
+heavy = {{"openai", "anthropic", "pydantic_ai", "httpx2"}}
+print(threading.active_count(), sockets, sorted(heavy & sys.modules.keys()))
 """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 [] {'openai'}\n"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == f"1 [] {loaded}\n"
     assert model.requests == []
 
 
@@ -144,6 +148,23 @@ async def test_a_process_that_was_warmed_ahead_asks_only_for_its_own_run(model, 
     assert (result.outcome, result.summary) == (Outcome.OK, "Done.")
     [request] = model.requests
     assert "Say hi." in request.text
+
+
+@pytest.mark.slow
+async def test_only_a_route_that_needs_the_library_makes_the_fork_server_load_it(model, tmp_path):
+    routes = {"local": model.route(), "other": model.route() | {"provider": "openai"}}
+    executor = LocalExecutor(RunnerConfig(data_dir=tmp_path / "data", models=routes))
+    before, loaded = set(psutil.Process().children()), []
+    try:
+        executor.prepare(Kind.AGENT)
+        for name in routes:
+            spec = make_spec("Say hi.", kind=Kind.AGENT, job_id=name, model=name)
+            assert (await executor.run(spec)).summary == "Done."
+            (server,) = set(psutil.Process().children()) - before
+            loaded.append(any("jiter" in each.path for each in server.memory_maps()))  # the SDK's parser
+    finally:
+        await executor.close()
+    assert loaded == [False, True]
 
 
 @pytest.mark.parametrize("name", ["", " "])
