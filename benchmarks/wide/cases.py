@@ -21,6 +21,8 @@ schedule NEW every 1d: Hang
 script NEW-s on webhook: true
 watch NEW-w every 1d url=SITE/1000
 remind in 1d name=NEW-r: Stretch
+expect NEW-e every 1d
+ask: Say hi
 recipes
 recipe standup-from-git workspace=app name=NEW-g
 when weekdays 08:45
@@ -47,6 +49,10 @@ answer asker: Blue
 snooze 1d
 done
 edit NEW every 2d
+teach NEW: Be brief
+unteach NEW 1
+!pick NEW-w 1
+!revert NEW
 history NEW
 undo NEW
 pause NEW
@@ -65,6 +71,7 @@ checkin off
 export
 import: 0 7 1 1 * echo NEW
 governor max_concurrent=4
+reload
 help""".splitlines()
 AS_GUEST = ("list", "runs", "runs status=error", "usage")
 CALLS = {
@@ -220,5 +227,8 @@ async def once(stage):
         table = f'[[job]]\nname = "new-{count}-{{}}"\nwhen = "every 1d"\ntask = "Say hi"\n'
         await asyncio.to_thread(file.write_text, "".join(map(table.format, range(count))))
         await stage.timed("CLI", f"import of {count:,} new jobs", stage.at_shell("say", f"import {file}"))
+    await asyncio.to_thread(file.write_text, file.read_text().replace("Say hi", "Say ho"))
+    await stage.timed("CLI", "import of 1,000 changed jobs", stage.at_shell("say", f"import {file}"))
+    await stage.timed("chat", "edit all", stage.in_chat("edit all notify=always"))
     stage.model.serves = f"swapped at {time.time()}"
     await stage.timed("run", "finding the model swapped", stage.to_its_end("busy", "skipped_drift"))

@@ -1,7 +1,8 @@
 """One command's view of the world: who asks, what they may see, and its one transaction."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack
+import secrets
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import dataclass, field
 
 from commands.core.doors import DoorHealth, Reload
@@ -11,8 +12,12 @@ from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.message import Message
 from scheduler.model.run import Place
+from scheduler.pacing import paced
 from scheduler.settings import Settings
 from scheduler.store.database import Database
+from scheduler.store.queries.staged import Row, Staged
+
+STAGED_AT_ONCE = 200
 
 
 @dataclass(slots=True, kw_only=True)
@@ -33,6 +38,25 @@ class Context:
         if self._transaction is None:
             self._transaction = await self.stack.enter_async_context(self.scheduler.transaction(wake=wake))
         return self._transaction
+
+    async def stage(self, rows: Iterable[Row]) -> str:
+        """Hands the writer rows that the transaction will need, and returns the name of their batch."""
+        batch, made = secrets.token_hex(4), [row async for row in paced(rows)]
+
+        async def drop() -> None:
+            async with staging() as staged:
+                await staged.drop(batch)
+
+        def staging() -> AbstractAsyncContextManager[Staged]:
+            return nullcontext(begun.db.staged) if begun else self.scheduler.store.staging()
+
+        begun = self._transaction
+        if made:
+            self.stack.push_async_callback(drop)
+        for start in range(0, len(made), STAGED_AT_ONCE):
+            async with staging() as staged:
+                await staged.add(batch, made[start : start + STAGED_AT_ONCE])
+        return batch
 
     def after_commit(self, effect: Callable[[], None]) -> None:
         """For an effect outside the store. It is had only if the command is neither refused nor rolled back."""

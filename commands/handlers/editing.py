@@ -14,6 +14,7 @@ from commands.jobs import lifecycle
 from commands.jobs.definitions import check, check_rights, redefine
 from commands.jobs.pins import pin_for
 from commands.jobs.saving import revise
+from commands.jobs.together import revise_staged, stage_revisions
 from commands.present.wording import about_job, with_leader_named
 from commands.transfer.exporting import own_jobs
 from commands.transfer.pauses import standing_switch, take_back
@@ -85,18 +86,19 @@ async def _edit_all(context: Context, request: Request) -> Reply:
             raise Refusal(refusal.code, f"Nothing was changed. {code(job.name)}: {refusal.message}") from None
         if new.parts() != job.parts():
             changes.append((job, new, pin))
+    names, ids = sorted(job.name for job, _, _ in changes), [job.id for job, _, _ in changes]
+    done = await revise_staged(context, await stage_revisions(context, changes))
     withdrawn: list[str] = []
-    for job, new, pin in changes:
+    for job, new, pin in [change for change in changes if change[0].name not in done]:
         withdrawn += (
             await without_requests(context, await revised(context, job, new, pin, parent=job.version))
         )[1]
-    names = sorted(job.name for job, _, _ in changes)
     if not names:
         return about_all(
             context, [], "Nothing was changed: each of your jobs is so already, or cannot have that."
         )
     text = f"✅ {plural(len(names), 'job')} changed: {some_names(names)}\nTo take one back: `undo {names[0]}`"
-    return about_all(context, [job.id for job, _, _ in changes], "\n".join([text, *withdrawn]))
+    return about_all(context, ids, "\n".join([text, *withdrawn]))
 
 
 async def revised(

@@ -26,6 +26,7 @@ from scheduler.rules.decision import Decision
 from scheduler.rules.due import unfit
 from scheduler.rules.fires import activated, clock_trigger, done_if_spent, is_last_claim, new_fire, spent
 from scheduler.rules.payloads import carry_of, payload_in
+from scheduler.store.queries.staged import resumed_row
 
 
 async def pause(context: Context, job: Job, until: float | None) -> Job:
@@ -58,12 +59,11 @@ async def resume_all(context: Context) -> list[str]:
         return [activated(job, context.now) async for job in paced(held) if job.paused_by_all]
 
     # The tick waits for the transaction, so the next fires are worked out before it.
-    jobs = await released()
+    batch = await context.stage(map(resumed_row, await released()))
     db = (await _up_to_now(context)).db
-    ids = await db.bulk.ids_paused_by_all(context.only_owner)
-    await db.bulk.resume(jobs)
-    await db.jobs.save(*await released())  # those that have changed since
-    return ids
+    ids = await db.staged.resume(batch)
+    await db.jobs.save(*(changed_since := await released()))
+    return [*ids, *(job.id for job in changed_since)]
 
 
 async def enable(context: Context, job: Job) -> tuple[Job, Run | None]:

@@ -12,6 +12,7 @@ from scheduler.model.job import JOB_ID_LENGTH, Definition, Job, short_id
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.notifications.words import code
+from scheduler.pacing import paced
 from scheduler.rules.fires import activated
 from scheduler.schedules.schedule import At
 from scheduler.store.queries.jobs import Version
@@ -21,36 +22,30 @@ REMINDERS_PER_JOB = 10
 
 
 async def create(context: Context, definition: Definition, pin: Pin | None) -> Job:
-    return (await create_all(context, [(definition, pin)]))[0]
-
-
-async def create_all(context: Context, wanted: Sequence[tuple[Definition, Pin | None]]) -> list[Job]:
-    """Their names must differ. If it refuses, it has written nothing."""
     await context.write()
-    definitions = [definition for definition, _ in wanted]
-    await check_names_free(context, context.caller.user, *(each.name for each in definitions))
-    await check_room_for(context, *definitions)
-    jobs = [activated(job, context.typed_at) for job in await _new_jobs(context, wanted)]
-    await _save(context, jobs, parent=None)
-    return jobs
+    await check_names_free(context, context.caller.user, definition.name)
+    await check_room_for(context, definition)
+    (job,) = await new_jobs(context, [(definition, pin)])
+    await _save(context, job := activated(job, context.typed_at), parent=None)
+    return job
 
 
 async def create_unlisted(context: Context, definition: Definition) -> Job:
     """It is done from the start, so it counts toward no cap, and leaves as a one-shot does."""
-    (job,), now = await _new_jobs(context, [(definition, None)]), context.now
+    await context.write()
+    (job,), now = await new_jobs(context, [(definition, None)]), context.now
     job = job.become(
         JobState.DONE, name=f"{job.name}-{job.id}", unlisted=True, schedule=At(now), last_due=now
     )
-    await _save(context, [job], parent=None)
+    await _save(context, job, parent=None)
     return job
 
 
-async def _new_jobs(context: Context, wanted: Sequence[tuple[Definition, Pin | None]]) -> list[Job]:
-    transaction = await context.write()
+async def new_jobs(context: Context, wanted: Sequence[tuple[Definition, Pin | None]]) -> list[Job]:
     ids: set[str] = set()
     while missing := len(wanted) - len(ids):
-        drawn = {short_id(JOB_ID_LENGTH) for _ in range(missing)}
-        ids |= drawn - (await transaction.db.jobs.by_ids(drawn)).keys()
+        drawn = {short_id(JOB_ID_LENGTH) async for _ in paced(range(missing))}
+        ids |= drawn - (await context.db.jobs.by_ids(drawn)).keys()
     return [
         Job(
             **definition.parts(),
@@ -59,10 +54,10 @@ async def _new_jobs(context: Context, wanted: Sequence[tuple[Definition, Pin | N
             trusted=context.operator,
             room=context.caller.room,
             via_api=context.caller.via_api,
-            created_at=transaction.now,
+            created_at=context.now,
             pin=pin,
         )
-        for definition, pin in wanted
+        async for definition, pin in paced(wanted)
     ]
 
 
@@ -80,7 +75,18 @@ async def revise(
     if definition.name != job.name:
         await check_names_free(context, job.owner, definition.name)
     await check_no_cycle(context, job, definition.schedule)
-    retimed = retimed or (definition.schedule, definition.tz) != (job.schedule, job.tz)
+    new = next_version(job, definition, pin, transaction.now, retimed=retimed)
+    if _is_revived(job, definition, transaction.now, retimed):
+        await check_room_for(context, definition)
+    await _save(context, new, parent)
+    await requeue(transaction, new)
+    return new
+
+
+def next_version(
+    job: Job, definition: Definition, pin: Pin | None, now: float, *, retimed: bool = False
+) -> Job:
+    retimed = retimed or _is_retimed(job, definition)
     new = replace(
         job,
         **definition.parts(),
@@ -88,7 +94,7 @@ async def revise(
         pin=pin,
         drift=job.drift if pin == job.pin else None,
     )
-    if retimed and (job.last_due or 0) > transaction.now + CLOCK_SLACK:
+    if retimed and (job.last_due or 0) > now + CLOCK_SLACK:
         new = replace(new, last_due=None)
     if job.nag and (retimed or not definition.options.nag):
         new = replace(new, nag=None)
@@ -96,17 +102,21 @@ async def revise(
         new = replace(new, nag=replace(job.nag, text=definition.task))
     if retimed and job.standby:
         new = replace(new, standby=replace(job.standby, next_fire=None))
-    unexpired = (
-        job.state is JobState.EXPIRED and (definition.options.expires or float("inf")) > transaction.now
-    )
-    if unexpired or (job.state is JobState.DONE and retimed):
-        await check_room_for(context, definition)
-        new = back_on_schedule(replace(new, failures=0, reason=""), transaction.now)
-    elif job.state is JobState.ACTIVE and (retimed or definition.options.before != job.options.before):
-        new = activated(new, transaction.now)
-    await _save(context, [new], parent)
-    await requeue(transaction, new)
+    if _is_revived(job, definition, now, retimed):
+        return back_on_schedule(replace(new, failures=0, reason=""), now)
+    if job.state is JobState.ACTIVE and (retimed or definition.options.before != job.options.before):
+        return activated(new, now)
     return new
+
+
+def _is_retimed(job: Job, definition: Definition) -> bool:
+    return (definition.schedule, definition.tz) != (job.schedule, job.tz)
+
+
+def _is_revived(job: Job, definition: Definition, now: float, retimed: bool) -> bool:
+    if job.state is JobState.EXPIRED:
+        return (definition.options.expires or float("inf")) > now
+    return job.state is JobState.DONE and (retimed or _is_retimed(job, definition))
 
 
 def back_on_schedule(job: Job, now: float) -> Job:
@@ -137,17 +147,14 @@ async def check_room_for(context: Context, *definitions: Definition) -> None:
             )
 
 
-async def _save(context: Context, jobs: Sequence[Job], parent: int | None) -> None:
-    await context.db.jobs.save(*jobs)
-    versions = (
-        Version(
-            job_id=job.id,
-            number=job.version,
-            made_at=context.now,
-            made_by=context.caller.user,
-            parent=parent,
-            definition=Definition(**job.parts()),
-        )
-        for job in jobs
+async def _save(context: Context, job: Job, parent: int | None) -> None:
+    await context.db.jobs.save(job)
+    version = Version(
+        job_id=job.id,
+        number=job.version,
+        made_at=context.now,
+        made_by=context.caller.user,
+        parent=parent,
+        definition=Definition(**job.parts()),
     )
-    await context.db.versions.save(*versions)
+    await context.db.versions.save(version)

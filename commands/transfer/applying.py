@@ -7,7 +7,8 @@ from commands.core.context import Context
 from commands.core.lookup import job_to_change
 from commands.grammar import Request
 from commands.jobs.definitions import leader_named
-from commands.jobs.saving import create, create_all, revise
+from commands.jobs.saving import create, revise
+from commands.jobs.together import Batch, create_staged, revise_staged, stage_new, stage_revisions
 from commands.transfer.exporting import pause_of
 from commands.transfer.pauses import switched
 from commands.transfer.plan import Change, Plan, nothing_imported
@@ -17,14 +18,15 @@ from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.notifications.words import escape
+from scheduler.pacing import paced
 from scheduler.schedules.schedule import After, At, Webhook
 
 
 async def apply(context: Context, plan: Plan) -> dict[str, Job]:
     """The jobs that were made or changed, by name."""
     changes = _leaders_first(plan.changes)
-    await context.write()
-    jobs = await _create_together(context, changes)
+    new, edited = await _stage(context, changes)
+    jobs = await create_staged(context, new) | await revise_staged(context, edited)
     for change in [change for change in changes if change.definition.name not in jobs]:
         try:
             job = await (_revise(context, change, change.job) if change.job else _create(context, change))
@@ -50,18 +52,22 @@ def _leaders_first(changes: list[Change]) -> list[Change]:
         raise nothing_imported([problem]) from None
 
 
-async def _create_together(context: Context, changes: list[Change]) -> dict[str, Job]:
-    """The new jobs that follow no other. The tick waits meanwhile, and one by one takes far longer."""
-    new = [
-        change for change in changes if not change.job and not isinstance(change.definition.schedule, After)
+async def _stage(context: Context, changes: list[Change]) -> tuple[Batch, Batch]:
+    """The new jobs and the plain edits that follow no other job. One by one, the tick would wait far longer."""
+    alone = [each for each in changes if not isinstance(each.definition.schedule, After)]
+    new = {each.definition.name: each for each in alone if not each.job}
+    wanted = [(each.definition, each.pin) for each in new.values()]
+    edits = [
+        (job, each.definition, each.pin)
+        async for each in paced(alone)
+        if (job := each.job) and each.differences and not each.switches and not _drops_secret(each, job)
     ]
-    try:
-        made = await create_all(context, [(change.definition, change.pin) for change in new])
-    except Refusal:
-        return {}  # one by one, it will show which entry is refused
-    jobs = [_as_imported(context, job, change) for job, change in zip(made, new, strict=True)]
-    await context.db.jobs.save(*(job for job, before in zip(jobs, made, strict=True) if job != before))
-    return {job.name: job for job in jobs}
+    made = await stage_new(context, wanted, lambda job: _as_imported(context, job, new[job.name]))
+    return made, await stage_revisions(context, edits)
+
+
+def _drops_secret(change: Change, job: Job) -> bool:
+    return isinstance(job.schedule, Webhook) and not isinstance(change.definition.schedule, Webhook)
 
 
 async def _create(context: Context, change: Change) -> Job:

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -31,16 +31,20 @@ from scheduler.store.queries.overview import Overview
 from scheduler.store.queries.preferences import Preferences
 from scheduler.store.queries.receipts import Receipts
 from scheduler.store.queries.runs import Runs
+from scheduler.store.queries.staged import CREATE_STAGED, Staged
 from scheduler.store.queries.usage import Usage
 from scheduler.store.schema import StoreError, migrate
 
 DATABASE_FILE = "nightbell.db"
+_CHECKPOINT_PAGES = 1_000  # SQLite's own default
+_MANY_CHANGES = 5_000
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",
     "foreign_keys = ON",
     "cache_spill = OFF",  # a transaction on every job writes each page once
     "journal_size_limit = 8388608",
+    "temp_store = MEMORY",
 )
 
 
@@ -72,6 +76,7 @@ class Database:
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self.jobs = Jobs(connection)
         self.bulk = Bulk(connection)
+        self.staged = Staged(connection)
         self.overview = Overview(connection)
         self.versions = Versions(connection)
         self.runs = Runs(connection)
@@ -101,6 +106,7 @@ class Store:
         self._writer, self._readers = writer, readers
         self._write = Database(writer)
         self._lock = asyncio.Lock()
+        self._checkpoint: asyncio.Task[None] | None = None
         # Both see what is committed, and never wait for the writer. Launches wait for `read`, so commands,
         # pages and upkeep, which may go through every job, use `browse`.
         self.read, self.browse = map(Database, readers)
@@ -114,6 +120,7 @@ class Store:
         writer = await aiosqlite.connect(path, isolation_level=None)
         for pragma in _WRITER_PRAGMAS:
             await writer.execute_fetchall(f"PRAGMA {pragma}")
+        await writer.execute_fetchall(CREATE_STAGED)
         readers = [await aiosqlite.connect(path, isolation_level=None) for _ in range(2)]
         for reader in readers:
             await reader.execute_fetchall("PRAGMA query_only = ON")
@@ -126,8 +133,10 @@ class Store:
             self._write.messages.posted = False
             try:
                 await self._writer.execute_fetchall("BEGIN IMMEDIATE")
+                before = self._writer.total_changes
                 yield self._write
-                await self._writer.commit()
+                many = self._writer.total_changes - before > _MANY_CHANGES
+                await (self._commit_many() if many else self._writer.commit())
             except BaseException as error:
                 await self._writer.rollback()
                 if known := _WRITE_FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
@@ -139,6 +148,28 @@ class Store:
             if self._write.messages.posted:
                 self.posted.set()
 
+    async def _commit_many(self) -> None:
+        """Leaves the copying of so many pages out of the WAL to another connection, for which no tick waits."""
+
+        async def checkpoint() -> None:
+            with suppress(sqlite3.Error):  # then a later commit does it
+                await self._readers[-1].execute_fetchall("PRAGMA wal_checkpoint(PASSIVE)")
+
+        await self._writer.execute_fetchall("PRAGMA wal_autocheckpoint = 0")
+        try:
+            await self._writer.commit()
+        finally:
+            await self._writer.execute_fetchall(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
+        self._checkpoint = asyncio.create_task(checkpoint())
+
+    @asynccontextmanager
+    async def staging(self) -> AsyncIterator[Staged]:
+        """The writer between two transactions, for its temporary table alone."""
+        async with self._lock:
+            yield self._write.staged
+
     async def close(self) -> None:
+        if self._checkpoint:
+            await self._checkpoint
         for connection in (*self._readers, self._writer):
             await connection.close()

@@ -43,7 +43,7 @@ class Table(Generic[T]):
                 adapter: TypeAdapter[Any] = TypeAdapter(kind)
                 self._readers[column] = _json_reader(adapter)
                 self._writers[index] = partial(adapter.serializer.to_json, exclude_defaults=column in sparse)
-        columns = [*types, *derived]
+        self.columns = columns = [*types, *derived]
         self._values = attrgetter(*columns)
         self.select = f"SELECT {', '.join(f'{name}.{column}' for column in types)} FROM {name}"
         as_bytes = (f"iif(typeof({column}) = 'text', CAST({column} AS BLOB), {column})" for column in types)

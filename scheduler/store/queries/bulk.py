@@ -8,6 +8,7 @@ from runner.spec import Pin
 from scheduler.model.job import Job
 from scheduler.store.queries.jobs import OWNED, Jobs, kind_has
 
+_MANY = 2_000
 _PAUSED_BY_ALL = f"NOT INDEXED WHERE {OWNED} AND paused_by_all"
 _USES_MODEL = (
     f"({kind_has(lambda traits: traits.uses_model)} "
@@ -64,23 +65,8 @@ class Bulk(Jobs):
         sql = f"UPDATE jobs SET nag = NULL, wake_at = NULL WHERE wake_at IS NOT NULL AND state = 'done' AND {OWNED}"
         await self._rows(sql, {"owner": owner})
 
-    async def resume(self, activated: Iterable[Job]) -> None:
-        """Saves jobs that were activated before the transaction. One that has changed since is left paused."""
-        sql = """UPDATE jobs SET state = 'active', paused_by_all = FALSE, paused_until = NULL,
-                next_fire = ?, next_notice = ?, wake_at = ?
-            WHERE id = ? AND version = ? AND last_due IS ? AND paused_by_all AND removed_at IS NULL"""
-        rows = [
-            (job.next_fire, job.next_notice, job.wake_at, job.id, job.version, job.last_due)
-            for job in activated
-        ]
-        await self._each(sql, rows)
-
     async def paused_by_all(self, owner: str | None) -> list[Job]:
         return await self._all(_PAUSED_BY_ALL, {"owner": owner})
-
-    async def ids_paused_by_all(self, owner: str | None) -> list[str]:
-        rows = await self._rows(f"SELECT id FROM jobs {_PAUSED_BY_ALL}", {"owner": owner})
-        return [job_id for (job_id,) in rows]
 
     async def alike(self, owner: str | None) -> list[Alike]:
         """The jobs that use a model."""
@@ -114,7 +100,9 @@ class Bulk(Jobs):
 
     async def set_pins(self, group: Alike, pin: Pin | None, drift: Pin | None) -> None:
         if (pin, drift) != (group.first.pin, group.first.drift):
-            sql = "UPDATE jobs SET pin = ?, drift = ? WHERE id IN (SELECT value FROM json_each(?))"
+            # Going through the table in its own order is faster than looking up most of its rows.
+            id_ = "+id" if len(group.ids) > _MANY else "id"
+            sql = f"UPDATE jobs SET pin = ?, drift = ? WHERE {id_} IN (SELECT value FROM json_each(?))"
             stored = [self.table.stored("pin", each) for each in (pin, drift)]
             await self._rows(sql, [*stored, json.dumps(list(group.ids.values()))])
 

@@ -4,9 +4,16 @@ from dataclasses import replace
 
 import pytest
 
+from commands.core.context import Context
+from commands.core.registry import dispatch
 from commands.core.reply import Caller
+from commands.grammar import parse
+from commands.handlers import editing
 from commands.jobs import lifecycle
+from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState, Status
+from scheduler.store import database
+from scheduler.store.queries.staged import Staged
 from tests.support.world import DAY, GUEST, HOUR, OWNER, error, ok
 
 
@@ -82,3 +89,85 @@ async def test_history_by_status_is_newest_first_whether_runs_spoke_or_not(world
     for whose in ({"job_id": good[0].job_id}, {"owner": OWNER}):
         assert await world.db.runs.newest(status=Status.OK, limit=3, **whose) == good[:3]
         assert await world.db.runs.newest(status=Status.OK, before=good[1].id, **whose) == good[2:]
+
+
+@pytest.mark.parametrize("options", ["tz=Asia/Tokyo", "model=cloud", "expires=2027-02-01", "notify=always"])
+async def test_editing_all_stores_what_editing_each_job_would(world, monkeypatch, options):
+    await varied_jobs(world)
+    await world.say("schedule follower after plain: x")
+    await world.say("schedule resting every 2h: x")
+    await world.say("pause resting for 1d")
+    ends = []
+
+    async def edit_and_take_back(context):
+        await dispatch(context, parse(f"edit all {options}"))
+        jobs = await context.db.jobs.listed()
+        wakes = await context.db.jobs._rows("SELECT id, wake_at, follows FROM jobs ORDER BY id")
+        ends.append((jobs, wakes, [await context.db.versions.newest(job.id, 9) for job in jobs]))
+        raise Refusal("invalid", "Taken back.")
+
+    async def never(*_, **__):
+        raise AssertionError("a job was edited by itself")
+
+    async def passing_over_all(*_):
+        return []
+
+    for owner, name, stand_in in ((editing, "revised", never), (Staged, "revise", passing_over_all)):
+        with monkeypatch.context() as patch:
+            patch.setattr(owner, name, stand_in)
+            assert (await world.core.perform(Caller(user=OWNER), edit_and_take_back)).text == "Taken back."
+    assert ends[0] == ends[1] and any(job.version == 2 for job in ends[0][0])
+    async with world.store.staging() as staged:
+        assert await staged._value("SELECT count(*) FROM staged") == 0
+
+
+def meanwhile(monkeypatch, act):
+    """Once the rows are ready, before the command's transaction."""
+    stage = Context.stage
+
+    async def stage_and_act(context, rows):
+        monkeypatch.setattr(Context, "stage", stage)
+        batch = await stage(context, rows)
+        await act()
+        return batch
+
+    monkeypatch.setattr(Context, "stage", stage_and_act)
+
+
+async def test_a_fire_or_a_pause_that_comes_while_all_are_being_edited_is_kept(world, monkeypatch):
+    await varied_jobs(world)
+
+    async def act():
+        await world.say("pause ending")
+        await world.advance(HOUR + 60)
+
+    meanwhile(monkeypatch, act)
+    await world.say("edit all notify=always")
+    await world.advance(60)
+    plain, ending = await world.job("plain"), await world.job("ending")
+    assert (plain.version, ending.version, ending.state, ending.next_fire) == (2, 2, JobState.PAUSED, None)
+    assert len(world.executor.specs("plain")) == 1 and plain.next_fire > world.clock.now()
+
+
+async def test_an_edit_that_comes_while_all_are_being_edited_leaves_the_others_unchanged(world, monkeypatch):
+    await varied_jobs(world)
+    meanwhile(monkeypatch, lambda: world.say("edit plain: y"))
+    assert "at the same moment" in await world.refusal("edit all notify=always")
+    assert {job.name for job in await world.db.jobs.listed() if job.version > 1} == {"plain"}
+
+
+async def test_a_name_that_is_taken_during_an_import_stops_all_of_it(world, monkeypatch):
+    meanwhile(monkeypatch, lambda: world.say("schedule j2 every 1h: mine"))
+    table = '[[job]]\nname = "j{0}"\nwhen = "every 1d"\ntask = "x"\n'
+    assert "Nothing was imported" in await world.refusal("import:\n" + "".join(map(table.format, range(3))))
+    assert [job.task for job in await world.db.jobs.listed()] == ["mine"]
+
+
+async def test_a_large_commit_is_checkpointed_by_another_connection(world, monkeypatch):
+    monkeypatch.setattr(database, "_MANY_CHANGES", 0)
+    await world.say("schedule plain every 1h: a task that is to be found")
+    await world.store._checkpoint
+    stored = (world.settings.runner.data_dir / database.DATABASE_FILE).read_bytes()
+    assert b"a task that is to be found" in stored
+    async with world.store.staging() as writer:
+        assert await writer._value("PRAGMA wal_autocheckpoint") == 1000
