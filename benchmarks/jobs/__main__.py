@@ -21,7 +21,6 @@ from benchmarks.jobs.sets import FOR_PEERS, SETS
 from benchmarks.jobs.site import open_site
 from benchmarks.jobs.stage import Stage
 from benchmarks.peers import environments
-from benchmarks.peers.agents import AGENTS
 from benchmarks.peers.figures import OURS
 from benchmarks.peers.processes import ISOLATED
 from tests.support.bot_process import NIGHTBELL
@@ -35,7 +34,7 @@ def arguments():
     add("--set", nargs="+", action="extend", choices=SETS, help="default: tuning")
     add("--only", nargs="+", action="extend", metavar="NAME", help="these jobs")
     add("--sample", type=int, metavar="N", help="the first N of each set, which are a spread of its kinds")
-    add("--contender", choices=AGENTS, default=OURS)
+    add("--contender", choices=(OURS, "nanobot", "Hermes"), default=OURS)
     add("--program", default=NIGHTBELL, metavar="PATH", help="another version's nightbell")
     model("--model-url", metavar="URL", help="an OpenAI-compatible server; default: the demo's model")
     model("--serve", metavar="COMMAND", help="starts such a server on {port}")

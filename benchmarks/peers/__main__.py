@@ -1,6 +1,6 @@
-"""Nightbell beside APScheduler, nanobot and Hermes: python -m benchmarks.peers [--quick] [--only ROW]
+"""Nightbell beside APScheduler, nanobot, Hermes and OpenClaw: python -m benchmarks.peers [--quick] [--only ROW]
 
-Needs Linux, uv, unshare and ip. Once all is installed, everything runs where there is no network but loopback.
+Needs Linux, uv, micromamba, unshare and ip. Once all is installed, there is no network but loopback.
 """
 
 import argparse
@@ -25,6 +25,7 @@ ROWS = {
     row.__name__: row
     for row in (
         running.request,
+        running.unwarned,
         scheduling.burst,
         scheduling.lateness,
         commanding.chat,
@@ -66,6 +67,7 @@ def main():
         return asyncio.run(measure(args.only or ROWS, args.quick))
     for peer in environments.REQUIREMENTS:
         environments.install_peer(peer)
+    environments.install_openclaw()
     environments.install_nightbell()
     model_file("360M")
     again = [sys.executable, "-m", "benchmarks.peers", "--isolated", *sys.argv[1:]]

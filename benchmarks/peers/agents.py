@@ -1,24 +1,25 @@
-"""The three agent schedulers, set up for one model server. `fire` returns when a job was due, and its report ready."""
+"""The agent schedulers, set up for one model server. `fire` returns when a job was due, and its report ready."""
 
 import asyncio
 import json
 import sqlite3
 import time
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+import psutil
 import tomli_w
 
 from benchmarks.peers.environments import program
 from benchmarks.peers.model import CONTEXT_TOKENS, MODEL
-from benchmarks.peers.processes import Process, driver, started
+from benchmarks.peers.openclaw import openclaw
+from benchmarks.peers.processes import PATIENCE, Process, driver, started
 from bot.cli.client import ask, is_running
 from scheduler.store.database import DATABASE_FILE
 from tests.support.bot_process import free_port
 from tests.support.waiting import until
 
-PATIENCE = 900
 # Hermes would otherwise look for packages, a scanner and cloud credentials on the network.
 HERMES_OFFLINE = {"HERMES_DISABLE_LAZY_INSTALLS": "1", "AWS_EC2_METADATA_DISABLED": "true"}
 # Or it would give up while the real model reads its prompt.
@@ -63,6 +64,13 @@ class Nightbell:
         self.made = True
         await asyncio.sleep(due - time.time() + 0.1)
         return await self.at_rest(due)
+
+    async def go_cold(self):
+        """As it is some minutes after its last run: without a fork server."""
+        for child in self.process.family[1:]:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        await until(lambda: len(self.process.family) == 1)
 
     async def at_rest(self, since):
         """Waits until a run has been made since then, and none is left. Gives the newest one's times."""
@@ -128,4 +136,4 @@ async def hermes(home, model_url, *, with_tools=False):
         yield Peer(process)
 
 
-AGENTS = {"Nightbell": nightbell, "nanobot": nanobot, "Hermes": hermes}
+AGENTS = {"Nightbell": nightbell, "nanobot": nanobot, "Hermes": hermes, "OpenClaw": openclaw}

@@ -16,6 +16,7 @@ REQUIREMENTS = {
     "nanobot": ["nanobot-ai==0.5.0", "matrix-nio[e2e]==0.26.*", "aiohttp<4", "mistune<4", "nh3<1"],
     "Hermes": ["hermes-agent[matrix]==0.19.0"],
 }
+OPENCLAW, ITS_NODE = "openclaw@2026.9.6", "nodejs=24"
 
 
 def program(contender, name="python"):
@@ -27,6 +28,32 @@ def install_peer(peer):
     if not receipt.exists() or receipt.read_text() != wanted:
         _install(peer, *REQUIREMENTS[peer])
         receipt.write_text(wanted)
+
+
+def install_openclaw():
+    """With a Node of its own, since it needs a newer one than most systems have."""
+    folder, wanted = CACHE / "OpenClaw", f"{OPENCLAW} {ITS_NODE}"
+    if (receipt := folder / "installed.txt").exists() and receipt.read_text() == wanted:
+        return
+    mamba = shutil.which("micromamba") or sys.exit("This needs micromamba on the PATH, for OpenClaw's Node.")
+    print(f"Installing OpenClaw in {folder}", file=sys.stderr)
+    environment = os.environ | {"PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    for command in (
+        [mamba, "create", "--quiet", "--yes", "--prefix", folder, "--channel", "conda-forge", ITS_NODE],
+        # It does what its scripts would at its first start, which has no network.
+        [
+            folder / "bin/npm",
+            "install",
+            "--global",
+            "--prefix",
+            folder,
+            "--ignore-scripts",
+            "--no-audit",
+            OPENCLAW,
+        ],
+    ):
+        subprocess.run(command, check=True, env=environment)
+    receipt.write_text(wanted)
 
 
 def install_nightbell():

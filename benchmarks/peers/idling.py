@@ -54,7 +54,7 @@ async def _hermes(stage, server, owner):
 def _show_memory(when, processes):
     memory = {name: [megabytes(process)] for name, process in processes.items()}
     show(f"Idle memory, {when} (MB)", memory, scale=1, compared=False)
-    for name in ("nanobot", "Hermes"):
+    for name in list(processes)[1:]:
         note(f"{OURS} / {name}", ratio(memory[OURS], memory[name]))
 
 
@@ -73,19 +73,21 @@ async def idle(stage):
     for user in (nanobot_user, hermes_user):
         await client.open_dm(user)  # it is connected once it joins
     echo, _ = await echo_bot(stage, server, client)
-    processes = {OURS: bot.process, "nanobot": nanobot.process, "Hermes": hermes}
+    claw = await stage.agent("OpenClaw")  # without Matrix, for which it would need a plugin
+    await claw.fill(JOBS, TASK)
+    processes = {OURS: bot.process, "nanobot": nanobot.process, "Hermes": hermes, "OpenClaw": claw.process}
     _show_memory("before any run", processes)
     note("An echo bot", f"{megabytes(echo):.0f}")
-    if stage.quick:
-        return await _show_cpu(10, processes)
 
     await hermes_cron.ask("trigger")
+    await claw.fire(TASK, 0.1)
     await nanobot.fire(TASK, 0.1)
     await bot.fire(TASK, 0.1)
-    fork_server_gone = asyncio.create_task(asyncio.sleep(IDLE_SECONDS + SETTLING_SECONDS))
+    fork_server_gone = time.monotonic() + IDLE_SECONDS + SETTLING_SECONDS
     await until(lambda: stage.model.requests["Hermes"], HERMES_TICK_SECONDS + 30)
     await asyncio.sleep(SETTLING_SECONDS)
-    await _show_cpu(60, processes)
+    await _show_cpu(10 if stage.quick else 60, processes)
     _show_memory("soon after one agent run", processes)
-    await fork_server_gone
-    return _show_memory(f"{IDLE_SECONDS / 60:g} minutes after it", processes)
+    if not stage.quick:
+        await asyncio.sleep(fork_server_gone - time.monotonic())
+        _show_memory(f"{IDLE_SECONDS / 60:g} minutes after it", processes)

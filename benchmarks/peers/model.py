@@ -16,7 +16,7 @@ MODEL = "small"
 CONTEXT_TOKENS = 65_536  # as told to the contenders: Hermes refuses less
 ANSWER_TOKENS = 32
 _SLOT_TOKENS = 16_384
-_SLOTS = ("Nightbell", "nanobot", "Hermes")
+_SLOTS = ("Nightbell", "nanobot", "Hermes", "OpenClaw")
 
 
 @dataclass(frozen=True)

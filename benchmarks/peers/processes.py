@@ -14,6 +14,7 @@ import psutil
 from benchmarks.peers.environments import program
 
 DRIVERS = Path(__file__).with_name("drivers")
+PATIENCE = 900
 LOG = "output.log"
 # With a process namespace too, so that nothing outlives the benchmark.
 ISOLATED = ("unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child")

@@ -20,7 +20,7 @@ print(page if changed else '{{"wakeAgent": false}}')
 async def day(stage):
     model, url = stage.model, f"{stage.model.address}/page"
     bot = await stage.agent(OURS, fetch={"allow_private": ["127.0.0.1"]})
-    peers = {name: await stage.agent(name) for name in ("nanobot", "Hermes")}
+    peers = {name: await stage.agent(name) for name in ("nanobot", "Hermes", "OpenClaw")}
 
     async def spent(name):
         return sum([await stage.real.count(each.prompt) for each in model.requests.pop(name)])
