@@ -269,13 +269,13 @@ class RunnerConfig(Section):
     models: dict[str, Route] = {}
     workspaces: dict[str, Workspace] = {}
     secrets: dict[str, NamedSecret] = {}
-    fetch: Fetch = Fetch()
+    fetch: Fetch = Field(default_factory=Fetch)
     search: Search | None = None
     mcp: dict[str, McpServer] = {}
     calendars: dict[str, CalendarAccount] = {}
     mailboxes: dict[str, Mailbox] = {}
-    sandbox: Sandbox = Sandbox()
-    agent: Agent = Agent()
+    sandbox: Sandbox = Field(default_factory=Sandbox)
+    agent: Agent = Field(default_factory=Agent)
 
     @model_validator(mode="after")
     def _subagent_routes_exist(self) -> Self:

@@ -25,6 +25,7 @@ _LONGEST_LINE = 256 * 2**20
 _ENVIRONMENT = {
     "PYDANTIC_AI_NO_BANNER": "1",
     "PYDANTIC_AI_NO_VERSION_CHECK": "1",
+    "PYDANTIC_DISABLE_PLUGINS": "1",  # looking for them reads every installed package's metadata
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # macOS would abort a forked child that looks up a proxy
 }
 

@@ -314,8 +314,9 @@ async def test_a_snapshot_lists_the_changes_and_brings_back_the_files(executor, 
 
 
 async def test_the_bots_process_and_scripts_do_without_the_agent_library():
-    code = "import sys, runner.local.executor, runner.local.fork_server; print('pydantic_ai' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+    code = "import sys, runner.local.executor, runner.local.fork_server; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pydantic_ai", "runner.kinds.agent"}.intersection(loaded)
 
 
 async def test_a_process_that_merely_has_the_pid_is_left_alone(executor, config):

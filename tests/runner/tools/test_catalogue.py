@@ -99,4 +99,5 @@ def test_what_the_bot_imports_does_not_load_the_agent_library():
     program = (
         "import sys, runner.tools.catalogue, runner.journal, runner.models.endpoints; print(*sys.modules)"
     )
-    assert "pydantic_ai" not in subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"pydantic_ai", "runner.kinds.agent"}.intersection(loaded)
