@@ -73,8 +73,8 @@ async def idle(stage):
     for user in (nanobot_user, hermes_user):
         await client.open_dm(user)  # it is connected once it joins
     echo, _ = await echo_bot(stage, server, client)
-    claw = await stage.agent("OpenClaw")  # without Matrix, for which it would need a plugin
-    await claw.fill(JOBS, TASK)
+    # It has less to hold: Matrix needs a plugin, and making 100 jobs would take minutes under its rate limit.
+    claw = await stage.agent("OpenClaw")
     processes = {OURS: bot.process, "nanobot": nanobot.process, "Hermes": hermes, "OpenClaw": claw.process}
     _show_memory("before any run", processes)
     note("An echo bot", f"{megabytes(echo):.0f}")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import secrets
 import time
 from contextlib import asynccontextmanager
@@ -30,6 +31,9 @@ class OpenClaw:
 
     async def call(self, method, **params):
         async with self.http.post("/api/v1/admin/rpc", json={"method": method, "params": params}) as response:
+            if not response.ok and (wait := re.search(r'"retryAfterMs":(\d+)', await response.text())):
+                await asyncio.sleep(int(wait[1]) / 1000)
+                return None  # it takes only so many changes a minute
             assert response.ok, await response.text()
             return (await response.json())["payload"]
 
@@ -54,13 +58,9 @@ class OpenClaw:
         )
         return made["id"]
 
-    async def fill(self, count, task):
-        for _ in range(count):
-            await self.add(task)
-
     async def fire(self, task, lead):
         self.job = self.job or await self.add(task)
-        due = await self._aim(task, max(lead, SHORTEST_LEAD))
+        due = await until(lambda: self._aim(task, max(lead, SHORTEST_LEAD)), PATIENCE)
         await asyncio.sleep(due - time.time())
 
         async def ended():
@@ -81,8 +81,7 @@ class OpenClaw:
             "enabled": True,
             "deleteAfterRun": False,
         }
-        await self.call("cron.update", id=self.job, patch=patch)
-        return due
+        return await self.call("cron.update", id=self.job, patch=patch) and due
 
 
 @asynccontextmanager
