@@ -1,5 +1,6 @@
 """The agent's loop. Its whole state is the journal, so any run can pick up where another stopped."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from importlib import import_module
@@ -12,7 +13,7 @@ from runner.kinds.agent.checks.verdict import end_run
 from runner.kinds.agent.circling import stop_circling
 from runner.kinds.agent.context import Context, query, read_more, tally
 from runner.kinds.agent.conversation import Conversation, Reply
-from runner.kinds.agent.guide.course import can_matter, follow
+from runner.kinds.agent.guide.course import Conclusion, can_matter, follow
 from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.gaps import with_gap_flagged
 from runner.kinds.agent.guide.planning.understanding import plan_for
@@ -78,6 +79,7 @@ class Agent:
         self._skills = [] if helper else load_skills(run.spec.options.skill, run.config)
         self.learner = Learner(run, conversation, self._skills)
         self._form: Form | None = None  # for the next request only
+        self._again: Callable[[str], Awaitable[str]] | None = None
 
     async def work(self) -> Ending:
         try:
@@ -108,12 +110,15 @@ class Agent:
             except HandOver:
                 await self.learner.read_ahead(self._granted)
             else:
-                said = said_for_the_model(done.report, self._run.mask)
-                conversation.record("reply", **said, doubts=done.doubts, by_code=done.by_code)
+                self._conclude_with(done)
         if self.plan.guided and not narrowed(self._run.spec.options):
             context.tools = [tool for tool in context.tools if can_matter(tool.name, self._run, self.plan)]
             self._introduce()
         return desk
+
+    def _conclude_with(self, done: Conclusion) -> None:
+        said, self._again = said_for_the_model(done.report, self._run.mask), done.again
+        self._conversation.record("reply", **said, doubts=done.doubts, by_code=done.by_code)
 
     def _introduce(self) -> None:
         tools, helper = self._offered(), bool(self._conversation.thread)
@@ -145,7 +150,14 @@ class Agent:
             return None
         if isinstance(judged, Ending):
             return judged
-        note = judged.note
+        note, again, self._again = judged.note, self._again, None
+        if again and judged.kind == "unconfirmed":
+            # With its tools and its own first answer before it, a small model argues instead.
+            with suppress(HandOver):
+                better = await again(f"Look closely. It is not {', '.join(judged.otherwise.unverified)}.")
+                judge.send_back(judged, note)
+                self._conclude_with(Conclusion(better))
+                return await self._ending()
         if self.plan.guided:
             tools = [] if judged.kind == "unconfirmed" and not self.plan.open else self._context.tools
             note, self._form = f"{note} {instruction(tools)}", step_form(tools)

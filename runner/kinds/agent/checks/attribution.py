@@ -11,7 +11,6 @@ _FIGURE = re.compile(r"(?<![\w.,:/-])\d+(?:[.,]\d+)?(?![\d:/-]|[.,]\d)")
 _WORD = re.compile(r"/?[^\W\d_]\w{2,}")
 _OPENERS = {"The", "This", "There", "Your", "Today"}
 _CLAUSE = re.compile(r"(?:(?![,.;!?] |\b(?:and|but|while|with|than|then|versus|vs)\b).)+", re.I)
-_SENTENCE = re.compile(r"(?:(?![.!?] ).)+")
 _SECTION = re.compile(r"^#+ (.+)\n((?:(?!#).*\n?)+)", re.M)
 _PAIR = re.compile(r"^(?:[-*] )?([^\W\d][\w -]{1,30}): ([A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+)?)$", re.M)
 
@@ -34,9 +33,9 @@ def misattributed(report: str, sources: Sequence[str]) -> Iterator[Span]:
     for clause in _CLAUSE.finditer(report):
         words = _words(clause[0])
         yield from _of_another(clause, [row for row in rows if row.names & words], task)
-    for sentence in _SENTENCE.finditer(report):
-        words = _all_words(sentence[0])
-        yield from _of_another(sentence, [each for each in sections if each.names <= words], task)
+    for line in re.finditer(".+", report):
+        words = _all_words(line[0])
+        yield from _of_another(line, [each for each in sections if each.names <= words], task)
 
 
 def _of_another(part: re.Match[str], named: list[_Row], task: str) -> Iterator[Span]:

@@ -1,7 +1,9 @@
 """The way through a task: read, work out, decide, act, report."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from runner.kinds.agent.accounts.ahead import read_ahead
 from runner.kinds.agent.accounts.guiding import fit
@@ -44,6 +46,7 @@ class Conclusion:
     report: str
     doubts: tuple[str, ...] = ()
     by_code: bool = False  # it tells of what the guide decided or did, so the model is not asked to mend it
+    again: Callable[[str], Awaitable[str]] | None = None  # asks for the report once more, with a note
 
 
 async def follow(desk: Desk, plan: Plan) -> Conclusion:
@@ -137,7 +140,7 @@ async def _conclude(material: Material, plan: Plan, listing: str, files: dict[st
     done = await _act(material, plan, listing, files)
     if not (because or done):
         try:
-            return Conclusion(await _report(material))
+            return Conclusion(await _report(material), again=partial(_report, material, name="report again"))
         except TooLittle:
             material.desk.conversation.record(
                 "note", text=_READ_ON, doubt="What it read may not answer this."
@@ -201,12 +204,12 @@ async def _act(material: Material, plan: Plan, listing: str, files: dict[str, It
     return done
 
 
-async def _report(material: Material, known: str = "") -> str:
+async def _report(material: Material, known: str = "", *, name: str = "report") -> str:
     if not material.items:
         raise HandOver
     task = material.task.removesuffix(material.when).strip()
     question = "\n\n".join(filter(None, [material.text(), material.when, task, known]))
-    return _final(await material.desk.write("report", _REPORTER, question))
+    return _final(await material.desk.write(name, _REPORTER, question))
 
 
 def _final(answer: str) -> str:

@@ -1,5 +1,6 @@
 import itertools
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 from aiohttp import web
@@ -117,3 +118,15 @@ async def site():
     async with TestServer(app, host="127.0.0.1") as server:
         server.pages, server.visits, server.url = {}, [], lambda path: str(server.make_url(path))
         yield server
+
+
+@pytest.fixture
+def at_night(monkeypatch):
+    """A report may give the time of day, so a test's invented time must not be that."""
+
+    class Night(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz).replace(hour=3, minute=7)
+
+    monkeypatch.setattr("runner.kinds.agent.prompt.datetime", Night)

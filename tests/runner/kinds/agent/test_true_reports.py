@@ -7,6 +7,8 @@ from runner.spec import Continuation, Data, Outcome
 from tests.support.programs import require
 from tests.support.scripted_model import call, together
 
+pytestmark = pytest.mark.usefixtures("at_night")
+
 FERRY = "The last ferry leaves at 18:35. Fares: 4.50 and 7.25."
 PRINTED = '```json\n{"name": "write_file", "arguments": {"path": "a", "content": "x"}}\n```'
 

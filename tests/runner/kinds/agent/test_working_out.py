@@ -11,6 +11,7 @@ from tests.support.programs import require
 from tests.support.scripted_model import call, in_form
 
 __all__ = ["home"]
+pytestmark = pytest.mark.usefixtures("at_night")
 
 
 @pytest.fixture(autouse=True)
@@ -181,3 +182,14 @@ async def test_times_get_their_part_of_the_day_if_the_task_names_one(job, model,
         task="Is the evening free? day.md", plan=planned(period=period_in("tell if the evening is free"))
     )
     assert "Dentist (in the morning)\n- 19:00–20:30 Choir (in the evening)" in job.last.text
+
+
+@pytest.mark.parametrize(("second", "unverified"), [("At 18:35.", ()), ("At 14:40.", ("14:40",))])
+async def test_an_unconfirmed_report_is_asked_for_once_more_from_the_data(
+    job, model, site, second, unverified
+):
+    site.pages["/ferry"] = "It leaves at 18:35."
+    model.script("At 14:35.", second)
+    ending = await job.run(task=site.url("/ferry"), plan=planned(sources=(site.url("/ferry"),)))
+    assert (ending.report, ending.unverified, len(model.requests)) == (second, unverified, 2)
+    assert ("It is not 14:35." in job.last.text, job.last.schema) == (True, None)
