@@ -166,6 +166,7 @@ class RunSpec:
     job_name: str
     kind: Kind
     task: str
+    lessons: str = ""  # the end of `task` that `teach` added
     tz: str
     due_at: float
     options: RunOptions = RunOptions()
@@ -189,6 +190,11 @@ class RunSpec:
     allowance: int | None = None  # the tokens that the governor's caps have left; past them it is `HELD`
     cost_allowance: float | None = None  # the same for its caps on money, in dollars
     ran: float = 0  # how much of its timeout it had used when it was last held
+
+    @property
+    def untaught(self) -> str:
+        """The task alone, which says what is to be done. Lessons only say how."""
+        return self.task.removesuffix(self.lessons)
 
     @property
     def time_left(self) -> float:

@@ -62,6 +62,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         job_name=job.name,
         kind=run.kind,
         task=job.briefing(run.carry.task) if agent else run.carry.task or job.task,
+        lessons=job.taught if agent else "",
         tz=job.tz,
         due_at=run.due_at,
         options=options,

@@ -51,10 +51,14 @@ class Definition:
     def runs_commands(self) -> bool:
         return self.kind.traits.task_is_command or bool(self.options.cmd)
 
+    @property
+    def taught(self) -> str:
+        lessons = "".join(f"\n- {lesson}" for lesson in self.lessons)
+        return lessons and f"\nStanding instructions:{lessons}"
+
     def briefing(self, task: str | None = None) -> str:
         """What a model is told to do: the task, or an event's in its place, and then the lessons."""
-        lessons = "".join(f"\n- {lesson}" for lesson in self.lessons)
-        return (task or self.task) + (lessons and f"\nStanding instructions:{lessons}")
+        return (task or self.task) + self.taught
 
     def parts(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(Definition)}

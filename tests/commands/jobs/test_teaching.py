@@ -23,6 +23,7 @@ async def test_every_run_is_given_the_lessons_with_its_task(world):
     assert world.executor.started[0].task == (
         "Sum up the papers\nStanding instructions:\n- Leave out crypto\n- Be brief"
     )
+    assert world.executor.started[0].untaught == "Sum up the papers"
     assert (await world.say("show news")).text.endswith("**Lessons**\n1. Leave out crypto\n2. Be brief")
 
 

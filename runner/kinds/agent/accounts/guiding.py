@@ -36,13 +36,14 @@ _BODY = re.compile(r"(?:\n  .*|\n(?=\n  ))+")
 
 async def with_accounts(desk: Desk, plan: Plan) -> Plan:
     spec = desk.run.spec
-    options, task = spec.options, spec.task
+    options, task = spec.options, spec.untaught
     if not (options.calendar or (options.mail and spec.takes_mail)):
         return plan
     for written in sorted(addresses_in(task), key=len, reverse=True):
         task = task.replace(written, "URL")
     if len(task) > OVERVIEW_TASK_CHARS:
         return plan
+    task += spec.lessons  # a list that code writes would leave nothing out
     if options.calendar:
         until = await desk.ask("ahead", _AHEAD, task, fields(until=one_of(_DAYS)), _AHEAD_EXAMPLES)
         plan = replace(plan, days=_DAYS[until["until"]])

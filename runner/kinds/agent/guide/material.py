@@ -98,9 +98,8 @@ class Material:
 
     async def pick(self, name: str, lines: list[str], verb: str) -> list[str]:
         """Asked for a list, a small model stops early or takes neighbours along. So each line gets its own answer."""
-        question = (
-            f"Task: {self.desk.run.spec.task}\n\nIn JSON, say of each line whether the task {verb} that line."
-        )
+        task = self.desk.run.spec.untaught
+        question = f"Task: {task}\n\nIn JSON, say of each line whether the task {verb} that line."
         # In some servers' schemas a name cannot hold these.
         names = [re.sub(r'["\\\t]', " ", line).strip() for line in lines]
         said = await self.ask(
@@ -116,7 +115,7 @@ class Material:
         if len(tokens.head(text, self.room)) < len(text):
             from runner.reckoning.passages import passages
 
-            text = passages(text, self.desk.run.spec.task, self.room) or excerpt(text, self.room)
+            text = passages(text, self.desk.run.spec.untaught, self.room) or excerpt(text, self.room)
         return as_data(item.label, text.strip("\n"))
 
 

@@ -17,7 +17,7 @@ _DATA_FILE = re.compile(r".*\w\.(txt|md|log|[ct]sv|jsonl?|xml|ya?ml|toml|ini|con
 
 def files_in(run: Run) -> dict[str, bool]:
     """Each name, and whether such a file is there. Dot files often hold secrets, and are left to the model."""
-    task, places = run.spec.task, Places(run)
+    task, places = run.spec.untaught, Places(run)
     for written, _ in sorted(addresses_in(task).items(), key=lambda each: -len(each[0])):
         task = task if _is_file(places, written) else task.replace(written, " ")
     files = {}

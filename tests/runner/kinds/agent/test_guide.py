@@ -391,3 +391,22 @@ async def test_a_server_that_ignores_the_schema_is_asked_no_narrow_question(job,
     model.enforces_schema = False
     ending = await job.run()
     assert (ending.plan, [request.schema for request in model.requests]) == (Plan(), [None])
+
+
+async def test_lessons_reach_the_report_and_never_the_plan(job, model, site, home):
+    site.pages["/news"] = "Otters are back."
+    (home / "crypto.md").write_text("coins")
+    lessons = f"\nStanding instructions:\n- Leave out crypto.md and reddit.com\n- {'Be brief. ' * 45}"
+    model.script(steps("read e.org/news", "tell the gist"), "Otters!")
+    ending = await job.run(task=f"Sum up {site.url('/news')}{lessons}", lessons=lessons)
+    assert (ending.report, ending.plan.open, ending.plan.files) == ("Otters!", False, ())
+    assert ["Leave out" in each.text for each in model.requests] == [False, True]
+    assert "coins" not in job.last.text
+
+
+async def test_a_page_that_only_a_lesson_names_is_left_to_the_model(job, model, site):
+    site.pages["/news"] = "Otters are back."
+    lessons = f"\nStanding instructions:\n- Look at {site.url('/more')} too"
+    model.script(steps("read e.org/news", "tell the gist"), "Otters!")
+    plan = (await job.run(task=f"Sum up {site.url('/news')}{lessons}", lessons=lessons)).plan
+    assert (plan.open, plan.sources, site.visits) == (True, (site.url("/news"),), ["/news"])

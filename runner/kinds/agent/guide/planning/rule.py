@@ -44,7 +44,7 @@ async def with_condition(desk: Desk, steps: Steps, addresses: dict[str, str]) ->
     plan = steps.plan()
     if not plan.condition:
         return plan
-    task = desk.run.spec.task
+    task = desk.run.spec.untaught
     for written in sorted(addresses, key=len, reverse=True):
         task = task.replace(written, "URL")
     answer = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)

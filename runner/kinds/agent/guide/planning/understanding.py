@@ -1,7 +1,7 @@
 """Making a plan.
 
-The model sees the task alone, so no page or payload can steer a plan. It restates the task as steps,
-which a small model does far better than it answers questions about it. Examples come as earlier turns.
+The model sees the task alone, so no page, payload or lesson can steer a plan. It restates the task as
+steps, which a small model does far better than it answers questions about it. Examples come as earlier turns.
 """
 
 import re
@@ -112,7 +112,7 @@ async def plan_for(desk: Desk) -> tuple[Plan, Plan | None]:
 
 def in_doubt(desk: Desk) -> Plan:
     """The plan where the model cannot be asked: no address is read ahead."""
-    return Plan(unclear=tuple(dict.fromkeys(addresses_in(desk.run.spec.task).values())))
+    return Plan(unclear=tuple(dict.fromkeys(addresses_in(desk.run.spec.untaught).values())))
 
 
 async def _make_plan(desk: Desk) -> Plan | None:
@@ -129,9 +129,12 @@ async def _make_plan(desk: Desk) -> Plan | None:
 
 async def _understand(desk: Desk) -> Plan:
     spec, files = desk.run.spec, files_in(desk.run)
-    addresses = {written: url for written, url in addresses_in(spec.task).items() if not files.get(written)}
+    named = addresses_in(spec.untaught)
+    addresses = {written: url for written, url in named.items() if not files.get(written)}
     special = spec.options.skill or any(not entry(name).default for name in desk.tools)
-    simple = len(spec.task) <= SIMPLE_TASK_CHARS and not special
+    # No narrow step would read a page that only a lesson names. A bare host is more often one to leave out.
+    taught_a_page = any("/" in each and each not in named for each in addresses_in(spec.lessons))
+    simple = len(spec.untaught) <= SIMPLE_TASK_CHARS and not (special or taught_a_page)
     has_input = bool(
         spec.options.workspace or spec.data or spec.options.cmd or spec.options.calendar or spec.options.mail
     )
@@ -140,12 +143,12 @@ async def _understand(desk: Desk) -> Plan:
     if not (addresses or has_input or any(files.values())):
         # An owner who gives it no tool at all asks for no action.
         form = fields(needs=one_of(["knowledge", "live data", *["action"] * bool(desk.tools)]))
-        needs = (await desk.ask("needs", _NEEDS, spec.task, form, _NEEDS_EXAMPLES))["needs"]
+        needs = (await desk.ask("needs", _NEEDS, spec.untaught, form, _NEEDS_EXAMPLES))["needs"]
         if needs == "knowledge" and not files:
             return Plan(guided=True, needs="nothing", open=False, tells=True)
         if not files:
             return Plan(guided=True, needs="action" if needs == "action" else "facts")
-    task, urls = with_short_addresses(spec.task, addresses)
+    task, urls = with_short_addresses(spec.untaught, addresses)
     in_workspace = bool(spec.options.workspace)
     form = steps_form(list(urls), list(files), in_workspace=in_workspace, free_reads=has_input or not simple)
     said = (await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"]
