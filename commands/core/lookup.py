@@ -11,6 +11,9 @@ from scheduler.settings import DAY
 from scheduler.upkeep.retention import UNDO_DAYS
 
 _NAMES_COMPARED = 500
+_RUNS_SEARCHED = 200
+_LOOKS = ("why", "report", "show", "history")
+_EASILY_TAKEN_BACK = ("pause", "resume", "enable")
 
 
 async def visible_jobs(context: Context) -> list[Job]:
@@ -39,6 +42,8 @@ async def removed_job(context: Context, name: str) -> Job | None:
 async def find_job(context: Context, request: Request) -> Job:
     name = request.target or (context.about and context.about.job_id)
     if not name:
+        if job := await _job_understood(context, request.command):
+            return job
         raise Refusal(
             "invalid", f"Which job? Send `{request.command} JOB`, or reply to one of its messages. See `list`"
         )
@@ -47,14 +52,36 @@ async def find_job(context: Context, request: Request) -> Job:
     raise await no_such_job(context, request.command, name)
 
 
+async def _job_understood(context: Context, command: str) -> Job | None:
+    """Where none is named: the caller's only job, or, for a look, the one that last had something to say."""
+    user, looks = context.caller.user, command in _LOOKS
+    if not (looks or command in _EASILY_TAKEN_BACK):
+        return None
+    names = await context.db.jobs.names(user)
+    if len(names) == 1:
+        return await job_called(context, names[0])
+    runs = await context.db.runs.newest(owner=user, limit=_RUNS_SEARCHED) if looks else []
+    spoke = [run for run in runs if not (run.live or run.silent or run.kind.traits.rings)]
+    jobs = await context.db.jobs.by_ids({run.job_id for run in spoke})
+    latest = (jobs[run.job_id] for run in spoke)
+    return next(
+        (job for job in latest if not (job.removed_at or job.unlisted) and context.may_see(job)), None
+    )
+
+
+def check_is_a_job(job: Job) -> None:
+    if job.unlisted:
+        raise Refusal(
+            "conflict", "That was a question, and is no job. To have one, reply: do this daily at 8"
+        )
+
+
 async def job_to_change(context: Context, request: Request) -> Job:
     """Begins the transaction, and claims a fire that is due first, so that the change cannot swallow it."""
     transaction = await context.write()
     job = await find_job(context, request)
-    if job.unlisted and request.command not in ("stop", "remove"):
-        raise Refusal(
-            "conflict", "That was a question, and is no job. To have one, reply: do this daily at 8"
-        )
+    if request.command not in ("stop", "remove"):
+        check_is_a_job(job)
     return await bring_up_to_now(transaction, job)
 
 

@@ -22,6 +22,7 @@ _KEY = re.compile(r"(?<!\S)([A-Za-z_][\w.-]*+)\s*+=")
 _POLITE = re.compile(r"\A\s*(?:(?:please|(?:can|could|would|will) you),?\s+)+(?=remind\b)", re.IGNORECASE)
 _LONGEST_ECHO = 400
 _HOW_LONG = ("for", "until", "till")
+_SNOOZES = ("10m", "1h", "1d")
 _MOST_KEYS = 100
 _LONGEST_BEFORE_OPTIONS = 1_000
 # What other tools call our commands, where spelling alone would not find them.
@@ -217,7 +218,8 @@ class _Parser:
     def _rest(self) -> tuple[str, ...]:
         if not self.words:
             if self.command.needs("DURATION"):
-                raise self._misused("needs a duration")
+                typed = self.head.strip(" .!")
+                raise Unclear("For how long?", [Reading(f"`{each}`", f"{typed} {each}") for each in _SNOOZES])
             if self.command.needs("NUMBER"):
                 raise self._misused("needs a number")
             return ()

@@ -14,7 +14,7 @@ from scheduler.model.run import Run
 from scheduler.model.states import JobState, Status
 from scheduler.notifications.voice import events
 from scheduler.notifications.voice.alerts import way_back
-from scheduler.notifications.voice.common import lateness, sentence, symbol, with_doubts
+from scheduler.notifications.voice.common import lateness, sentence, symbol, title, with_doubts
 from scheduler.notifications.words import code, duration, escape, moment
 from scheduler.rules.events import next_reminder
 from scheduler.schedules.schedule import After, Schedule, describe, upcoming
@@ -106,11 +106,11 @@ def run_state(run: Run, now: float) -> str:
     return f"{plainly(run.status)} ×{run.count:,}" if folded else plainly(run.status)
 
 
-def run_line(run: Run, tz: str, now: float, name: str = "") -> str:
+def run_line(run: Run, tz: str, now: float, of: Job | None = None) -> str:
     """`✅ standup · today 08:45 · ok · k3f9x2ab`, and under it what it said."""
     note = run.reason or ("nothing to report" if run.silent else run.summary)
     parts = (
-        name and f"**{escape(name)}**",
+        of and title(of),
         moment(run.started_at or run.due_at, tz, now),
         run_state(run, now),
         run.aside and run.trigger,

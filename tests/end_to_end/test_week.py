@@ -106,6 +106,11 @@ async def test_a_digest_a_watch_a_reminder_an_approval_a_swap_an_outage_a_restar
         week.jump("mon", 15)
         await expect("🔔 Dentist")
 
+        await send("Snooze", "For how long?")
+        await send("Done", "dentist is done")
+        await send("Why?", "digest · daily at 08:00")
+        await send("Teach digest leave out merges", "digest has a new lesson")
+
         site.price = "549,00 €"
         week.jump("tue", 10)
         assert "549" in (await expect("👀 gpu")).body

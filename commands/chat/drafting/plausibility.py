@@ -35,6 +35,7 @@ _SUGGESTS = re.compile(
     r"^(?:how|what) about|^why not|\bpossible\b|\b(?:tell|remind|ping|let|alert|notify) me\b"
 )
 _LASTS = r"\b(?:only|instead|also|too|more|less|fewer|\w+er|in|with|without|from now)\b"
+_OUGHT = re.compile(r"\b(?:should(?:n'?t)?|must(?:n'?t)?|ought to|needs to)\b(?! (?:not )?have\b)")
 _RESULT = re.compile(r"\b(?:report|result|output|latest|last|said|say|found|find)s?\b")
 
 
@@ -69,6 +70,8 @@ def plausible(do: Do, text: str, jobs: Jobs) -> Do:
     """The model's answer, unless the words say otherwise."""
     said = fold(bare(text))
     phrase, asks = phrase_of(spot(text).when), bool(ASKING.match(said))
+    if do in LOOKS_AT_JOB and jobs.one and _OUGHT.search(said) and not (asks or phrase or "?" in said):
+        return Do.CHANGE
     if do is Do.SHOW and _RESULT.search(said) and not said.startswith("when"):
         return Do.REPORT
     if jobs.by_name and asks and do in NEEDS_JOB - LOOKS_AT_JOB and not _SUGGESTS.search(said):

@@ -11,11 +11,13 @@ from itertools import combinations
 from typing import NamedTuple
 
 from commands.grammar import COMMANDS, clock_text, fold, when_text
+from commands.grammar.phrases.doubts import AMERICAN_ZONE, SHORT_ZONE
 from commands.grammar.phrases.period import is_period
 from commands.grammar.phrases.phrase import Phrase
 from commands.grammar.phrases.scanner import read_span
 from commands.grammar.phrases.vocabulary import MONTH, PART, is_time_word, plain_spelling, respelt
 from commands.grammar.when import is_when, phrase_of, with_clock
+from commands.grammar.zones import parse_zone
 from scheduler.model.refusal import Refusal
 from scheduler.schedules.cron_fields import DAY_NAMES
 from scheduler.schedules.schedule import MINUTES_A_DAY, At, Calendar, Cron, Every, Schedule, next_fire
@@ -31,6 +33,12 @@ _SHIFTS = (
     re.compile(rf"(?:by )?\b(?P<span>{_LENGTH}) (?P<way>later|earlier|sooner)"),
     re.compile(rf"\b(?P<way>back|forward|later|earlier)(?: by)? (?P<span>{_LENGTH})"),
     re.compile(rf"\b(?P<way>by) (?P<span>{_LENGTH})"),
+)
+_OFFSET = re.compile(rf"\b{_LENGTH} (?:before|after|ahead of|prior to) $", re.IGNORECASE)
+_OF_AN_EVENT = re.compile(r" (?:before|after|ahead of|prior to)\b", re.IGNORECASE)
+_IN_A_ZONE = re.compile(
+    rf",? \(?(?:(?:{SHORT_ZONE})|(?:{AMERICAN_ZONE})(?: time|$|(?= to ))|(?P<place>\w+(?: \w+)??) time)\b\)?",
+    re.IGNORECASE,
 )
 _PAUSE_ENDS = (
     (r"for the next|for about|for another", "for"),
@@ -57,10 +65,11 @@ class _Piece(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def spot(sentence: str, *, repeating: bool = False, last: bool = False) -> Spotted:
+def spot(sentence: str, *, repeating: bool = False, last: bool = False, whole: bool = False) -> Spotted:
     """The pieces that together say most: `June 12th` and `at 8am every year` are one time.
 
-    Of two that say as much it takes the first, or else the `last`.
+    Of two that say as much it takes the first, or else the `last`. A `whole` time has the words beside it
+    that change its meaning, so that the parser refuses it, where it would otherwise be hours off.
     """
     sentence = re.sub(rf"(?i)\b(timer|alarm|reminder) for (?={_LENGTH})", r"\1 in ", sentence)
     pieces = _pieces(sentence)[:_MOST_PIECES]
@@ -71,9 +80,31 @@ def spot(sentence: str, *, repeating: bool = False, last: bool = False) -> Spott
         if is_when(text) and (phrase := phrase_of(text)) and (phrase.repeats or not repeating):
             exact = bool(phrase.clocks or phrase.rhythm or phrase.days.later)
             best = max(best, ((phrase.repeats, exact, len(text.split())), chosen), key=lambda each: each[0])
-    for piece in reversed(best[1]):
+    found = [_widened(piece, sentence) if whole else piece for piece in best[1]]
+    for piece in reversed(found):
         sentence = f"{sentence[: piece.start]} {sentence[piece.end :]}"
-    return Spotted(" ".join(piece.text for piece in best[1]), sentence.strip())
+    return Spotted(" ".join(piece.text for piece in found), sentence.strip())
+
+
+def _widened(piece: _Piece, sentence: str) -> _Piece:
+    """`an hour before 5pm`, `3pm London time`, `check in 24 hours before`, and the `by` of `by 8am`."""
+    start, end, text = piece
+    if offset := _OFFSET.search(sentence[:start]):
+        start, text = offset.start(), fold(offset[0] + text)
+    elif not text.startswith(("at ", "on ", "in ", "every ")) and fold(f" {sentence[:start]}").endswith(
+        " by"
+    ):
+        start = sentence.lower().rindex("by", 0, start)
+    zone = _IN_A_ZONE.match(sentence, end)
+    if zone and zone["place"]:
+        try:
+            parse_zone(zone["place"])
+        except Refusal:  # `tea time`
+            zone = None
+    is_length = re.fullmatch(rf"in {_LENGTH}", text)
+    if more := zone or (_OF_AN_EVENT.match(sentence, end) if is_length else None):
+        end, text = more.end(), fold(text + more[0])
+    return _Piece(start, end, text)
 
 
 def _pieces(sentence: str) -> list[_Piece]:

@@ -50,8 +50,10 @@ async def _with_time(context: Context, wish: Wish, ask: Ask, jobs: Jobs) -> Wish
         return wish
     if wish.do is Do.PAUSE:
         found = spot_end(text)
+    elif wish.do is Do.MOVE:
+        found = spot_new_time(text)
     else:
-        found = spot_new_time(text) if wish.do is Do.MOVE else spot(text, repeating=wish.do is Do.WATCH)
+        found = spot(text, repeating=wish.do is Do.WATCH, whole=True)
     leader = next((job for job in jobs.meant if f"after {job.name}" in fold(text).replace("the ", "")), None)
     if leader and not found.when and wish.do is Do.SCHEDULE:
         return replace(wish, when=f"after {leader.name}")
@@ -75,11 +77,17 @@ async def _by_model(ask: Ask, text: str, *, is_end: bool) -> Spotted | None:
     except Refusal as refusal:
         if not speaks_of_time(answer["english"]):
             return None
+        when, more = spot(answer["english"], whole=True)
+        if when and re.fullmatch(r"(?:to|that|about) \D+", more) and not speaks_of_time(more):
+            return Spotted(_with_hours_kept(when, quoted[0]), text)  # it has translated the text too
         answer = await questions.time(ask, text, (answer, refusal.message))
     when = _with_hours_kept(answer["english"], quoted[0])
     if len(quoted[0].split()) > len(when.split()) + 2:  # it has quoted some of the text too
         rest = text
-    return Spotted(when, rest) if phrase_of(when) and is_when(when) else None
+    if phrase_of(when) and is_when(when):
+        return Spotted(when, rest)
+    # Of `mañana a las 18:00`, code alone would take the hour and lose the day.
+    return Spotted("", rest) if telling_words(spot(quoted[0]).rest) else None
 
 
 def _with_hours_kept(english: str, quoted: str) -> str:

@@ -9,7 +9,9 @@ import re
 from commands.grammar.phrases.phrase import Phrase
 from commands.grammar.phrases.vocabulary import MONTH, ORDINAL, PART, WEEKDAY
 
-ZONE = r"utc|gmt|[ecmp][sd]?t|ces?t|bst|ist|jst|aest|eastern|central|pacific|mountain|\w+ time|\w+/\w+"
+SHORT_ZONE = "utc|gmt|[ecmp][sd]?t|ces?t|bst|ist|jst|aest"
+AMERICAN_ZONE = "eastern|central|pacific|mountain"
+ZONE = rf"{SHORT_ZONE}|{AMERICAN_ZONE}|(?:\w+ )?\w+ time|\w+/\w+"
 _CLASSES = (
     rf"{WEEKDAY}|(?!may|mar\b){MONTH}|{PART}s?|{ORDINAL}|[ap]m|oclock|\w*(?:day|night|week)s?|week(?:end|ly)s?",
     r"(?:minute|min|hour|hr|wk|month|year|quarter|semester)s?|(?:dai|hour|night|month|year|annual|regular)ly",

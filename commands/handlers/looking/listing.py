@@ -7,7 +7,7 @@ from heapq import nsmallest
 from math import inf
 
 from commands.core.context import Context
-from commands.core.lookup import find_job, visible_jobs
+from commands.core.lookup import check_is_a_job, find_job, visible_jobs
 from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request, help_text, parse_when
@@ -132,6 +132,7 @@ def _job_line(job: Job, run: Run | None, zone: str, now: float, *, asking: bool)
 @handles("show")
 async def show(context: Context, request: Request) -> Reply:
     job = await find_job(context, request)
+    check_is_a_job(job)
     last = await context.db.runs.newest(job_id=job.id, limit=1)
     live = (await context.db.runs.live([job.id]))[job.id]
     run = next(iter(live or last), None)

@@ -48,7 +48,7 @@ async def list_runs(context: Context, request: Request) -> Reply:
         )
     zone = job.tz if job else await context.zone()
     lines = [
-        run_line(run, zone, context.now, "" if job else jobs[run.job_id].name) for run in runs[:RUNS_IN_TEXT]
+        run_line(run, zone, context.now, None if job else jobs[run.job_id]) for run in runs[:RUNS_IN_TEXT]
     ]
     heading = f"{title(job)}, newest first" if job else "Runs, newest first"
     text = "\n\n".join([heading, *lines, f"One in full: `report {runs[0].id}`"])

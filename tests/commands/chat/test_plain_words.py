@@ -101,6 +101,7 @@ my birthday is on June 12th, ping me at 8am every year | remind | remind yearly 
 every day at 7 give me a quote for tomorrow | new task | schedule quote daily 07:00: Give me a quote for tomorrow
 a riddle evry fridy at 5pm | answer | schedule riddle weekly fri 17:00: A riddle
 the news should skip sport | change | teach news: The news should skip sport
+the news must name its sources | show job | teach news: The news must name its sources
 rename news to top stories | change | edit news name=top-stories
 make the gpu alert 550 instead | change | edit gpu below=550
 no standup for me this week | delete | pause standup until monday
@@ -131,6 +132,17 @@ async def test_a_time_that_the_parser_refuses_goes_back_to_the_model_once(home):
     offer = await answer_to(home, "Müll morgen um 9", "remind", first, first | {"english": "tomorrow at 9"})
     assert offer.offer == "remind at 2027-01-05 09:00: Müll"
     assert "`towards` has no place" in home.executor.prompts[-1][1]
+
+
+async def test_the_hour_alone_is_not_offered_where_the_day_was_not_understood(home):
+    said = {"words": "mañana a las 18:00", "english": "tomorrow towards 18:00"}
+    assert (await answer_to(home, "pan mañana a las 18:00", "remind", said, said)).body.startswith("When?")
+
+
+async def test_a_text_that_the_model_translates_with_its_time_is_kept(home):
+    said = {"words": "morgen um 18 Uhr Brot kaufen", "english": "tomorrow at 6pm to buy bread"}
+    offer = await answer_to(home, said["words"], "remind", said)
+    assert offer.offer == "remind at 2027-01-05 18:00: Morgen um 18 Uhr Brot kaufen"
 
 
 async def test_an_hour_keeps_its_half_of_the_day_in_translation(home):
@@ -245,3 +257,56 @@ def test_whatever_is_spotted_is_a_time_that_the_grammar_takes(sentence):
     for when in (spot(sentence).when, spot_new_time(sentence).when):
         assert not when or when[0] in "+-" or is_when(when)
     assert parse(f"pause x {spot_end(sentence).when}").target == "x"
+
+
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [
+        ("remind me to ring Tom at 3pm EST", "Ring Tom"),
+        ("remind me at 3pm new york time to ring Tom", "Ring Tom"),
+        ("remind me an hour before 5pm to leave", "Leave"),
+        ("remind me to check in 24 hours before the flight", None),
+    ],
+)
+async def test_a_time_is_not_offered_without_the_words_that_change_it(home, words, text):
+    asked = await answer_to(home, words)
+    assert (asked.offer or None, "Reply with another time" in asked.body) == (None, True)
+    if text:
+        assert (await answer_to(home, "4pm", reply_to=asked)).offer == f"remind at 2027-01-04 16:00: {text}"
+
+
+def test_other_words_beside_a_time_leave_it_as_it_is():
+    assert spot("at 7pm story time", whole=True) == ("at 7pm", "story time")
+    assert spot("move the car by 8am tomorrow", whole=True) == ("8am tomorrow", "move the car")
+
+
+async def test_a_look_without_a_job_is_at_the_one_that_last_spoke(home):
+    home.executor.default = ok("")
+    home.executor.plan("news", ok("Otters are back."))
+    await home.advance_to("2027-01-04T20:01:00Z")  # silent runs and a reminder come after it
+    for command in ("why", "report", "show", "history"):
+        assert "**news**" in (await home.say(command)).text.partition("\n")[0]
+        assert "Which job?" in await home.refusal(command, GUEST)
+    assert "Which job?" in await home.refusal("pause")
+
+
+async def test_an_only_job_need_not_be_named_unless_that_could_do_harm(world):
+    await world.say(EXISTING[0])
+    assert "**news**" in (await world.say("why")).text
+    assert "**news** is paused" in (await world.say("pause")).text
+    assert "Which job?" in await world.refusal("remove")
+
+
+async def test_snooze_alone_asks_for_how_long(home):
+    await home.advance_to("2027-01-04T20:01:00Z")
+    rang = next(each for each in await home.delivered() if each.body.startswith("🔔"))
+    await home.advance(2 * 3600 + 5)
+    await home.delivered()
+    asked = await answer_to(home, "Snooze", reply_to=rang)
+    assert "today 23:01" in (await answer_to(home, "2", reply_to=asked)).body
+
+
+async def test_a_question_is_never_shown_as_a_job(world):
+    answer = await answer_to(world, "ask: What is a quince?")
+    assert "is no job" in (await answer_to(world, "show", reply_to=answer)).body
+    assert "**Your question**" in (await world.say("runs")).text
