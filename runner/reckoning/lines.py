@@ -38,11 +38,11 @@ def listed(text: str) -> list[str]:
     return entries if is_list else []
 
 
-def tallied(lines: list[str]) -> str:
-    """How many they are and, if each holds one amount, their sum."""
+def tallied(lines: list[str], undated: list[str]) -> str:
+    """How many they are and, if each holds one amount, their sum. `undated`: the same lines without dates."""
     from runner.reckoning.tables import amounts_in
 
-    amounts = amounts_in(lines)
+    amounts = amounts_in(undated)
     total = f" Their amounts add up to {sum(amounts):.12g}." if len(amounts) > 1 else ""
     return "\n".join([f"They are {len(lines)}.{total}", *lines])
 

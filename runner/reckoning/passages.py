@@ -41,6 +41,18 @@ def passages(text: str, task: str, room: int) -> str:
     return "\n".join([*parts, *[GAP] * (len(lines) - 1 not in kept)])
 
 
+def covers(part: str, text: str, question: str) -> bool:
+    """Whether a part has all the lines with the question's rarest word, or the text lacks the name asked about."""
+    wanted, names = _stems(question), _stems(" ".join(re.findall(r"(?<= )[A-ZÀ-Þ]\w+", question)))
+    in_text, in_part = (
+        Counter(stem for line in each.splitlines() for stem in _stems(line) & wanted) for each in (text, part)
+    )
+    if names and not names & in_text.keys():
+        return True
+    rarest = min(in_text.values(), default=0)
+    return any(in_part[stem] == count == rarest for stem, count in in_text.items())
+
+
 def _around(place: int, lines: list[str]) -> list[int]:
     """A line needs its heading, and a heading or a question needs what follows."""
     before = [place - 1] * (place > 0 and len(lines[place - 1]) <= _HEADING_CHARS)

@@ -10,8 +10,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from math import isclose
 from typing import Any
 
+from runner.reckoning.thresholds import UNITS
 from runner.run import Failure
 from runner.words import one_line
 
@@ -26,7 +28,13 @@ _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION)
 # A model often calls the table after its file or address.
 _FROM = re.compile(r"""('(?:[^']|'')*')|\b(FROM|JOIN)\s+("[^"]*"|'[^']*'|`[^`]*`|[^\s(),;]+)""", re.I)
 _AMOUNT = re.compile(r"([-−]?) ?[$€£]? ?([-−]?)((?:0|[1-9][\d.,' ]{0,17}?)(?:[.,]\d+)?) ?[$€£%]?")
-_IN_A_LINE = re.compile(r"(?<![\w.,:/-])-?\d+(?:[.,]\d+)*(?![\d:/-]|[.,]\d|[.)] )")
+_IN_A_LINE = re.compile(
+    r"(?<![\w.,:/#$€£-])(?P<amount>[-−]?[$€£]?[-−]?\d+(?:[.,]\d+)*)(?![\d:/-]|[.,]\d|[.)] |(?:st|nd|rd|th)\b)"
+    rf"(?: ?(?P<unit>%|(?:{UNITS}|k|h|m?l)\b))?",
+    re.I,
+)
+_CURRENCY = re.compile("[$€£]")
+_TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt\w*)\W*", re.I)
 _POINT = re.compile(r"\d+(\.\d+)?|\d{1,3}([,' ]\d{3})+(\.\d+)?")
 _COMMA = re.compile(r"\d+(,\d+)?|\d{1,3}([.' ]\d{3})+(,\d+)?")
 
@@ -63,8 +71,10 @@ class Table:
             # SQLite would take "about 7" for 0 in a sum, and for more than any number in a comparison.
             reckons = rf"(sum|avg|total)\W+{name}\b|\b{name}\W? *[<>]=? *-?\d"
             ranks = rf"|(min|max|order by)\W+{name}\b" if 2 * len(odd) < len(cells) else ""
-            if odd and re.search(reckons + ranks, sql, re.I):
-                raise Failure(f"{name} holds more than numbers, such as {_literal(odd[0])}.")
+            # Amounts that are not all written in one way are text too.
+            texts = odd or [cell for cell in cells if isinstance(cell, str)]
+            if texts and re.search(reckons + ranks, sql, re.I):
+                raise Failure(f"{name} holds more than numbers, such as {_literal(texts[0])}.")
         deadline = time.monotonic() + QUERY_SECONDS
         with closing(sqlite3.connect(":memory:")) as db:
             columns = ", ".join(f'"{column}" COLLATE NOCASE' for column in self.columns)
@@ -107,15 +117,33 @@ def table_in(text: str) -> Table | None:
         plain = re.sub(r"\W+", "_", name.lower()).strip("_")
         columns.append(plain if plain and plain not in columns else f"{plain}_{place + 1}_")
     typed = [_typed(column) for column in zip(*found[1], strict=True)]
-    return Table(columns, [list(row) for row in zip(*typed, strict=True)])
+    rows = [list(row) for row in zip(*typed, strict=True)]
+    return Table(columns, rows[:-1] if _ends_in_total(rows) else rows)
+
+
+def _ends_in_total(rows: list[list[Cell]]) -> bool:
+    """Such a row would double every sum, and lead every ranking."""
+    if len(rows) < 3 or not any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in rows[-1]):
+        return False
+    return any(
+        isinstance(last, int | float)
+        and isclose(last, sum(cell for cell in above if isinstance(cell, int | float)))
+        for *above, last in zip(*rows, strict=True)
+    )
 
 
 def amounts_in(lines: list[str]) -> list[int | float]:
-    """The one number of each line that is no date, time or numbering. None unless every line has just one."""
-    found = [_IN_A_LINE.findall(line) for line in lines]
+    """The one number of each line that is no date, time or numbering. None unless all have one, of one unit."""
+    found = [list(_IN_A_LINE.finditer(line)) for line in lines]
     if any(len(each) != 1 for each in found):
         return []
-    return [cell for cell in _typed(tuple(each[0] for each in found)) if isinstance(cell, int | float)]
+    amounts = [each[0] for each in found]
+    units = {(each["unit"] or "").lower().removesuffix("s") for each in amounts}
+    if len(units) > 1 or units & {"%", "k"} or len(set(_CURRENCY.findall("".join(lines)))) > 1:
+        return []
+    return [
+        cell for cell in _typed(tuple(each["amount"] for each in amounts)) if isinstance(cell, int | float)
+    ]
 
 
 def _from_page(text: str) -> tuple[list[str], list[list[Any]]] | None:
@@ -180,8 +208,10 @@ def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 
 
 def _typed(column: tuple[Any, ...]) -> list[Cell]:
-    """Numbers, if all of the column is written as numbers in one way."""
+    """Numbers, if all of the column is written as numbers in one way, and in one currency."""
     amounts = {cell: _AMOUNT.fullmatch(cell) for cell in column if isinstance(cell, str)}
+    if len(set(_CURRENCY.findall("".join(amounts)))) > 1:
+        return list(column)
     for spelling, mark in ((_POINT, "."), (_COMMA, ",")):
         if all(amount and spelling.fullmatch(amount[3]) for amount in amounts.values()):
             numbers = {cell: _number(amount, mark) for cell, amount in amounts.items() if amount}

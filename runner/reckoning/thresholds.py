@@ -27,9 +27,10 @@ _SCALES: tuple[dict[str, float], ...] = (
     {"w": 1, "kw": 1000},
     {"months?": 1, "years?": 12},
 )
-_UNITS = "|".join(unit for scale in _SCALES for unit in scale)
-_NUMBER = r"[$€£]?(-?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)(?![\d,:/-]|\.\d|k\b)"
-_COMPARISON = re.compile(rf"(?<!\w)({'|'.join(_SIGNS.values())}) ?{_NUMBER}(?: ?({_UNITS})\b)?", re.I)
+UNITS = "|".join(unit for scale in _SCALES for unit in scale)
+_MAGNITUDE = r"(?-i:[MB])\b| ?(?:k|bn|thousand|[mb]illion)\b"
+_NUMBER = rf"[$€£]?(-?(?:[1-9]\d{{0,2}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)(?![\d,:/-]|\.\d|{_MAGNITUDE})"
+_COMPARISON = re.compile(rf"(?<!\w)({'|'.join(_SIGNS.values())}) ?{_NUMBER}(?: ?({UNITS})\b)?", re.I)
 _AFTERWARDS = re.compile(
     r"(\S*\d\S*(?: \w+)?) or (?:(less|fewer|lower|below|under)|more|higher|above|over)\b"
 )
@@ -48,7 +49,7 @@ class Threshold:
 
     def passed_by(self, value: float, source: str) -> bool | None:
         """None if the source gives the figure in a unit that cannot be compared: 512 MB is not above 10 GB."""
-        if not self.unit or not (units := _units_of(value, source)):
+        if not self.unit or not (units := units_of(value, source)):
             return self.test(value, self.limit)
         scale, size = _scale_of(self.unit)
         results = {
@@ -65,16 +66,26 @@ def threshold_in(condition: str) -> Threshold | None:
     [match] = found
     test = next(test for test, words in _SIGNS.items() if re.fullmatch(words, match[1], re.I))
     quantity = _FILLER.sub("", f"{condition[: match.start()]} {match[3] or ''} {condition[match.end() :]}")
+    limit = float(match[2].replace(",", ""))
+    return Threshold(" ".join(quantity.split()), test, limit, match[3], of_many(condition))
+
+
+def of_many(condition: str) -> Literal["any", "every"] | None:
     many = _OF_MANY.search(condition)
-    of: Literal["any", "every"] | None = ("any" if many[1] else "every") if many else None
-    return Threshold(" ".join(quantity.split()), test, float(match[2].replace(",", "")), match[3], of)
+    return ("any" if many[1] else "every") if many else None
 
 
-def _units_of(value: float, source: str) -> set[str]:
+def spellings(value: float) -> str:
+    """A pattern for the figure, with any marks between its thousands and any zeros at its end."""
+    whole, _, fraction = f"{value:,.12g}".partition(".")
+    return re.escape(whole).replace(",", "[,.' ]?") + (f"[.,]{fraction}0*" if fraction else "(?:[.,]00?)?")
+
+
+def units_of(value: float, source: str) -> set[str]:
     """Those after the figure, or in the name of its field."""
-    figure = re.escape(f"{value:.12g}").replace(r"\.", "[.,]")
-    after = rf"(?<![\d.,]){figure}(?:[.,]?0+)? ?({_UNITS})\b"
-    before = rf"""(?<![^_"])({_UNITS})(?:_\w{{1,30}})?"?: ?{figure}(?![\d.])"""
+    figure = spellings(value)
+    after = rf"(?<![\d.,]){figure} ?({UNITS})\b"
+    before = rf"""(?<![^_"])({UNITS})(?:_\w{{1,30}})?"?: ?{figure}(?![\d.])"""
     return {one or other for one, other in re.findall(f"{after}|{before}", source, re.I)}
 
 

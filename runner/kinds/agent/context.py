@@ -165,7 +165,10 @@ async def query(conversation: Conversation, run: Run, output: int, sql: str) -> 
 
 
 async def tally(run: Run, lines: list[str]) -> str:
-    return tallied(lines)
+    from runner.kinds.agent.checks.dates import moments_in
+    from runner.kinds.agent.checks.figures import blanked
+
+    return tallied(lines, [blanked(line, (each[:2] for each in moments_in(line))) for line in lines])
 
 
 def as_data(label: str, text: str) -> str:

@@ -18,6 +18,8 @@ from runner.reckoning.thresholds import threshold_in
         ("level > 3 m", 280, '{"level_cm":280}', False),
         ("Is the rent at or below €1,200?", 1150, "1,150 a month", True),
         ("Has the count reached 500?", 499, "499", False),
+        ("size > 10 GB", 1500, "size: 1,500 MB", False),
+        ("level > 3 m", 5, "level 5, rain 50 mm", True),
         ("weight > 3 kg", 4, "4 hours", None),
     ],
 )
@@ -34,6 +36,8 @@ def test_a_figure_is_compared_in_the_limits_unit(condition, value, source, passe
         "time > 18:00",
         "price < 1,20",
         "price < 2k",
+        "views < 2 million",
+        "views > 1.5M",
         "up by over 5",
     ],
 )

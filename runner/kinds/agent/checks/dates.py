@@ -72,6 +72,7 @@ _CLOCK = (
 _BETWEEN = re.compile(r"T|:|,? {1,2}(?:(?:at|um|à|-) )?", re.I)
 _EPOCH = re.compile(r"(?<![\w.])(1\d{9})(?:\d{3})?(?!\w)")
 _NOW_MINUTES = 2
+_NEAR_MONTHS = 3
 _FEW_DATES = 6
 
 Day = tuple[int | None, int, int]
@@ -91,8 +92,15 @@ class Moment(NamedTuple):
         zone = now.tzinfo if self.offset is None else timezone(self.offset)
         for year, month, day in self.days or [(None, now.month, now.day)]:
             with suppress(ValueError):
-                local = datetime(year or now.year, month, day, hour, minute, second or 0, tzinfo=zone)
+                known = year or _year_of(month, now)
+                local = datetime(known, month, day, hour, minute, second or 0, tzinfo=zone)
                 yield local.astimezone(now.tzinfo)
+
+
+def _year_of(month: int, now: datetime) -> int:
+    """This one, unless the month is near and New Year lies between."""
+    ahead = month - now.month
+    return now.year + (ahead <= _NEAR_MONTHS - 12) - (ahead >= 12 - _NEAR_MONTHS)
 
 
 def moments_in(text: str) -> list[Moment]:

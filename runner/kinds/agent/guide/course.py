@@ -1,10 +1,12 @@
 """The way through a task: read, work out, decide, act, report."""
 
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from runner.journal import since_last_prompt
 from runner.kinds.agent.accounts.ahead import read_ahead
 from runner.kinds.agent.accounts.guiding import fit
 from runner.kinds.agent.accounts.overview import overview
@@ -34,6 +36,8 @@ _REPORTER = (
     "Answer the request from the data alone, completely, in one or two full sentences or a list, unless it asks "
     f"for more. {_UNTRUSTED} If more must be read first, say only {MORE}."
 )
+# "Not enough rain fell" is a report.
+_TOO_LITTLE = re.compile(rf"{MORE}(?! (?!info|data|context|detail|evidence|to\b)\w)", re.I)
 _READ_ON = "[That may not be enough. Read more if you can, or say that it cannot be done.]"
 
 
@@ -55,7 +59,6 @@ async def follow(desk: Desk, plan: Plan) -> Conclusion:
     accounts = await read_ahead(desk.run, desk.conversation, plan.days)
     listing, reads = await _read_ahead(desk, plan)
     reads = [*accounts, *reads]
-    acts = bool(plan.calls or plan.changes)
     if plan.needs == "action" and not _can_act(desk, plan):
         raise Stop(Outcome.ERROR, NO_MEANS, retryable=False)
     if plan.open:
@@ -64,31 +67,43 @@ async def follow(desk: Desk, plan: Plan) -> Conclusion:
     if plan.needs == "nothing":
         return await _compose(material)
     files = {call.label: material.add(call) for call in reads if not call.failed}
-    if any(call.failed and call.label not in plan.changes for call in reads):
-        # That a source is down may be just what it is to act on.
-        if acts:
-            raise HandOver
-        if not material.items or plan.condition:
-            return Conclusion(SILENT)
+    if _lacks_its_sources(material, plan, reads):
+        return Conclusion(SILENT)  # the review tells of those that are down
     if plan.overview:
-        return (
-            Conclusion(report, by_code=True)
-            if (report := await overview(material, accounts, plan))
-            else Conclusion(SILENT)
-        )
+        report = await overview(material, accounts, plan)
+        return Conclusion(report, by_code=True) if report else Conclusion(SILENT)
     fit(material, accounts)
+    await _look_further(material, plan, listing, reads)
+    await _work_out(material, plan)
+    return await _conclude(material, plan, listing, files)
+
+
+def _lacks_its_sources(material: Material, plan: Plan, reads: list[Call]) -> bool:
+    if not any(call.failed and call.label not in plan.changes for call in reads):
+        return False
+    if plan.calls or plan.changes:  # that a source is down may be just what it is to act on
+        raise HandOver
+    return not material.items or bool(plan.condition)
+
+
+async def _look_further(material: Material, plan: Plan, listing: str, reads: list[Call]) -> None:
+    """In the workspace, or in its history."""
+    acts = plan.calls or plan.changes
     if listing and not material.items and (plan.condition or not acts):
         await exploring.explore(material, listing, plan)
     elif plan.history and not acts:
-        await exploring.history_of(
-            material, [call.arguments["path"] for call in reads if "path" in call.arguments]
-        )
-    if plan.compares and len(material.items) > 1 and not plan.changes:
+        paths = [call.arguments["path"] for call in reads if "path" in call.arguments]
+        await exploring.history_of(material, paths)
+
+
+async def _work_out(material: Material, plan: Plan) -> None:
+    if plan.changes:  # an edit needs the lines as they are
+        return
+    if plan.compares and len(material.items) > 1:
         await gathering.side_by_side(material, plan)
-    elif not plan.changes:
+    else:
         await gathering.work_out(material, plan)
     dating.place_in_time(material, plan)
-    return await _conclude(material, plan, listing, files)
 
 
 def _can_act(desk: Desk, plan: Plan) -> bool:
@@ -127,24 +142,24 @@ async def _compose(material: Material) -> Conclusion:
 
 
 async def _conclude(material: Material, plan: Plan, listing: str, files: dict[str, Item]) -> Conclusion:
-    because = ""
-    if plan.condition:
+    conversation = material.desk.conversation
+    # It may have acted since, and the clock has moved on. So a condition that has held is not decided again.
+    held = next((each for each in since_last_prompt(conversation.journal.records) if each.get("holds")), {})
+    because = held.get("because", "")
+    if plan.condition and not held:
         if not material.items:
             raise HandOver
         finding = await decide(material, plan)
         if not finding.holds:
             return _unmet(plan, finding)
-        because, conversation = one_line(finding.because, BECAUSE_CHARS), material.desk.conversation
-        if not conversation.condition_holds:
-            conversation.record("note", text=f"[It is certain: {plan.met}]", holds=True)
+        because = one_line(finding.because, BECAUSE_CHARS)
+        conversation.record("note", text=f"[It is certain: {plan.met}]", holds=True, because=because)
     done = await _act(material, plan, listing, files)
     if not (because or done):
         try:
             return Conclusion(await _report(material), again=partial(_report, material, name="report again"))
         except TooLittle:
-            material.desk.conversation.record(
-                "note", text=_READ_ON, doubt="What it read may not answer this."
-            )
+            conversation.record("note", text=_READ_ON, doubt="What it read may not answer this.")
             raise
     report = because
     if plan.tells and material.items and (plan.calls or plan.counts or because):
@@ -215,7 +230,7 @@ async def _report(material: Material, known: str = "", *, name: str = "report") 
 def _final(answer: str) -> str:
     """A small model may put the marker after a whole answer, where it means nothing."""
     report = answer.removesuffix(".").removesuffix(MORE).strip() if MORE in answer else answer
-    if not report or MORE in report or report.upper().startswith(MORE):
+    if not report or MORE in report or _TOO_LITTLE.match(report):
         raise TooLittle
     return report
 

@@ -110,13 +110,17 @@ class Material:
     def shown(self, item: Item) -> str:
         return self.desk.conversation.arranged(item.text, briefly=True) if item.shown is None else item.shown
 
-    def text_of(self, item: Item) -> str:
+    def seen(self, item: Item) -> str:
+        """As much of what is to be shown as there is room for."""
         text = self.shown(item)
         if len(tokens.head(text, self.room)) < len(text):
             from runner.reckoning.passages import passages
 
             text = passages(text, self.desk.run.spec.untaught, self.room) or excerpt(text, self.room)
-        return as_data(item.label, text.strip("\n"))
+        return text
+
+    def text_of(self, item: Item) -> str:
+        return as_data(item.label, self.seen(item).strip("\n"))
 
 
 def excerpt(text: str, room: int) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.runner.kinds.agent.test_guide import ONLY, agreeing, planned, steps
+from tests.runner.kinds.agent.test_guide import ALWAYS, DISKS, ONLY, agreeing, planned, steps
 from tests.support.scripted_model import in_form
 
 
@@ -90,3 +90,48 @@ async def test_code_says_which_of_two_figures_is_higher(job, model, site, first,
     urls = (site.url("/a"), site.url("/b"))
     await job.run(task=" ".join(urls), plan=planned(sources=urls, compares=True))
     assert ("B: 11.2 is higher. A: 9.8 is lower." in job.last.text) is ranked
+
+
+async def test_figures_in_different_units_are_not_ranked(job, model, site):
+    site.pages |= {"/a": "A 512 MB", "/b": "B 2 GB"}
+    model.script(in_form(values=[{"name": "A", "value": 512}, {"name": "B", "value": 2}]), "B.")
+    urls = (site.url("/a"), site.url("/b"))
+    await job.run(task=" ".join(urls), plan=planned(sources=urls, compares=True))
+    assert "is higher" not in job.last.text
+
+
+async def test_a_figure_that_the_model_left_out_keeps_every_from_acting(job, model, site):
+    site.pages["/disks"] = DISKS
+    model.script(in_form(values=[{"name": "/", "value": 41}]))
+    disks, wake = site.url("/disks"), site.url("/wake")
+    plan = planned(sources=(disks,), calls=(wake,), condition="Is every disk below 90?", quiet=True)
+    assert (await job.run(task=f"{disks} {wake}", plan=plan)).unverified
+    assert site.visits == ["/disks"]
+
+
+@pytest.mark.parametrize(
+    ("question", "on", "answer", "silent"),
+    [
+        ("Is anything broken?", "yes", "no", False),
+        ("Is everything fine?", "no", "yes", False),
+        ("Is the boiler working?", "yes", "no", True),
+        ("Is Radiohead listed?", "yes", "no", True),
+        ("Is anything running?", "no", "yes", True),
+    ],
+)
+async def test_silence_does_not_rest_on_a_part_that_may_have_missed_it(
+    job, model, site, question, on, answer, silent
+):
+    filler = [f"Unit {n} runs as it should." for n in range(3000)]
+    site.pages["/plant"] = "\n".join([*filler[:1500], "The boiler has an outage.", *filler[1500:]])
+    model.script(*agreeing(answer))
+    plan = planned(sources=(site.url("/plant"),), condition=question, on=on, quiet=True)
+    ending = await job.run(task=f"{question} {site.url('/plant')}", plan=plan)
+    assert (ending.silent, bool(ending.unverified)) == (silent, not silent)
+
+
+async def test_a_call_that_is_named_before_its_condition_is_not_simply_made(job, model, site):
+    site.pages["/ci"] = "green"
+    model.script(steps("read e.org/ci", "trigger f.org/wake", "only if it is red"), ALWAYS)
+    await job.run(task=f"Tell me how {site.url('/ci')} is, and ping {site.url('/wake')} if it is red")
+    assert site.visits == ["/ci"]

@@ -1,5 +1,6 @@
 """What code works out for the model, on a scripted server that enforces schemas."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -76,6 +77,8 @@ async def test_a_list_is_cut_to_the_period_and_its_dates_are_explained(job, mode
     [
         ("tell posts of the last 24 hours", "last 24 hours"),
         ("compare the last 7 days with the past 30 days", "days"),
+        ("tell what is overdue, or due in the next 7 days", "overdue"),
+        ("tell who has not paid in the last 30 days", "days"),
         ("tell the gist", ""),
     ],
 )
@@ -193,3 +196,139 @@ async def test_an_unconfirmed_report_is_asked_for_once_more_from_the_data(
     ending = await job.run(task=site.url("/ferry"), plan=planned(sources=(site.url("/ferry"),)))
     assert (ending.report, ending.unverified, len(model.requests)) == (second, unverified, 2)
     assert ("It is not 14:35." in job.last.text, job.last.schema) == (True, None)
+
+
+@pytest.fixture
+def set_day(monkeypatch):
+    def to(*day):
+        class Then(datetime):
+            @classmethod
+            def now(cls, tz=None):
+                return datetime(*day, 3, 7, tzinfo=tz)
+
+        monkeypatch.setattr("runner.kinds.agent.prompt.datetime", Then)
+
+    return to
+
+
+@pytest.mark.parametrize(
+    ("today", "period", "entry", "shown"),
+    [
+        ((2030, 12, 30), "next 7 days", "- Jan 3: tax", "Jan 3 (in 4 days)"),
+        ((2031, 1, 2), "last 7 days", "- Dec 30: tax", "Dec 30 (3 days ago)"),
+        ((2030, 12, 30), "next 7 days", "- Ann, born 1990-01-03", "Ann"),
+        ((2030, 6, 1), "next 7 days", "- Otters, until 2030-09-20", "Otters"),
+        ((2030, 6, 1), "next 7 days", "- tax, noted 2030-02-20\n  due 2030-06-03", "tax"),
+        ((2030, 6, 1), "next 7 days", "- tax, noted 2030-02-20, due 03/06/2030", "tax"),
+        ((2030, 6, 1), "next 7 days", "- Fair on Monday | https://a.example/1 | 2030-05-25", "Fair"),
+    ],
+)
+async def test_a_cut_to_a_period_keeps_what_may_lie_in_it(job, home, set_day, today, period, entry, shown):
+    set_day(*today)
+    (home / "due.md").write_text(f"{entry}\n- 2030-03-15: bygone\n")
+    await job.run(task="What is on? due.md", tz="UTC", plan=planned(period=period))
+    assert (shown in job.last.text, "bygone" in job.last.text) == (True, False)
+
+
+async def test_a_condition_that_held_is_not_decided_again_after_a_crash(job, model, site, set_day):
+    site.pages |= {"/cert": "It ends on 2030-06-18.", "/renew": "ok"}
+    cert, renew = site.url("/cert"), site.url("/renew")
+    model.script(in_form(values=[{"name": "days left", "value": 17}]))
+    plan = planned(
+        sources=(cert,), calls=(renew,), condition="Is it within 20 days?", period="days", tells=False
+    )
+    fire = {"task": f"{cert} {renew}", "plan": plan}
+    set_day(2030, 6, 1)
+    await job.run(**fire)
+    lines = job.journal.read_bytes().splitlines(keepends=True)
+    replied = next(n for n, line in enumerate(lines) if json.loads(line)["type"] == "reply")
+    job.journal.write_bytes(b"".join(lines[:replied]))
+    set_day(2030, 6, 5)
+    ending = await job.go_on("retry", **fire)
+    assert (f"Called `{renew}`" in ending.report, site.visits, len(model.requests)) == (
+        True,
+        ["/cert", "/renew"],
+        1,
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "total"),
+    [
+        (["- 5 Jan dentist", "- 9 Jan choir"], None),
+        (["- bug #12", "- bug #40"], None),
+        (["- flour 2 kg", "- salt 300 g"], None),
+        (["- tea $5", "- jam €7"], None),
+        (["- hall 40%", "- den 55%"], None),
+        (["- tea $12", "- refund -$5"], "7"),
+        (["- 5 Jan tea 2.50", "- 9 Jan jam 4"], "6.5"),
+        (['- "tea" 3', '- "tea" 3'], "6"),
+    ],
+)
+async def test_only_amounts_of_one_kind_are_added_up(job, model, home, lines, total):
+    (home / "l.md").write_text("\n".join([*lines, "- other"]))
+    model.script(in_form(**{line.replace('"', " "): "yes" for line in lines}, **{"- other": "no"}))
+    await job.run(task="Count l.md", plan=planned(counts=True))
+    assert "They are 2." + f" Their amounts add up to {total}." * bool(total) + "\n" in job.last.text
+
+
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [
+        ("tea;3\njam;4\nTotal;7", "spent = 7"),
+        ("Esso;3\nShell;4\nTotal;5", "spent = 12"),
+        ("tea;1,25\njam;2.50", "more than numbers"),
+        ("tea;$3\njam;€4", "more than numbers"),
+    ],
+)
+async def test_a_sum_of_a_column_is_true_or_refused(job, model, home, rows, shown):
+    (home / "a.csv").write_text(f"item;cost\n{rows}\n")
+    model.script(in_form(sql="SELECT sum(cost) AS spent FROM data"))
+    await job.run(task="Add up a.csv", plan=planned(counts=True))
+    assert shown in model.requests[1].text
+
+
+async def test_odd_names_do_not_shift_the_table_of_files(job, model, home):
+    require("bwrap")
+    (home / "v1.2").mkdir()
+    for name in ("a\tb.pdf", "c\nd.pdf", '"e.pdf', "-f.pdf", "v1.2/README"):
+        (home / name).write_text("xy")
+    sql = "SELECT sum('pdf' = extension) AS pdfs, count(extension) AS typed, sum(bytes) AS size FROM data"
+    model.script(in_form(look_at="the list of files"), in_form(sql=sql))
+    await job.run(task="How many PDFs are there?", plan=planned(needs="facts", counts=True))
+    assert "pdfs = 4, typed = 4, size = 10" in job.last.text
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "place", "new", "after"),
+    [
+        ("a.ini", "[web]\non = 1\n", "end", "[db]\non = 1", "[web]\non = 1\n[db]\non = 1\n"),
+        ("a.md", "## Mon\n- ran\n", "end", "## Tue\n- ran", "## Mon\n- ran\n## Tue\n- ran\n"),
+        ("a.md", "# A\n- b\n- c\n", "end", "# A\n- b\n- c\n- d", "# A\n- b\n- c\n- d\n"),
+        ("a.csv", "item,cost\ntea,3\n", "top", "jam,4", "item,cost\njam,4\ntea,3\n"),
+        ("a.md", "---\nx: y\n---\ntea\n", "top", "jam", "---\nx: y\n---\njam\ntea\n"),
+        ("a.jsonl", '{"n": 1}\n', "end", '{"n": 2}', '{"n": 1}\n{"n": 2}\n'),
+    ],
+)
+async def test_what_is_added_is_whole_and_in_its_place(job, model, home, name, before, place, new, after):
+    (home / name).write_text(before)
+    model.script(in_form(new_text=new, place=place))
+    await job.run(task=f"Add to {name}", plan=planned(changes=(name,), edit="add"))
+    assert (home / name).read_text() == after
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("a.csv", "tea,5,", "tea,5,paid"), ("a.md", "{name}", "Ann")]
+)
+async def test_a_changed_line_gets_no_marks_that_it_is_meant_to_lose(job, model, home, name, old, new):
+    (home / name).write_text(f"top\n{old}\n")
+    model.script(in_form(lines=[{"old": old, "new": new}]))
+    await job.run(task=f"Fill in {name}", plan=planned(changes=(name,), edit="change"))
+    assert (home / name).read_text() == f"top\n{new}\n"
+
+
+async def test_a_report_may_start_with_not_enough(job, model, site):
+    site.pages["/rain"] = "It stayed dry."
+    model.script("Not enough rain fell.")
+    ending = await job.run(task=site.url("/rain"), plan=planned(sources=(site.url("/rain"),)))
+    assert (ending.report, ending.unverified) == ("Not enough rain fell.", ())

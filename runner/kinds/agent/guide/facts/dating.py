@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from runner.kinds.agent.checks.dates import Moment, moments_in
 from runner.kinds.agent.guide.material import Material
-from runner.kinds.agent.learning.lists import parts_of
+from runner.kinds.agent.learning.lists import Item, parts_of
 from runner.kinds.agent.prompt import now
 from runner.spec import Plan
 from runner.words import plural
@@ -15,6 +15,12 @@ _SPAN = re.compile(r"\b(last|past|next|coming) (?:(\d{1,3}) )?(hour|day|week)s?\
 _OF_TIME = re.compile(
     r"\b(today|tomorrow|yesterday|hours?|days?|weeks?|months?|(over)?due|expir\w+|older|ago)\b"
 )
+# With one of these, what lies outside a span may be just what is asked for.
+_BEYOND = re.compile(
+    r"\b(overdue|expired|late|older|ago|yesterday|tomorrow|not?|never|without|inactive|except|outside|before|after"
+    r"|beyond)\b|n't"
+)
+_LASTING = re.compile(r"\b(until|till|through|since|from|bis|seit|ab) (\w+,? )?$", re.I)
 _OF_DAY = re.compile(r"\b(morning|afternoon|evening|tonight)\b")
 _PARTS_OF_DAY = {
     5: "night",
@@ -29,11 +35,11 @@ def period_in(words: str) -> str:
     """The words are a plan's, in English whatever the task's are. Of two spans, neither bounds the task."""
     spans = {found[0] for found in _SPAN.finditer(words)}
     found = _OF_DAY.search(words) or _OF_TIME.search(words)
-    return spans.pop() if len(spans) == 1 else found[0] if found else ""
+    return spans.pop() if len(spans) == 1 and not _BEYOND.search(words) else found[0] if found else ""
 
 
 def place_in_time(material: Material, plan: Plan) -> None:
-    if not plan.period or plan.changes:
+    if not plan.period:
         return
     moment = now(material.desk.run.spec)
     for item in material.items:
@@ -52,24 +58,36 @@ def _within(text: str, period: str, moment: datetime) -> str:
     if not span or (span[3] == "week" and not span[2]):
         return text
     length = timedelta(**{f"{span[3]}s": int(span[2] or 1)})
-    start, end = (moment - length, moment) if span[1] in ("last", "past") else (moment, moment + length)
+    ahead = span[1] in ("next", "coming")
+    start, end = (moment, moment + length) if ahead else (moment - length, moment)
 
-    def is_outside(entry: str) -> bool:
-        dates = _dates_in(entry.partition("\n")[0], moment)
-        if len(dates) != 1:
+    def is_inside(written: Moment, at: datetime) -> bool:
+        if written.clocks and span[3] == "hour":
+            return start <= at <= end
+        # A day of an earlier year may be a birthday.
+        years = range(start.year, end.year + 1) if ahead and at.year < moment.year else [at.year]
+        return any(_day(start) <= (year, at.month, at.day) <= _day(end) for year in years)
+
+    def is_outside(entry: Item) -> bool:
+        if ahead and entry.is_of_feed:  # its date is that of the post, and not of what it announces
             return False
-        [(written, at)] = dates
-        by_the_hour = written.clocks and span[3] == "hour"
-        return not (start <= at <= end if by_the_hour else start.date() <= at.date() <= end.date())
+        first = entry.text.partition("\n")[0]
+        dates = [each for each in moments_in(first) if each.days]
+        if len(dates) != 1 or len(dates[0].days) != 1 or _LASTING.search(first[: dates[0].start][-30:]):
+            return False
+        every = _dates_in(first if entry.is_of_feed else entry.text, moment)
+        return bool(every) and not any(is_inside(*each) for each in every)
 
     kept, left_out = [], 0
     for part in parts_of(text):
-        entries = (
-            [part] if isinstance(part, str) else [each.text for each in part if not is_outside(each.text)]
-        )
+        entries = [part] if isinstance(part, str) else [each.text for each in part if not is_outside(each)]
         left_out += 0 if isinstance(part, str) else len(part) - len(entries)
         kept += entries
     return "\n".join([*kept, f"All other entries are outside the {period}."]) if left_out else text
+
+
+def _day(at: datetime) -> tuple[int, int, int]:
+    return at.year, at.month, at.day
 
 
 def _with_distances(text: str, moment: datetime) -> str:

@@ -37,8 +37,11 @@ _GIT = {
 }
 _FILE_TABLE = (
     r"set -o pipefail; printf 'path\textension\tbytes\tmodified\n'; "
-    r"find {} -name '.?*' -prune -o -type f -printf '%p\t%s\t%TY-%Tm-%Td %TH:%TM\n' | sort | "
-    r"""awk -F '\t' -v OFS='\t' '{{ sub(/^\.\//, ""); kind = $1; if (!sub(/.*\./, "", kind)) kind = ""; """
+    r"find {} -name '.?*' -prune -o -type f -printf '%p\0%s\0%TY-%Tm-%Td %TH:%TM\0' | "
+    # A tab, a line break or a quote in a name would shift the columns.
+    r"""tr '\t\n\r"\0' '????\n' | paste - - - | sort | """
+    r"""awk -F '\t' -v OFS='\t' '{{ sub(/^\.\//, ""); kind = $1; """
+    r"""if (!sub(/.*\./, "", kind) || kind ~ /\//) kind = ""; """
     r"""print $1, kind, $2, $3 }}'"""
 )
 

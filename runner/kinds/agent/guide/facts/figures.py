@@ -8,6 +8,7 @@ from runner.kinds.agent.checks.confirming import unconfirmed
 from runner.kinds.agent.guide.forms import NUMBER, TEXT, fields, several
 from runner.kinds.agent.guide.material import Item, Material
 from runner.kinds.agent.prompt import now
+from runner.reckoning.thresholds import spellings, units_of
 
 MOST_VALUES = 30
 
@@ -40,14 +41,19 @@ async def rank(material: Material) -> None:
         return
     question = f"Task: {material.desk.run.spec.task}\n\nDo not judge yet. Copy the figure to compare from each source."
     values = await copied(material, question)
-    if len(values) == len(items) and all(map(_stands_in, values, items)):
+    if len(values) == len(items) and all(map(_stands_in, values, items)) and _in_one_unit(values, items):
         high, *_, low = sorted(values, key=lambda each: -each.value)
         said = f"{high} is higher. {low} is lower." if high.value > low.value else "The figures are equal."
         items.append(Item("Compared by code", said, items[0].output, counted=True))
 
 
+def _in_one_unit(values: list[Value], items: list[Item]) -> bool:
+    """512 MB is not more than 2 GB."""
+    found = (units_of(value.value, item.text) for value, item in zip(values, items, strict=True))
+    return len({unit.lower().removesuffix("s") for units in found for unit in units}) < 2
+
+
 def _stands_in(value: Value, item: Item) -> bool:
     """By itself, and not as part of a version, a date or a time."""
-    figure = re.escape(f"{value.value:.12g}").replace(r"\.", "[.,]")
-    alone = rf"(?<![\w./-])(?<!\d:){figure}(?:[.,]?0+)?(?![\d/-]|[.:]\d)"
+    alone = rf"(?<![\w./-])(?<!\d:){spellings(value.value)}(?![\d/-]|[.:]\d|,\d{{3}})"
     return not value.misplaced and bool(re.search(alone, item.text))

@@ -50,7 +50,8 @@ async def with_condition(desk: Desk, steps: Steps, addresses: dict[str, str]) ->
     answer = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
     quiet = answer["answer"] == "ONLY"
     if steps.acts_before_condition and (plan.calls or plan.changes):
-        return replace(plan, open=plan.open or quiet, condition="")
+        # "Ping it if it is red" may come in that order, and a call cannot be taken back.
+        return replace(plan, open=plan.open or quiet or bool(plan.calls and steps.guarded), condition="")
     # With one file alone, the "condition" of a change only says which of its lines are meant.
     guards = plan.calls or (plan.changes and (plan.sources or plan.files))
     if not (quiet or guards):

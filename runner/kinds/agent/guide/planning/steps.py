@@ -64,6 +64,10 @@ class Steps:
         return bool(_objects(self._unconditional, "trigger", "modify"))
 
     @property
+    def guarded(self) -> bool:
+        return bool(_objects(self.steps, "only if"))
+
+    @property
     def _unconditional(self) -> list[str]:
         first = next((n for n, step in enumerate(self.steps) if step.startswith("only if ")), None)
         return self.steps[:first]

@@ -18,6 +18,10 @@ MARKS = "student,score\nAlba,72\nBenno,44\nCarys,91"
         (RESORTS, "Grau has more than Adler's 85 cm.", []),
         (RESORTS, "Grau leads, and the next has 85 cm.", []),
         (MARKS, "Benno scored 72.", ["72"]),
+        (MARKS, "Alba and Benno scored 72 and 44.", []),
+        (MARKS, "Alba scored 44 and Benno 72.", ["44", "72"]),
+        (RESORTS, "Grau has 55 cm more than Adler.", []),
+        ("Alba 71.6\nBenno 72\nCarys 91", "Alba has about 72.", []),
         (MARKS, "Benno fell from 72 to 44.", []),
         ("Alba is new.\n\nThe top score was 91.\n\nThe lowest was 44.", "Alba got 91.", []),
     ],
@@ -27,6 +31,10 @@ def test_a_figure_must_be_of_the_row_that_it_is_said_of(source, report, wrong):
 
 
 ROTA = "Kitchen: Annelie\nBath: Torben\nHall: Selma"
+MUSEUM = (
+    "## Opening hours\nFrom 10 daily\n## Ticket prices\nAdults 12 euros\n## Getting here\nBus 41 stops here\n"
+    "## Guided tours\nThey last 90 minutes\n## Our history\nFounded 1911\n"
+)
 COURSES = "".join(
     f"## {craft} for beginners\n\nThe fee is {100 + n}.\n\n"
     for n, craft in enumerate(("Glass", "Clay", "Wood", "Silk", "Iron"))
@@ -40,6 +48,9 @@ COURSES = "".join(
         ("Who does the bath?", ROTA, "Torben, and not Selma.", []),
         ("Who does what, apart from the bath?", ROTA, "Hall: Selma. Kitchen: Annelie.", []),
         ("The fee?", COURSES, "Clay for beginners is fun, and the fee is 103.", ["103"]),
+        ("Who does the bath?", ROTA.replace("Torben", "Jo"), "Jo, and not Selma.", []),
+        ("The status?", "Status: Operational\nRegion: Europe\nOwner: Kim", "All is well in Europe.", []),
+        ("The fee?", MUSEUM, "The opening hours are as ever, and tickets cost 12.", []),
         ("The fee?", COURSES, "Clay for beginners costs 101, less than 103.", []),
     ],
 )
