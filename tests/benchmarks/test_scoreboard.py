@@ -24,7 +24,7 @@ async def scoreboard(*arguments):
 
 @pytest.mark.slow
 async def test_results_are_saved_and_an_unseen_set_shows_only_totals(tmp_path):
-    unseen, out = SETS["held-out"][0].name, tmp_path / "run.jsonl"
+    unseen, out = SETS["unseen"][0].name, tmp_path / "run.jsonl"
     async with ScriptedModel(default="Rain on the tin roof, the gutters sing all night long") as model:
         printed = await scoreboard("--model-url", model.url, "--only", "haiku", unseen, "--out", out)
     seen, hidden = map(json.loads, out.read_text().splitlines())
@@ -32,7 +32,7 @@ async def test_results_are_saved_and_an_unseen_set_shows_only_totals(tmp_path):
     assert hidden["faults"] and unseen not in printed
     assert seen["requests"] + hidden["requests"] == len(model.requests) + len(model.probes)
     table = await scoreboard("--table", out)
-    assert "| Nightbell (run) | tuning | 1 | 1 | 0 |" in table and "| held-out | 1 | 0 |" in table
+    assert "| Nightbell (run) | tuning | 1 | 1 | 0 |" in table and "| unseen | 1 | 0 |" in table
 
 
 async def test_the_proxy_fixes_the_sampling_and_streams_calls():

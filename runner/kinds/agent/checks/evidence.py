@@ -102,7 +102,10 @@ class Evidence:
     def may_have_acted(self) -> bool:
         """Whether a call was made that can do anything at all."""
         anything = [name for name in {call.name for call in self.calls} if not entry(name).default]
-        commands = [str(call.arguments.get("command")) for call in self.succeeded("shell")]
+        # What the guide marks as a read is a command of our own.
+        commands = [
+            str(call.arguments.get("command")) for call in self.succeeded("shell") if not call.repeatable
+        ]
         ours = ("end_run", *RECKONING)
         return bool(self.succeeded(*set(anything).difference(ours))) or not all(map(only_looks, commands))
 

@@ -1,12 +1,11 @@
 """A report that only says that its answer could not be found is true, and still no task done."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.forms import fields, one_of
-from runner.run import Ending
+from runner.run import Ending, Stop
 from runner.spec import Outcome, Plan
 
 MOST_CHARS = 600  # a longer report has something to say
@@ -28,12 +27,22 @@ _EXAMPLES = [
 async def with_gap_flagged(desk: Desk, plan: Plan, ending: Ending) -> Ending:
     asks_for_facts = plan.needs == "facts" and not (plan.condition or plan.calls or plan.changes)
     report, plain = ending.report, ending.outcome is Outcome.OK and not (ending.silent or ending.unverified)
-    if asks_for_facts and plain and len(report) <= MOST_CHARS and _DENIAL.search(report):
-        question, form = (
-            f"Request: {desk.run.spec.task}\nReply: {report}",
-            fields(reply=one_of([ANSWERS, MISSING])),
-        )
-        with suppress(HandOver):
-            if (await desk.ask("gap", _SYSTEM, question, form, _EXAMPLES))["reply"] == MISSING:
-                return replace(ending, unverified=("It did not find what was asked for.",))
-    return ending
+    if not (asks_for_facts and plain and len(report) <= MOST_CHARS and _DENIAL.search(report)):
+        return ending
+    question, form = (
+        f"Request: {desk.run.spec.task}\nReply: {report}",
+        fields(reply=one_of([ANSWERS, MISSING])),
+    )
+    try:
+        said = await desk.ask("gap", _SYSTEM, question, form, _EXAMPLES)
+    except HandOver:
+        return ending
+    except Stop as stop:
+        if stop.ending.outcome is Outcome.ERROR:  # such as a spent budget, which must not cost the report
+            return ending
+        raise
+    return (
+        replace(ending, unverified=("It did not find what was asked for.",))
+        if said["reply"] == MISSING
+        else ending
+    )

@@ -1,6 +1,7 @@
 """What code works out for the model, on a scripted server that enforces schemas."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -9,7 +10,7 @@ from runner.kinds.agent.guide.facts.dating import period_in
 from runner.spec import Outcome, Plan
 from tests.runner.kinds.agent.test_guide import home, planned, steps
 from tests.support.programs import require
-from tests.support.scripted_model import call, in_form
+from tests.support.scripted_model import call, in_form, say
 
 __all__ = ["home"]
 pytestmark = pytest.mark.usefixtures("at_night")
@@ -332,3 +333,10 @@ async def test_a_report_may_start_with_not_enough(job, model, site):
     model.script("Not enough rain fell.")
     ending = await job.run(task=site.url("/rain"), plan=planned(sources=(site.url("/rain"),)))
     assert (ending.report, ending.unverified) == ("Not enough rain fell.", ())
+
+
+async def test_a_report_is_not_lost_to_the_budget_for_that_question(job, model, site):
+    site.pages["/pool"], job.options["budget"] = "The pool is shut.", 1000
+    model.script(replace(say("It is not open."), tokens=(900, 50)))
+    ending = await job.run(task=site.url("/pool"), plan=planned(sources=(site.url("/pool"),), needs="facts"))
+    assert (ending.outcome, ending.report, len(model.requests)) == (Outcome.OK, "It is not open.", 1)
