@@ -18,7 +18,7 @@ _DISK = re.compile(r"⛔ The disk is (full)|✅ There is (room) on the disk")
 _NO_ROOM = "the disk is full"
 _FOR_LACK_OF_ROOM = re.compile(
     rf"(?:❌|⚠️) script-.*(?:{_NO_ROOM}|has settled)|✅ script-.* has (?:recovered|settled)"
-    r"|✋ .*disk has no room|⚠️ agent-.* request is withdrawn",
+    rf"|✋ .*(?:disk has no room|{_NO_ROOM})|⚠️ agent-.* request is withdrawn",
     re.DOTALL,
 )
 _BUNDLE = re.compile(r"📬 ")
