@@ -10,7 +10,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from runner.run import Failure
@@ -54,19 +54,13 @@ class Copies:
                 return filecmp.cmp(self.of(path, before), path, shallow=False)
         return before == now
 
-    @contextmanager
-    def locked(self, how: int = fcntl.LOCK_SH) -> Iterator[None]:
+    def locked(self, how: int = fcntl.LOCK_SH) -> AbstractContextManager[None]:
         """Keeps a sweep from taking copies that are about to be held."""
-        make_private_folder(self._folder)
-        descriptor = os.open(self._folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, how)
-            yield
-        finally:
-            os.close(descriptor)
+        return _locked(self._folder, how)
 
     def hold(self, holder: Path, names: Iterable[str]) -> None:
-        write_durably(holder / _HELD, "\n".join(names).encode())
+        with _locked(holder, fcntl.LOCK_EX):  # runs in one workspace share its holder
+            write_durably(holder / _HELD, "\n".join(names).encode())
 
     def make(self, index: Index, names: dict[str, str], on_progress: Callable[[], None]) -> int:
         """Copies the files that have no copy yet, and returns their number."""
@@ -110,6 +104,17 @@ class Copies:
 
     def _present(self) -> set[str]:
         return set(os.listdir(self._folder))  # noqa: PTH208 (a Path for each would take most of the time)
+
+
+@contextmanager
+def _locked(folder: Path, how: int) -> Iterator[None]:
+    make_private_folder(folder)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, how)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _copy(path: str, to: Path, *, durably: bool) -> None:
