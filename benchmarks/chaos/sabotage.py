@@ -9,7 +9,9 @@ def break_claim():
     from scheduler.engine.launches import Launches
 
     launch = Launches.launch
-    Launches.launch = lambda self, job, run, orphan=False: launch(self, job, run)
+    Launches.launch = lambda self, job, run, **how: launch(
+        self, job, run, **{"admitted_with": self._settings(), **how}
+    )
 
 
 def break_transaction_id():
