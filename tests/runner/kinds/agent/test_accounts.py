@@ -53,7 +53,7 @@ async def test_the_tools_open_a_message_its_attachments_and_other_days(job, mode
     diary.put("b", vevent("Holiday", TOMORROW.date() + timedelta(40)))
     files = [("sums.csv", "text/csv", b"rent,950"), ("a.png", "image/png", b"\x89PNG\0")]
     files.append(("invite.ics", "text/calendar", ics(vevent("Party", TOMORROW)).encode()))
-    inbox.deliver(letter("Papers", "See these.\n> You wrote this.", files=files))
+    inbox.deliver(letter("Re: Papers", "See these.\n> You wrote this.", files=files))
     attempts = [opening(attachment=name) for name in ("", "sums.csv", "invite.ics", "a.png", "b.pdf")]
     model.script(*attempts, call("calendar", first_day=str(TOMORROW.date() + timedelta(35))))
     await job.run()
