@@ -52,6 +52,8 @@ def test_every_field_of_a_spec_reaches_the_worker():
         ),
         **dict.fromkeys(("net", "private", "has_command", "rehearsal", "stock", "render"), True),
         header="header",
+        lessons="lessons",
+        stays_near=True,
         cost_allowance=0.5,
         payload="digest",
         calendar=("work",),
