@@ -14,7 +14,7 @@ from commands.handlers.running import started
 from commands.jobs import lifecycle
 from runner.kinds.traits import Kind
 from runner.spec import Continuation, Data
-from scheduler.engine.job_memory import choices_of
+from scheduler.engine.kept.job_memory import choices_of
 from scheduler.model.message import Message, Purpose
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Carry, Run, Trigger

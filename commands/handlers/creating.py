@@ -18,7 +18,7 @@ from commands.jobs.saving import create
 from commands.present.wording import about_job, in_words, outlook
 from commands.webhooks.intake import listens, with_first_secret, with_new_secret
 from runner.kinds.traits import Kind
-from scheduler.engine.levers import read_levers
+from scheduler.engine.caps.levers import read_levers
 from scheduler.model.job import Job, short_id
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Carry, Trigger

@@ -21,7 +21,7 @@ from commands.transfer.pauses import standing_switch, take_back
 from commands.webhooks.intake import with_changed_steps
 from runner.spec import Pin
 from scheduler.engine.actions import withdraw_requests
-from scheduler.engine.job_memory import choices_of, source
+from scheduler.engine.kept.job_memory import choices_of, source
 from scheduler.model.job import Definition, Job
 from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal

@@ -8,7 +8,7 @@ from commands.grammar.mistake import Mistake
 from commands.grammar.values import dollars_text, parse_dollars
 from runner.config import RunnerConfig
 from runner.models.prices import has_unknown_cost, is_priced
-from scheduler.engine.levers import IN_CENTS, SWITCHES, TUNED, read_levers
+from scheduler.engine.caps.levers import IN_CENTS, SWITCHES, TUNED, read_levers
 from scheduler.model.refusal import Refusal, nearest
 from scheduler.notifications.words import code, series
 

@@ -12,7 +12,8 @@ from commands.grammar import Request
 from commands.jobs import lifecycle
 from commands.present.views import job_view, run_view
 from runner.spec import Continuation, Data
-from scheduler.engine import actions, standing
+from scheduler.engine import actions
+from scheduler.engine.kept import standing
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Run

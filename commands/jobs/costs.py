@@ -8,7 +8,7 @@ from runner.config import RunnerConfig
 from runner.models.prices import cost_of, has_unknown_cost, is_priced, may_cost
 from runner.spec import Dollars
 from runner.tools.catalogue import bills_elsewhere
-from scheduler.engine.levers import IN_CENTS, read_levers
+from scheduler.engine.caps.levers import IN_CENTS, read_levers
 from scheduler.model.cost import Cost
 from scheduler.model.job import Definition, Job
 from scheduler.model.refusal import Refusal

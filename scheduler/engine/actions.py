@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from runner.spec import Continuation
-from scheduler.engine import standing
+from scheduler.engine.kept import standing
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.message import Message

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from runner.spec import Continuation
 from scheduler.endpoints import fallbacks, outages
-from scheduler.engine import priced_runs, token_waits
 from scheduler.engine.actions import withdrawal
-from scheduler.engine.levers import money_left, read_levers
+from scheduler.engine.caps import priced_runs, token_waits
+from scheduler.engine.caps.levers import money_left, read_levers
 from scheduler.engine.transaction import Transaction
 from scheduler.model.endpoint import Outage
 from scheduler.model.job import Job

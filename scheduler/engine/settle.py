@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from runner.spec import Outcome, RunResult
 from scheduler.endpoints import outages, pin
-from scheduler.engine import actions, followers, job_memory, job_plans, token_waits
+from scheduler.engine import actions, followers
+from scheduler.engine.caps import token_waits
+from scheduler.engine.kept import job_memory, job_plans
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.message import Purpose

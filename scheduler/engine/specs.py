@@ -7,9 +7,9 @@ from runner.spec import Data, Memory, RunOptions, RunSpec
 from runner.workspace.changes import without_listing
 from scheduler.endpoints.fallbacks import pin_of
 from scheduler.engine.job_inputs import coming_reminders, given_data
-from scheduler.engine.job_memory import is_private, last_seen
-from scheduler.engine.job_plans import plan_for
-from scheduler.engine.standing import allowed_calls
+from scheduler.engine.kept.job_memory import is_private, last_seen
+from scheduler.engine.kept.job_plans import plan_for
+from scheduler.engine.kept.standing import allowed_calls
 from scheduler.model.job import Job
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status

@@ -11,8 +11,8 @@ from bot.web.pages.plots import Course, course, plot
 from bot.web.pages.visit import Visit
 from commands.grammar import option_texts
 from commands.present.plans import plan_lines
-from scheduler.engine.job_plans import plan_of
-from scheduler.engine.watch_numbers import numbers_of
+from scheduler.engine.kept.job_plans import plan_of
+from scheduler.engine.kept.watch_numbers import numbers_of
 from scheduler.model.cost import Cost
 from scheduler.model.job import Job
 from scheduler.model.states import Status

@@ -24,7 +24,7 @@ from commands.grammar import COMMANDS, Request, fold
 from runner.models.prices import cost_of, may_cost
 from runner.run import Failure
 from runner.spec import Narrowing
-from scheduler.engine.levers import money_left, read_levers
+from scheduler.engine.caps.levers import money_left, read_levers
 from scheduler.engine.transaction import Transaction
 from scheduler.model.message import Delivery, Message
 from scheduler.model.reasons import reason_for

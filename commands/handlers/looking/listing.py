@@ -30,8 +30,8 @@ from commands.present.wording import (
 from commands.recipes.catalogue import changed_line
 from commands.webhooks.intake import hook_line
 from runner.words import one_line
-from scheduler.engine.job_plans import plan_of
-from scheduler.engine.standing import allowed_calls
+from scheduler.engine.kept.job_plans import plan_of
+from scheduler.engine.kept.standing import allowed_calls
 from scheduler.model.job import Job
 from scheduler.model.run import Run
 from scheduler.model.states import DISABLED, FINISHED, JobState, Status

@@ -7,8 +7,8 @@ from runner.spec import UNCONFIRMED, Outcome, RunResult
 from runner.web.access import holds_private
 from runner.workspace.changes import without_listing
 from scheduler.engine.job_inputs import REMINDERS, RUNS
+from scheduler.engine.kept.watch_numbers import note_number
 from scheduler.engine.transaction import Transaction
-from scheduler.engine.watch_numbers import note_number
 from scheduler.model.job import Job
 from scheduler.model.job_records import Seen
 from scheduler.model.options import Options
