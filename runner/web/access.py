@@ -91,6 +91,13 @@ def addresses_in(task: str) -> dict[str, str]:
     return addresses
 
 
+def without_addresses(text: str, stand_in: str, addresses: Iterable[str] | None = None) -> str:
+    """All of them, unless some are given. The longest go first, since one may begin with another."""
+    for written in sorted(addresses_in(text) if addresses is None else addresses, key=len, reverse=True):
+        text = text.replace(written, stand_in)
+    return text
+
+
 @dataclass(frozen=True, slots=True)
 class Access:
     named: tuple[Site, ...]  # by the job's author; never by its data

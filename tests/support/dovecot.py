@@ -123,6 +123,17 @@ def wait_for_port(process, port):
 
 
 @contextmanager
+def listening(command, port, **how):
+    process = subprocess.Popen(command, **how)
+    try:
+        wait_for_port(process, port)
+        yield
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@contextmanager
 def running_dovecot():
     program, openssl = require("dovecot"), require("openssl")
     # Not under pytest's folder, which no other user can enter.
@@ -137,13 +148,10 @@ def running_dovecot():
     subprocess.run([openssl, *certify.split(), *names], cwd=folder, check=True, capture_output=True)
     owner = {"user": server.user.pw_name, "group": grp.getgrgid(server.user.pw_gid).gr_name}
     (folder / "dovecot.conf").write_text(_CONFIG.format(**vars(server) | owner, password=PASSWORD))
-    process = subprocess.Popen([program, "-F", "-c", folder / "dovecot.conf"])
     try:
-        wait_for_port(process, server.port)
-        yield server
+        with listening([program, "-F", "-c", folder / "dovecot.conf"], server.port):
+            yield server
     finally:
-        process.terminate()
-        process.wait()
         shutil.rmtree(folder, ignore_errors=True)
 
 

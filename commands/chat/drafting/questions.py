@@ -13,7 +13,7 @@ from commands.chat.drafting.wish import Do
 from commands.grammar import fold
 from runner.kinds.agent.guide.forms import TEXT, Schema, fields, one_of
 from runner.spec import Narrowing
-from runner.web.access import addresses_in
+from runner.web.access import without_addresses
 from scheduler.model.job import Job
 from scheduler.model.states import JobState
 
@@ -100,9 +100,7 @@ async def time(ask: Ask, text: str, refused: tuple[dict[str, str], str] | None =
 
 
 def _shown(text: str) -> str:
-    for written in sorted(addresses_in(text), key=len, reverse=True):
-        text = text.replace(written, "URL")
-    return " ".join(text.split())[:_CHARS_SHOWN]
+    return " ".join(without_addresses(text, "URL").split())[:_CHARS_SHOWN]
 
 
 async def _answer(

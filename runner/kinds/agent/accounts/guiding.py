@@ -9,7 +9,7 @@ from runner.kinds.agent.guide.forms import fields, one_of
 from runner.kinds.agent.guide.material import Material
 from runner.spec import Plan
 from runner.tools.catalogue import entry
-from runner.web.access import addresses_in
+from runner.web.access import without_addresses
 
 OVERVIEW_TASK_CHARS = 400  # a longer task has wishes of its own
 _DAYS = {"today": 1, "tomorrow": 2, "week": 8, "month": 62, "year": 366}
@@ -39,8 +39,7 @@ async def with_accounts(desk: Desk, plan: Plan) -> Plan:
     options, task = spec.options, spec.untaught
     if not (options.calendar or (options.mail and spec.takes_mail)):
         return plan
-    for written in sorted(addresses_in(task), key=len, reverse=True):
-        task = task.replace(written, "URL")
+    task = without_addresses(task, "URL")
     if len(task) > OVERVIEW_TASK_CHARS:
         return plan
     task += spec.lessons  # a list that code writes would leave nothing out

@@ -141,3 +141,8 @@ def _as_text(value: object) -> str:
 def only_looks(command: str) -> bool:
     bare = _HARMLESS_REDIRECTION.sub("", re.sub(r"'[^']*'", "''", command))
     return ">" not in bare and all(_LOOKING.fullmatch(part) for part in re.split(r"[|;&\n`]|\$\(", bare))
+
+
+def found_nothing(result: str) -> bool:
+    """Exit 1 without a word is how grep says that it found nothing."""
+    return result.strip() == "[exit 1]"

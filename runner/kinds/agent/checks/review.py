@@ -5,7 +5,7 @@ from functools import partial
 
 from runner.kinds.agent.checks.claims import claims
 from runner.kinds.agent.checks.confirming import defused, unconfirmed
-from runner.kinds.agent.checks.evidence import Evidence, is_account, target
+from runner.kinds.agent.checks.evidence import Evidence, found_nothing, is_account, target
 from runner.kinds.agent.checks.illusions import illusions
 from runner.kinds.agent.checks.verdict import Objection, error
 from runner.kinds.agent.prompt import now
@@ -99,7 +99,7 @@ class Review:
             and last.failed
             and not last.illusion
             and target(last) not in evidence.errors
-            and evidence.texts[-1].strip() != "[exit 1]"
+            and not found_nothing(evidence.texts[-1])
         ):
             doubts.append(f"Its last step, {last.name}, failed.")
         # Reading on settles a doubt about the sources, and none about a change.

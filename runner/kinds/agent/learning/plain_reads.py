@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from yarl import URL
 
-from runner.kinds.agent.checks.evidence import RECKONING, only_looks
+from runner.kinds.agent.checks.evidence import RECKONING, found_nothing, only_looks
 from runner.kinds.agent.conversation import Call, Conversation
 from runner.kinds.agent.learning import task_words
 from runner.run import Failure, Run
@@ -59,8 +59,7 @@ def must_ask(call: Call, access: Access) -> bool:
 
 
 def has_failed(call: Call, conversation: Conversation) -> bool:
-    # Exit 1 without a word is how grep says that it found nothing.
-    return call.output is None or (call.failed and conversation.result_of(call).strip() != "[exit 1]")
+    return call.output is None or (call.failed and not found_nothing(conversation.result_of(call)))
 
 
 @dataclass(frozen=True, slots=True)

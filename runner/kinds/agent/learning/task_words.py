@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 
 from runner.kinds.agent.learning.origins import words_of
-from runner.web.access import addresses_in
+from runner.web.access import without_addresses
 
 
 def _any_of(words: str) -> re.Pattern[str]:
@@ -92,8 +92,7 @@ def _has(words: re.Pattern[str], text: str) -> bool:
 
 @lru_cache(maxsize=16)
 def prose(task: str) -> str:
-    for written in sorted(addresses_in(task), key=len, reverse=True):
-        task = task.replace(written, "…")
+    task = without_addresses(task, "…")
     return re.sub(r"(?i)\b(send|ping|notify|call) (me|us)\b", "tell me", task)
 
 

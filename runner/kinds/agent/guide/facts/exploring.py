@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from runner.kinds.agent.checks.evidence import only_looks
+from runner.kinds.agent.checks.evidence import found_nothing, only_looks
 from runner.kinds.agent.context import as_data, nearest
 from runner.kinds.agent.conversation import NO_OUTPUT, Call
 from runner.kinds.agent.guide.desk import Desk, HandOver
@@ -150,8 +150,7 @@ async def command(material: Material, listing: str) -> Call:
         line = (await material.ask(name, question, form, memory=False, choice=Choice("command")))["command"]
         call = await desk.call(name, f"Output of {line}", "shell", reads=False, command=line)
         result = desk.conversation.result_of(call)
-        # Exit 1 without a word is how grep says that it found nothing.
-        if not call.failed or (result.strip() == "[exit 1]" and only_looks(line)):
+        if not call.failed or (found_nothing(result) and only_looks(line)):
             material.add(call).shown = NO_OUTPUT if call.failed else None
             return call
         if call.decided or not only_looks(line):  # it may be half done

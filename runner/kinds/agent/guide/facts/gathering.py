@@ -35,8 +35,8 @@ async def work_out(material: Material, plan: Plan) -> None:
             # One query may answer only one of a task's questions.
             if plan.counts and (totals := item.table.totals(material.desk.run.spec.task)):
                 material.items.insert(-1, Item(f"In all of {item.label}", totals, item.output, counted=True))
-        elif (cut and plan.counts) or ((cut or plan.counts) and _is_log(item.text)):
-            await _search(material, item, counts=plan.counts)
+        elif (cut or plan.counts) and ((is_log := _is_log(item.text)) or (cut and plan.counts)):
+            await _search(material, item, counts=plan.counts, is_log=is_log)
         elif plan.counts and alone and (lines := listed(item.text)):
             await _tally(material, item, lines)
 
@@ -77,9 +77,8 @@ async def _query(material: Material, item: Item, outline: str) -> None:
     raise HandOver
 
 
-async def _search(material: Material, item: Item, *, counts: bool) -> None:
+async def _search(material: Material, item: Item, *, counts: bool, is_log: bool) -> None:
     desk, name = material.desk, f"search {item.output}"
-    is_log = _is_log(item.text)
     sample = kinds(item.text) if is_log else excerpt(item.text, BESIDE_TOKENS)
     question = (
         f"{as_data(f'Some lines of {item.label}', sample)}\n\nTask: {desk.run.spec.task}\n\n"

@@ -12,6 +12,7 @@ from runner.kinds.agent.guide.facts.dating import period_in
 from runner.kinds.agent.guide.forms import fields, one_of
 from runner.kinds.agent.guide.planning.steps import Steps
 from runner.spec import Plan
+from runner.web.access import without_addresses
 
 _QUIET = "Say whether the user wants a message or action ALWAYS, or ONLY when a condition holds."
 _QUIET_EXAMPLES = [
@@ -44,9 +45,7 @@ async def with_condition(desk: Desk, steps: Steps, addresses: dict[str, str]) ->
     plan = steps.plan()
     if not plan.condition:
         return plan
-    task = desk.run.spec.untaught
-    for written in sorted(addresses, key=len, reverse=True):
-        task = task.replace(written, "URL")
+    task = without_addresses(desk.run.spec.untaught, "URL", addresses)
     answer = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
     quiet = answer["answer"] == "ONLY"
     if steps.acts_before_condition and (plan.calls or plan.changes):
