@@ -9,6 +9,7 @@ from benchmarks.jobs.sets import (
     held_out,
     recipes,
     reserve,
+    spare,
     tuning,
     unseen,
     variety,
@@ -20,6 +21,7 @@ FOR_PEERS = {
     "fresh": fresh.JOBS,
     "unseen": unseen.JOBS,
     "reserve": reserve.JOBS,
+    "spare": spare.JOBS,
 }
 SETS = FOR_PEERS | {
     "awkward": awkward.JOBS,
