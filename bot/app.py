@@ -139,7 +139,7 @@ def _start_backups(bot: Bot) -> None:
 async def _pools(live: LiveConfig, stack: AsyncExitStack) -> Mapping[str, Executor]:
     if live.now.temporal is None:
         return {}
-    from runner.temporal.pools import remote_pools  # an extra
+    from runner.temporal.bot_side.pools import remote_pools  # an extra
 
     pools = await stack.enter_async_context(remote_pools(live.now.temporal, live.now))
     live.followers.append(lambda change: pools.relist(change.config.settings().pools))

@@ -21,8 +21,8 @@ async def workers(config: Config) -> AsyncIterator[Finding]:
 
 
 async def _asked(temporal: TemporalConfig) -> AsyncIterator[Finding]:
+    from runner.temporal.bot_side.inquiry import NoAnswer, ask
     from runner.temporal.connection import Connection
-    from runner.temporal.inquiry import NoAnswer, ask
     from runner.temporal.messages import Inquiry
 
     connection = await Connection.open(temporal)

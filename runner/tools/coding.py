@@ -45,13 +45,11 @@ Listener = Callable[[dict[str, Any]], None]
 
 
 async def codex_run(run: Run, task: str) -> str:
-    """Have Codex do a coding task."""
     _ask_first(run, f"codex_run\n{task}")
     return await _codex(run, task, may_write=True)
 
 
 async def claude_code_run(run: Run, task: str) -> str:
-    """Have Claude Code do a coding task."""
     _ask_first(run, f"claude_code_run\n{task}")
     arguments = ["--print", "--output-format", "json", "--no-session-persistence"]
     # A workspace's own settings could name hooks and servers, and a model can write those.

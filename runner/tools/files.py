@@ -1,4 +1,4 @@
-"""Tools that read, list, search, write and edit files."""
+"""Tools that read, list, search, write, edit and send files."""
 
 import codecs
 import json
@@ -14,6 +14,7 @@ from pathlib import Path
 
 import regex
 
+from runner import sent_files
 from runner.run import Failure, NeedsApproval, Run
 from runner.sandbox.command import is_sandboxed, is_unguarded
 from runner.tools.places import Places, folder_of, read_bytes, require_regular
@@ -32,7 +33,6 @@ _REPEATS = 100_000
 
 
 async def read_file(run: Run, path: str) -> str:
-    """Read a text file."""
     with _explained(path):
         data, size = read_bytes(Places(run).readable(path), MAX_FILE_BYTES)
     text = decoded(data)
@@ -54,7 +54,6 @@ def _is_to_change(run: Run, path: str) -> bool:
 
 
 async def list_files(run: Run, path: str = ".") -> str:
-    """List a folder."""
     places = Places(run)
     with _explained(path):
         top = places.readable(path)
@@ -66,7 +65,6 @@ async def list_files(run: Run, path: str = ".") -> str:
 
 
 async def search_files(run: Run, pattern: str, path: str = ".") -> str:
-    """Find lines that match a regex."""
     places, expression = Places(run), _compiled(pattern)
     found: list[str] = []
     with _explained(path):
@@ -87,7 +85,6 @@ async def search_files(run: Run, pattern: str, path: str = ".") -> str:
 
 
 async def write_file(run: Run, path: str, content: str) -> str:
-    """Create or replace a file."""
     with _explained(path):
         target = Places(run).writable(path)
         _write(run, f"write_file {path}\n{content}", target, content.encode(errors="replace"))
@@ -95,7 +92,6 @@ async def write_file(run: Run, path: str, content: str) -> str:
 
 
 async def edit_file(run: Run, path: str, old: str, new: str) -> str:
-    """Replace text that occurs once in a file."""
     with _explained(path):
         target = Places(run).writable(path)
         data, size = read_bytes(target, MAX_FILE_BYTES)
@@ -111,6 +107,21 @@ async def edit_file(run: Run, path: str, old: str, new: str) -> str:
             raise Failure(f"`old` is in {path} {count} times. Add some of the text around it.")
         _write(run, f"edit_file {path}\nreplace:\n{old}\nwith:\n{new}", target, data.replace(before, after))
     return f"Edited {path}."
+
+
+async def send_file(run: Run, path: str, text: str | None = None) -> str:
+    if text:
+        data = text.encode(errors="replace")
+    else:
+        try:
+            data, _ = read_bytes(Places(run).readable(path), sent_files.MOST_BYTES + 1)
+        except OSError as error:
+            raise Failure(f"{path}: {error.strerror}. To send a new text file, give its text.") from None
+    if not data:
+        raise Failure(f"{path} is empty.")
+    name = Path(path).name
+    sent_files.keep(run, name, data)
+    return f"{name} is sent with your report."
 
 
 def _write(run: Run, action: str, target: Path, data: bytes) -> None:

@@ -6,7 +6,6 @@ from runner.workspace import snapshot
 
 
 async def shell(run: Run, command: str) -> str:
-    """Run a shell command in the workspace."""
     if run.must_ask:
         raise NeedsApproval(command)
     snapshot.before_write(run, command)

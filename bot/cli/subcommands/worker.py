@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
 
 
 async def _work(config: Config, temporal: TemporalConfig, pool: str, slots: int) -> None:
-    from runner.temporal.worker import Post, work
+    from runner.temporal.worker_side.worker import Post, work
 
     stopping, hangups, live = asyncio.Event(), Hangups(), LiveConfig(config)
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -11,8 +11,8 @@ from runner.kinds.agent.learning.plain_reads import read_only
 from runner.run import Failure, Illusion, NeedsApproval, Run, Stop
 from runner.sandbox.command import is_unguarded
 from runner.spec import Question
-from runner.tools.ask import NeedsAnswer
 from runner.tools.catalogue import entry
+from runner.tools.owner import NeedsAnswer
 from runner.tools.shell import exited_badly
 from runner.tools.tool import Tool
 

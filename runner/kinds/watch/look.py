@@ -3,9 +3,9 @@
 import asyncio
 from dataclasses import dataclass, replace
 
+from runner.kinds.watch.changes.noise import MAX_SPOTS, can_hold_spots, moving_spots, steady
 from runner.kinds.watch.markup.reading import EmptyShell, read_page
 from runner.kinds.watch.news import feed_news, text_diff, text_news
-from runner.kinds.watch.noise import MAX_SPOTS, can_hold_spots, moving_spots, steady
 from runner.kinds.watch.options import has_noise
 from runner.kinds.watch.reading import Reading, read_text
 from runner.kinds.watch.seen import EDITION, Seen, digest_of

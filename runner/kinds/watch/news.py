@@ -3,10 +3,10 @@
 from dataclasses import replace
 from urllib.parse import quote
 
+from runner.kinds.watch.changes.diff import Diff, compare, compare_steady, keeping
+from runner.kinds.watch.changes.items import MAX_FEED_ITEMS, new_items
+from runner.kinds.watch.changes.noise import ageless, first_age, steady
 from runner.kinds.watch.conditions import described, holds, meanings, phrases_hold, within
-from runner.kinds.watch.diff import Diff, compare, compare_steady, keeping
-from runner.kinds.watch.items import MAX_FEED_ITEMS, new_items
-from runner.kinds.watch.noise import ageless, first_age, steady
 from runner.kinds.watch.options import has_noise, has_threshold
 from runner.kinds.watch.phrases import mentions
 from runner.kinds.watch.reading import Reading

@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 
-from runner.kinds.watch.noise import Spot
+from runner.kinds.watch.changes.noise import Spot
 from runner.web.document import Form
 
 EDITION = 2

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from runner.kinds.watch.changes.diff import compare, keeping
+from runner.kinds.watch.changes.noise import ageless
 from runner.kinds.watch.conditions import described, phrases_hold
-from runner.kinds.watch.diff import compare, keeping
-from runner.kinds.watch.noise import ageless
 from runner.kinds.watch.options import has_noise, xpath_of
 from runner.kinds.watch.reading import Reading
 from runner.kinds.watch.seen import Seen, digest_of

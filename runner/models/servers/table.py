@@ -2,19 +2,19 @@
 
 from typing import Literal
 
-from runner.models.servers.anthropic import Anthropic
 from runner.models.servers.base import Http, Identity, ModelServer
 from runner.models.servers.codex import Codex
+from runner.models.servers.hosted.anthropic import Anthropic
+from runner.models.servers.hosted.mistral import Mistral
+from runner.models.servers.hosted.openai import OpenAI
+from runner.models.servers.hosted.openrouter import OpenRouter
+from runner.models.servers.hosted.xai import XAI
 from runner.models.servers.litellm import LiteLLM
 from runner.models.servers.llama_cpp import LlamaCpp
 from runner.models.servers.llama_swap import LlamaSwap
 from runner.models.servers.lm_studio import LMStudio
-from runner.models.servers.mistral import Mistral
 from runner.models.servers.ollama import Ollama
-from runner.models.servers.openai import OpenAI
-from runner.models.servers.openrouter import OpenRouter
 from runner.models.servers.vllm import VLLM
-from runner.models.servers.xai import XAI
 
 Provider = Literal[
     "openai-compatible", "ollama", "openai", "anthropic", "xai", "openrouter", "mistral", "codex"

@@ -3,8 +3,8 @@ from contextlib import AsyncExitStack
 import pytest
 
 from runner.config import RunnerConfig
+from runner.temporal.bot_side.pools import remote_pools
 from runner.temporal.config import TemporalConfig
-from runner.temporal.pools import remote_pools
 from tests.support.scripted_model import ScriptedModel
 
 

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from runner.kinds.watch import look
 from runner.run import Failure
-from runner.tools.fetch import fetch
+from runner.tools.web import fetch
 from runner.web.browser import process, rendering
 from tests.runner.kinds.watch.watching import Watch
 from tests.runner.web.website import page, run_of, spec_of

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from runner.run import Failure, NeedsApproval
-from runner.tools.fetch import fetch
+from runner.tools.web import fetch
 from runner.web import client
 from tests.runner.web.website import approved, feed, page, run_of, spec_of
 
@@ -145,7 +145,7 @@ async def test_a_login_in_the_url_does_not_follow_a_redirect_to_another_host(sit
 
 
 def test_the_tools_and_the_check_import_nothing_heavy():
-    code = "import sys, runner.tools.fetch, runner.tools.search, runner.kinds.watch; print(*sys.modules)"
+    code = "import sys, runner.tools.web, runner.kinds.watch; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"aiohttp", "lxml", "trafilatura", "feedparser"} & set(loaded)
 

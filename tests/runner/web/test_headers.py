@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 from yarl import URL
 
-from runner.tools.fetch import fetch
+from runner.tools.web import fetch
 from runner.web.access import holds_private
 from runner.web.headers import Headers
 from tests.runner.kinds.watch.watching import Watch

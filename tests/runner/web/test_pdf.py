@@ -5,7 +5,7 @@ from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from runner.run import Failure
-from runner.tools.fetch import fetch
+from runner.tools.web import fetch
 from runner.web.pdf import MAX_PAGES, pdf_text
 from tests.runner.kinds.watch.watching import Watch
 from tests.runner.web.website import run_of, spec_of

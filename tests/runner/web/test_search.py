@@ -3,7 +3,7 @@ import json
 import pytest
 
 from runner.run import Failure
-from runner.tools.search import web_search
+from runner.tools.web import web_search
 from runner.web import search
 from tests.runner.web.website import run_of
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from runner.kinds.watch.items import new_items
+from runner.kinds.watch.changes.items import new_items
 from runner.kinds.watch.seen import Seen
 from runner.web.feed import Item
 

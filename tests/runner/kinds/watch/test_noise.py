@@ -5,7 +5,7 @@ from aiohttp import web
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runner.kinds.watch.noise import ageless, moving_spots, steady
+from runner.kinds.watch.changes.noise import ageless, moving_spots, steady
 from tests.runner.web.website import feed, page
 
 TIPS = ["Bring a towel", "Try the sauna", "Lockers take coins", "Lessons for children", "The café has soup"]

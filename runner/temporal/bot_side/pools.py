@@ -42,8 +42,8 @@ class Pools(Mapping[str, Executor]):
 async def remote_pools(temporal: TemporalConfig, config: RunnerConfig) -> AsyncIterator[Pools]:
     """Does not need the server to be there."""
     require_extra()
+    from runner.temporal.bot_side.executor import RemoteExecutor
     from runner.temporal.connection import Connection
-    from runner.temporal.executor import RemoteExecutor
 
     connection = await Connection.open(temporal)
     pools = Pools(temporal.pools, lambda name: RemoteExecutor(connection, name, config.data_dir))

@@ -10,10 +10,10 @@ from pathlib import Path
 from runner.kinds.traits import Kind
 from runner.run import Failure
 from runner.spec import NO_MODEL, Narrowing, Outcome, Pin, Reverted, RunResult, RunSpec
+from runner.temporal.bot_side.inquiry import NoAnswer, absence, ask
+from runner.temporal.bot_side.remote_run import STOPPED, RemoteRun
 from runner.temporal.connection import Connection
-from runner.temporal.inquiry import NoAnswer, absence, ask
 from runner.temporal.messages import Inquiry
-from runner.temporal.remote_run import STOPPED, RemoteRun
 from runner.temporal.workflows import LONGEST_ANSWER
 from runner.workspace.paths import JobFiles, write_durably
 

@@ -1,15 +1,19 @@
-"""The tool that reads one URL."""
+"""The tools that read one URL, and that search the web."""
 
 import asyncio
 from dataclasses import replace
 
 from runner.run import Failure, Run
+from runner.tools.catalogue import may_search_when_private
 from runner.web.access import Access
 from runner.web.addresses import parse_url, same_address
 
+# Brave's limits, held for both providers.
+MAX_QUERY_CHARS = 400
+MAX_QUERY_WORDS = 50
+
 
 async def fetch(run: Run, url: str) -> str:
-    """Read a web page, feed or JSON."""
     from runner.web.loading import load
     from runner.web.readable import readable
 
@@ -23,3 +27,16 @@ async def fetch(run: Run, url: str) -> str:
     document = await load(run, parse_url(url if "://" in url else f"https://{url.strip()}"), access)
     text = await asyncio.to_thread(readable, document, run.spec.tz)
     return text if text.strip() else "The page is empty."
+
+
+async def web_search(run: Run, query: str) -> str:
+    from runner.web.search import search
+
+    if run.config.search is None:
+        raise Failure("There is no web search: the config has no [search] table. Say so; do not guess.")
+    if run.spec.private and not may_search_when_private(run.spec.options):
+        raise Failure("This job has read private things, so it searches only with tools=+web_search. Say so.")
+    words = query.split()
+    if not 0 < len(words) <= MAX_QUERY_WORDS or len(query) > MAX_QUERY_CHARS:
+        raise Failure(f"A query is 1 to {MAX_QUERY_WORDS} words, and at most {MAX_QUERY_CHARS} characters.")
+    return await search(run.config.search, " ".join(words)) or "No results."

@@ -12,9 +12,9 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 from runner.journal import whole_lines
 from runner.local.lease import size_of
 from runner.spec import Outcome, RunResult, RunSpec
-from runner.temporal.collector import Collector
+from runner.temporal.bot_side.collector import Collector
+from runner.temporal.bot_side.inquiry import absence, refusal_in
 from runner.temporal.connection import CALL_TIMEOUT, Connection
-from runner.temporal.inquiry import absence, refusal_in
 from runner.temporal.messages import Order, Unreadable, pack, pieces
 from runner.temporal.slots import KEPT, log_slots, order_slots
 from runner.temporal.workflows import TASK_TIMEOUT, RunWorkflow, Terms, queue_of

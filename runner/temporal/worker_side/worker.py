@@ -16,11 +16,11 @@ from runner.kinds.traits import Kind
 from runner.local.executor import LocalExecutor
 from runner.run import Failure
 from runner.temporal import Unusable
-from runner.temporal.assignment import Assignment
 from runner.temporal.config import TemporalConfig
 from runner.temporal.connection import AWAY, Connection
 from runner.temporal.messages import Answer, Inquiry, Order, Unreadable, pack, unpack
 from runner.temporal.slots import order_slots
+from runner.temporal.worker_side.assignment import Assignment
 from runner.temporal.workflows import (
     ANSWER,
     EXECUTE,

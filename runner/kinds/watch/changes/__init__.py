@@ -1,0 +1,1 @@
+"""What differs between two looks, and which of that is only noise. Pure."""

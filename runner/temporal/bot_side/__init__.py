@@ -1,0 +1,1 @@
+"""What the bot does: offer a run to a pool, follow it, and collect its log."""
