@@ -15,8 +15,8 @@ from runner.config import CalendarAccount
 from runner.masking import masker
 from runner.run import Failure
 from scheduler.engine.tick import Scheduler
-from scheduler.model.agenda import Agenda
 from scheduler.model.job import Job
+from scheduler.model.job_records import Agenda
 from scheduler.rules import events
 from scheduler.rules.due import broken, unfit
 

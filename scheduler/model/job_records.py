@@ -1,7 +1,8 @@
 """What is kept about a job beside its definition. Each goes when the job does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from runner.accounts.calendars.event import Event
 from runner.learnt import Learnt
 from runner.spec import Pin, Plan
 
@@ -64,3 +65,23 @@ class Switch:
     edited: bool  # the import made that version
     before: Pause | None
     after: Pause | None
+
+
+@dataclass(frozen=True, slots=True)
+class Told:
+    start: float
+    uid: str
+    title: str
+    at: float  # every reminder of that event up to then is dealt with
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Agenda:
+    """What a reminder that follows calendars knows of them, and what it has rung for."""
+
+    read_for: str = ""  # the parts of the job that `events` depend on
+    events: dict[str, tuple[Event, ...]] = field(default_factory=dict)  # by calendar, as each was last read
+    tried_at: float = 0
+    failing_since: float | None = None
+    since: float | None = None  # no event that began before this is owed; None while the job is off
+    told: tuple[Told, ...] = ()

@@ -9,8 +9,8 @@ from dataclasses import replace
 from math import inf
 
 from runner.accounts.calendars.event import Event, Events
-from scheduler.model.agenda import Agenda, Told
 from scheduler.model.job import Job
+from scheduler.model.job_records import Agenda, Told
 from scheduler.model.reasons import Why
 from scheduler.model.run import Carry, Trigger
 from scheduler.model.states import JobState, Status

@@ -7,11 +7,12 @@ from pathlib import Path
 from aiohttp import web
 
 from bot.markdown import to_page_html
-from bot.web.pages import calls, files
+from bot.web.pages import files
+from bot.web.pages.contents import calls
+from bot.web.pages.contents.reader import Reader
 from bot.web.pages.html import compile_templates, respond
 from bot.web.pages.job import job_page
 from bot.web.pages.overview import overview_page
-from bot.web.pages.reader import Reader
 from bot.web.pages.run import attempts_of, report_page, run_page
 from bot.web.pages.visit import Visit
 from commands.core.entry import Core

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from bot.web.pages import labels
-from bot.web.pages.changes import COMPARED_CHARS
-from bot.web.pages.contents import REPORT_CHARS, Sources
+from bot.web.pages.contents.changes import COMPARED_CHARS
+from bot.web.pages.contents.layout import REPORT_CHARS, Sources
+from bot.web.pages.contents.reader import Reader
 from bot.web.pages.files import listed
-from bot.web.pages.reader import Reader
 from bot.web.pages.visit import Visit
 from runner.workspace.changes import without_listing
 from runner.workspace.paths import JobFiles

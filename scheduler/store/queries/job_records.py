@@ -4,8 +4,7 @@ import json
 from collections.abc import Sequence
 
 from runner.spec import Memory
-from scheduler.model.agenda import Agenda
-from scheduler.model.job_records import KeptPlan, Numbers, Origin, Seen, Standing, Switch
+from scheduler.model.job_records import Agenda, KeptPlan, Numbers, Origin, Seen, Standing, Switch
 from scheduler.store.table import Keyed, Queries, Table
 
 

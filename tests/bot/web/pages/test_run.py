@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.web.pages import reader
-from bot.web.pages.calls import CALLS
-from bot.web.pages.changes import COMPARED_LINES, changes
-from bot.web.pages.contents import REPORT_CHARS
+from bot.web.pages.contents import reader
+from bot.web.pages.contents.calls import CALLS
+from bot.web.pages.contents.changes import COMPARED_LINES, changes
+from bot.web.pages.contents.layout import REPORT_CHARS
 from runner.workspace.changes import Change, listing
 from runner.workspace.index import Entry
 from runner.workspace.paths import JobFiles
@@ -24,7 +24,7 @@ def reader_processes():
     found = []
     for child in psutil.Process().children():
         try:
-            found += [child] if "bot.web.pages.reader_process" in child.cmdline() else []
+            found += [child] if "bot.web.pages.contents.reader_process" in child.cmdline() else []
         except psutil.Error:
             continue
     return found

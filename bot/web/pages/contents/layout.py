@@ -1,12 +1,12 @@
-"""What a run left on the disk, cut to the size of a page. The reader's process imports only this."""
+"""A report, its changes and its calls, cut to the size of a page. The reader's process imports only this."""
 
 import re
 from pathlib import Path
 from typing import TypedDict
 
 from bot.markdown import to_page_html
-from bot.web.pages.calls import Call, calls_of, for_a_page
-from bot.web.pages.changes import Changes, changes
+from bot.web.pages.contents.calls import Call, calls_of, for_a_page
+from bot.web.pages.contents.changes import Changes, changes
 from runner.words import code_block
 from runner.workspace.changes import without_listing
 from scheduler.notifications.voice.head import head

@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 
-from bot.web.pages.contents import contents
+from bot.web.pages.contents.layout import contents
 
 
 def main(time_limit: float) -> None:

@@ -13,7 +13,7 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 from pathlib import Path
 
-from bot.web.pages.contents import Contents, Sources, contents
+from bot.web.pages.contents.layout import Contents, Sources, contents
 
 TIME_LIMIT = 3.0  # seconds of processor time
 IDLE_LIFE = 300
@@ -56,7 +56,7 @@ class Reader:
             self._retiring.cancel()
         if self._process is None or self._process.returncode is not None:
             self._process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-I", "-m", "bot.web.pages.reader_process", str(TIME_LIMIT)),
+                *(sys.executable, "-I", "-m", "bot.web.pages.contents.reader_process", str(TIME_LIMIT)),
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=DEVNULL,
