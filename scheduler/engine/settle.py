@@ -13,6 +13,7 @@ from scheduler.model.message import Purpose
 from scheduler.model.run import Run, Trigger
 from scheduler.model.states import Status
 from scheduler.notifications.unlinking import unlinked
+from scheduler.notifications.voice import alerts
 from scheduler.notifications.voice.routes import change, reason_for_guest
 from scheduler.notifications.words import day
 from scheduler.rules.decision import Decision
@@ -49,8 +50,7 @@ async def settle(
         result = replace(result, outcome=Outcome.CANCELLED)  # its task must not start; the change stays new
     job = await pin.note_result(transaction, job, run, result)
     await job_plans.keep_plan(db, job, run, result)
-    if (requeue := _MAY_WAIT.get(result.outcome)) and (held := requeue(job, run, result, transaction.now)):
-        await transaction.apply(held)
+    if await _requeued(transaction, job, run, result):
         return
     # By the time that this can be stored, the disk may have room again.
     disk_full = disk_full_at >= (run.started_at or transaction.now)
@@ -78,6 +78,16 @@ async def _unless_edited(transaction: Transaction, decision: Decision) -> Decisi
         return decision
     others = [message for message in decision.messages if message.purpose is not Purpose.QUESTION]
     return replace(withdrawn, messages=others + withdrawn.messages)
+
+
+async def _requeued(transaction: Transaction, job: Job, run: Run, result: RunResult) -> bool:
+    requeue = _MAY_WAIT.get(result.outcome)
+    if not (requeue and (held := requeue(job, run, result, transaction.now))):
+        return False
+    if result.losses:  # no later result counts them again
+        held.messages.append(alerts.deleted(job, run, result.losses))
+    await transaction.apply(held)
+    return True
 
 
 async def _after_fire(transaction: Transaction, job: Job, run: Run, result: RunResult) -> None:

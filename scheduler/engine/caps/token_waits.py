@@ -28,8 +28,7 @@ def requeued(job: Job, run: Run, result: RunResult, now: float) -> Decision | No
         give_up_at=None,
         carry=replace(run.carry, continuation=Continuation("retry", result.reason), ran=ran),
     )
-    told = [alerts.deleted(job, run, result.losses)] if result.losses else []
-    return Decision(job, changed=[waiting], messages=told)
+    return Decision(job, changed=[waiting])
 
 
 def tell_once(decision: Decision, run: Run) -> None:

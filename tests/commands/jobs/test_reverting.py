@@ -2,6 +2,7 @@
 
 import pytest
 
+from runner.spec import Outcome, RunResult
 from runner.workspace import snapshot
 from scheduler.upkeep import retention
 from tests.runner.runs import make_run
@@ -43,6 +44,21 @@ async def test_a_run_that_deleted_files_is_never_silent(world, plan, options, me
     assert (len(told), run.silent, told[-1].named_room) == (messages, False, False)
     assert "deleted 3 files" in told[-1].body
     assert f"`revert {run.id}`" in told[-1].body
+
+
+@pytest.mark.parametrize("outcome", [Outcome.HELD, Outcome.DRIFT])
+async def test_nor_is_one_that_goes_back_to_the_queue(world, outcome):
+    run = world.executor.run
+
+    async def stops_midway(spec):
+        world.executor.run = run
+        return RunResult(outcome=outcome, served=spec.pin, deleted=3)
+
+    world.executor.run = stops_midway
+    await fired(world, ok(""))
+    await world.advance(600)
+    assert await world.statuses("tidy") == ["ok"]
+    assert sum("deleted 3 files" in body for body in await world.bodies()) == 1
 
 
 @pytest.mark.parametrize("listed", [True, False])
