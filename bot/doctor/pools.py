@@ -16,6 +16,10 @@ async def workers(config: Config) -> AsyncIterator[Finding]:
         require_extra()
         async for finding in _asked(config.temporal):
             yield finding
+        if any(route.fallback for route in config.models.values()):
+            yield Finding.good(
+                "fallback", "for jobs on this machine. One with worker= waits for its own route"
+            )
     except (Unusable, MissingSecret) as error:
         yield Finding.bad("temporal", str(error))
 

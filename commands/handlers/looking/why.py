@@ -115,6 +115,8 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
 
 
 async def _fallback_line(context: Context, job: Job) -> str:
+    if job.options.worker:
+        return "It waits, since a job on a worker takes no fallback." if job.uses_model else ""
     if (other := fallback_of(job, context.settings)) is None:
         return (
             ""

@@ -127,6 +127,14 @@ async def test_a_job_with_fallback_off_waits_until_it_is_turned_on(two):
     assert two.executor.routes == ["cloud"]
 
 
+async def test_a_job_on_a_worker_waits_and_says_why(two):
+    await two.restart(pools={"gpu": 1})
+    await two.say("schedule brief in 1m worker=gpu: Go")
+    two.executor.away = {"local"}
+    await two.advance(HOUR)
+    assert not two.executor.started and "takes no fallback" in (await two.say("why brief")).text
+
+
 @pytest.mark.parametrize("first_back", ["local", "cloud"])
 async def test_with_both_down_a_fire_takes_the_first_that_is_back_even_after_a_restart(two, first_back):
     await two.say("schedule brief in 1m: Go")
