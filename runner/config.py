@@ -51,6 +51,8 @@ class Section(BaseModel):
                 return str(path.read_text(encoding="utf-8-sig").strip())
             except OSError as error:
                 raise MissingSecret(f"{key}_file: cannot read {path}: {error.strerror}.") from None
+            except UnicodeError:
+                raise MissingSecret(f"{key}_file: {path} is not text. Save it as UTF-8.") from None
         return None
 
 

@@ -29,13 +29,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from runner.words import one_line
+from runner.spec import RunSpec
 from runner.workspace.paths import make_private_folder, sync_folder, write_durably
 
 Record = dict[str, Any]
-
-SO_FAR_CALLS = 20
-SO_FAR_CALL_CHARS = 160
 
 
 @dataclass(slots=True)
@@ -76,23 +73,7 @@ class Journal:
 
 def tool_calls(path: Path) -> list[ToolCall]:
     """Every call that was made by the model or for it, sub-agents' too, each under the run that last dealt with it."""
-    return _calls(_parsed(whole_lines(path)))
-
-
-def so_far(path: Path) -> str:
-    """A report of what an unfinished run had said and done, in markdown. Empty if nothing."""
-    records = since_last_prompt(_parsed(whole_lines(path)))
-    replies = [each for each in records if each["type"] == "reply" and not each["thread"]]
-    said = [each["text"] for each in replies if not each.get("printed")]  # a call in words is never sent
-    sections = [text for text in said if text][-3:]
-    if calls := _calls(records):
-        shown = calls[-SO_FAR_CALLS:]
-        heading = (
-            "Tool calls so far" if shown == calls else f"The last {len(shown)} of {len(calls)} tool calls"
-        )
-        # An indented block stays text whatever the arguments hold.
-        sections.append(f"{heading}:\n\n" + "\n".join(f"    {_listed(call)}" for call in shown))
-    return "\n\n".join(sections)
+    return calls_in(read_records(path))
 
 
 def since_last_prompt(records: list[Record]) -> list[Record]:
@@ -101,12 +82,12 @@ def since_last_prompt(records: list[Record]) -> list[Record]:
     return records[prompts[-1] :] if prompts else []
 
 
-def _listed(call: ToolCall) -> str:
-    line = one_line(f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}", SO_FAR_CALL_CHARS)
-    return line if call.result is not None else f"{line} (not finished)"
+def read_reminders(spec: RunSpec, records: list[Record]) -> bool:
+    """Every job may list the owner's reminders, and from then on it holds something private."""
+    return bool(spec.reminders) and any(call.name == "reminders" for call in calls_in(records))
 
 
-def _calls(records: list[Record]) -> list[ToolCall]:
+def calls_in(records: list[Record]) -> list[ToolCall]:
     calls: list[ToolCall] = []
     open_calls: dict[int, deque[ToolCall]] = defaultdict(deque)
     for record in records:
@@ -127,6 +108,10 @@ def _calls(records: list[Record]) -> list[ToolCall]:
             call.failed = record.get("failed", record["text"].startswith(("Error: ", "[exit ")))
             call.result = record["text"]
     return calls
+
+
+def read_records(path: Path) -> list[Record]:
+    return _parsed(whole_lines(path))
 
 
 def whole_lines(path: Path) -> bytes:

@@ -13,6 +13,7 @@ from pathlib import Path
 from runner.run import Failure, Run
 from runner.spec import Outcome, RunResult, RunSpec, SentFile
 from runner.words import one_line, plural
+from runner.workspace.opening import unfollowed
 from runner.workspace.paths import JobFiles, make_private_folder, write_durably
 
 MOST_FILES = 10
@@ -100,7 +101,7 @@ def _regular_file(path: Path) -> bytes:
             raise Failure(
                 f"{name} is not sent: it is a folder or a link. Copy each file to $NIGHTBELL_OUT itself"
             )
-        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        with open(path, "rb", opener=unfollowed) as file:
             return file.read(MOST_BYTES + 1)
     except OSError as error:
         raise Failure(f"{name} is not sent: {error.strerror}") from None

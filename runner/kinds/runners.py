@@ -32,9 +32,9 @@ def _warm_agent(config: RunnerConfig, route: str) -> None:
 
 
 def _journal_so_far(run: Run) -> str:
-    from runner.journal import so_far
+    from runner.unfinished import left_behind
 
-    return so_far(run.files.journal(run.spec.fire_id))
+    return left_behind(run.spec, run.files.journal(run.spec.fire_id))
 
 
 async def _run_watch(run: Run) -> Ending:

@@ -11,6 +11,7 @@ import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
@@ -21,6 +22,7 @@ from runner.sandbox.reading.children import asks_of_its_own
 from runner.sandbox.reading.steps import Reading
 from runner.sandbox.view import View
 from runner.workspace.folder import real
+from runner.workspace.opening import unfollowed
 
 _PROGRAMS = {
     **dict.fromkeys(["df", "mountpoint", "mount", "findmnt", "lsblk"], Topic.DISKS),
@@ -107,9 +109,7 @@ class Machine:
         stack.callback(asyncio.create_task(serve()).cancel)
 
     async def _answer(self, inside: Inside, folder: int, asker: str) -> None:
-        def opener(name: str, flags: int) -> int:
-            return os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600, dir_fd=folder)
-
+        opener = partial(unfollowed, dir_fd=folder)
         with open(f"{asker}.question", "rb", buffering=0, opener=opener) as file:
             name, here, *arguments, _ = os.fsdecode(file.read(_QUESTION_BYTES) or b"").split("\0")
         if name not in self._programs:

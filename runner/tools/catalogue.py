@@ -7,7 +7,6 @@ from runner.config import RunnerConfig
 from runner.run import Failure
 from runner.skills import load_skills
 from runner.spec import RunOptions
-from runner.web.access import holds_private
 from runner.workspace.folder import check_fit_for_a_model
 
 NO_TOOLS = "none"
@@ -59,6 +58,8 @@ TOOLS = {
 }
 # Nothing is known of what an MCP server's tool does, so it is trusted least.
 MCP_TOOL = Entry(module="mcp", description="", default=False, **_WRITES)
+# After a plus. An account's tool needs none, and its name is a likely one for an MCP server.
+_NEVER_A_SERVER = TOOLS.keys() - ACCOUNT_TOOLS
 
 
 def entry(name: str) -> Entry:
@@ -67,6 +68,14 @@ def entry(name: str) -> Entry:
 
 def narrowed(options: RunOptions) -> bool:
     return any(not name.startswith("+") for name in options.tools)
+
+
+def holds_private(options: RunOptions) -> bool:
+    """Whether the job can read private things: a named workspace, secrets, a header, MCP tools or an account."""
+    mcp = any(name.removeprefix("+").casefold() not in (*_NEVER_A_SERVER, NO_TOOLS) for name in options.tools)
+    return bool(
+        options.workspace or options.secrets or options.header or mcp or options.calendar or options.mail
+    )
 
 
 def may_search_when_private(options: RunOptions) -> bool:
@@ -115,7 +124,7 @@ def _named(options: RunOptions, config: RunnerConfig) -> list[str]:
 
 def _canonical(typed: str, config: RunnerConfig) -> str:
     name = typed.removeprefix("+").casefold()
-    whole_server = typed.startswith("+") and name not in TOOLS and name in _servers(config)
+    whole_server = typed.startswith("+") and name not in _NEVER_A_SERVER and name in _servers(config)
     return f"{name}.*" if whole_server else name
 
 

@@ -1,9 +1,9 @@
 """Tools that read, list, search, write, edit and send files."""
 
 import codecs
+import io
 import json
 import os
-import secrets
 import stat
 import time
 from collections import deque
@@ -17,9 +17,10 @@ import regex
 from runner import sent_files
 from runner.run import Failure, NeedsApproval, Run
 from runner.sandbox.command import is_sandboxed, is_unguarded
-from runner.tools.places import Places, folder_of, read_bytes, require_regular
+from runner.tools.places import Places
 from runner.workspace import snapshot
 from runner.workspace.folder import BULK
+from runner.workspace.opening import created, folder_of, opened, read_bytes, replacing, require_regular
 
 MAX_FILE_BYTES = 10 * 2**20
 EMPTY_FILE = "(empty file)"
@@ -27,19 +28,22 @@ MAX_LISTED = 200
 MAX_MATCHES = 200
 SEARCH_SECONDS = 10.0
 _LINE_CHARS = 300
+_SNIFFED_BYTES = 8192
 _PATTERN_CHARS = 1000
 # The regex library unrolls counted repeats when it compiles, so nested ones can fill the memory.
 _REPEATS = 100_000
 
 
 async def read_file(run: Run, path: str) -> str:
-    with _explained(path):
-        data, size = read_bytes(Places(run).readable(path), MAX_FILE_BYTES)
-    text = decoded(data)
+    half = MAX_FILE_BYTES // 2
+    with _explained(path), opened(Places(run).readable(path)) as file:
+        size, data = os.fstat(file.fileno()).st_size, file.read(half)
+        file.seek(max(len(data), size - half))  # a log has its news at the end
+        text = decoded(data + file.read(half))
     if text is None:
         raise Failure(f"{path} is a binary file of {size:,} bytes.")
     if size > MAX_FILE_BYTES:
-        return f"[Only the first {MAX_FILE_BYTES >> 20} MB of {size:,} bytes.]\n{text}"
+        return f"[Only the first and the last {half >> 20} MB of {size:,} bytes.]\n{text}"
     # Who is to change a calendar needs its lines as they are.
     if path.lower().endswith(".ics") and text and not _is_to_change(run, path):
         from runner.accounts.calendars.documents import coming_events
@@ -69,16 +73,12 @@ async def search_files(run: Run, pattern: str, path: str = ".") -> str:
     found: list[str] = []
     with _explained(path):
         top = places.readable(path)
-        files = (
-            [top] if top.is_file() else (entry for entry, is_folder in _walk(places, top) if not is_folder)
-        )
         deadline = time.monotonic() + SEARCH_SECONDS
         try:
-            for file in files:
-                for line in _matches(run, file, expression, deadline):
-                    if len(found) == MAX_MATCHES:
-                        return "\n".join([*found, "[There are more. Narrow the pattern or the path.]"])
-                    found.append(f"{places.name(file)}:{line}")
+            for line in _search(run, places, top, expression, deadline):
+                if len(found) == MAX_MATCHES:
+                    return "\n".join([*found, "[There are more. Narrow the pattern or the path.]"])
+                found.append(line)
         except TimeoutError:
             found.append("[The search took too long. Simplify the pattern or narrow the path.]")
     return "\n".join(found) or "No matches."
@@ -94,8 +94,8 @@ async def write_file(run: Run, path: str, content: str) -> str:
 async def edit_file(run: Run, path: str, old: str, new: str) -> str:
     with _explained(path):
         target = Places(run).writable(path)
-        data, size = read_bytes(target, MAX_FILE_BYTES)
-        if size > MAX_FILE_BYTES or b"\0" in data:
+        data = read_bytes(target, MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES or b"\0" in data:
             raise Failure(f"Only UTF-8 text of up to {MAX_FILE_BYTES >> 20} MB can be edited.")
         # As bytes, so that the rest of the file stays exactly as it is.
         before, after = old.encode(errors="replace"), new.encode(errors="replace")
@@ -114,7 +114,7 @@ async def send_file(run: Run, path: str, text: str | None = None) -> str:
         data = text.encode(errors="replace")
     else:
         try:
-            data, _ = read_bytes(Places(run).readable(path), sent_files.MOST_BYTES + 1)
+            data = read_bytes(Places(run).readable(path), sent_files.MOST_BYTES + 1)
         except OSError as error:
             raise Failure(f"{path}: {error.strerror}. To send a new text file, give its text.") from None
     if not data:
@@ -129,7 +129,7 @@ def _write(run: Run, action: str, target: Path, data: bytes) -> None:
     if run.must_ask or (run.spec.has_command and is_unguarded(run) and not run.approved):
         raise NeedsApproval(action)
     breaks_json = target.suffix == ".json" and not _is_json(data) and target.is_file()
-    if breaks_json and _is_json(read_bytes(target, MAX_FILE_BYTES)[0]):
+    if breaks_json and _is_json(read_bytes(target, MAX_FILE_BYTES)):
         raise Failure(f"{target.name} would no longer be valid JSON, so it is left as it is.")
     snapshot.before_write(run, action, target)
     _replace(target, data)
@@ -157,9 +157,14 @@ def _explained(path: str) -> Iterator[None]:
 
 def decoded(data: bytes) -> str | None:
     """None for a binary file."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    return None if b"\0" in data[:8192] else data.decode("utf-8-sig", errors="replace")
+    encoding = _encoding(data)
+    return encoding and data.decode(encoding, errors="replace")
+
+
+def _encoding(start: bytes) -> str | None:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return None if b"\0" in start[:_SNIFFED_BYTES] else "utf-8-sig"
 
 
 def _walk(places: Places, top: Path) -> Iterator[tuple[Path, bool]]:
@@ -194,13 +199,44 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
         raise Failure(f"The pattern is no valid regex: {error}.") from None
 
 
-def _matches(run: Run, file: Path, expression: regex.Pattern[str], deadline: float) -> Iterator[str]:
-    try:
-        # Masked first, or a pattern could spell out a secret one letter at a time.
-        text = run.mask(decoded(read_bytes(file, MAX_FILE_BYTES)[0]) or "").replace("\r\n", "\n")
-    except (OSError, Failure):  # a link, a FIFO, or unreadable
+def _search(
+    run: Run, places: Places, top: Path, expression: regex.Pattern[str], deadline: float
+) -> Iterator[str]:
+    """What could not be searched must not pass for having no match."""
+
+    def search(file: Path) -> Iterator[str]:
+        first = 1
+        for piece in _pieces(file):
+            # Masked first, or a pattern could spell out a secret one letter at a time.
+            text = run.mask(piece).replace("\r\n", "\n")
+            yield from (f"{places.name(file)}:{line}" for line in _matches(text, first, expression, deadline))
+            first += piece.count("\n")
+
+    if top.is_file():
+        yield from search(top)
         return
-    position, number = 0, 1
+    for entry, is_folder in _walk(places, top):
+        if not os.access(entry, os.R_OK, follow_symlinks=False):
+            yield f"[{places.name(entry)} was not searched: permission denied.]"
+        elif not is_folder and not entry.is_symlink():
+            with suppress(Failure, FileNotFoundError):  # it is no text, or has just gone
+                yield from search(entry)
+
+
+def _pieces(path: Path) -> Iterator[str]:
+    """All of a file's text, cut between lines."""
+    with opened(path) as file:
+        if not (encoding := _encoding(file.read(_SNIFFED_BYTES))):
+            raise Failure(f"{path.name} is a binary file, which cannot be searched.")
+        file.seek(0)
+        with io.TextIOWrapper(file, encoding, errors="replace", newline="\n") as text:
+            while piece := text.read(MAX_FILE_BYTES):
+                yield piece + text.readline(MAX_FILE_BYTES)
+
+
+def _matches(text: str, number: int, expression: regex.Pattern[str], deadline: float) -> Iterator[str]:
+    """`number` is that of the text's first line."""
+    position = 0
     while position < len(text):
         if (left := deadline - time.monotonic()) <= 0:
             raise TimeoutError
@@ -215,23 +251,14 @@ def _matches(run: Run, file: Path, expression: regex.Pattern[str], deadline: flo
 
 
 def _replace(path: Path, data: bytes) -> None:
-    """By way of a new file, so that a kill or a full disk leaves the old one whole."""
     with folder_of(path, create=True) as folder:
         mode = 0o644
         with suppress(FileNotFoundError):
             status = os.stat(path.name, dir_fd=folder, follow_symlinks=False)
             require_regular(status, path)
             mode = stat.S_IMODE(status.st_mode) & 0o777
-        draft = f".nightbell-{secrets.token_hex(4)}"
-        try:
-            with os.fdopen(
-                os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb"
-            ) as file:
-                os.fchmod(file.fileno(), mode)
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, path.name, src_dir_fd=folder, dst_dir_fd=folder)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(draft, dir_fd=folder)
+        with replacing(path.name, folder) as draft, created(draft, folder) as file:
+            os.fchmod(file.fileno(), mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())

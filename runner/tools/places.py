@@ -1,16 +1,10 @@
-"""Turns a path from a model into an open file, or says why it may not be opened."""
+"""Turns a path from a model into a real one, or says why it may not be opened."""
 
-import os
-import stat
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from runner.run import Failure, Run
 from runner.sandbox import repositories
 from runner.workspace.folder import out_of_sight, own_code, real, settings_of, skill_places, within
-
-_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
 
 class Places:
@@ -77,39 +71,3 @@ def _steers_git(path: Path, root: Path) -> bool:
     gits = [folder / ".git" for folder in path.parents if folder.is_relative_to(root)]
     controls = (_folded(control) for git in gits for control, _ in repositories.controls(git))
     return within(_folded(path), controls)
-
-
-@contextmanager
-def folder_of(path: Path, *, create: bool = False) -> Iterator[int]:
-    """Opens the folder of a real path. A link put in its way since it was checked is not followed."""
-    with ExitStack() as stack:
-        descriptor = None
-        for part in path.parent.parts:
-            if create:
-                with suppress(FileExistsError):
-                    os.mkdir(part, dir_fd=descriptor)
-                    os.chmod(part, 0o755, dir_fd=descriptor)
-            # O_PATH passes through folders that may be entered but not listed.
-            descriptor = os.open(part, _FOLDER | getattr(os, "O_PATH", 0), dir_fd=descriptor)
-            stack.callback(os.close, descriptor)
-        assert descriptor is not None
-        yield descriptor
-
-
-def read_bytes(path: Path, most: int) -> tuple[bytes, int]:
-    """Up to `most` bytes of a regular file, and its whole size."""
-    with folder_of(path) as folder:
-        # Without O_NONBLOCK, opening a FIFO waits for a writer.
-        descriptor = os.open(path.name or ".", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    try:
-        status = os.fstat(descriptor)
-        require_regular(status, path)
-        return os.pread(descriptor, min(most, status.st_size), 0), status.st_size
-    finally:
-        os.close(descriptor)
-
-
-def require_regular(status: os.stat_result, path: Path) -> None:
-    if not stat.S_ISREG(status.st_mode):
-        what = "a folder" if stat.S_ISDIR(status.st_mode) else "not a regular file"
-        raise Failure(f"{path.name} is {what}.")

@@ -9,10 +9,9 @@ from ipaddress import ip_network
 from yarl import URL
 
 from runner.config import Fetch
-from runner.spec import RunOptions, RunSpec
+from runner.spec import RunSpec
+from runner.tools.catalogue import holds_private
 from runner.web.addresses import Address, Network, is_public, literal, unwrapped
-
-_NOT_MCP = {"+web_search", "+codex_run", "+claude_code_run"}
 
 # A URL or a path is taken whole, so that a name inside it names nothing.
 _MENTION = re.compile(
@@ -29,14 +28,6 @@ _SITE = re.compile(
     r"(www\..*|.*\.(com|org|net|edu|gov|info|dev|app|news|blog|shop|(?!js|ts|db|gz|xz|go|rb|kt|cs)[a-z]{2}))(:\d+)?",
     re.I,
 )
-
-
-def holds_private(options: RunOptions) -> bool:
-    """Whether the job can read private things: a named workspace, secrets, a header, MCP tools or an account."""
-    mcp = any("." in name or (name.startswith("+") and name not in _NOT_MCP) for name in options.tools)
-    return bool(
-        options.workspace or options.secrets or options.header or mcp or options.calendar or options.mail
-    )
 
 
 @dataclass(frozen=True, slots=True)

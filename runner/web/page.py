@@ -7,6 +7,7 @@ from functools import cached_property
 from lxml import etree
 
 from runner.run import Failure
+from runner.words import one_line
 
 Element = etree._Element
 
@@ -107,6 +108,10 @@ class Page:
     def is_error(self) -> bool:
         """An error or a bot check that came with status 200."""
         return bool(_ERROR_TITLE.match(self.title)) and len(self.text) < _SHORT_PAGE_CHARS
+
+
+def error_page(shown: str) -> Failure:
+    return Failure(f"The site shows an error or a bot check (“{one_line(shown, 60)}”). Check the URL.")
 
 
 def plain(fragment: str) -> str:

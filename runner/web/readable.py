@@ -5,7 +5,7 @@ from textwrap import shorten
 from runner.run import Failure
 from runner.web.document import Document, json_text
 from runner.web.feed import read_feed
-from runner.web.page import Page
+from runner.web.page import Page, error_page
 
 SUMMARY_CHARS = 300
 
@@ -17,7 +17,10 @@ def readable(document: Document, tz: str = "UTC") -> str:
         return coming_events(document.text, tz)
     match document.form:
         case "page":
-            return _page(Page(document.text, document.url))
+            page = Page(document.text, document.url)
+            if document.url and page.is_error:  # a mail's attachment may well be about an error
+                raise error_page(page.title)
+            return _page(page)
         case "feed":
             items = read_feed(document)
             return (

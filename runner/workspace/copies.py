@@ -15,6 +15,7 @@ from pathlib import Path
 
 from runner.run import Failure
 from runner.workspace.index import Entry, Index
+from runner.workspace.opening import unfollowed
 from runner.workspace.paths import SNAPSHOTS, make_private_folder, write_durably
 
 KEPT_DAYS = 7
@@ -119,10 +120,7 @@ def _locked(folder: Path, how: int) -> Iterator[None]:
 
 def _copy(path: str, to: Path, *, durably: bool) -> None:
     # Another run may have put a link or a pipe in its place by now.
-    with (
-        os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file,
-        to.open("wb") as copy,
-    ):
+    with open(path, "rb", opener=unfollowed) as file, to.open("wb") as copy:
         shutil.copyfileobj(file, copy)
         if durably:
             copy.flush()

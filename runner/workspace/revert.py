@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from runner.spec import Reverted
-from runner.tools.places import folder_of
 from runner.workspace.changes import Change, Changes, Kept, git_folder, is_gits_cache, shown
 from runner.workspace.copies import Copies
 from runner.workspace.folder import real
 from runner.workspace.index import Entry, alike, entry_at
+from runner.workspace.opening import created, folder_of, replacing
 from runner.workspace.paths import JobFiles, make_private_folder
 
 _NAMED = 10
@@ -99,28 +99,22 @@ class _Reverting:
             os.mkdir(path.name, dir_fd=folder)
             os.chmod(path.name, stat.S_IMODE(before.mode) | stat.S_IRWXU, dir_fd=folder)
             return
-        draft = f".nightbell-{os.getpid()}"
-        try:
+        with replacing(path.name, folder) as draft:
             if before.is_file:
                 self._write(draft, folder, self._copies.of(str(path), before), before)
             else:
                 os.symlink(before.target, draft, dir_fd=folder)
             self._set_aside(path)
-            os.replace(draft, path.name, src_dir_fd=folder, dst_dir_fd=folder)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(draft, dir_fd=folder)
         self.restored += 1
 
     def _write(self, name: str, folder: int, copy: Path, before: Entry) -> None:
         if not copy.exists():
             raise OSError("it could not be read for the snapshot")
-        descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
-        with os.fdopen(descriptor, "wb") as file, copy.open("rb") as source:
+        with created(name, folder) as file, copy.open("rb") as source:
             shutil.copyfileobj(source, file)
             file.flush()
-            os.fchmod(descriptor, before.mode & 0o777)
-            os.utime(descriptor, ns=(before.modified, before.modified))
+            os.fchmod(file.fileno(), before.mode & 0o777)
+            os.utime(file.fileno(), ns=(before.modified, before.modified))
 
     def _set_aside(self, path: Path) -> None:
         """What someone else wrote while the run went on cannot be told from the run's own work."""

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from runner import reports
+from runner.config import MissingSecret
 from runner.local.processes import Identity
 from runner.local.record import Record, append, result_line, tokens_line
 from runner.masking import masker
@@ -95,3 +96,11 @@ def test_a_record_survives_a_torn_line(tmp_path):
     append(path, result_line(result))
     assert Record.read(path, "r1").result == result
     assert Record.read(path, "r2") is None
+
+
+def test_a_key_file_that_is_no_text_fails_only_what_needs_it(tmp_path):
+    (tmp_path / "key").write_bytes(b"\xff\xfe")
+    config = make_config(tmp_path, secrets={"KEY": {"value_file": tmp_path / "key"}})
+    assert masker(config)("Done.") == "Done."
+    with pytest.raises(MissingSecret, match="is not text"):
+        config.secrets["KEY"].secret("value")

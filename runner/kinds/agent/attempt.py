@@ -5,35 +5,34 @@ from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
 
 from runner.config import MissingSecret
-from runner.journal import Journal, so_far
+from runner.journal import Journal, read_reminders
 from runner.kinds.agent.accounts.ahead import read_ahead, seen_after
 from runner.kinds.agent.checks.evidence import Evidence
 from runner.kinds.agent.codex import has_acted, work_on_codex
 from runner.kinds.agent.conversation import Conversation, Prompt
 from runner.kinds.agent.file_wishes import asks_for_a_file
-from runner.kinds.agent.loop import Agent, changed_notes, read_reminders
+from runner.kinds.agent.loop import Agent, changed_notes
 from runner.kinds.agent.opening import open_conversation
 from runner.models.requests import Link, Sleep
 from runner.run import Ending, Failure, Run, Stop
 from runner.spec import Outcome
-from runner.tools.catalogue import TOOLS, granted, narrowed
+from runner.tools.catalogue import TOOLS, granted, holds_private, narrowed
 from runner.tools.tool import Tool
-from runner.web.access import holds_private
+from runner.unfinished import so_far
 
 
 async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
     mask = run.mask
     # A file name or a model's JSON can hold half a surrogate pair, which could not be sent again.
     run = replace(run, mask=lambda text: mask(text).encode(errors="replace").decode())
-    path = run.files.journal(run.spec.fire_id)
-    journal = Journal(path, run.spec.run_id)
+    journal = Journal(run.files.journal(run.spec.fire_id), run.spec.run_id)
     try:
         conversation = await open_conversation(run, journal)
         if conversation is None:
             return Ending(outcome=Outcome.OK, silent=True)
         await read_ahead(run, conversation)
         if run.is_on_codex:
-            ending = await work_on_codex(run, conversation)
+            ending = _held_to_the_file(await work_on_codex(run, conversation), conversation)
         else:
             ending = await _work(run, conversation, sleep)
     except Stop as stop:
@@ -41,9 +40,9 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
     except (Failure, MissingSecret) as failure:
         ending = Ending(outcome=Outcome.ERROR, reason=str(failure))
     if ending.outcome is not Outcome.OK and not (ending.report or ending.source_down):
-        ending = replace(ending, report=so_far(path))
+        ending = replace(ending, report=so_far(journal.records))
     ending = replace(ending, notes=changed_notes(journal))
-    private = bool(run.spec.reminders) and read_reminders(journal)
+    private = read_reminders(run.spec, journal.records)
     if private or run.spec.private or holds_private(run.spec.options):
         from runner.kinds.agent.links.breaking import without_own_links
 
@@ -59,8 +58,8 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
 
 async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:
     spec = run.spec
-    options, wants_file = spec.options, asks_for_a_file(_request(conversation))
-    if (wants_file or asks_for_a_file(spec.task)) and not narrowed(options):
+    options = spec.options
+    if any(map(asks_for_a_file, (_request(conversation), spec.task))) and not narrowed(options):
         options = replace(options, tools=(*options.tools, "+send_file"))
     names = granted(options, spec.operator, spec.rehearsal, run.config)
     pin = spec.pin or (run.served if run.served and run.served.resolved else None)
@@ -72,14 +71,19 @@ async def _work(run: Run, conversation: Conversation, sleep: Sleep) -> Ending:
             ending = await agent.work()
         except Stop as stop:
             ending = stop.ending
-    spoke = ending.outcome is Outcome.OK and not ending.silent
-    if wants_file and spoke and not Evidence.of(conversation).succeeded("send_file"):
-        ending = replace(ending, unverified=(*ending.unverified, "No file was sent."))
+    ending = _held_to_the_file(ending, conversation)
     sources = Evidence.of(conversation).sources(agent.plan.calls)
     ending = agent.learner.conclude(ending)
     return replace(
         ending, served=link.served.pin if link.served else None, plan=agent.new_plan, sources=sources
     )
+
+
+def _held_to_the_file(ending: Ending, conversation: Conversation) -> Ending:
+    owed = ending.outcome is Outcome.OK and not ending.silent and asks_for_a_file(_request(conversation))
+    if owed and not Evidence.of(conversation).succeeded("send_file"):
+        return replace(ending, unverified=(*ending.unverified, "No file was sent."))
+    return ending
 
 
 def _request(conversation: Conversation) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from runner.journal import Journal, since_last_prompt
 from runner.kinds.agent.bounds import answer_room, charging
+from runner.kinds.agent.checks.evidence import Evidence
 from runner.kinds.agent.checks.verdict import Objection, verdict
 from runner.kinds.agent.context import Context
 from runner.kinds.agent.conversation import Conversation
@@ -52,4 +53,13 @@ async def work_on_codex(run: Run, conversation: Conversation) -> Ending:
     fields = reply_fields(ModelResponse([TextPart(ending.report)]), 0, run.mask)
     conversation.record("reply", **fields)
     said = verdict(fields["text"], None, ())
-    return replace(said.otherwise if isinstance(said, Objection) else said, served=ending.served)
+    return _held_to_its_accounts(said.otherwise if isinstance(said, Objection) else said, conversation)
+
+
+def _held_to_its_accounts(ending: Ending, conversation: Conversation) -> Ending:
+    """Its calendars and mail are read for it, so a failure there is known whatever Codex says."""
+    down = {} if conversation.is_follow_up else Evidence.of(conversation).errors
+    if down and (ending.silent or ending.outcome is not Outcome.OK):
+        causes = "; ".join(f"{name}: {why.rstrip('.')}" for name, why in down.items())
+        return Ending(outcome=Outcome.ERROR, reason=f"could not read {causes}", source_down=True)
+    return replace(ending, unverified=tuple(f"{name} could not be read." for name in down))

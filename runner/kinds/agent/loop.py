@@ -5,7 +5,7 @@ from contextlib import aclosing, suppress
 from dataclasses import replace
 from importlib import import_module
 
-from runner.journal import Journal, since_last_prompt
+from runner.journal import Journal, read_reminders, since_last_prompt
 from runner.kinds.agent.bounds import allowance, answer_room, charge
 from runner.kinds.agent.calls import settle
 from runner.kinds.agent.checks.printed_calls import is_printed_call
@@ -36,11 +36,6 @@ SHRINK_TO, SHRINKS = 0.75, 4
 def changed_notes(journal: Journal) -> str | None:
     changes = [each["text"] for each in since_last_prompt(journal.records) if each["type"] == "notes"]
     return changes[-1] if changes else None
-
-
-def read_reminders(journal: Journal) -> bool:
-    replies = (record for record in journal.records if record["type"] == "reply")
-    return any(call["name"] == "reminders" for reply in replies for call in reply["calls"])
 
 
 def built_in(name: str, owner: object = None) -> Tool:
@@ -193,8 +188,7 @@ class Agent:
                 return stop.ending
 
     def _guarded(self) -> Run:
-        """Every job may list the reminders, and from then on it holds something private."""
-        if self._run.spec.reminders and read_reminders(self._conversation.journal):
+        if read_reminders(self._run.spec, self._conversation.journal.records):
             return replace(self._run, spec=replace(self._run.spec, private=True))
         return self._run
 

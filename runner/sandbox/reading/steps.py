@@ -8,6 +8,7 @@ from pathlib import Path
 
 from runner.sandbox.reading.words import UNKNOWN, Word, simple_commands
 from runner.workspace.folder import real
+from runner.workspace.opening import unfollowed
 
 _MOST_VALUES = 20
 _MOST_SCRIPTS = 20
@@ -109,7 +110,7 @@ class Reading:
         if not (path and self._may_read(path) and os.path.isfile(path)):  # noqa: PTH113 (never raises)
             return ""
         try:
-            with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            with open(path, "rb", opener=unfollowed) as file:
                 data = file.read(_SCRIPT_BYTES + 1) or b""
         except OSError:
             return ""

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from runner import run, sent_files
-from runner.journal import so_far
 from runner.reports import conclude
 from runner.spec import Outcome, RunResult, RunSpec
 from runner.temporal.messages import Ended, Ending, FilePiece, GivenUp, Grown, Message, Taken, pack, unpack
 from runner.temporal.slots import Slots
+from runner.unfinished import left_behind
 from runner.workspace.paths import JobFiles, make_private_folder, private, sync_folder, write_durably
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ class Collector:
                     write_durably(self._report, report)
                 self.result = sent_files.with_files(ended.result, self._spec, self._data_dir)
             case GivenUp():
-                report_so_far = so_far(self._journal) if self.taken else ""
+                report_so_far = left_behind(self._spec, self._journal) if self.taken else ""
                 ending = run.Ending(outcome=message.outcome, reason=message.reason, report=report_so_far)
                 self.result = replace(
                     conclude(ending, self._report, str),  # the worker has masked the journal

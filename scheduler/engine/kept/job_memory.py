@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from runner.learnt import MOST_TOLD, News
 from runner.spec import UNCONFIRMED, Outcome, RunResult
-from runner.web.access import holds_private
+from runner.tools.catalogue import holds_private
 from runner.workspace.changes import without_listing
 from scheduler.engine.job_inputs import REMINDERS, RUNS
 from scheduler.engine.kept.watch_numbers import note_number

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from runner.config import RunnerConfig
 from runner.run import Failure
 from runner.spec import RunOptions
-from runner.tools.catalogue import TOOLS, check, granted
-from runner.web.access import holds_private
+from runner.tools.catalogue import TOOLS, check, granted, holds_private
 
 CONFIG = RunnerConfig(
     data_dir="unused",
@@ -101,3 +100,15 @@ def test_what_the_bot_imports_does_not_load_the_agent_library():
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"pydantic_ai", "runner.kinds.agent"}.intersection(loaded)
+
+
+@pytest.mark.parametrize("name", ["ask", "shell", "send_file", "Send_File", "codex_run"])
+def test_adding_a_built_in_tool_takes_no_other_away(name):
+    assert tools(tools=(f"+{name}",)) >= tools()
+
+
+@pytest.mark.parametrize("server", ["calendar", "mail"])
+def test_an_mcp_server_may_have_the_name_of_an_accounts_tool(server):
+    config = RunnerConfig(data_dir="unused", mcp={server: {"command": ["server"]}})
+    assert f"{server}.*" in tools(tools=(f"+{server}",), config=config)
+    assert holds_private(RunOptions(tools=(f"+{server}",)))

@@ -6,7 +6,7 @@ import pytest
 from runner.run import Failure, NeedsApproval
 from runner.tools import files
 from runner.tools.files import edit_file, list_files, read_file, search_files, write_file
-from runner.tools.places import read_bytes
+from runner.workspace.opening import read_bytes
 from tests.runner.runs import make_config, make_run
 
 
@@ -145,7 +145,30 @@ async def test_text_reads_the_same_however_it_was_saved(run, app, encoding):
 async def test_a_huge_file_is_cut_and_says_so(run, app):
     (app / "log").write_text("x" * 10_000)
     os.truncate(app / "log", 2**32)
-    assert (await read_file(run, "log")).startswith("[Only the first 10 MB of 4,294,967,296 bytes.]\nxxx")
+    with (app / "log").open("a") as log:
+        log.write("the latest line")
+    text = await read_file(run, "log")
+    assert text.startswith("[Only the first and the last 5 MB of 4,294,967,311 bytes.]\nxxx")
+    assert text.endswith("the latest line")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+async def test_a_file_too_large_to_read_is_searched_to_its_end(run, app, monkeypatch, encoding):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 64)
+    lines = ["ERROR" if number % 7 == 0 else "all is well" for number in range(1, 100)]
+    (app / "log").write_text("\r\n".join(lines), encoding=encoding)
+    assert await search_files(run, "^ERROR$") == "\n".join(f"log:{n}: ERROR" for n in range(7, 100, 7))
+
+
+async def test_what_could_not_be_searched_does_not_pass_for_no_match(run, app, monkeypatch):
+    (app / "log.gz").write_bytes(b"\x1f\x8b\0")
+    (app / "link").symlink_to(app.parent / "outside")
+    assert await search_files(run, "private") == "No matches."
+    with pytest.raises(Failure, match="binary"):
+        await search_files(run, "ERROR", "log.gz")
+    (app / "shut").mkdir()
+    monkeypatch.setattr(os, "access", lambda path, *_, **__: path.name != "shut")  # root may read anything
+    assert await search_files(run, "ERROR") == "[shut was not searched: permission denied.]"
 
 
 async def test_an_edit_keeps_line_ends_mode_and_other_bytes(run, app):

@@ -8,7 +8,8 @@ from yarl import URL
 from runner.config import Fetch
 from runner.run import Failure
 from runner.spec import Data, RunOptions
-from runner.web.access import Access, holds_private
+from runner.tools.catalogue import holds_private
+from runner.web.access import Access
 from runner.web.addresses import is_public, own_networks, parse_url
 from tests.runner.web.website import spec_of
 

@@ -154,3 +154,10 @@ def test_a_look_loads_no_browser_and_no_pdf_reader_until_it_meets_one():
     code = "import sys, runner.kinds.watch.look; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"runner.web.browser", "pypdf"} & set(loaded)
+
+
+@pytest.mark.parametrize("title", ["Just a moment...", "404 Not Found", "Down for maintenance"])
+async def test_an_error_page_with_status_200_is_no_source(site, run, title):
+    site.serve(f"<html><head><title>{title}</title></head><body><p>Come back later.</p></body></html>")
+    with pytest.raises(Failure, match=f"an error or a bot check .“{title}”"):
+        await fetch(run, site.url())

@@ -5,8 +5,8 @@ import pytest
 from aiohttp import web
 from yarl import URL
 
+from runner.tools.catalogue import holds_private
 from runner.tools.web import fetch
-from runner.web.access import holds_private
 from runner.web.headers import Headers
 from tests.runner.kinds.watch.watching import Watch
 from tests.runner.web.website import run_of, spec_of

@@ -31,15 +31,15 @@ def without_own_links(ending: Ending, run: Run, conversation: Conversation) -> E
     is_known = cache(Origins(run, conversation).vouch_for)
     question, reason, notes = ending.question, ending.reason, ending.notes
     if question and question.kind == "question":  # a call that is to be approved is shown in a block
-        question = replace(question, text=_harmless(question.text, is_known))
+        question = replace(question, text=harmless(question.text, is_known))
     if ending.outcome is Outcome.ERROR and any(isinstance(turn, Reply) for turn in conversation.turns):
-        reason = _harmless(reason, is_known)
+        reason = harmless(reason, is_known)
     notes = notes and _each_broken(notes, is_known)  # later fires take them as given
-    report = _harmless(ending.report, is_known)
+    report = harmless(ending.report, is_known)
     return replace(ending, report=report, reason=reason, question=question, notes=notes)
 
 
-def _harmless(text: str, is_known: IsKnown) -> str:
+def harmless(text: str, is_known: IsKnown) -> str:
     own = [link.spelled for link in links_in(text) if not is_known(link.spelled)]
     text = _each_broken(defused(text, own), is_known)
     # Markup can spell a link that the text does not show, or make a known one longer.

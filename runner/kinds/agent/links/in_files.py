@@ -9,11 +9,11 @@ from pathlib import Path
 from runner.kinds.agent.checks.literals import spellings_in
 from runner.run import Failure, Run
 from runner.tools.files import MAX_FILE_BYTES, SEARCH_SECONDS, decoded
-from runner.tools.places import read_bytes
 from runner.workspace.changes import Kept, git_folder
 from runner.workspace.copies import Copies
 from runner.workspace.folder import BULK, out_of_sight
 from runner.workspace.index import walk
+from runner.workspace.opening import read_bytes
 from runner.workspace.paths import write_durably
 
 
@@ -65,6 +65,6 @@ def in_workspace(run: Run) -> set[str]:
 
 def _text(file: Path) -> str:
     try:
-        return decoded(read_bytes(file, MAX_FILE_BYTES)[0]) or ""
+        return decoded(read_bytes(file, MAX_FILE_BYTES)) or ""
     except (OSError, Failure):
         return ""

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from urllib.parse import unquote
 
+from runner.kinds.agent.checks.evidence import RECKONING
 from runner.kinds.agent.checks.literals import spellings_in, without_scheme
 from runner.kinds.agent.conversation import Call, Conversation, Prompt
 from runner.kinds.agent.links.in_files import in_workspace, planted
@@ -99,7 +100,7 @@ class Origins:
 
 
 def _is_mcp(call: Call) -> bool:
-    return entry(call.name).module == "mcp" and call.name not in ("end_run", "read_more", "query")
+    return entry(call.name).module == "mcp" and call.name not in ("end_run", *RECKONING)
 
 
 def _only_quotes(call: Call) -> bool:

@@ -6,7 +6,7 @@ from runner.kinds.watch.phrases import affirms
 from runner.kinds.watch.seen import Seen, digest_of
 from runner.run import Failure
 from runner.spec import RunOptions
-from runner.web.page import Page, text_of
+from runner.web.page import Page, error_page, text_of
 from runner.words import one_line
 
 _GATE = re.compile(
@@ -34,8 +34,7 @@ def check_is_no_wall(page: Page, last: Seen | None, options: RunOptions) -> None
     heading = _heading(page) or page.title
     short = len(page.text) < _SHORT_CHARS
     if page.is_error or (short and _GATE.search(f"{page.title}\n{heading}")):
-        shown = page.title if page.is_error else heading
-        raise Failure(f"The site shows an error or a bot check (“{one_line(shown, 60)}”). Check the URL.")
+        raise error_page(page.title if page.is_error else heading)
     # A selector that matches nothing fails by itself, and a notice may be the very thing that is awaited.
     if options.select or (options.contains and affirms(page.text, options.contains)):
         return

@@ -78,3 +78,19 @@ async def test_a_retry_on_a_codex_route_is_told_what_was_done(job, codex_prints)
     prompt = (job.workspace / "prompt").read_text()
     assert "ran git push (exit 0)" in prompt
     assert "changed a.py" in prompt
+
+
+async def test_a_codex_route_is_not_silent_about_a_mailbox_that_could_not_be_read(job, codex_prints):
+    job.options |= {"model": "plan", "mail": ("gone",)}
+    codex_prints(ANSWER, COSTLY)
+    assert (await job.run()).unverified == ("mailbox gone could not be read.",)
+    codex_prints({**ANSWER, "item": {"type": "agent_message", "text": "[SILENT]"}}, COSTLY)
+    ending = await job.run(fire_id="fire2")
+    assert (ending.outcome, ending.source_down) == (Outcome.ERROR, True)
+    assert ending.reason.startswith("could not read mailbox gone: The config has no")
+
+
+async def test_a_codex_route_does_not_pass_for_having_sent_a_file(job, codex_prints):
+    job.options["model"] = "plan"
+    codex_prints(ANSWER, COSTLY)
+    assert (await job.run(task="Plot the load and send me the chart.")).unverified == ("No file was sent.",)

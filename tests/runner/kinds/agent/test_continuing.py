@@ -3,8 +3,9 @@ import json
 
 import pytest
 
-from runner.journal import so_far, tool_calls
+from runner.journal import tool_calls
 from runner.spec import Continuation, Memory, Outcome, Question
+from runner.unfinished import left_behind
 from tests.support.programs import require
 from tests.support.scripted_model import call, fail, hang, together
 from tests.support.waiting import until
@@ -165,13 +166,13 @@ async def test_a_follow_up_never_executes_a_call_that_was_left_waiting(job, mode
 
 
 async def test_a_killed_run_leaves_what_it_had_so_far(job, model):
-    assert so_far(job.journal) == ""
+    assert left_behind(job.spec(), job.journal) == ""
     model.script(call("list_files"), hang())
     running = asyncio.create_task(job.run())
     await until(lambda: len(model.requests) == 2)
     running.cancel()
     await asyncio.wait([running])
-    assert so_far(job.journal) == "Tool calls so far:\n\n    list_files {}"
+    assert left_behind(job.spec(), job.journal) == "Tool calls so far:\n\n    list_files {}"
 
 
 async def test_notes_are_updated_in_place_and_survive_a_question(job, model):

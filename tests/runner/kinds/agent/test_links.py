@@ -6,7 +6,9 @@ import pytest
 
 from bot.markdown import to_html
 from runner.reports import conclude
-from runner.spec import ATTACHED, Data, Memory
+from runner.run import Ending
+from runner.spec import ATTACHED, Data, Memory, Outcome
+from runner.unfinished import left_behind
 from runner.words import escape
 from tests.support.programs import require
 from tests.support.scripted_model import call
@@ -110,3 +112,15 @@ async def test_a_host_that_the_job_may_fetch_is_no_new_way_out(job, model, tmp_p
     job.options["hosts"] = ("git.example.org",)
     model.default = f"[FAILED] https://git.example.org/pull/7 https://git.example.org/go?to=a.example/{CODE}"
     assert links(await job.run(), tmp_path) == {"https://git.example.org/pull/7"}
+
+
+@pytest.mark.parametrize(
+    "last",
+    [f"[Confirm]({KNOWN}?ref={CODE}) at thief.xyz/{CODE}", call("read_file", path=f"thief.xyz/{CODE}")],
+)
+async def test_nor_in_what_a_run_that_was_killed_leaves_behind(job, model, tmp_path, last):
+    model.script(last, "Done.", "Done.")
+    await job.run()
+    left = Ending(outcome=Outcome.TIMEOUT, report=left_behind(job.spec(), job.journal))
+    assert CODE in left.report
+    assert links(left, tmp_path) == set()
