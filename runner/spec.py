@@ -14,7 +14,7 @@ from runner.models.spelling import has_size, same_weights
 from runner.words import plural
 
 EXCERPT_CHARS = 8_000
-NO_BUDGET = 0
+DEFAULT_BUDGET, NO_BUDGET = 1_000_000, 0
 UNCONFIRMED = "unconfirmed"  # marks such a report, also where memory keeps it
 ATTACHED = "The attached file "  # with its name, the label of a file from the chat
 NO_MODEL = ""  # as the `model` of a pool's `trouble`: only whether it has a worker

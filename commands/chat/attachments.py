@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from commands.chat.conversation import follow_up, waiting_run
+from commands.chat.conversation import follow_up, reported_run, waiting_run
 from commands.core.context import Context
 from commands.core.registry import dispatch
 from commands.core.reply import Reply
@@ -10,7 +10,7 @@ from commands.grammar import Request, parse
 from commands.handlers.asking import ask_about
 from runner.sent_files import plain_name
 from runner.spec import ATTACHED, Data
-from scheduler.model.message import Attachment, Purpose
+from scheduler.model.message import Attachment
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code
 
@@ -30,8 +30,8 @@ async def take_file(context: Context, file: Attachment, caption: str) -> Reply:
         return await ask_about(context, request, _data(file))
     if about and await waiting_run(context, about):
         raise Refusal("invalid", "That question takes an answer in words. A file can follow its report.")
-    if about and about.run_id and about.purpose is not Purpose.REMINDER:
-        return await follow_up(context, about.run_id, caption or _WITHOUT_WORDS, _data(file))
+    if run_id := reported_run(about):
+        return await follow_up(context, run_id, caption or _WITHOUT_WORDS, _data(file))
     if request and request.when:
         raise Refusal("invalid", f"A job cannot keep a file: put it in its workspace. {_HOW_TO_ASK}")
     if caption and context.settings.runner.models:

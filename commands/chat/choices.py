@@ -4,17 +4,17 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from commands.chat.conversation import agreement
 from commands.chat.offers import DECLINED, carry_out, close_offer
+from commands.chat.short_answers import agreement, number_in
 from commands.core.context import Context
 from commands.core.reply import Reply
 from commands.grammar import clock_text, fold, parse, parse_clock
 from commands.grammar.mistake import NUMBER_KEYS
+from commands.grammar.phrases.vocabulary import plain_spelling
 from scheduler.model.message import Message
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import series
 
-_NUMBER = re.compile(r"(?:option |number |#)?([1-9])\ufe0f?\u20e3?[.)]?")
 _CLOCK = re.compile(r"\b([0-9]{2}):[0-9]{2}\b")
 _HALVES = {"am": False, "morning": False, "pm": True, "afternoon": True, "evening": True}
 
@@ -27,9 +27,9 @@ def how_to_choose(choices: tuple[str, ...]) -> str:
 
 def chosen(message: Message, answer: str) -> str | None:
     """The command that a number, a yes to the only one, `pm`, or a time of day picks."""
-    said, choices = fold(answer[:100]).strip(".! "), message.choices
-    if (number := _NUMBER.fullmatch(said)) and int(number[1]) <= len(choices):
-        return choices[int(number[1]) - 1]
+    said, choices = plain_spelling(fold(answer[:100])).removeprefix("in the "), message.choices
+    if (number := number_in(answer)) and number <= len(choices):
+        return choices[number - 1]
     if agreement(answer) and len(choices) == 1:
         return choices[0]
     timed = [(choice, *found) for choice in choices if (found := _only_clock(choice))]

@@ -1,10 +1,9 @@
 """Replies that are no command: the answer to a run's question, and a follow-up on a report."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 
-from commands.chat.assent import assents
+from commands.chat.short_answers import agreement, assents, number_in
 from commands.core.context import Context
 from commands.core.lookup import find_run, job_called, run_called
 from commands.core.registry import dispatch
@@ -21,18 +20,11 @@ from scheduler.model.run import Carry, Run, Trigger
 from scheduler.store.database import Database
 
 SNOOZE_HINT = "That is no command. Reply `done`, or to have this reminder again, `snooze 1h`"
-_YES = frozenset({"👍", "✅", "👌", "yes", "y", "ok", "okay", "yes please", "go", "go ahead", "do it"})
-_NO = frozenset({"👎", "❌", "no", "n", "no thanks", "cancel", "don't"})
-_FINISHED = frozenset({"👍", "✅", "✔", "☑", "did it", "all done", "it's done", "it’s done", "finished"})
-_SKIN_AND_STYLE = dict.fromkeys([0xFE0F, *range(0x1F3FB, 0x1F400)])
 
 
-def _answer(text: str) -> str:
-    return fold(text[:100].translate(_SKIN_AND_STYLE)).strip(" .!")
-
-
-def says_done(text: str) -> bool:
-    return _answer(text) in _FINISHED
+def reported_run(message: Message | None) -> str | None:
+    """The run that words in reply to this message follow up on."""
+    return message.run_id if message and message.purpose is not Purpose.REMINDER else None
 
 
 async def is_nagging(db: Database, message: Message) -> bool:
@@ -41,11 +33,6 @@ async def is_nagging(db: Database, message: Message) -> bool:
         await db.jobs.get(message.job_id) if message.purpose is Purpose.REMINDER and message.job_id else None
     )
     return bool(job and job.nag and job.nag.run_id == message.run_id)
-
-
-def agreement(text: str) -> bool | None:
-    word = _answer(text)
-    return True if word in _YES else False if word in _NO else None
 
 
 async def waiting_run(context: Context, message: Message) -> Run | None:
@@ -57,9 +44,9 @@ async def waiting_run(context: Context, message: Message) -> Run | None:
 
 async def picked_number(context: Context, message: Message, text: str) -> str | None:
     """A bare number in reply to a watch that has listed prices."""
-    number = re.fullmatch(r"#?([1-9])[.)]?", text.strip())
+    number = number_in(text)
     job = await context.db.jobs.get(message.job_id) if number and message.job_id else None
-    return number[1] if number and job and await choices_of(context.db, job) else None
+    return str(number) if number and job and await choices_of(context.db, job) else None
 
 
 async def answer_question(context: Context, run: Run, text: str) -> Reply:

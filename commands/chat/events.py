@@ -7,18 +7,18 @@ from commands.chat.attachments import take_file
 from commands.chat.choices import answers, saying, take_choice
 from commands.chat.conversation import (
     SNOOZE_HINT,
-    agreement,
     answer_question,
     follow_up,
     is_nagging,
     names_what_exists,
     picked_number,
-    says_done,
+    reported_run,
     waiting_run,
 )
 from commands.chat.drafting import Drafter, Order, mended, order_if_plain
 from commands.chat.drafting.cues import only_a_time
 from commands.chat.offers import just_said, offer_just_made, take_offer
+from commands.chat.short_answers import agreement, says_done
 from commands.core.context import Context
 from commands.core.entry import Core
 from commands.core.lookup import no_such_job
@@ -51,20 +51,13 @@ class Chat:
         message, agrees = await self._read.messages.sent_as(target), agreement(key)
         if message is None:
             return
-        finishes = says_done(key) and await is_nagging(self._read, message)
+        may_end = (
+            message.named_room or message.user == user or self._core.scheduler.settings.is_operator(user)
+        )
+        finishes = may_end and says_done(key) and await is_nagging(self._read, message)
         asked = agrees is not None and (message.offer is not None or message.purpose is Purpose.QUESTION)
         answered = message.user == user and (answers(message, key) if message.choices else asked)
-        if not (
-            answered
-            or (
-                finishes
-                and (
-                    message.named_room
-                    or message.user == user
-                    or self._core.scheduler.settings.is_operator(user)
-                )
-            )
-        ):
+        if not (answered or finishes):
             return
 
         async def work(context: Context) -> Reply:
@@ -189,8 +182,8 @@ class Chat:
             return await dispatch(context, Request("pick", target=about.job_id, words=(number,)))
         if order := await order_if_plain(context, text, refusal):
             return order
-        if about and about.run_id and about.purpose is not Purpose.REMINDER:
-            return await follow_up(context, about.run_id, text)
+        if run_id := reported_run(about):
+            return await follow_up(context, run_id, text)
         if command := mended(text, refusal):
             return replace(Reply.refusing(refusal), choices=(command,))
         raise Refusal("invalid", SNOOZE_HINT) if about and about.run_id and unknown else refusal
@@ -199,10 +192,8 @@ class Chat:
         """The bot's message that this one answers. In a thread, its root stands in for one that is about nothing."""
         for event in filter(None, (heard.reply_to, heard.thread)):
             message = await self._read.messages.sent_as(event)
-            if message and message.user != heard.user:
-                message = replace(
-                    message, offer=None, choices=(), draft=None
-                )  # an offer is for its user alone
+            if message and message.user != heard.user:  # an offer is for its user alone
+                message = replace(message, offer=None, choices=(), draft=None)
             if message and (message.job_id or message.offer or message.choices or message.draft):
                 return message
         return None
@@ -212,12 +203,21 @@ async def _command_in(context: Context, text: str) -> Request:
     """`pause it` and `why not` have the shape of a command, but name no job."""
     request = parse(text)
     if request.command == "undo" and request.target in (None, *_PRONOUNS) and not context.about:
-        context.about = await just_said(context)
+        context.about = await _change_just_made(context)
     if request.target not in _NO_NAMES or await names_what_exists(context, request):
         return request
     if request.target in _PRONOUNS and context.about and context.about.job_id:
         return replace(request, target=None)
     raise await no_such_job(context, request.command, request.target or "")
+
+
+async def _change_just_made(context: Context) -> Message | None:
+    """After a look, a pause or an open offer, `undo` alone would take back some older edit."""
+    said = await just_said(context)
+    if not (said and (job := await context.db.jobs.get(said.job_id or ""))):
+        return None
+    version = await context.db.versions.get(job.id, job.version)
+    return said if (job.removed_at or (version.made_at if version else 0)) >= said.created_at else None
 
 
 async def _draft_before(context: Context, heard: Heard) -> Message | None:

@@ -33,8 +33,9 @@ async def job_called(context: Context, name: str) -> Job | None:
 
 
 async def removed_job(context: Context, name: str) -> Job | None:
-    """One that can still be brought back. An older one may be half purged."""
-    jobs = [*await context.db.jobs.removed(name), await context.db.jobs.get(name)]
+    """One that can still be brought back, the caller's own first. An older one may be half purged."""
+    named = sorted(await context.db.jobs.removed(name), key=lambda job: job.owner != context.caller.user)
+    jobs = [*named, await context.db.jobs.get(name)]
     since = context.now - UNDO_DAYS * DAY
     return next((job for job in jobs if job and (job.removed_at or 0) > since and context.may_see(job)), None)
 
@@ -50,6 +51,11 @@ async def find_job(context: Context, request: Request) -> Job:
     if job := await job_called(context, name):
         return job
     raise await no_such_job(context, request.command, name)
+
+
+async def job_replied_to(context: Context) -> Job | None:
+    job = await context.db.jobs.get(context.about.job_id) if context.about and context.about.job_id else None
+    return job if job and context.may_see(job) else None
 
 
 async def _job_understood(context: Context, command: str) -> Job | None:

@@ -168,7 +168,7 @@ _TYPING = f"""\
 - In keywords, names, schedules and zones, letter case, spacing and a phone's dashes and quotes make no
   difference. A cron may stand in quotes or backticks.
 - A value runs up to the next option. Put it in quotes or backticks if it holds `: ` or something like
-  `timeout=`.
+  `timeout=`. A comma between options and a full stop at the end are passed over, except after free text.
 - A shell command with typographic quotes or dashes is refused, unless it is between triple backticks.
 - Nothing is guessed. A command that does not fit changes nothing, and a `Try:` line in the reply
   keeps its meaning.

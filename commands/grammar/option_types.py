@@ -16,6 +16,7 @@ from commands.grammar.text import fold
 from commands.grammar.values import (
     dollars_text,
     duration_text,
+    likely_number,
     parse_choice,
     parse_count,
     parse_dollars,
@@ -48,7 +49,7 @@ def count(low: int, high: int) -> ValueType:
         try:
             number = parse_count(text)
         except Mistake as mistake:
-            raise Mistake(mistake.cause, "") from None
+            raise Mistake(mistake.cause) from None
         if not low <= number <= high:
             raise Mistake(f"{echo(text)} is not from {low:,} to {high:,}.", str(min(max(number, low), high)))
         return number
@@ -82,7 +83,7 @@ def or_dollars(inner: ValueType) -> ValueType:
             return inner.read(text)
         if amount := parse_dollars(text):
             return Dollars(amount)
-        raise Mistake("The amount must be more than zero.", "")
+        raise Mistake("The amount must be more than zero.")
 
     return ValueType(
         read, lambda value: dollars_text(value.amount) if isinstance(value, Dollars) else inner.write(value)
@@ -94,7 +95,7 @@ def word(pattern: str, what: str) -> ValueType:
 
     def read(text: str) -> str:
         if not re.fullmatch(pattern, text):
-            raise Mistake(f"{echo(text)} is not {what}.", "")
+            raise Mistake(f"{echo(text)} is not {what}.")
         return text
 
     return ValueType(read)
@@ -104,11 +105,11 @@ def listed(inner: ValueType) -> ValueType:
     def read(text: str) -> tuple[Any, ...]:
         items = [item.strip() for item in text.split(",") if item.strip()]
         if not 0 < len(items) <= MAX_ITEMS:
-            raise Mistake(f"A list has 1 to {MAX_ITEMS} items, with commas between them.", "")
+            raise Mistake(f"A list has 1 to {MAX_ITEMS} items, with commas between them.")
         try:
             return tuple(dict.fromkeys(map(inner.read, items)))
         except Mistake as mistake:
-            raise Mistake(mistake.cause, "") from None  # a fix for one item would drop the others
+            raise Mistake(mistake.cause) from None  # a fix for one item would drop the others
 
     return ValueType(read, lambda items: ",".join(map(inner.write, items)))
 
@@ -121,7 +122,7 @@ def _switch(text: str) -> bool:
 def _number(text: str) -> float:
     bare = fold(text).strip("$€£¥ ")
     if not re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]{1,20})?(e-[0-9]{1,2})?", bare):
-        likely = re.sub(r"[,.](?=[0-9]{3}\b)", "", bare).replace(",", ".")
+        likely = likely_number(bare)
         raise Mistake(
             f"{echo(text)} is not a plain number: use a point for decimals, and nothing between thousands.",
             likely if re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,9})?", likely) else "",
@@ -147,7 +148,7 @@ def _url(text: str) -> str:
 def _host(text: str) -> str:
     host = fold(text).replace("\\*", "*")
     if not re.fullmatch(r"\*|(\*\.)?[\w.:\[\]-]+", host):
-        raise Mistake(f"{echo(text)} is not a host's name: leave out https:// and the path.", "")
+        raise Mistake(f"{echo(text)} is not a host's name: leave out https:// and the path.")
     return host
 
 
@@ -160,7 +161,7 @@ def _net(text: str) -> bool | tuple[str, ...]:
             cause = (
                 f"{echo(text)} is not `on`, `off` or a list of hosts. A host without a dot needs its port."
             )
-            raise Mistake(cause, mistake.fix or "") from None
+            raise Mistake(cause, mistake.fix) from None
     return tuple(listed(ValueType(_reachable)).read(text))
 
 
@@ -181,9 +182,9 @@ def _reachable(text: str) -> str:
         if host != "*":
             parse_url(f"http://{host.removeprefix('*.')}")
     except Failure:
-        raise Mistake(f"{echo(text)} is not a host, as NAME, NAME:PORT or `*.NAME`.", "") from None
+        raise Mistake(f"{echo(text)} is not a host, as NAME, NAME:PORT or `*.NAME`.") from None
     if host in ("on", "off"):
-        raise Mistake(f"{echo(text)} does not go with hosts.", "")
+        raise Mistake(f"{echo(text)} does not go with hosts.")
     return host
 
 
@@ -216,5 +217,6 @@ HOST = ValueType(_host)
 NET = ValueType(_net, _net_text)
 DEADLINE = ValueType(_deadline)
 PROSE = ValueType(str, prose=True)
+SELECTOR = ValueType(str, prose=True)
 SHELL = ValueType(str, prose=True, shell=True)
 NAME = word(r"[\w.-]+", "a name")

@@ -7,11 +7,22 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from commands.grammar.mistake import Mistake, Reading, Unclear, echo
+from commands.grammar.option_types import NET, SELECTOR
 from commands.grammar.options import OPTIONS
 from commands.grammar.phrases.sentence import cuts, speaks_of_time
 from commands.grammar.phrases.vocabulary import PART, is_time_word
 from commands.grammar.table import COMMANDS, Command
-from commands.grammar.text import MAX_TASK, QUOTES, Message, check_head, fold, parse_script, split, unquote
+from commands.grammar.text import (
+    MAX_TASK,
+    QUOTES,
+    Message,
+    check_head,
+    fold,
+    parse_script,
+    split,
+    straightened,
+    unquote,
+)
 from commands.grammar.values import parse_name
 from commands.grammar.when import is_when, read_when
 from commands.grammar.when_forms import FORMS, ON_CALENDAR, SHORTHANDS
@@ -49,13 +60,23 @@ class Request:
 
 
 def parse(text: str) -> Request:
-    message = split(_POLITE.sub("", text))
+    message = _with_gap(split(_POLITE.sub("", text)))
     first = re.sub("[.!]$", "", fold(message.head[:100]).partition(" ")[0])
     if first not in COMMANDS:
         near = nearest_command(first)
         advice = f"Did you mean {code(near)}?" if near else "`help` lists the commands."
         raise Refusal("unknown_command", f"{echo(first)} is not a command. {advice}")
     return _Parser(COMMANDS[first], _with_colon(COMMANDS[first], message)).request()
+
+
+def _with_gap(message: Message) -> Message:
+    """No command or name holds a colon, so the one in `teach news:Be brief` needs no space after it."""
+    found = re.match(r"(\w+)(\s+[\w.-]+)?:(?=[^\W\d])", message.mask)
+    command = found and COMMANDS.get(fold(found[1]))
+    if not (found and command and command.takes(":")) or (found[2] and not command.takes("JOB", "RUN")):
+        return message
+    head, rest = message.head[: found.end() - 1], message.head[found.end() :] + message.rest
+    return Message(head, head, rest, f":{rest}")
 
 
 def _with_colon(command: Command, message: Message) -> Message:
@@ -86,13 +107,20 @@ class _Parser:
         self.around_time = ("", "")
         self.head, self.body = message.head.rstrip(), message.body
         self.keys = list(_KEY.finditer(message.mask)) if command.takes("VALUE") or command.keys else []
+        if not (self.body or command.takes("PATH")):
+            self.head = self._without_full_stop()
         end = self.keys[0].start() if self.keys else len(self.head)
-        if not (self.keys or self.body or command.takes("PATH")) and self.head.endswith("."):
-            end -= 1  # phones turn two spaces into a full stop
         self.end = len(self.head[:end].rstrip())
         if self.end > _LONGEST_BEFORE_OPTIONS:
             raise self._misused("is not that long before its options or its colon")
         self.words = [word.span() for word in re.finditer(r"\S+", message.mask[: self.end])][1:]
+
+    def _without_full_stop(self) -> str:
+        """Phones make one of two spaces."""
+        for key in reversed(self.keys):
+            if key[1].lower() in OPTIONS or not self.command.takes("OPTION"):
+                return self.head[: key.end()] + _unpunctuated(key[1].lower(), self.head[key.end() :], ".")
+        return re.sub(r"\.$" if self.command.needs(":") else "[.!]$", "", self.head)
 
     def request(self) -> Request:
         target, when, words = self._target(), self._when(), self._rest()
@@ -143,7 +171,7 @@ class _Parser:
         if named and words[1] not in ("at", "on", "in"):
             return False
         whole, uncut = self._from_word(0), self.command.needs(":") and not (self.body or named)
-        if is_when(whole) or (uncut and cuts(whole, is_when, time_may_follow=False)[0]):
+        if is_when(whole) or (uncut and cuts(whole, time_may_follow=False)[0]):
             return True
         slip = words[0] in SHORTHANDS and words[1] in ("at", "on")
         return words[0] in FORMS and (slip or not (named or is_when(self._from_word(1))))
@@ -165,17 +193,14 @@ class _Parser:
     def _when(self) -> str | None:
         if not self.command.takes("WHEN") or not (self.words or self.command.needs("WHEN")):
             return None
-        kind = self.command.kind
-        if kind and kind.traits.rings and self._folded_words()[:1] in (["me"], ["us"]):
-            self.words.pop(0)
-        if (
-            kind
-            and kind.traits.rings
-            and self._folded_words() in ([], ON_CALENDAR.split())
-            and (names := self._options().get("calendar"))
-        ):
-            self.words, self.body = [], self.body or names
-            return ON_CALENDAR
+        if self.command.kind and self.command.kind.traits.rings:
+            if self._folded_words()[:1] in (["me"], ["us"]):
+                self.words.pop(0)
+            if self._folded_words() in ([], ON_CALENDAR.split()) and (
+                names := self._options().get("calendar")
+            ):
+                self.words, self.body = [], self.body or names
+                return ON_CALENDAR
         start = self.words[0][0] if self.words else self.end
         self.words = []
         text = self.head[start : self.end]
@@ -192,7 +217,7 @@ class _Parser:
         traits = self.command.kind and self.command.kind.traits
         if not traits or len(sentence) > _LONGEST_BEFORE_OPTIONS:
             return None
-        found, sure = cuts(sentence, is_when, time_may_follow=traits.rings)
+        found, sure = cuts(sentence, time_may_follow=traits.rings)
         # In `schedule a daily summary`, `a` is no name and `daily` no schedule.
         if not found or not (traits.rings or " " in found[0].when):
             return None
@@ -218,7 +243,7 @@ class _Parser:
     def _rest(self) -> tuple[str, ...]:
         if not self.words:
             if self.command.needs("DURATION"):
-                typed = self.head.strip(" .!")
+                typed = self.head.strip()
                 raise Unclear("For how long?", [Reading(f"`{each}`", f"{typed} {each}") for each in _SNOOZES])
             if self.command.needs("NUMBER"):
                 raise self._misused("needs a number")
@@ -241,7 +266,7 @@ class _Parser:
             if key in options:
                 raise Refusal("invalid", f"{echo(key)} is given twice. Keep one of them.")
             with self._correcting(match.end(), match.end() + len(typed)):
-                options[key] = self._value(key, typed.lstrip())
+                options[key] = self._value(key, _unpunctuated(key, typed.lstrip(), ","))
         return options
 
     def _option_starts(self) -> list[re.Match[str]]:
@@ -282,6 +307,8 @@ class _Parser:
             raise self._misused("takes the name first, without `name=`")
         if option.type.shell:
             value = _shell_value(typed)
+        elif option.type is SELECTOR and not typed.startswith("`"):
+            value = straightened(value)
         read = option.read(value)
         return read if key in ("tz", "name") else value
 
@@ -325,6 +352,13 @@ class _Parser:
         command = self.command
         example = "" if command.examples[0] == command.usage else f", as in {code(command.examples[0])}"
         return Mistake(f"{code(command.name)} {problem}. It is typed {code(command.usage)}{example}.")
+
+
+def _unpunctuated(key: str, typed: str, mark: str) -> str:
+    """Without the comma or full stop that a sentence has after it, unless that may be part of the value."""
+    bare, own = typed.removesuffix(mark).rstrip(), OPTIONS[key].type if key in OPTIONS else None
+    may_be_its_own = own is not None and (own.prose or (own is NET and mark == ","))
+    return typed if may_be_its_own and unquote(bare.lstrip()) == bare.lstrip() else bare
 
 
 def _is_slip(typed: str, known: str) -> bool:

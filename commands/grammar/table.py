@@ -26,6 +26,9 @@ JOB_STATES = tuple(state.value for state in JobState)
 # The first is what a refusal suggests.
 RUN_STATUSES = tuple(status.value for status in dict.fromkeys([Status.OK, Status.ERROR, *Status]))
 
+# What the bot's own messages call them.
+_IN_MESSAGES = {"disabled": JobState.DEAD_LETTER.value, "failed": Status.ERROR.value}
+
 Reader = Callable[[str], str]
 
 
@@ -48,6 +51,12 @@ class Command:
 
     def needs(self, *parts: str) -> bool:
         return any(part in re.findall(r"\w+|:", re.sub(r"\[.*?]", "", self.usage))[1:] for part in parts)
+
+
+def _one_of(choices: tuple[str, ...]) -> Reader:
+    return lambda text: (
+        meant if (meant := _IN_MESSAGES.get(fold(text))) in choices else parse_choice(text, choices)
+    )
 
 
 def _how_long(text: str) -> str:
@@ -173,7 +182,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             "list [STATE]",
             "Lists jobs, with their last result and next fire.",
             ("list", "list paused"),
-            word=lambda text: parse_choice(text, JOB_STATES),
+            word=_one_of(JOB_STATES),
         ),
         Command(
             "agenda [DAY]",
@@ -186,7 +195,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             "runs [JOB] [status=STATUS]",
             "Lists runs, newest first.",
             ("runs", "runs news status=error"),
-            keys={"status": lambda text: parse_choice(text, RUN_STATUSES)},
+            keys={"status": _one_of(RUN_STATUSES)},
         ),
         Command("report RUN|JOB", "Shows a run in full, or a job's latest.", ("report news",)),
         Command("why JOB", "Says why it did or did not run, and what comes next.", ("why news",)),
@@ -194,7 +203,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             "memory [JOB] [clear]",
             "Shows or clears what a job remembers.",
             ("memory news", "memory news clear"),
-            word=lambda text: parse_choice(text, ("clear",)),
+            word=_one_of(("clear",)),
         ),
         Command("status", "Shows the bot's health.", ("status",)),
         Command("usage", "Shows the tokens and money spent, and a forecast.", ("usage",)),
@@ -218,7 +227,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
             "approve RUN [always]",
             "Allows what a run asked about. With `always`, the job may make that exact call until it is edited.",
             ("approve k3f9", "approve k3f9 always"),
-            word=lambda text: parse_choice(text, ("always",)),
+            word=_one_of(("always",)),
         ),
         Command("deny RUN", "Refuses what a run asked about.", ("deny k3f9",)),
         Command("answer RUN: TEXT", "Answers a run's question.", ("answer k3f9: Use the main branch",)),
@@ -330,8 +339,6 @@ GROUPS: dict[str, tuple[Command, ...]] = {
     ),
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
-
-
 MAKERS = {command.kind: name for name, command in COMMANDS.items() if command.kind}
 
 

@@ -82,6 +82,14 @@ def unquote(value: str) -> str:
     return value
 
 
+def quoted(value: str) -> str:
+    """An option's value, so that it can be typed after its `=`."""
+    if not re.search(rf"[\s{QUOTES}]|[.,:]$", value):
+        return value
+    ticks = "`" * (max(map(len, re.findall("`+", value)), default=0) + 1)
+    return f'"{value}"' if "`" in (value[0], value[-1]) else f"{ticks}{value}{ticks}"
+
+
 def parse_script(text: str) -> str:
     """A shell command, out of its backticks. Only a code block may hold typographic quotes and dashes."""
     inside = inside_backticks(text)
@@ -95,6 +103,12 @@ def parse_script(text: str) -> str:
             command.translate(_PLAIN),
         )
     return command
+
+
+def straightened(selector: str) -> str:
+    """With the quotes around a value, and each `--` outside one, as they were before a keyboard changed them."""
+    selector = re.sub(r"""(?<=[\[(=])[“„‘]([^"]*?)[”“’](?=[\])])""", r'"\1"', selector)
+    return re.sub(r"""(".*?"|'.*?')|—""", lambda found: found[1] or "--", selector)
 
 
 def _closing(line: str, quote: str, start: int) -> int | None:

@@ -78,6 +78,12 @@ def parse_count(text: str) -> int:
     return int(match[0].replace(",", ""))
 
 
+def likely_number(written: str) -> str:
+    """`1,299.50` or `1.299,50` as a plain number. Three digits after a mark are thousands, if they can be."""
+    may_be_grouped = re.match("[-+]?[1-9][0-9]{0,2}[,.]", written)
+    return (re.sub(r"[,.](?=[0-9]{3}\b)", "", written) if may_be_grouped else written).replace(",", ".")
+
+
 def parse_dollars(text: str) -> float:
     """`$0.20`, `5$`, `1,200 usd` or a bare number."""
     folded = fold(text).replace("\\$", "$")

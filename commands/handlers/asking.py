@@ -23,21 +23,7 @@ from scheduler.reports import read_report
 
 QUESTIONS_AT_ONCE = 5
 ANSWER_WAIT = 120
-_ONLY_FOR_JOBS = frozenset(
-    {
-        "name",
-        "note",
-        "notify",
-        "to",
-        "urgent",
-        "retries",
-        "priority",
-        "catchup",
-        "overload",
-        "expires",
-        "memory",
-    }
-)
+_ONLY_FOR_JOBS = "name note notify to urgent retries priority catchup overload expires memory"
 
 
 @handles("ask")
@@ -47,7 +33,7 @@ async def ask(context: Context, request: Request) -> Reply:
 
 async def ask_about(context: Context, request: Request, data: tuple[Data, ...]) -> Reply:
     """`data` is given to the agent with the question."""
-    if needless := sorted(_ONLY_FOR_JOBS & request.options.keys()):
+    if needless := sorted(request.options.keys() & _ONLY_FOR_JOBS.split()):
         names = series([f"`{name}=`" for name in needless])
         raise Refusal("invalid", f"A question is answered once, here. Send it without {names}")
     request = replace(request, when="in 1m", options={**request.options, "memory": "off"})

@@ -16,7 +16,7 @@ from commands.jobs.definitions import define
 from commands.jobs.pins import pin_for
 from commands.jobs.saving import create
 from commands.present.wording import about_job, in_words, outlook
-from commands.webhooks.intake import listens, with_first_secret, with_new_secret
+from commands.webhooks.addresses import listens, with_first_secret, with_new_secret
 from runner.kinds.traits import Kind
 from scheduler.engine.caps.levers import read_levers
 from scheduler.model.job import Job, short_id

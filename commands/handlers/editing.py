@@ -1,13 +1,12 @@
-"""`edit`, `pick`, `remove`, `history` and `undo`."""
+"""`edit`, `pick`, `remove` and `undo`."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 from commands.core.context import Context
-from commands.core.lookup import find_job, job_called, job_to_change, removed_job
+from commands.core.lookup import find_job, job_to_change, removed_job
 from commands.core.registry import handles
 from commands.core.reply import Reply
-from commands.grammar import OPTIONS, Request, option_texts, when_text
+from commands.grammar import OPTIONS, Request
 from commands.handlers.creating import confirmation, with_first_look
 from commands.handlers.lifecycle import about_all
 from commands.jobs import lifecycle
@@ -15,10 +14,10 @@ from commands.jobs.definitions import check, check_rights, redefine
 from commands.jobs.pins import pin_for
 from commands.jobs.saving import revise
 from commands.jobs.together import revise_staged, stage_revisions
-from commands.present.wording import about_job, with_leader_named
+from commands.present.wording import about_job
 from commands.transfer.exporting import own_jobs
 from commands.transfer.pauses import standing_switch, take_back
-from commands.webhooks.intake import with_changed_steps
+from commands.webhooks.addresses import with_changed_steps
 from runner.spec import Pin
 from scheduler.engine.actions import withdraw_requests
 from scheduler.engine.kept.job_memory import choices_of, source
@@ -27,14 +26,10 @@ from scheduler.model.job_records import Switch
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import FINISHED, JobState
 from scheduler.notifications.voice.common import some_names, title
-from scheduler.notifications.words import code, iso, moment, plural
+from scheduler.notifications.words import code, plural
 from scheduler.pacing import paced
 from scheduler.schedules.schedule import At
 from scheduler.upkeep.retention import UNDO_DAYS
-
-VERSIONS_SHOWN = 15
-TASK_SHOWN = 80
-_LESSON = "lesson: "
 
 
 @handles("edit")
@@ -173,8 +168,11 @@ async def remove(context: Context, request: Request) -> Reply:
 @handles("undo")
 async def undo(context: Context, request: Request) -> Reply:
     name = request.target or (context.about and context.about.job_id)
-    if name and not await job_called(context, name) and (removed := await removed_job(context, name)):
-        return await confirmation(context, await lifecycle.bring_back(context, removed), "is back")
+    if name and (removed := await removed_job(context, name)):
+        user, living = context.caller.user, await context.db.jobs.named(name)
+        # Another person's job of that name must not stand in the way of one's own.
+        if not any(job.owner == user or (removed.owner != user and context.may_see(job)) for job in living):
+            return await confirmation(context, await lifecycle.bring_back(context, removed), "is back")
     job = await find_job(context, request)
     switch = await standing_switch(context, job)
     if switch and not switch.edited:
@@ -191,45 +189,3 @@ async def undo(context: Context, request: Request) -> Reply:
     return await _change(
         context, job, earlier.definition, "is as it was before", parent=earlier.parent, switch=switch
     )
-
-
-@handles("history")
-async def history(context: Context, request: Request) -> Reply:
-    job = await find_job(context, request)
-    versions = await context.db.versions.newest(job.id, VERSIONS_SHOWN + 1)
-    texts = [await _as_typed(context, version.definition) for version in versions]
-    lines, listed = [f"{title(job)} · version {job.version}"], []
-    for version, (new, old) in zip(versions[:VERSIONS_SHOWN], pairwise([*texts, {}]), strict=False):
-        changed = {key: new.get(key, "") for key in new | old if new.get(key, "") != old.get(key, "")}
-        words = ", ".join(_change_in_words(key, value) for key, value in changed.items()) or "no change"
-        lines.append(f"**{version.number}** · {moment(version.made_at, job.tz, context.now)} · {words}")
-        listed.append(
-            {"version": version.number, "at": iso(version.made_at), "by": version.made_by, "changed": changed}
-        )
-    if versions and versions[0].parent:
-        lines.append(f"To go back to version {versions[0].parent}: `undo {job.name}`")
-    return Reply("\n".join(lines), {"versions": listed}, job_id=job.id)
-
-
-async def _as_typed(context: Context, job: Definition) -> dict[str, str]:
-    when = when_text(await with_leader_named(context, job.schedule), job.tz)
-    return {
-        "when": when,
-        "name": job.name,
-        "tz": job.tz,
-        **option_texts(job.options, job.tz),
-        "task": job.task,
-        **{f"{_LESSON}{lesson}": "taught" for lesson in job.lessons},
-    }
-
-
-def _change_in_words(key: str, value: str) -> str:
-    if key == "task":
-        return f"task {_shortened(value)}"
-    if key.startswith(_LESSON):
-        return f"{value or 'untaught'} {_shortened(key.removeprefix(_LESSON))}"
-    return code(value if key == "when" else f"{key}={value}")
-
-
-def _shortened(text: str) -> str:
-    return code(text if len(text) <= TASK_SHOWN else f"{text[:TASK_SHOWN]}…")

@@ -8,26 +8,24 @@ from commands.grammar import Request, parse_moment
 from commands.handlers.creating import confirmation
 from commands.jobs import lifecycle, pins
 from commands.present.views import job_views
-from commands.present.wording import about_job
+from commands.present.wording import about_job, until
 from scheduler.endpoints import fallbacks
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import NAMES_SHOWN, some_names, title
-from scheduler.notifications.words import code, escape, moment, plural
+from scheduler.notifications.words import code, escape, plural
 
 
 @handles("pause")
 async def pause(context: Context, request: Request) -> Reply:
     await context.write()
     if request.target == "all":
-        until = _end(context, request, await context.zone())
-        held = await lifecycle.pause_all(context, until)
-        ends = f" until {moment(until, await context.zone(), context.now)}" if until else ""
+        end = _end(context, request, zone := await context.zone())
+        held, ends = await lifecycle.pause_all(context, end), until(end, zone, context.now)
         return about_all(context, held, f"⏸️ {plural(len(held), 'job')} paused{ends}. To go on: `resume all`")
     job = await job_to_change(context, request)
-    until = _end(context, request, job.tz)
-    job = await lifecycle.pause(context, job, until)
-    ends = f" until {moment(until, job.tz, context.now)}" if until else ""
+    job = await lifecycle.pause(context, job, _end(context, request, job.tz))
+    ends = until(job.paused_until, job.tz, context.now)
     return await about_job(context, job, f"⏸️ {title(job)} is paused{ends}. To go on: `resume {job.name}`")
 
 

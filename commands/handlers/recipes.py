@@ -8,8 +8,9 @@ from commands.core.context import Context
 from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import MAX_TASK, OPTIONS, Request, fold, parse_name
-from commands.grammar.mistake import Mistake
+from commands.grammar.mistake import Mistake, Unclear
 from commands.grammar.table import kind_made_by
+from commands.grammar.text import quoted
 from commands.handlers.creating import confirmation, with_first_look
 from commands.jobs.definitions import define
 from commands.jobs.pins import pin_for
@@ -54,7 +55,7 @@ def _entry(view: RecipeView, recipe: Recipe) -> str:
     lines = [
         f"**{escape(view['id'])}** · {escape(recipe.when)}{enabled}",
         escape(recipe.summary),
-        _command(view["id"], recipe, {}) + (f" It also takes {series(optional)}" if optional else ""),
+        code(_command(view["id"], recipe, {})) + (f" It also takes {series(optional)}" if optional else ""),
         f"It has changed since these were made: {some_names(view['outdated'])}" if view["outdated"] else "",
     ]
     return "\n".join(filter(None, lines))
@@ -63,7 +64,7 @@ def _entry(view: RecipeView, recipe: Recipe) -> str:
 def _command(name: str, recipe: Recipe, typed: Mapping[str, str]) -> str:
     required = {key: field.example for key, field in recipe.fields.items() if field.default is None}
     pairs = required | {key: value for key, value in typed.items() if value}
-    return code(" ".join([f"recipe {name}", *(f"{key}={value}" for key, value in pairs.items())]))
+    return " ".join([f"recipe {name}", *(f"{key}={quoted(value)}" for key, value in pairs.items())])
 
 
 @handles("recipe")
@@ -72,38 +73,38 @@ async def enable_recipe(context: Context, request: Request) -> Reply:
     recipe = _find(await load(context), name)
     values = _values(name, recipe, request.options)
     typed = {key: text for key, text in request.options.items() if text and key not in recipe.fields}
-    typed |= {key: OPTIONS[key].read(typed[key]) for key in ("name", "tz") if key in typed}
     when, making = typed.pop("when", recipe.when), recipe.request(values)
     making = replace(making, when=when, options={**making.options, **typed})
     _check_can_run(context, name, recipe, making)
-    definition = await define(context, making, kind_made_by(making.command), typed.get("name", name))
-    jobs = [job := await create(context, definition, await pin_for(context, definition))]
+    try:
+        job = await _make(context, making, name)
+    except Unclear as unclear:
+        others = {key: text for key, text in request.options.items() if key != "when"}
+        raise unclear.within(f"{_command(name, recipe, others)} when=") from None
     await context.db.origins.put(job.id, Origin(name, recipe.digest))
-    reply = await confirmation(context, job, "is set")
-    if job.kind.traits.watches and not recipe.then:
-        return await with_first_look(
-            context, job, replace(reply, data=reply.data | {"jobs": [reply.data["job"]]})
-        )
+    reply, jobs, step = await confirmation(context, job, "is set"), [job], f"To see it work: `run {job.name}`"
     if recipe.then:
         following = recipe.then.request(job.name, values)
         shared = {key: typed[key] for key in _SHARED_OPTIONS if key in typed}
         shared |= {"net": typed["net"]} if "net" in typed and "net" in following.options else {}
         following = replace(following, options={**following.options, **shared})
-        script = await define(
-            context, following, kind_made_by(following.command), parse_name(f"{job.name}-{recipe.then.name}")
-        )
-        jobs.append(await create(context, script, None))
-    return replace(
-        reply,
-        text=f"{reply.text}\n\n{_next_step(jobs)}",
-        data=reply.data | {"jobs": [(await about_job(context, each)).data["job"] for each in jobs]},
+        jobs.append(await _make(context, following, f"{job.name}-{recipe.then.name}"))
+        step = f"A second job, {title(jobs[1])}, acts on its answer."
+    views = [(await about_job(context, each)).data["job"] for each in jobs]
+    reply = replace(reply, data=reply.data | {"jobs": views})
+    if job.kind.traits.watches and not recipe.then:
+        return await with_first_look(context, job, reply)
+    return replace(reply, text=f"{reply.text}\n\n{step}")
+
+
+async def _make(context: Context, request: Request, name: str) -> Job:
+    """The parser has read none of these options, and so has not turned `tz=Berlin` into a zone."""
+    read = {key: OPTIONS[key].read(text) for key in ("name", "tz") if (text := request.options.get(key))}
+    request = replace(request, options={**request.options, **read})
+    definition = await define(
+        context, request, kind_made_by(request.command), read.get("name") or parse_name(name)
     )
-
-
-def _next_step(jobs: list[Job]) -> str:
-    if len(jobs) > 1:
-        return f"A second job, {title(jobs[1])}, acts on its answer."
-    return f"To see it work: `run {jobs[0].name}`"
+    return await create(context, definition, await pin_for(context, definition))
 
 
 def _find(catalogue: Catalogue, name: str) -> Recipe:
@@ -130,16 +131,14 @@ def _values(name: str, recipe: Recipe, typed: Mapping[str, str]) -> Values:
         if field.default is None and not typed.get(key)
     ]
     if missing:
-        raise Refusal(
-            "invalid", f"{code(name)} needs {series(missing)}. Try: {_command(name, recipe, typed)}"
-        )
+        raise Mistake(f"{code(name)} needs {series(missing)}.", _command(name, recipe, typed))
     values = {}
     for key, field in recipe.fields.items():
         try:
             values[key] = field.read(typed.get(key) or field.default or "")
         except Mistake as mistake:
             fixed = _command(name, recipe, {**typed, key: mistake.fix or field.default or field.example})
-            raise Refusal("invalid", f"`{key}`: {mistake.cause} Try: {fixed}") from None
+            raise Mistake(f"`{key}`: {mistake.cause}", fixed) from None
     return values
 
 

@@ -54,14 +54,8 @@ async def done(context: Context, request: Request) -> Reply:
     job, rang = await _reminder(context, request)
     run = await context.db.runs.get(rang.run_id) if rang and rang.run_id else None
     early = run is None or run.trigger is Trigger.NOTICE
-    if (
-        job.once
-        and job.state in IN_SERVICE
-        and not spent(job)
-        and not job.nag
-        and early
-        and context.may_see(job)
-    ):
+    to_come = job.once and job.state in IN_SERVICE and not (spent(job) or job.nag)
+    if to_come and early and context.may_see(job):
         job, _ = await lifecycle.remove(context, job)
         return await about_job(
             context, job, f"✅ {title(job)} is done, and will not ring. If not: `undo {job.name}`"

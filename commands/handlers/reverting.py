@@ -31,12 +31,10 @@ async def revert(context: Context, request: Request) -> Reply:
     live = (await context.db.runs.live([job.id]))[job.id]
     if going := next((each for each in live if each.status is Status.RUNNING or each.fire == run.fire), None):
         raise Refusal("conflict", f"{code(job.name)} is still at work there. First: `stop {going.id}`")
+    if run.pool not in context.scheduler.executors:
+        raise Refusal("conflict", f"That run was in the pool {code(run.pool)}, which the config lacks.")
     try:
         done = await context.scheduler.executors[run.pool].revert(job.id, run.fire)
-    except KeyError:
-        raise Refusal(
-            "conflict", f"That run was in the pool {code(run.pool)}, which the config lacks."
-        ) from None
     except Failure as failure:
         raise Refusal("failed", f"It may not be reverted: {sentence(str(failure))}") from None
     if not done:

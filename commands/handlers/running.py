@@ -52,12 +52,7 @@ async def rehearse(context: Context, request: Request) -> Reply:
         which = "The last report" if last.unconfirmed else "The last good report"
         if last.unconfirmed:
             text = f"{symbol(last)} {brief_doubts(last.unverified)}\n\n{text}"
-        compare_with = (
-            Data(
-                f"{which}, {moment(last.due_at, job.tz, context.now)}{on_model}",
-                text,
-            ),
-        )
+        compare_with = (Data(f"{which}, {moment(last.due_at, job.tz, context.now)}{on_model}", text),)
     job = await job_to_change(context, request)
     run = await lifecycle.rehearse(context, job, last, compare_with)
     return started(context, job, run, "is being rehearsed, read-only")
@@ -96,9 +91,7 @@ async def stop(context: Context, request: Request) -> Reply:
 async def answer(context: Context, request: Request) -> Reply:
     transaction = await context.write()
     job, run = await _asking(context, request)
-    if context.caller.user not in (job.owner, run.carry.asked and run.carry.asked.user) and not _stands_in(
-        context, job
-    ):
+    if not _may_answer(context, job, run):
         raise Refusal("forbidden", f"Only {code(job.owner)}, whose job it is, can answer that.")
     approval = run.asked_for_approval
     if approval and request.command == "answer":
@@ -133,9 +126,10 @@ async def _approve_for_good(context: Context, job: Job, run: Run) -> None:
         await standing.allow(transaction, job, run.question)
 
 
-def _stands_in(context: Context, job: Job) -> bool:
+def _may_answer(context: Context, job: Job, run: Run) -> bool:
     """What was made at the CLI before the config named an operator is the first operator's."""
-    return job.owner == LOCAL_USER and context.caller.user == context.settings.first_operator
+    heir = context.settings.first_operator if job.owner == LOCAL_USER else None
+    return context.caller.user in (job.owner, heir, run.carry.asked and run.carry.asked.user)
 
 
 async def _asking(context: Context, request: Request) -> tuple[Job, Run]:

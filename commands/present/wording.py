@@ -8,6 +8,7 @@ from commands.grammar import option_texts
 from commands.kinds.table import handling_of
 from commands.present.views import job_view
 from runner.spec import UNCONFIRMED
+from runner.words import one_line
 from scheduler.model.endpoint import Outage
 from scheduler.model.job import Definition, Job
 from scheduler.model.run import Run
@@ -47,6 +48,11 @@ def fires_line(fires: list[float], tz: str, now: float) -> str:
     return "Next: " + " · ".join(moment(fire, tz, now) for fire in fires) if fires else ""
 
 
+def until(end: float | None, tz: str, now: float) -> str:
+    """To follow `paused`."""
+    return f" until {moment(end, tz, now)}" if end else ""
+
+
 def outlook(job: Job, now: float) -> str:
     """The next three fires, or why there are none."""
     match job.state:
@@ -60,8 +66,7 @@ def outlook(job: Job, now: float) -> str:
                 [fire for fire in fires if fire < (job.options.expires or fire + 1)], job.tz, now
             )
         case JobState.PAUSED:
-            until = f" until {moment(job.paused_until, job.tz, now)}" if job.paused_until else ""
-            return f"It is paused{until}. To go on: `resume {job.name}`"
+            return f"It is paused{until(job.paused_until, job.tz, now)}. To go on: `resume {job.name}`"
         case JobState.DEAD_LETTER | JobState.BROKEN:
             return f"It is {plainly(job.state)}: {sentence(job.reason)} {way_back(job)}"
         case JobState.EXPIRED:
@@ -117,7 +122,7 @@ def run_line(run: Run, tz: str, now: float, of: Job | None = None) -> str:
         run.started_at is not None and lateness(run),
         code(run.id),
     )
-    said = with_doubts(note if len(note) <= NOTE_CHARS else f"{note[: NOTE_CHARS - 1]}…", run)
+    said = with_doubts(one_line(note, NOTE_CHARS), run)
     return f"{symbol(run)} {' · '.join(part for part in parts if part)}\n{said}".rstrip()
 
 

@@ -166,9 +166,7 @@ class _Planner:
                 "Give a date, such as `at 2031-03-05 09:00`.",
             )
         if isinstance(schedule, Calendar) and isinstance(old, Calendar) and floats:
-            return (
-                old if replace(schedule, start=old.start) == old else schedule
-            )  # its turns stay as they are
+            return old if replace(schedule, start=old.start) == old else schedule  # its turns stay
         if not isinstance(schedule, Every):
             return schedule
         if entry.since is not None and not (self.foreign and old):

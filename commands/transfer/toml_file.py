@@ -10,6 +10,7 @@ import tomli_w
 
 from commands.grammar import OPTIONS, fold, parse_name
 from commands.grammar.mistake import echo
+from commands.grammar.option_types import SWITCH
 from commands.grammar.values import parse_choice
 from commands.transfer.entry import Entry, Listing
 from runner.kinds.traits import Kind
@@ -110,9 +111,7 @@ def _text(key: str, value: Any) -> str:
 
 
 def _switch(texts: dict[str, str], key: str, *, default: bool = False) -> bool:
-    if key not in texts:
-        return default
-    return parse_choice(texts[key], ("true", "false", "on", "off", "yes", "no")) in ("true", "on", "yes")
+    return bool(SWITCH.read(texts[key])) if key in texts else default
 
 
 def _instant(texts: dict[str, str], key: str) -> float | None:

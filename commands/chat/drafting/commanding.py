@@ -9,7 +9,7 @@ from commands.chat.drafting.wish import MAKES, NEEDS_JOB, Do, Missing, Wish
 from commands.core.context import Context
 from commands.core.lookup import find_job, job_called
 from commands.grammar import Request, parse_when
-from commands.grammar.mistake import Mistake, Unclear
+from commands.grammar.mistake import Mistake, Reading, Unclear
 from commands.grammar.phrases.sentence import speaks_of_time
 from commands.grammar.values import as_name
 from commands.grammar.when import reading_of
@@ -31,7 +31,7 @@ _SIMPLY = {
     Do.USAGE: "usage",
     Do.STATUS: "status",
 }
-_RENAMING = re.compile(r"\b(?:rename|call)\b.*?\b(?:to|as|it) ['\"“]?([\w .-]+?)['\"”.!]*$", re.IGNORECASE)
+_RENAMING = re.compile(r"\b(?:rename\b.*?\b(?:to|as|it)|call it) ['\"“]?([\w .-]+?)['\"”.!]*$", re.IGNORECASE)
 _NEW_TEXT = re.compile(
     r"(?:\b(?:task|text|prompt|message)\b.*?\bto\b|\b(?:should|to|it) say\b):? ['\"“]?(.+?)['\"”]?(?: instead)?$",
     re.IGNORECASE | re.DOTALL,
@@ -96,7 +96,15 @@ async def _making(context: Context, wish: Wish) -> str:
     if not (url := next(iter(addresses_in(wish.words).values()), None)):
         raise Missing("Which page? Reply with its address.")
     judged = f": {task}" if texts.needs_judgement(wish.words) else ""
-    return await _timed(context, wish, f"watch {name} ", f" url={url}{_terms(wish.words)}{judged}")
+    return _sure(await _timed(context, wish, f"watch {name} ", f" url={url}{_terms(wish.words)}{judged}"))
+
+
+def _sure(command: str) -> str:
+    if not (limit := re.search(rf"(?<= (?:above|below)=){texts.TWO_WAY_NUMBER}(?!\S)", command)):
+        return command
+    before, after = command[: limit.start()], command[limit.end() :]
+    commands = [before + number + after for number in (limit[0], limit[0].replace(".", ""))]
+    raise Unclear(f"Which do you mean by {code(limit[0])}?", [Reading(code(each), each) for each in commands])
 
 
 def _terms(words: str) -> str:
@@ -138,7 +146,7 @@ def _rewording(words: str, job: Job, name: str) -> str:
     if job.kind.traits.task_is_command:
         raise Refusal("forbidden", f"A script's command is never drafted. Type it: `edit {name}: COMMAND`")
     if job.kind.traits.watches and (terms := _new_limit(words, job) or _terms(words)):
-        return f"edit {name}{terms}"
+        return _sure(f"edit {name}{terms}")
     if text := _NEW_TEXT.search(words):
         return f"edit {name}: {texts.tidied(text[1])}"
     if job.uses_model:

@@ -8,6 +8,7 @@ from commands.chat.drafting.texts import REMINDING, asks_for_watch, bare, words_
 from commands.chat.drafting.times import Spotted, spot, spot_end, spot_new_time, spot_period, with_more_days
 from commands.chat.drafting.wish import Do, Wish
 from commands.grammar import fold, option_texts, parse
+from commands.grammar.text import quoted
 from commands.grammar.when import phrase_of
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
@@ -105,12 +106,8 @@ def _repeated(text: str, question: Job) -> Wish | None:
     if not (words_in(rest) or ((phrase := phrase_of(when)) and phrase.repeats)):
         return None  # `tomorrow?` asks about that day
     typed = option_texts(question.options, question.tz) | {"memory": ""}
-    options = "".join(f" {key}={_quoted(value)}" for key, value in typed.items() if value)
+    options = "".join(f" {key}={quoted(value)}" for key, value in typed.items() if value)
     return Wish(Do.SCHEDULE, question.task, when, options=options)
-
-
-def _quoted(value: str) -> str:
-    return value if re.fullmatch(r"[\w,./+*-]+", value) else f'"{value}"' if "`" in value else f"`{value}`"
 
 
 def _about_a_job(said: str, job: Job | None) -> Wish | None:

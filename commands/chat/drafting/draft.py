@@ -10,16 +10,16 @@ from commands.core.registry import dispatch
 from commands.core.reply import Reply
 from commands.grammar import COMMANDS, OPTIONS, Request, parse
 from commands.grammar.mistake import Unclear
-from commands.grammar.table import GROUPS
-from commands.present.wording import in_words, outlook
+from commands.grammar.table import GROUPS, MAKERS
+from commands.present.wording import in_words, outlook, until
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
-from scheduler.notifications.words import block, moment
+from scheduler.notifications.words import block
 
 _LOOKS = frozenset(
     {"help", "recipes", "when", "history", "export", *(command.name for command in GROUPS["Look"])}
 )
-_TIMED = frozenset({"schedule", "remind", "watch", "edit", "resume", "enable"})
+_TIMED = frozenset({*MAKERS.values(), "edit", "pause", "resume", "enable"})
 
 
 def only_looks(request: Request) -> bool:
@@ -58,10 +58,10 @@ async def _offer(context: Context, command: str, request: Request) -> Reply:
             raise Refusal("forbidden", "A script's command is never drafted. Type it: `edit JOB: COMMAND`")
         if job and request.command == "teach":
             lines[0] = "Shall it keep to this from now on?"
-        elif job and request.command in (*_TIMED, "pause"):
+        elif job and request.command in _TIMED:
             words = await in_words(trial, job)
-            until = f" until {moment(job.paused_until, job.tz, trial.now)}" if job.paused_until else ""
-            fires = f"Paused{until}." if job.state is JobState.PAUSED else outlook(job, trial.now)
+            paused = f"Paused{until(job.paused_until, job.tz, trial.now)}."
+            fires = paused if job.state is JobState.PAUSED else outlook(job, trial.now)
             lines += [words[0].upper() + words[1:], fires]
         text = "\n".join(filter(None, lines)) + "\n\nGive this a 👍, or reply with what to change."
         return Reply(text, offer=command, job_id=None if COMMANDS[request.command].kind else done.job_id)

@@ -23,7 +23,7 @@ from commands.core.reply import Caller, Reply
 from commands.grammar import COMMANDS, Request, fold
 from runner.models.prices import cost_of, may_cost
 from runner.run import Failure
-from runner.spec import Narrowing
+from runner.spec import DEFAULT_BUDGET, Narrowing
 from scheduler.engine.caps.levers import money_left, read_levers
 from scheduler.engine.transaction import Transaction
 from scheduler.model.message import Delivery, Message
@@ -41,7 +41,6 @@ DRAFT_SECONDS = 60
 DRAFTS_AN_HOUR = 30
 MAX_REQUEST = 2_000
 MAX_TOKENS = 2_000  # an answer needs few, but a model may reason first
-_USUAL_BUDGET = 1_000_000
 USAGE_NAME = "(drafts)"
 
 
@@ -197,7 +196,8 @@ async def _drafted(context: Context, order: Order, model: _Consulting) -> Reply:
     if wish.do is Do.ANSWER:
         # Nobody typed `ask`, so the day's cap holds, from which the interactive class is otherwise free.
         left = await model.tokens_left()
-        options = {"budget": str(left)} if left and left < _USUAL_BUDGET else {}
+        usual = context.settings.runner.agent.budget or DEFAULT_BUDGET
+        options = {"budget": str(left)} if left and left < usual else {}
         return await dispatch(context, Request("ask", options=options, body=order.text))
     return await draft.reply_to(context, wish)
 

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from commands.chat.conversation import reported_run
 from commands.chat.drafting.cues import evident, is_lesson
 from commands.chat.drafting.draft import may_be_offered
 from commands.chat.drafting.drafter import MAX_REQUEST, Order, order_for
@@ -11,13 +12,13 @@ from commands.chat.drafting.loose import command_meant
 from commands.chat.drafting.texts import SMALL_WORDS, bare, tidied, visible
 from commands.chat.drafting.wish import Do, Wish
 from commands.core.context import Context
+from commands.core.lookup import job_replied_to
 from commands.grammar import COMMANDS, Command, fold, parse
 from commands.grammar.mistake import Mistake
 from commands.grammar.parser import nearest_command
 from commands.grammar.text import Message, split
 from commands.grammar.when_forms import FORMS
 from scheduler.model.job import as_lesson
-from scheduler.model.message import Purpose
 from scheduler.model.refusal import Refusal
 
 _OPTION = re.compile(r"(?<!\S)[A-Za-z_]++\s*+=")
@@ -31,12 +32,11 @@ async def order_if_plain(context: Context, text: str, refusal: Refusal) -> Order
     order = partial(order_for, context, text, refusal)
     if about and about.draft and (refusal.code == "unknown_command" or _is_plain_words(text, refusal)):
         return await order()
-    job = await context.db.jobs.get(about.job_id) if about and about.job_id else None
-    job = job if job and context.may_see(job) else None
+    job = await job_replied_to(context)
     typed = _OPTION.search(text) or (refusal.code != "unknown_command" and re.search(r"\s\S+: ", text))
     if not typed and evident(said, await jobs_meant(context, said), job):
         return await order()
-    follows_up = bool(about and about.run_id and about.purpose is not Purpose.REMINDER)
+    follows_up = reported_run(about)
     if not follows_up and len(text) <= MAX_REQUEST and (command := await command_meant(context, said)):
         return await order(Wish(Do.TYPED, command))
     if job and job.uses_model and not job.unlisted and is_lesson(said):
@@ -47,9 +47,11 @@ async def order_if_plain(context: Context, text: str, refusal: Refusal) -> Order
 
 def mended(text: str, refusal: Refusal) -> str | None:
     """The command that its refusal suggests, where a 👍 may stand for typing it."""
-    first, _, rest = text.strip().partition(" ")
+    first = next(iter(text.split(maxsplit=1)), "")
     near = nearest_command(fold(first)) if refusal.code == "unknown_command" else None
-    command = refusal.fix if isinstance(refusal, Mistake) else f"{near} {rest}".strip() if near else ""
+    command = (
+        refusal.fix if isinstance(refusal, Mistake) else text.strip().replace(first, near, 1) if near else ""
+    )
     return command if _parses(command) and may_be_offered(parse(command)) else None
 
 

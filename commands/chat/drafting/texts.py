@@ -4,8 +4,8 @@ import re
 from urllib.parse import urlsplit
 
 from commands.grammar import fold
-from commands.grammar.values import as_name
-from runner.web.access import addresses_in
+from commands.grammar.values import as_name, likely_number
+from runner.web.access import addresses_in, without_addresses
 
 # What is approved must be what is seen: no control characters, and none that reorder or hide text.
 _UNSEEN = re.compile(
@@ -34,11 +34,14 @@ _SCHEDULING = re.compile(
     r"\A(?:schedule|(?:set up|create|make|add) a (?:new )?(?:job|task) (?:to|that))\s+", re.I
 )
 _AMOUNT = r"\s*[$€£¥]?\s?([0-9]+(?:[.,][0-9]+)*)(k\b)?"
+TWO_WAY_NUMBER = r"[1-9][0-9]{0,2}\.[0-9]{3}"  # a price in thousands, or a rate with three decimals
 _THRESHOLDS = {
     "below": re.compile(
-        rf"(?:below|under|(?:less|lower|cheaper) than|(?:drops?|falls?|down) to|<){_AMOUNT}", re.I
+        rf"(?:\b(?:below|under|(?:less|lower|cheaper) than|(?:drops?|falls?|down) to)|<){_AMOUNT}", re.I
     ),
-    "above": re.compile(rf"(?:above|over|(?:more|higher) than|exceeds?|(?:rises?|up) to|>){_AMOUNT}", re.I),
+    "above": re.compile(
+        rf"(?:\b(?:above|over|(?:more|higher) than|exceeds?|(?:rises?|up) to)|>){_AMOUNT}", re.I
+    ),
 }
 _STOCK = re.compile(r"\b(?:in stock|restock\w*|available again|back on sale)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)["“„'‘]([^"“”`\n]{1,100}?)["”“'’](?!\w)""")
@@ -66,7 +69,8 @@ _NO_NAME = SMALL_WORDS | set(_OF_ANY_JOB.split())
 
 
 def visible(text: str) -> str:
-    return _UNSEEN.sub("", text).replace("’", "'").strip()
+    """And with plain apostrophes and spaces, which are what the patterns here look for."""
+    return re.sub(r"[^\S\n\t]", " ", _UNSEEN.sub("", text)).replace("’", "'").strip()
 
 
 def bare(text: str) -> str:
@@ -76,9 +80,7 @@ def bare(text: str) -> str:
 
 def words_in(text: str) -> list[str]:
     """Folded, and without its addresses."""
-    for written in addresses_in(text):
-        text = text.replace(written, " ")
-    return re.findall(r"[^\W_]+", fold(text).replace("'", ""))
+    return re.findall(r"[^\W_]+", fold(without_addresses(text, " ")).replace("'", ""))
 
 
 def telling_words(text: str) -> list[str]:
@@ -114,12 +116,10 @@ def name_for(words: str) -> str:
 
 def watch_terms(words: str) -> dict[str, str]:
     """The options that say when a watch speaks."""
-    for written in addresses_in(words):
-        words = words.replace(written, " ")
-    terms = {}
+    words, terms = without_addresses(words, " "), {}
     for key, pattern in _THRESHOLDS.items():
-        if found := pattern.search(words):
-            number = re.sub(r"[,.](?=[0-9]{3}\b)", "", found[1]).replace(",", ".")
+        if found := pattern.search(_QUOTED.sub(" ", words)):
+            number = found[1] if re.fullmatch(TWO_WAY_NUMBER, found[1]) else likely_number(found[1])
             terms[key] = f"{number}e3" if found[2] else number
     if quoted := _QUOTED.search(words):
         terms["lacks" if _GOES.search(words) else "contains"] = f'"{quoted[1]}"'

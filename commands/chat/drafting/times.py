@@ -20,7 +20,16 @@ from commands.grammar.when import is_when, phrase_of, with_clock
 from commands.grammar.zones import parse_zone
 from scheduler.model.refusal import Refusal
 from scheduler.schedules.cron_fields import DAY_NAMES
-from scheduler.schedules.schedule import MINUTES_A_DAY, At, Calendar, Cron, Every, Schedule, next_fire
+from scheduler.schedules.schedule import (
+    MINUTES_A_DAY,
+    At,
+    Calendar,
+    Cron,
+    Every,
+    Schedule,
+    next_fire,
+    timetable_of,
+)
 from scheduler.schedules.timetable import wall_time
 
 _MOST_WORDS, _MOST_PIECES = 16, 5
@@ -196,7 +205,8 @@ def retimed(old: Schedule, said: str, tz: str, now: float) -> str:
     minute, repeats = wall.hour * 60 + wall.minute, not isinstance(old, At)
     if said[0] in "+-":
         moved = wall + timedelta(seconds=int(said))
-        if isinstance(old, Cron | Calendar) and moved.date() == wall.date():
+        once_a_day = (table := timetable_of(old, tz)) and len(table.times) == 1
+        if isinstance(old, Cron | Calendar) and once_a_day and moved.date() == wall.date():
             return when_text(with_clock(old, moved.hour * 60 + moved.minute), tz)
         return "" if repeats else f"at {moved:%Y-%m-%d %H:%M}"
     phrase = phrase_of(said)

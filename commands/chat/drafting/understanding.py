@@ -9,15 +9,11 @@ from commands.chat.drafting.cues import evident, only_a_time
 from commands.chat.drafting.jobs_meant import Jobs, jobs_meant
 from commands.chat.drafting.plausibility import is_english, plausible, possible
 from commands.chat.drafting.questions import Ask
-from commands.chat.drafting.texts import (
-    bare,
-    reminder_text,
-    telling_words,
-    tidied,
-)
+from commands.chat.drafting.texts import bare, reminder_text, telling_words, tidied
 from commands.chat.drafting.times import Spotted, retimed, spot, spot_end, spot_new_time
 from commands.chat.drafting.wish import LOOKS_AT_JOB, MAKES, NEEDS_JOB, Do, Wish
 from commands.core.context import Context
+from commands.core.lookup import job_replied_to
 from commands.grammar import fold
 from commands.grammar.phrases.sentence import speaks_of_time
 from commands.grammar.when import is_when, phrase_of, read_when
@@ -30,8 +26,7 @@ async def understand(context: Context, text: str, ask: Ask, earlier: Wish | None
     jobs = await jobs_meant(context, text)
     if earlier and (wish := await _completed(context, earlier, text, jobs)):
         return wish
-    replied_to = await context.db.jobs.get(context.about.job_id or "") if context.about else None
-    if not (wish := evident(text, jobs, replied_to if replied_to and context.may_see(replied_to) else None)):
+    if not (wish := evident(text, jobs, await job_replied_to(context))):
         do = await questions.deed(ask, text, jobs, possible(text, jobs))
         wish = Wish(plausible(do, text, jobs), text) if do else None
     if earlier and not (wish and _stands_alone(wish, text, jobs)):

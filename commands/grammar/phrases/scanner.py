@@ -45,7 +45,6 @@ _RULES: list[tuple[str, Rule]] = []
 class UnknownWord(Mistake):
     def __init__(self, word: str) -> None:
         super().__init__(f"{echo(word)} has no place in it")
-        self.word = word
 
 
 class _Scanner:

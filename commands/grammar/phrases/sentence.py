@@ -1,12 +1,10 @@
 """Telling the time from the text, in a command that has no colon between them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from commands.grammar.phrases.doubts import ZONE, may_bear_on_time, may_continue_time, may_own_time
-from commands.grammar.phrases.phrase import Phrase
-from commands.grammar.phrases.scanner import scan
 from commands.grammar.phrases.vocabulary import (
     KEYWORDS,
     MONTH,
@@ -18,7 +16,7 @@ from commands.grammar.phrases.vocabulary import (
     respelt,
 )
 from commands.grammar.text import fold
-from scheduler.model.refusal import Refusal
+from commands.grammar.when import is_when, phrase_of
 from scheduler.schedules.cron_fields import MONTH_NAMES
 
 _MOST_WORDS = 16  # of a time
@@ -51,12 +49,12 @@ class Cut(NamedTuple):
     text: str
 
 
-def cuts(sentence: str, reads: Callable[[str], bool], *, time_may_follow: bool) -> tuple[list[Cut], bool]:
+def cuts(sentence: str, *, time_may_follow: bool) -> tuple[list[Cut], bool]:
     """The ways to read it, and whether there is just one that leaves no doubt."""
     sentence = re.sub(r",? please[.!?]?$", "", sentence)
-    leading = list(_leading(sentence, reads))
+    leading = list(_leading(sentence))
     if not leading:
-        found = list(_trailing("", _unlinked(sentence), reads))[:1] if time_may_follow else []
+        found = list(_trailing("", _unlinked(sentence)))[:1] if time_may_follow else []
         # `that the shop shuts at 6` says when it shuts.
         linked = fold(sentence).startswith(("to ", "about "))
         return found, any(
@@ -69,25 +67,19 @@ def cuts(sentence: str, reads: Callable[[str], bool], *, time_may_follow: bool) 
         return [], False
     found = [Cut(when, text)]
     if _in_doubt(found[0]):
-        return ([*_trailing(f"{when} ", text, reads)][:1] if time_may_follow else []) + found, False
+        return ([*_trailing(f"{when} ", text)][:1] if time_may_follow else []) + found, False
     if not linked and (counts or _MAY_START_A_TEXT.fullmatch(_plain(when).split()[-1])):
         found += [cut for cut in leading[1:2] if counts or not _GOES_ON.match(_plain(cut.text))]
-    return found, len(found) == 1 and (linked or not may_continue_time(_plain(text), _phrase(when)))
+    return found, len(found) == 1 and (linked or not may_continue_time(_plain(text), phrase_of(when)))
 
 
 def _in_doubt(cut: Cut) -> bool:
     follows_job = re.match(r"after \D", _plain(cut.when))  # `after lunch`, where a job has that name
     return (
-        bool(follows_job) or speaks_of_time(cut.text) or may_bear_on_time(_plain(cut.text), _phrase(cut.when))
+        bool(follows_job)
+        or speaks_of_time(cut.text)
+        or may_bear_on_time(_plain(cut.text), phrase_of(cut.when))
     )
-
-
-def _phrase(when: str) -> Phrase | None:
-    """None for a form that only has an exact spelling, such as a cron."""
-    try:
-        return scan(re.sub(" ?, ?", ",", fold(when)))
-    except Refusal:
-        return None
 
 
 def speaks_of_time(text: str) -> bool:
@@ -112,17 +104,17 @@ def _unlinked(text: str) -> str:
     return text[link.end() :] if link else text
 
 
-def _leading(sentence: str, reads: Callable[[str], bool]) -> Iterator[Cut]:
+def _leading(sentence: str) -> Iterator[Cut]:
     """The longest time first."""
     for gap in reversed(list(re.finditer(r"\s+|(?=:[^\W\d])", sentence))[:_MOST_WORDS]):
-        if reads(when := sentence[: gap.start()].rstrip(",")):
+        if is_when(when := sentence[: gap.start()].rstrip(",")):
             yield Cut(when, sentence[gap.end() :])
 
 
-def _trailing(earlier: str, sentence: str, reads: Callable[[str], bool]) -> Iterator[Cut]:
+def _trailing(earlier: str, sentence: str) -> Iterator[Cut]:
     for gap in list(re.finditer(r"\s+", sentence))[-_MOST_WORDS:]:
         text, when = sentence[: gap.start()].rstrip(","), earlier + sentence[gap.end() :]
-        if reads(when):
+        if is_when(when):
             marked = re.match(r"(?:at|on|in|every|to\w+)\b", _plain(sentence[gap.end() :]))
             ends = _LEADS_IN.search(_plain(text))
             # `turn the oven on at 5` and `call room 12 at 5` are whole; `a table for 8pm` is not.

@@ -126,7 +126,7 @@ def _in_digits(match: re.Match[str]) -> str:
 
 def respelt(word: str) -> str:
     """The keyword that a word is a slip for, or else the word."""
-    if len(word) < 4 or f"{word}s" in KEYWORDS or (word[:-1] + "s" == word and word[:-1] in KEYWORDS):
+    if len(word) < 4 or f"{word}s" in KEYWORDS or word.removesuffix("s") in KEYWORDS:
         return word
     alike = [known for known in KEYWORDS if known[0] == word[0] and abs(len(known) - len(word)) < 2]
     return next(iter(get_close_matches(word, alike, 1, 0.75)), word)

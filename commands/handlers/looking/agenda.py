@@ -9,6 +9,7 @@ from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.grammar.phrases.period import WEEK_AHEAD, days_of
+from runner.words import one_line
 from scheduler.model.job import Job
 from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import title
@@ -37,7 +38,7 @@ async def agenda(context: Context, request: Request) -> Reply:
     lines = [f"**{period}**" if due else f"Nothing is due: {period}. See `list`"]
     for fire, job in due[:JOBS_SHOWN]:
         more = count_fires(job.schedule, job.tz, fire, _until(job, end) - 0.001)
-        what = f"🔔 {escape(job.task[:_TEXT_SHOWN])}" if job.kind.traits.rings else title(job)
+        what = f"🔔 {escape(one_line(job.task, _TEXT_SHOWN))}" if job.kind.traits.rings else title(job)
         lines.append(f"{moment(fire, zone, now)} · {what}" + f" · and {more:,} more" * bool(more))
     if len(due) > JOBS_SHOWN:
         lines.append(f"And {len(due) - JOBS_SHOWN:,} more jobs.")

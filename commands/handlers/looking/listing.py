@@ -26,9 +26,10 @@ from commands.present.wording import (
     run_line,
     run_state,
     shown_options,
+    until,
 )
 from commands.recipes.catalogue import changed_line
-from commands.webhooks.intake import hook_line
+from commands.webhooks.addresses import hook_line
 from runner.words import one_line
 from scheduler.engine.kept.job_plans import plan_of
 from scheduler.engine.kept.standing import allowed_calls
@@ -117,13 +118,15 @@ def _job_line(job: Job, run: Run | None, zone: str, now: float, *, asking: bool)
     elif job.state in DISABLED:
         notes = [plainly(job.state), f"`enable {job.name}`"]
     elif job.state is JobState.PAUSED:
-        notes = [f"paused until {moment(job.paused_until, zone, now)}" if job.paused_until else "paused"]
+        notes = [f"paused{until(job.paused_until, zone, now)}"]
     else:
         notes = [run_state(run, now)] if run else []
         if job.state in FINISHED:
             notes.append(job.state)
         elif job.next_fire is not None:
             notes.append(moment(job.next_fire, zone, now))
+        elif job.follows_calendar:
+            notes.append("for its calendar's events")
         elif not job.once:
             notes.append("after another job" if job.follows else "on a webhook")
     return f"{sign} {' · '.join([escape(job.name), *notes])}"

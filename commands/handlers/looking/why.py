@@ -8,7 +8,7 @@ from commands.core.registry import handles
 from commands.core.reply import Reply
 from commands.grammar import Request
 from commands.present.views import run_view
-from commands.present.wording import about_job, in_words, outage_text, outlook
+from commands.present.wording import about_job, in_words, next_event, outage_text, outlook
 from scheduler.endpoints.fallbacks import drifted, kept_near
 from scheduler.model.cost import Cost
 from scheduler.model.job import Job
@@ -60,7 +60,7 @@ async def why(context: Context, request: Request) -> Reply:
         f"{title(job)} · {await in_words(context, job)}",
         *(_waiting(context, job, run) for run in live[:FIRES_SHOWN]),
         *await _obstacles(context, job),
-        outlook(job, now),
+        outlook(job, now) or await next_event(context, job),
         *(
             f"{gap} is passed over: the clocks go forward then, so that time does not exist."
             for gap in gaps[-3:]
@@ -103,11 +103,7 @@ async def _obstacles(context: Context, job: Job) -> list[str]:
         if outage.covers(route, job.options.worker or "", job.options.model):
             shown = outage if context.operator else replace(outage, reason=OUTAGE_FOR_GUESTS)
             lines += [f"⚠️ {outage_text(shown, job.tz, context.now)}", await _fallback_line(context, job)]
-    if (
-        job.follows
-        and (leader := await context.db.jobs.get(job.follows)) is not None
-        and not leader.removed_at
-    ):
+    if job.follows and (leader := await context.db.jobs.get(job.follows)) and not leader.removed_at:
         lines.append(f"It fires when {escape(leader.name)} ends ok with something to say.")
     elif job.follows:
         lines.append(f"⚠️ The job that it followed was removed. Give it a time: `edit {job.name} daily 09:00`")

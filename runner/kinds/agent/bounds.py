@@ -10,12 +10,11 @@ from runner.kinds.agent.conversation import Conversation
 from runner.models.messages import RequestUsage
 from runner.models.prices import cost_of
 from runner.run import Run, Stop
-from runner.spec import NO_BUDGET, Dollars, Outcome
+from runner.spec import DEFAULT_BUDGET, NO_BUDGET, Dollars, Outcome
 from runner.words import money
 
 # With less room than this for its answer, a request would only waste its prompt.
 SMALLEST_ANSWER = 64
-DEFAULT_BUDGET = 1_000_000
 CODING_BUDGET = 10_000_000  # a coding agent counts its cached prompt at each of its many requests
 
 

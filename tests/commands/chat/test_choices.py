@@ -18,7 +18,7 @@ async def when(world, name):
 
 @pytest.mark.parametrize(
     ("answer", "time"),
-    [("1", "14:00"), ("2.", "02:00"), ("PM", "14:00"), ("2am", "02:00"), ("3:15pm", "15:15")],
+    [("1", "14:00"), ("2.", "02:00"), ("P.M.", "14:00"), ("2am", "02:00"), ("3:15pm", "15:15")],
 )
 @pytest.mark.parametrize("as_reply", [True, False])
 async def test_a_reading_is_chosen_in_words(world, answer, time, as_reply):
@@ -92,6 +92,6 @@ async def test_a_time_alone_does_not_turn_a_repeating_job_into_a_one_shot(world,
 
 
 async def test_options_at_the_end_of_a_sentence_outlast_the_question(world):
-    await asked(world, "remind me to stretch every day at 5 nag=10m")
+    await asked(world, "remind me to stretch every day at 5 nag=10m.")
     await world.hear("pm")
     assert (await when(world, "stretch"), (await world.job("stretch")).options.nag) == ("daily 17:00", 600)

@@ -44,6 +44,16 @@ async def test_a_no_withdraws_it(world):
     assert await world.db.jobs.listed() == []
 
 
+@pytest.mark.parametrize(
+    ("answers", "said"),
+    [(("Yep", "Sure.", "Yes, please", "Ok 👍🏽"), "✅"), (("Don’t", "No, thanks!"), "Nothing was changed")],
+)
+async def test_a_yes_or_a_no_is_taken_as_people_type_it(world, answers, said):
+    for answer in answers:
+        await world.hear(answer, reply_to=await drafted(world, TASK))
+        assert said in (await world.bodies())[0], answer
+
+
 async def test_a_bare_yes_takes_only_a_draft_that_was_the_last_reply(world):
     await drafted(world, REMIND, "ping me in 1h about first")
     await drafted(world, REMIND, "ping me in 1h about second")

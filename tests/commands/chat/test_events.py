@@ -78,7 +78,10 @@ async def test_any_reply_to_a_question_is_its_answer_even_if_it_reads_as_a_comma
     [
         ("Yes.", ("approve", "")),
         ("👍", ("approve", "")),
+        ("Ok 👍🏻", ("approve", "")),
         ("approve", ("approve", "")),
+        ("ok?", ("deny", "ok?")),
+        ("I can do it", ("deny", "I can do it")),
         ("no", ("deny", "")),
         ("deny", ("deny", "")),
         ("yes, but only the cache", ("deny", "yes, but only the cache")),

@@ -61,6 +61,10 @@ rm backup | remove backup
 pills done | done pills
 teach the news to be brief | teach news to be brief
 check in 6pm | checkin 6pm
+Can\u00a0you pause\u00a0news? | pause news
+tell me when https://a.example/x is below 0.859 | watch x every 1h url=https://a.example/x below=0.859
+tell me when https://a.example/x says “over 18” | watch x every 1h url=https://a.example/x contains="over 18"
+watch https://a.example/x for Hannover 96 | watch hannover every 1h url=https://a.example/x
 """
 
 
@@ -90,6 +94,26 @@ async def test_undo_alone_takes_back_what_was_just_done(home):
     assert "**news** is back" in (await answer_to(home, "undo that")).body
 
 
+@pytest.mark.parametrize("last", ["pause news", "show news", "delete news"])
+async def test_undo_alone_takes_back_no_older_edit(home, last):
+    await answer_to(home, "edit news: Only sport")
+    await answer_to(home, last)
+    assert "Which job?" in (await answer_to(home, "Undo.")).body
+    assert (await home.job("news")).task == "Only sport"
+
+
+async def test_a_limit_that_may_be_thousands_or_decimals_is_asked_about(home):
+    asked = await answer_to(home, "edit gpu below 1.085")
+    assert asked.choices == ("edit gpu below=1.085", "edit gpu below=1085")
+    await home.react(asked, "1️⃣")
+    assert (await home.job("gpu")).options.below == 1.085
+
+
+async def test_a_shift_drops_none_of_several_times_a_day(home):
+    await home.say("edit pills daily 08:00,20:00")
+    assert "Reply with another time" in (await answer_to(home, "push pills back 15 minutes")).body
+
+
 async def test_a_reminder_can_be_snoozed_by_name(home):
     await home.advance_to("2027-01-04T20:01:00Z")
     await home.delivered()
@@ -103,6 +127,7 @@ a riddle evry fridy at 5pm | answer | schedule riddle weekly fri 17:00: A riddle
 the news should skip sport | change | teach news: The news should skip sport
 the news must name its sources | show job | teach news: The news must name its sources
 rename news to top stories | change | edit news name=top-stories
+change the dentist text to call them to confirm | change | edit dentist: Call them to confirm
 make the gpu alert 550 instead | change | edit gpu below=550
 no standup for me this week | delete | pause standup until monday
 the dentist rang, it is now at 4:30pm | delete | edit dentist at 2027-01-07 16:30
@@ -205,6 +230,8 @@ async def test_a_question_about_jobs_is_answered_from_the_store(home):
         "tomorrow 20:00 · 🔔 Take your pills",
     ]
     assert "Wed 6 Jan 08:45 · **standup** · and 2 more" in (await home.say("agenda this week")).text
+    assert "15:00 · 🔔 Dentist" in (await home.say("agenda Thursday, 7 Jan")).text
+    assert "is a Thursday" in await home.refusal("agenda friday 7 jan")
     assert "Nothing is due" in (await home.say("agenda", GUEST)).text
     assert "not been due yet" in (await answer_to(home, "why no backup?", "explain failure")).body
 
@@ -216,6 +243,15 @@ async def test_any_other_question_is_an_ask_under_the_days_cap(home):
     assert answer.body.startswith("💬 **Answer** · no job was made")
     assert home.executor.started[-1].options.budget == 1000 - 100 - 420
     assert "is spent" in (await answer_to(home, "and of Chile, what is that?", "answer")).body
+
+
+async def test_the_days_cap_never_raises_the_budget_of_the_config(world):
+    runner = world.settings.runner
+    agent = runner.agent.model_copy(update={"budget": 300})
+    await world.restart(runner=runner.model_copy(update={"agent": agent}))
+    await world.say("governor tokens_per_day=9000")
+    await answer_to(world, "what is the capital of Peru?", "answer")
+    assert world.executor.started[-1].options.budget is None
 
 
 async def test_a_reply_to_an_answer_offers_the_job(home):

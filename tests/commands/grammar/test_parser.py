@@ -73,6 +73,14 @@ def test_a_command_as_phones_send_it_means_the_same(text):
         ("edit daily daily 9:00", Request("edit", "daily", "daily 9:00")),
         ("edit daily budget= name=B", Request("edit", "daily", options={"budget": "", "name": "b"})),
         ("answer: yes", Request("answer", body="yes")),
+        ("Ask:Is a:b a ratio?", Request("ask", body="Is a:b a ratio?")),
+        ("ask re:Invent dates", Request("ask", body="re:Invent dates")),
+        ("teach news:Be brief: two lines", Request("teach", "news", body="Be brief: two lines")),
+        ("Pause news!", Request("pause", "news")),
+        ("list Disabled", Request("list", words=("dead_letter",))),
+        ("runs status=failed", Request("runs", options={"status": "error"})),
+        ("edit a steps=5, note=Mr B.", Request("edit", "a", options={"steps": "5", "note": "Mr B."})),
+        ("edit a net=nas, note=“b”.", Request("edit", "a", options={"net": "nas,", "note": "b"})),
         ("quiet 22:00 – 7:00", Request("quiet", words=("22:00-07:00",))),
         ("timezone america/new york", Request("timezone", words=("America/New_York",))),
         ("import “~/My Jobs.toml”", Request("import", words=("~/My Jobs.toml",))),
@@ -108,9 +116,11 @@ def test_the_task_is_kept_as_typed(task):
         ("cmd=“ls -l”", {"cmd": "ls -l"}),
         ("cmd=```echo —```", {"cmd": "echo —"}),
         ("select=a[href='x'] > b", {"select": "a[href='x'] > b"}),
+        ("select=.a—b[title=“l’été — 1”]", {"select": '.a--b[title="l’été — 1"]'}),
+        ("json=$[‘a’]", {"json": '$["a"]'}),
     ],
 )
-def test_a_value_runs_to_the_next_option_unaltered(typed, options):
+def test_a_value_runs_to_the_next_option_as_it_was_typed(typed, options):
     assert parse(f"watch a every 1h {typed}: x").options == options
 
 
@@ -186,6 +196,7 @@ def test_where_no_command_keeps_the_meaning_none_is_offered(text):
         ("stop doing that", "invalid", "does not take `that`"),
         ("status\nof the build", "invalid", "takes nothing after"),
         ("remove all", "invalid", "one at a time"),
+        ("remove:news", "unknown_command", "not a command"),
         ("edit a", "invalid", "something to change"),
         ("schedule daily at 08:00: x", "invalid", "needs a name"),
         ("schedule a in 1h", "invalid", "needs its text"),
@@ -207,39 +218,19 @@ def test_what_does_not_wholly_parse_is_refused_with_its_cause(text, code, says):
 
 
 EXAMPLES = [example for command in COMMANDS.values() for example in command.examples]
+
+
+@pytest.mark.parametrize("example", [each for each in EXAMPLES if ": " not in each and "import" not in each])
+def test_a_capital_a_full_stop_and_no_break_spaces_change_nothing(example):
+    assert parse(f"{example[0].upper()}{example[1:]}.".replace(" ", "\u00a0", 1)) == parse(example)
+
+
 PIECES = [
     *{word for example in EXAMPLES for word in example.split()},
     *(f"{name}=" for name in OPTIONS),
-    *(
-        "`",
-        "```",
-        '"',
-        "“",
-        "'",
-        "=",
-        ":",
-        ": ",
-        "\n",
-        "*",
-        "\\",
-        "<b>",
-        "[a](b)",
-        "²",
-        "٣",
-        "0",
-        "9" * 30,
-        "-",
-    ),
-    *(
-        "at 2999-12-31 23:59",
-        "at 2031-02-30 10:00+99",
-        "31/31/31",
-        "2999-12-31",
-        "0.001s",
-        "on",
-        "after",
-        "for",
-    ),
+    *("`", "```", '"', "“", "'", "=", ":", ": ", "\n", "*", "\\", "<b>", "[a](b)"),
+    *("²", "٣", "0", "9" * 30, "-", "0.001s", "on", "after", "for"),
+    *("at 2999-12-31 23:59", "at 2031-02-30 10:00+99", "31/31/31", "2999-12-31"),
 ]
 
 

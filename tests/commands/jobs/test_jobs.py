@@ -5,6 +5,7 @@ import pytest
 from commands.core.doors import DoorHealth
 from commands.core.registry import HANDLERS
 from commands.grammar import COMMANDS
+from runner.config import RunnerConfig
 from tests.support.world import DAY, GUEST, HOUR, MINUTE, OTHER_OPERATOR, error, hangs, ok
 
 
@@ -88,6 +89,27 @@ async def test_undo_of_a_removal_keeps_the_history_and_catches_nothing_up(world)
     await world.advance(5 * HOUR)
     await world.say("undo a")
     assert await world.statuses("a") == ["ok"]
+
+
+async def test_undo_brings_back_ones_own_job_though_a_guest_has_one_of_that_name(world):
+    await world.say("schedule a every 1h: first", GUEST)
+    await world.say("edit a: theirs", GUEST)
+    await world.say("schedule a every 1h: mine")
+    await world.say("remove a")
+    await world.say("undo a")
+    assert sorted(job.task for job in await world.db.jobs.named("a")) == ["mine", "theirs"]
+
+
+async def test_list_says_what_fires_a_job_that_has_no_time(world):
+    calendars = {"work": {"url": "https://a.example/work.ics"}}
+    await world.restart(runner=RunnerConfig(data_dir=world.settings.runner.data_dir, calendars=calendars))
+    for command in ("remind calendar=work", "script a on webhook: x", "script b after a: x"):
+        await world.say(command)
+    assert (await world.say("list")).text.splitlines()[1:] == [
+        "🕒 a · on a webhook",
+        "🕒 b · after another job",
+        "🕒 work · for its calendar's events",
+    ]
 
 
 async def test_resume_all_releases_only_what_pause_all_held(world):

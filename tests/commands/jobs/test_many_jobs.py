@@ -30,7 +30,7 @@ async def stored_wakes(world):
 
 
 @pytest.mark.parametrize(("words", "seconds"), [("", None), (" for 1h", HOUR), (" for 9d", 9 * DAY)])
-async def test_lifecycle_and_resuming_all_stores_what_saving_each_job_would(world, words, seconds):
+async def test_pausing_and_resuming_all_stores_what_saving_each_job_would(world, words, seconds):
     before, until = await varied_jobs(world), seconds and world.clock.now() + seconds
     await world.say(f"pause all{words}")
     paused = [job.become(JobState.PAUSED, paused_until=until, paused_by_all=True) for job in before]

@@ -75,6 +75,18 @@ async def test_a_refusal_names_the_field_and_makes_nothing(world, folder, comman
     assert (await world.say("list")).data["jobs"] == []
 
 
+async def test_a_file_names_its_zone_as_a_command_would(world, folder):
+    (folder / "greet.toml").write_text(f'{OWN}tz = "Tokyo"')
+    assert (await world.say("recipe greet who=Ada")).data["job"]["tz"] == "Asia/Tokyo"
+
+
+async def test_a_time_with_two_meanings_is_chosen_and_the_fields_are_kept(world, folder):
+    await world.hear('recipe greet when=every day at 5 who="Ada: steps=3"')
+    await world.react((await world.delivered())[0], "1️⃣")
+    job = (await world.say("show greet")).data["job"]
+    assert (job["when"], job["task"]) == ("daily 17:00", "Greet Ada: steps=3 2 times.")
+
+
 async def test_a_recipe_of_two_jobs_makes_both_or_neither(world, folder):
     await world.restart(max_jobs=1)
     assert "limit" in await world.refusal("recipe issue-triage repo=a/b")
