@@ -10,6 +10,11 @@ from scheduler.model.verdict import Verdict
 from scheduler.notifications.voice.common import sentence, some_names
 from scheduler.notifications.words import code, duration, escape, plural, series, tokens
 
+REVIVED = (
+    "Any link, API token or webhook secret that was revoked since the backup works again. "
+    "To end those: `revoke all`, `nightbell token revoke NAME`, `rekey JOB`"
+)
+
 
 def disk(user: str, data_dir: Path, *, full: bool) -> Message:
     text = "✅ There is room on the disk again. The fires that waited go on."
@@ -41,9 +46,10 @@ def backup(user: str, trouble: str) -> Message:
     return Message(purpose=Purpose.ALERT, user=user, body=text, recovery=not trouble)
 
 
-def restored(user: str, in_doubt: Sequence[str]) -> Message:
+def restored(user: str, in_doubt: Sequence[str], *, revives: bool) -> Message:
     text = "⚠️ Restored from a backup, with every job paused. Look at `list`, then: `resume all`"
-    return Message(purpose=Purpose.ALERT, user=user, body=f"{text}\n\n{may_have_run(in_doubt)}".rstrip())
+    parts = [text, may_have_run(in_doubt), REVIVED * revives]
+    return Message(purpose=Purpose.ALERT, user=user, body="\n\n".join(filter(None, parts)))
 
 
 def may_have_run(names: Sequence[str]) -> str:

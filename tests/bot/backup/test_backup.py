@@ -90,6 +90,66 @@ async def test_a_restore_names_the_one_shots_that_wait(world, bot_process, archi
     assert "leaves them: pay-rent." in (await bot_process.cli("restore", archive)).stdout
 
 
+async def revoke_after_a_backup(config, archive):
+    """Returns the secret that the job then has."""
+    async with running(config) as bot:
+        for name in ("hook", "clock"):
+            await say(bot, f"script {name} on webhook: true")
+        await bot.actions["token"]('["new", "leaked", null]')
+        await asyncio.to_thread(take_backup, config.data_dir, archive)
+        await bot.actions["token"]('["revoke", "leaked", null]')
+        await bot.actions["token"]('["new", "fresh", null]')
+        for command in (
+            "script late on webhook: true",
+            "revoke late",
+            "revoke hook",
+            "edit clock daily 08:00",
+        ):
+            await say(bot, command)
+        return (await say(bot, "rekey hook"))["webhook"]["secret"]
+
+
+async def access(config):
+    store = await Store.open(config.data_dir)
+    try:
+        db = store.read
+        jobs = await db.jobs.listed()
+        return (
+            [token.name for token in (await db.tokens.all()).values()],
+            {job.name: await db.webhook_secrets.get(job.id) for job in jobs},
+            [job.name for job in jobs if await db.revoked_links.latest([job.id])],
+        )
+    finally:
+        await store.close()
+
+
+async def test_what_was_revoked_since_stays_so_if_the_old_folder_was_moved_aside(
+    config_for, archive, tmp_path
+):
+    config = config_for("data")
+    secret = await revoke_after_a_backup(config, archive)
+    aside = config.data_dir.rename(tmp_path / "data.old")
+    async with running(config_for("another bot")):
+        pass
+    assert (await restore(config, archive)).access_from == aside
+    assert await access(config) == (["fresh"], {"clock": "", "hook": secret}, ["hook"])
+
+
+@pytest.mark.parametrize("old", ["gone", "damaged", "older than the backup"])
+async def test_a_restore_that_cannot_know_what_was_revoked_says_so(config_for, bot_process, archive, old):
+    config = config_for(bot_process.data_dir)
+    await revoke_after_a_backup(config, archive)
+    database = config.data_dir.rename(f"{config.data_dir}.old") / DATABASE_FILE
+    if old == "gone":
+        database.unlink()
+    elif old == "damaged":
+        database.write_bytes(b"no database" * 1000)
+    else:
+        os.utime(database, (1, 1))
+    assert "revoked since the backup works again" in (await bot_process.cli("restore", archive)).stdout
+    assert (await access(config))[0] == ["leaked"]
+
+
 def test_snapshots_are_left_out(stored, archive):
     for name in ("snapshots/.copies/a", "workers/gpu-1/snapshots/.copies/b", "workspaces/job/snapshots/c"):
         write_durably(stored / name, b"x")
