@@ -179,6 +179,7 @@ class RunSpec:
     stays_near: bool = False  # on a fallback: a server that passes requests on gets none, as for drift
     continuation: Continuation | None = None
     data: tuple[Data, ...] = ()
+    doubted: tuple[str, ...] = ()  # the `unverified` of an earlier report that is among the data
     payload: str = ""  # a digest of all that a webhook sent, of which `data` may have only some fields
     memory: Memory = Memory()
     reminders: tuple[str, ...] = ()  # the owner's coming reminders, for the tool of that name
@@ -340,3 +341,8 @@ class Executor(Protocol):
 
     async def close(self) -> None:
         """Lets go of everything. Runs that can outlive the bot are left for `recover`."""
+
+
+def is_sentence(item: str) -> bool:
+    """An `unverified` item is a sentence about the report, or a bare part of it: a link, figure, date or quotation."""
+    return item.endswith(".") and " " in item

@@ -1,19 +1,15 @@
-"""Starting the jobs that follow a report, and what they take over from it."""
+"""Starting the jobs that follow a report."""
 
-from dataclasses import replace
-
-from runner.spec import Outcome, Question, RunResult
+from runner.spec import Question, RunResult
 from scheduler.engine import actions
 from scheduler.engine.transaction import Transaction
 from scheduler.model.job import Job
 from scheduler.model.reasons import Why
 from scheduler.model.run import Carry, Run, Trigger
 from scheduler.model.states import JobState, Status
-from scheduler.model.unconfirmed import inherited
 from scheduler.notifications.voice import alerts
 from scheduler.rules.decision import Decision
 from scheduler.rules.fires import new_fire
-from scheduler.store.database import Database
 
 
 async def start_followers(transaction: Transaction, leader: Job, run: Run, result: RunResult) -> None:
@@ -25,15 +21,6 @@ async def start_followers(transaction: Transaction, leader: Job, run: Run, resul
             await _ask_first(transaction, job, leader, run, result)
         else:
             await actions.submit_event(transaction, job, Trigger.AFTER, Carry(report_of=run.id))
-
-
-async def with_inherited_doubts(db: Database, run: Run, result: RunResult) -> RunResult:
-    """To its runner the earlier report was a source, so whatever that says passed for confirmed."""
-    reported = result.outcome is Outcome.OK and not result.silent and run.kind.traits.uses_model
-    if not (reported and run.carry.report_of and (earlier := await db.runs.get(run.carry.report_of))):
-        return result
-    items = (*result.unverified, *inherited(earlier.unverified, result))
-    return replace(result, unverified=tuple(dict.fromkeys(items)))
 
 
 async def _ask_first(transaction: Transaction, job: Job, leader: Job, run: Run, result: RunResult) -> None:

@@ -56,7 +56,6 @@ async def settle(
     disk_full = disk_full_at >= (run.started_at or transaction.now)
     if disk_full and result.outcome is Outcome.ERROR and run.kind.traits.uses_model:
         result = replace(result, outcome=Outcome.OUTAGE)  # not the job's fault either
-    result = await followers.with_inherited_doubts(db, run, result)
     if result.unverified:
         result = replace(result, excerpt=unlinked(result.excerpt, result.unverified))
     await job_plans.keep_learnt(db, job, run, result)

@@ -48,8 +48,8 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
             report = without_listing(report, earlier.id)
         data += (Data("The earlier report", report),)
     agent = run.kind.traits.uses_model
-    if earlier and agent and earlier.unverified:
-        data += (Data("What is unconfirmed in the earlier report", doubts(earlier.unverified, str)),)
+    if doubted := earlier.unverified if earlier and agent else ():
+        data += (Data("What is unconfirmed in the earlier report", doubts(doubted, str)),)
     if earlier and run.trigger is Trigger.REPLY and earlier.kind.traits.task_is_command:
         data += await _about_script(db, job, earlier)
     plan, learnt = await plan_for(db, job, run)
@@ -75,6 +75,7 @@ async def build_spec(db: Database, settings: Settings, job: Job, run: Run, now: 
         ran=run.carry.ran,
         continuation=run.carry.continuation,
         data=data,
+        doubted=doubted,
         payload=await _payload_digest(db, run),
         memory=await db.memories.get(job.id) if agent and options.memory else Memory(),
         reminders=tuple(await coming_reminders(db, job, now)) if agent else (),

@@ -8,11 +8,13 @@ from runner.config import MissingSecret
 from runner.journal import Journal, read_reminders
 from runner.kinds.agent.accounts.ahead import read_ahead, seen_after
 from runner.kinds.agent.checks.evidence import Evidence
+from runner.kinds.agent.checks.inherited import inherited
 from runner.kinds.agent.codex import has_acted, work_on_codex
 from runner.kinds.agent.conversation import Conversation, Prompt
 from runner.kinds.agent.file_wishes import asks_for_a_file
 from runner.kinds.agent.loop import Agent, changed_notes
 from runner.kinds.agent.opening import open_conversation
+from runner.kinds.agent.prompt import now
 from runner.models.requests import Link, Sleep
 from runner.run import Ending, Failure, Run, Stop
 from runner.spec import Outcome
@@ -41,6 +43,9 @@ async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
         ending = Ending(outcome=Outcome.ERROR, reason=str(failure))
     if ending.outcome is not Outcome.OK and not (ending.report or ending.source_down):
         ending = replace(ending, report=so_far(journal.records))
+    if run.spec.doubted and ending.outcome is Outcome.OK and not ending.silent:
+        items = (*ending.unverified, *inherited(ending.report, run.spec, now(run.spec)))
+        ending = replace(ending, unverified=tuple(dict.fromkeys(items)))
     ending = replace(ending, notes=changed_notes(journal))
     private = read_reminders(run.spec, journal.records)
     if private or run.spec.private or holds_private(run.spec.options):

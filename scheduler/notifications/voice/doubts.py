@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from runner.spec import is_sentence
 from runner.words import one_line
-from scheduler.model.unconfirmed import is_sentence
 from scheduler.notifications.unlinking import inert
 from scheduler.notifications.words import series
 

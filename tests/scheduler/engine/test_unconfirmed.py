@@ -9,6 +9,8 @@ from scheduler.engine import actions
 from scheduler.model.message import Purpose
 from scheduler.notifications.voice.common import progress
 from scheduler.notifications.voice.system import checkin
+from tests.support.agent_world import agent_world
+from tests.support.scripted_model import ScriptedModel
 from tests.support.world import DAY, GUEST, HOUR, MINUTE, OTHER_OPERATOR, OWNER, error, ok
 
 FERRY = ok("leaves at 14:35", unverified=("14:35",), sources=("https://ferry.example/times",))
@@ -227,29 +229,44 @@ async def test_questions_do_not_pile_up_without_end(world, monkeypatch):
     assert await world.statuses("post") == ["needs_human", "needs_human", "skipped"]
 
 
+@pytest.fixture
+async def chain(tmp_path):
+    """Its agent `advise` really runs, after `ferry` and before the script `post`."""
+    async with ScriptedModel() as model, agent_world(tmp_path, model.route()) as world:
+        await world.say("schedule ferry daily 07:00 notify=never: When does it leave?")
+        await world.say("schedule advise after ferry: What should I do?")
+        await world.say("script post after advise: cat")
+        yield world, model
+
+
 @pytest.mark.parametrize(
     ("says", "unverified"),
-    [("Be there by 14.35!", ("14:35",)), ("Pack a coat.", ()), ("Pack a coat. " * 700, ("14:35",))],
+    [
+        ("Be there by 14:35!", ("14:35",)),
+        ("Be there by 2:35 pm, with 12 euros.", ("2:35 pm",)),
+        ("The crossing is 1.5 hours, so you will have time to read.", ("1.5 hours",)),
+        ("Pack a coat. " * 700 + "It leaves at 14:35.", ("14:35",)),
+        ("Pack a coat. " * 700 + "The fare is €12.", ()),
+    ],
+    ids=["repeated", "reworded", "converted", "at the end", "left out"],
 )
-async def test_an_agent_follows_at_once_and_cannot_launder_an_item(world, says, unverified):
-    await world.say("schedule ferry daily 07:00: When does it leave?")
-    await world.say("schedule advise after ferry: What should I do?")
-    await world.say("script post after advise: cat")
-    world.executor.plan("advise", ok(says))
-    await fire(world, "ferry", FERRY)
-    assert [data.text for data in world.executor.specs("advise")[0].data] == ["leaves at 14:35", DOUBT]
+async def test_an_agent_follows_at_once_and_cannot_launder_an_item(chain, says, unverified):
+    world, model = chain
+    model.script(says)
+    await fire(
+        world, "ferry", ok("At 14:35, for 12 euros, in 90 minutes", unverified=("14:35", "90 minutes"))
+    )
+    assert "I could not find 14:35 or 90 minutes" in model.requests[-1].text
     assert (await world.runs("advise"))[0].unverified == unverified
     assert await world.statuses("post") == ["needs_human" if unverified else "ok"]
 
 
-async def test_an_unread_source_and_an_invented_link_stay_in_doubt_down_a_chain(world):
-    await world.say("schedule news daily 07:00 notify=never: Read the news")
-    await world.say("schedule brief after news: Shorten it")
-    items = (LINK, "feed.xml could not be read.")
-    world.executor.plan("brief", ok(f"Big news\n\nRead [this]({LINK}) and https://real.example/b"))
-    (message,) = await fire(world, "news", ok(f"See `{LINK}`", unverified=items))
-    assert (await world.runs("brief"))[0].unverified == items
-    for text in (message.body, (await world.say("report brief")).text):
+async def test_an_unread_source_and_an_invented_link_stay_in_doubt_down_a_chain(chain):
+    (world, model), items = chain, (LINK, "feed.xml could not be read.")
+    model.script(f"Big news\n\nRead [this]({LINK}) and https://real.example/b")
+    message, _ = await fire(world, "ferry", ok(f"See `{LINK}` or https://real.example/b", unverified=items))
+    assert (await world.runs("advise"))[0].unverified == items
+    for text in (message.body, (await world.say("report advise")).text):
         assert f"Read this `{LINK}` and https://real.example/b" in text
 
 
