@@ -49,6 +49,14 @@ def tokens(n: int) -> str:
     return str(n)
 
 
+def size(count: int) -> str:
+    """`950 bytes`, `1.2 KB`, `50 MB`."""
+    for unit, scale in (("MB", 2**20), ("KB", 2**10)):
+        if count >= scale:
+            return f"{count / scale:,.1f}".removesuffix(".0") + f" {unit}"
+    return plural(count, "byte")
+
+
 def price(cost: Cost) -> str:
     """`$0.12`, `$0.12 + unknown`, or `cost unknown`."""
     if not cost.priced_tokens:

@@ -27,9 +27,8 @@ async def test_files_go_out_once_across_a_kill_and_come_in_as_data(home, tmp_pat
         await home.bot.kill()  # most often between two of them
         await home.bot.start()
         await phone.expect("page 4.html")
-        shown = await phone.expect("load.png")
-        assert (shown.encrypted, shown.content["msgtype"]) == (True, "m.image")
-        assert await phone.download_bytes(shown) == picture()
+        assert (report.encrypted, report.content["msgtype"]) == (True, "m.image")
+        assert await phone.download_bytes(report) == picture()
 
         link = re.search(r'href="([^"]+/run/[^"]+)"', report.content["formatted_body"])[1]
         async with aiohttp.ClientSession() as http:
@@ -43,9 +42,9 @@ async def test_files_go_out_once_across_a_kill_and_come_in_as_data(home, tmp_pat
         model.script(call("send_file", path="rent.csv", text="rent,900\n"), "The rent is 900.")
         lease = await phone.upload(home.room, "lease.pdf", pdf("Rent: 900"))
         await phone.expect("To ask about a file")
-        await home.send("ask: Send me the rent as a CSV file", "The rent is 900", reply_to=lease)
-        assert await phone.download(await phone.expect("rent.csv")) == "rent,900\n"
+        answer = await home.send("ask: Send me the rent as a CSV file", "The rent is 900", reply_to=lease)
+        assert await phone.download(answer) == "rent,900\n"
         assert "Rent: 900" in model.requests[-1].text
 
-    names = ["5 files", "load.png", *(f"page {n}.html" for n in range(1, 5))]
-    assert [await home.count(name) for name in names] == [1] * 6
+    names = ["5 files", *(f"page {n}.html" for n in range(1, 5))]
+    assert [await home.count(name) for name in names] == [1] * 5

@@ -43,6 +43,14 @@ def texts(markdown: str, msgtype: str = "m.text") -> list[Json]:
     return texts(first, msgtype) + texts(second, "m.notice")
 
 
+def with_file(content: Json, shown: Json | str) -> Json:
+    """The text as the caption of a file, or followed by the line that says why the file cannot come."""
+    if not isinstance(shown, str):
+        return shown | content | {"msgtype": shown["msgtype"]}
+    endings = {"body": f"\n\n{to_plain(shown)}", "formatted_body": f"<p>{to_html(shown)}</p>"}
+    return content | {key: content[key] + ending for key, ending in endings.items() if key in content}
+
+
 def relation(reply_to: str | None, thread: str | None) -> Json:
     if thread:
         fallback = {"is_falling_back": True, "m.in_reply_to": {"event_id": reply_to or thread}}

@@ -28,7 +28,8 @@ _TXN_SECONDS = 12 * 3600  # Synapse remembers a transaction id for a day
 _CLOCK_SLACK = 600
 _QUICK_CHARS = 1_000  # rendering more than this is done off the event loop
 
-Part = Json | Attachment | SentFile
+File = Attachment | SentFile
+Part = Json | File
 
 
 class NoReader(Away):
@@ -45,28 +46,23 @@ class Courier:
         self._scheduler, self._store = scheduler, scheduler.store
         self._files = RunFiles(client.api, scheduler.settings.runner.data_dir)
         # By message, so that another try at it uploads nothing again.
-        self._uploaded: dict[str, dict[tuple[SentFile, bool], Json]] = defaultdict(dict)
+        self._uploaded: dict[str, dict[tuple[SentFile, bool], Json | str]] = defaultdict(dict)
 
     async def deliver(self, message: Message) -> None:
         room = await self._addresses.reach(message)
         await self._readers(message, room)
         there = await self._already_there(message, room)
-        parts = await self._parts(message, room)
+        notice, carried = await self._beside_the_text(message, room)
+        parts = [part for part in await self._parts(message, room) if part is not carried]
         if message.tried_room and message.tried_room != room.id and len(there) >= len(parts):
             return await self._mark_sent(message, [there[part] for part in sorted(there)])
         if message.tried_room != room.id:
             there = {}
             async with self._store.transaction(wake=False) as db:
                 await db.messages.trying(message.id, time.time(), room.id, self._login)
-        report = await self._whole_report(message)
-        # A notice rings no phone, unless it is encrypted: the homeserver cannot tell, and pushes it.
-        # So news there is one event, a file with the head as its caption.
-        notice = None
-        if report and (not room.encrypted or message.purpose is Purpose.REPLY):
-            notice = await asyncio.to_thread(content.in_one_event, report.text, "m.notice")
         events: list[str] = []
         for number, part in enumerate(parts):
-            txn, file = content.txn_id(message, number), None if notice or number else report
+            txn, file = content.txn_id(message, number), None if number else carried
             events.append(there.get(number) or await self._send(message, room, part, txn, file))
         if notice:
             # Threads do not nest.
@@ -121,6 +117,16 @@ class Courier:
                 text |= content.relation(None, message.thread)
         return [*texts, *filter(None, [message.attachment]), *message.files]
 
+    async def _beside_the_text(self, message: Message, room: Room) -> tuple[Json | None, File | None]:
+        """So that it rings once: the whole report as a notice, and the file whose caption the text is.
+
+        The homeserver cannot tell that an encrypted event is a notice, and pushes it. So a file is better there.
+        """
+        report, notice = await self._whole_report(message), None
+        if report and (not room.encrypted or message.purpose is Purpose.REPLY or message.files):
+            notice = await asyncio.to_thread(content.in_one_event, report.text, "m.notice")
+        return notice, report if report and not notice else next(iter(message.files), None)
+
     async def _whole_report(self, message: Message) -> Attachment | None:
         run = await self._store.read.runs.get(message.run_id or "") if message.has_more else None
         if not run or not (report := await read_report(self._scheduler.settings, run)):
@@ -129,24 +135,26 @@ class Courier:
         return Attachment(f"{job.name if job else 'report'}-{run.id}.md", report)
 
     async def _send(
-        self, message: Message, room: Room, part: Part, txn: str, file: Attachment | None = None
+        self, message: Message, room: Room, part: Part, txn: str, file: File | None = None
     ) -> str:
         """With `file`, the text is its caption: one event, and so one push."""
         if not isinstance(part, dict):
-            part = await self._shown(message, room, part) | {"m.mentions": {}}
+            shown = await self._shown(message, room, part)
+            part = content.text(shown, "m.notice") if isinstance(shown, str) else shown | {"m.mentions": {}}
             part |= content.relation(None, message.thread if message.room == room.id else None)
         elif file:
             try:
-                shown = await media.upload(self._client.api, file, encrypted=room.encrypted)
-                part = shown | part | {"msgtype": "m.file"}
+                part = content.with_file(part, await self._shown(message, room, file))
             except (Refused, Away) as error:  # a proxy may just hang up on a large file, every time
+                if isinstance(file, SentFile):
+                    raise
                 log.warning("Message %s goes without its whole report: %s", message.id, error)
         readers = await self._readers(message, room)
         if not self._may_go(message, room):
             raise Away("someone has just entered the room")
         return await self._client.send(room.id, part, txn, readers)
 
-    async def _shown(self, message: Message, room: Room, file: Attachment | SentFile) -> Json:
+    async def _shown(self, message: Message, room: Room, file: File) -> Json | str:
         if isinstance(file, Attachment):
             return await media.upload(self._client.api, file, encrypted=room.encrypted)
         uploaded, key = self._uploaded[message.id], (file, room.encrypted)

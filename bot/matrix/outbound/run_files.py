@@ -7,10 +7,9 @@ from pathlib import Path
 from bot.matrix.client import media
 from bot.matrix.client.api import Api, Json
 from bot.matrix.errors import Away, Refused
-from bot.matrix.outbound import content
 from runner.sent_files import path_of
 from runner.spec import SentFile
-from scheduler.notifications.words import code
+from scheduler.notifications.words import code, size
 
 # A proxy may just hang up on a large file, every time. That must not hold up the room for good.
 UPLOAD_TRIES = 3
@@ -22,16 +21,17 @@ class RunFiles:
         self._api, self._data_dir = api, data_dir
         self._tries: Counter[SentFile] = Counter()
 
-    async def content_of(self, file: SentFile, *, encrypted: bool) -> Json:
+    async def content_of(self, file: SentFile, *, encrypted: bool) -> Json | str:
         limit = await media.upload_limit(self._api)
         if limit is not None and file.size > limit:
             return _missing(
-                file, f"it has {_size(file.size)}, and the homeserver takes {_size(limit)}. {_ELSEWHERE}"
+                file, f"it has {size(file.size)}, and the homeserver takes {size(limit)}. {_ELSEWHERE}"
             )
         try:
             data = await asyncio.to_thread(path_of(file, self._data_dir).read_bytes)
         except OSError:
             return _missing(file, "it is no longer on the bot's disk.")
+        shown: Json | str
         try:
             shown = await media.upload_file(self._api, file.name, data, encrypted=encrypted)
         except (Refused, Away) as error:
@@ -40,16 +40,11 @@ class RunFiles:
             if isinstance(error, Away) and self._tries[file] < UPLOAD_TRIES:
                 raise
             shown = _missing(
-                file, f"its upload of {_size(file.size)} failed, {code(str(error))}. {_ELSEWHERE}"
+                file, f"its upload of {size(file.size)} failed, {code(str(error))}. {_ELSEWHERE}"
             )
         del self._tries[file]
         return shown
 
 
-def _missing(file: SentFile, why: str) -> Json:
-    return content.text(f"⚠️ {code(file.name)} was not sent: {why}")
-
-
-def _size(size: int) -> str:
-    number, unit = (size / 2**20, "MB") if size >= 2**20 else (max(size / 2**10, 0.1), "KB")
-    return f"{number:,.1f}".removesuffix(".0") + f" {unit}"
+def _missing(file: SentFile, why: str) -> str:
+    return f"⚠️ {code(file.name)} was not sent: {why}"

@@ -127,10 +127,3 @@ def exact(instant: float, tz: str) -> str:
 
 def figure(number: float) -> str:
     return f"{number:,.12g}"
-
-
-def size(count: int) -> str:
-    for unit, scale in (("MB", 10**6), ("kB", 10**3)):
-        if count >= scale:
-            return f"{count / scale:.3g} {unit}"
-    return f"{count} bytes"

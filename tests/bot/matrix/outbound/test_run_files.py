@@ -9,7 +9,9 @@ from bot.matrix.client.api import Api
 from bot.matrix.errors import Away
 from runner.sent_files import path_of
 from runner.spec import SentFile
-from tests.bot.matrix.outbound.test_sender import crash_before_the_mark
+from tests.bot.matrix.outbound.test_sender import LONG_REPORT, crash_before_the_mark
+from tests.support.waiting import until
+from tests.support.world import ok
 
 pytestmark = pytest.mark.slow
 
@@ -48,11 +50,30 @@ async def test_files_show_once_after_a_crash_and_one_that_cannot_go_holds_nothin
     await bot.post("The last")
     await phone.expect("The last")
     seen = [one for one in await phone.timeline(dm) if one.sender == bot.user][1:]
-    _, chart, totals, _, big, gone, cut, _ = seen
+    chart, totals, big, gone, cut, _ = seen
     assert all(one.encrypted and "url" not in one.content for one in seen)
     assert (chart.content["msgtype"], totals.content["msgtype"]) == ("m.image", "m.file")
     assert chart.content["info"] == {"mimetype": "image/png", "w": 30, "h": 20, "size": len(picture())}
     assert [await phone.download_bytes(one) for one in (chart, totals)] == [picture(), b"a,b\n"]
-    assert "big.zip was not sent: it has 1,024 MB, and the homeserver takes 50 MB" in big.body
+    assert (chart.body, chart.content["filename"]) == ("The report", "chart.png")
+    assert big.body.startswith(
+        "Another\n\n⚠️ big.zip was not sent: it has 1,024 MB, and the homeserver takes 50 MB"
+    )
+    assert [one.content["msgtype"] for one in (big, gone, cut)] == ["m.text", "m.notice", "m.notice"]
     assert "no longer on the bot's disk" in gone.body
     assert "cut.txt was not sent" in cut.body
+
+
+async def test_a_report_and_its_file_ring_once(bot, phone, dm, push_gateway):
+    await phone.push_to(push_gateway.url)
+    bot.world.executor.plan("load", ok("It is low.", files=(kept(bot, "chart.png", picture()),)))
+    bot.world.executor.plan("load", ok(LONG_REPORT, files=(kept(bot, "totals.csv", b"a,b\n"),)))
+    await bot.world.say("script load every 1h: ./plot", phone.user)
+    await bot.world.advance(3605)
+    short = await phone.expect("It is low.")
+    await bot.world.advance(3600)
+    long, rest = await phone.expect("A line of the report."), await phone.expect("The end.")
+    await until(lambda: long.event in [push["event_id"] for push in push_gateway.pushes])
+    assert [push["event_id"] for push in push_gateway.pushes][:2] == [short.event, long.event]
+    assert [await phone.download_bytes(one) for one in (short, long)] == [picture(), b"a,b\n"]
+    assert (rest.thread, rest.content["msgtype"], rest.body) == (long.event, "m.notice", LONG_REPORT)
