@@ -311,13 +311,16 @@ class RunnerConfig(Section):
 
     def with_helpers(self, model: str | None) -> list[str | None]:
         """A job's `model` option, and that of its sub-agents if they have another."""
-        route = self.models.get(self.route_name(model))
+        route = self.route_of(model)
         return [model, route.subagent_route] if route and route.subagent_route else [model]
 
     def model_name(self, model: str | None) -> str:
         """What a job's `model` option asks its route's server for."""
-        route = self.models.get(self.route_name(model))
+        route = self.route_of(model)
         return (model or "").partition("/")[2] or (route.model if route else "")
+
+    def route_of(self, model: str | None) -> Route | None:
+        return self.models.get(self.route_name(model))
 
     def route_name(self, model: str | None) -> str:
         """The route that a job's `model` option means: the first, unless it names one."""

@@ -30,7 +30,7 @@ from pathlib import Path
 from typing import Any
 
 from runner.spec import RunSpec
-from runner.workspace.paths import make_private_folder, sync_folder, write_durably
+from runner.workspace.paths import make_private_folder, sync_file, write_durably
 
 Record = dict[str, Any]
 
@@ -58,10 +58,8 @@ class Journal:
         record = {"type": kind, "run": self._run_id, "thread": thread, **fields}
         with self._path.open("ab") as file:
             file.write(json.dumps(record).encode() + b"\n")
-            file.flush()
             if sync:
-                os.fsync(file.fileno())
-                sync_folder(self._path.parent)
+                sync_file(file)
         self.records.append(record)
         return record
 

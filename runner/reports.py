@@ -5,15 +5,15 @@ import hashlib
 import string
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from runner.config import MissingSecret
 from runner.run import Ending, Failure
-from runner.spec import EXCERPT_CHARS, Outcome, RunResult
-from runner.words import one_line
+from runner.spec import EXCERPT_CHARS, Findings, Outcome, RunResult
+from runner.words import one_line, paragraphs, well_formed
 from runner.workspace.paths import write_durably
 
 if TYPE_CHECKING:
@@ -76,38 +76,23 @@ def conclude(
     """Writes the report. The appendix counts for neither the summary nor the digest."""
 
     def clean(text: str) -> str:
-        # Half of a surrogate pair, which a model's JSON can hold, could be neither stored nor sent.
-        return mask(text).encode(errors="replace").decode()
+        return well_formed(mask(text))
 
     body = clean(ending.report)
     if len(body) > MAX_REPORT_CHARS:
         body = f"{body[:MAX_REPORT_CHARS]}\n\n[Cut: a report holds {MAX_REPORT_CHARS:,} characters.]"
-    report = "\n\n".join(filter(None, [body, clean(appendix)]))
-    result = RunResult(
-        outcome=ending.outcome,
+    report = paragraphs(body, clean(appendix))
+    result = replace(
+        RunResult(**{field.name: getattr(ending, field.name) for field in fields(Findings)}),
         reason=one_line(clean(ending.reason), REASON_CHARS),
-        retryable=ending.retryable,
-        silent=ending.silent,
         summary=summarise(body),
         excerpt=report[:EXCERPT_CHARS],
         report_chars=len(report),
         digest=hashlib.sha256(body.encode()).hexdigest() if body else "",
-        served=ending.served,
         question=ending.question and replace(ending.question, text=clean(ending.question.text)),
-        private=ending.private,
         notes=ending.notes and clean(ending.notes),
-        seen=ending.seen,
-        number=ending.number,
-        plan=ending.plan,
-        learnt=ending.learnt,
-        unchanged=ending.unchanged,
-        news=ending.news,
         sources=tuple(one_line(clean(each), ITEM_CHARS) for each in ending.sources[:MOST_ITEMS]),
         unverified=tuple(one_line(clean(each), ITEM_CHARS) for each in ending.unverified[:MOST_ITEMS]),
-        source_down=ending.source_down,
-        untouched=ending.untouched,
-        only_model=ending.only_model,
-        over_limit=ending.over_limit,
     )
     try:
         if report:

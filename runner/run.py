@@ -3,39 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from runner.config import RunnerConfig
-from runner.learnt import Learnt, News
-from runner.spec import Outcome, Pin, Plan, Question, RunSpec
+from runner.kinds.traits import Kind
+from runner.spec import Findings, Outcome, Pin, RunSpec
 from runner.workspace.paths import JobFiles
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Ending:
+class Ending(Findings):
     """How the work ended. The child masks it, writes the report and makes a `RunResult` of it."""
 
-    outcome: Outcome
     report: str = ""
-    reason: str = ""
-    retryable: bool = True
-    silent: bool = False
-    served: Pin | None = None
-    question: Question | None = None
-    private: bool = False
-    notes: str | None = None
-    seen: str | None = None
-    number: float | None = None
-    plan: Plan | None = None
-    learnt: Learnt | None = None
-    unchanged: bool = False
-    news: News | None = None
-    sources: tuple[str, ...] = ()
-    unverified: tuple[str, ...] = ()
-    source_down: bool = False
-    untouched: bool = False
-    only_model: bool = False
-    over_limit: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +61,20 @@ class Run:
     on_illusion: Callable[[Illusion], None] = lambda _: None
     approved: bool = False  # True only for the one tool call that the owner approved
 
+    @classmethod
+    def of_no_job(cls, config: RunnerConfig, kind: Kind) -> Self:
+        """For trying a part ahead of time."""
+        spec = RunSpec(run_id="", fire_id="", job_id="", job_name="", kind=kind, task="", tz="UTC", due_at=0)
+        return cls(
+            spec=spec,
+            config=config,
+            workspace=config.data_dir,
+            hidden=(),
+            served=None,
+            mask=str,
+            progress=lambda *_: None,
+        )
+
     @property
     def route_name(self) -> str:
         return self.config.route_name(self.spec.options.model)
@@ -88,7 +82,7 @@ class Run:
     @property
     def is_on_codex(self) -> bool:
         route = self.config.models.get(self.route_name)
-        return bool(route and route.provider == "codex")
+        return bool(route and route.server.is_program)
 
     @property
     def files(self) -> JobFiles:

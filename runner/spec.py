@@ -235,22 +235,13 @@ class SentFile:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RunResult:
-    """How a run ended. Its whole report, if it has one, is on the bot's disk by now."""
+class Findings:
+    """What the work itself says of how it ended. `conclude` masks each text here that the owner may see."""
 
     outcome: Outcome
     reason: str = ""  # one plain line for the owner; empty when ok
-    begun: bool = True  # False: certain never to have had a process, so it may simply run
     retryable: bool = True  # False for a spent budget or step limit
     silent: bool = False  # it had nothing to say
-    summary: str = ""  # one line of plain text for a lock screen
-    excerpt: str = ""  # the report's first EXCERPT_CHARS characters
-    report_chars: int = 0
-    digest: str = ""  # of the report, to tell whether it differs from the last
-    tokens_in: int = 0  # of this attempt alone
-    tokens_out: int = 0
-    priced_tokens: int = 0  # those of them whose price is known
-    cost: float = 0  # of the priced tokens, in dollars
     served: Pin | None = None
     question: Question | None = None
     private: bool = False  # it read private things that its spec did not tell of
@@ -267,6 +258,21 @@ class RunResult:
     untouched: bool = False  # the `outage` came before its fire had done anything
     only_model: bool = False  # the `outage` is of its model, on a server that answers
     over_limit: bool = False  # its request was refused for a limit of rate or credit
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunResult(Findings):
+    """How a run ended. Its whole report, if it has one, is on the bot's disk by now."""
+
+    begun: bool = True  # False: certain never to have had a process, so it may simply run
+    summary: str = ""  # one line of plain text for a lock screen
+    excerpt: str = ""  # the report's first EXCERPT_CHARS characters
+    report_chars: int = 0
+    digest: str = ""  # of the report, to tell whether it differs from the last
+    tokens_in: int = 0  # of this attempt alone
+    tokens_out: int = 0
+    priced_tokens: int = 0  # those of them whose price is known
+    cost: float = 0  # of the priced tokens, in dollars
     files: tuple[SentFile, ...] = ()  # for the chat; like the report, they are on the bot's disk
     deleted: int = 0  # files that this run deleted, and `revert` brings back
     dropped: int = 0  # commits, likewise

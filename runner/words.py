@@ -65,6 +65,19 @@ def one_line(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def well_formed(text: str) -> str:
+    """Without half of a surrogate pair, which JSON or a file's name can hold, and nothing can store or send."""
+    return text.encode(errors="replace").decode()
+
+
 def plural(n: int, noun: str) -> str:
     if n == 1:
         return f"1 {noun}"

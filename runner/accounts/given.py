@@ -13,10 +13,8 @@ from runner.run import Run
 async def given_texts(run: Run) -> tuple[list[str], str | None]:
     """A text for each, and the `seen` that goes with them."""
     spec = run.spec
-    texts, cursors = (
-        [(await read_days(run, name)).text for name in spec.options.calendar],
-        unpacked(spec.seen),
-    )
+    texts = [(await read_days(run, name)).text for name in spec.options.calendar]
+    cursors = unpacked(spec.seen)
     for name in spec.options.mail:
         found = await asyncio.to_thread(arrivals, mailbox_of(run, name), cursors.get(name))
         texts.append(listing(found, spec.tz))

@@ -1,7 +1,6 @@
 """A script job: a shell command whose output is the report."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from runner import sent_files
 from runner.run import Ending, Failure, Run
@@ -23,9 +22,9 @@ async def run_script(run: Run) -> Ending:
         given, seen = await _accounts(run)
     except Failure as failure:
         return Ending(outcome=Outcome.ERROR, reason=str(failure), source_down=True)
-    needs = Needs(stdin="\n".join([*given, *(data.text for data in run.spec.data)]).encode(errors="replace"))
+    stdin = "\n".join([*given, *(data.text for data in run.spec.data)]).encode(errors="replace")
     with sent_files.out_folder(run) as out:
-        needs = replace(needs, environment={"NIGHTBELL_OUT": str(out)}, out=out if out.is_dir() else None)
+        needs = Needs(stdin=stdin, environment={"NIGHTBELL_OUT": str(out)}, out=out if out.is_dir() else None)
         done = await run_command(run, run.spec.task, typed_by_operator=True, needs=needs, on_output=keep)
         unsent = sent_files.collect(run, out)
     report = _as_report(done.output)

@@ -23,7 +23,7 @@ from runner.run import Ending, Progress, Run
 from runner.sandbox import run_command
 from runner.sent_files import with_files
 from runner.spec import Outcome, Pin, RunResult, RunSpec
-from runner.words import code_block
+from runner.words import code_block, paragraphs
 from runner.workspace import snapshot
 from runner.workspace.folder import open_workspace
 from runner.workspace.paths import JobFiles
@@ -188,12 +188,11 @@ async def _checked(run: Run, check: str, ending: Ending) -> Ending:
     if done.ok:
         return ending
     tail = run.mask(done.output)[-_CHECK_OUTPUT_CHARS:]
-    parts = [ending.report, "**The check failed**", code_block(f"$ {check}\n{tail}")]
     return replace(
         ending,
         outcome=Outcome.ERROR,
         reason=f"the check failed, {done.problem}",
-        report="\n\n".join(filter(None, parts)),
+        report=paragraphs(ending.report, "**The check failed**", code_block(f"$ {check}\n{tail}")),
         silent=False,
         seen=None,
     )

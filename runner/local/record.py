@@ -5,7 +5,6 @@ appends the rest and sends the same lines to the bot, so a later bot can learn a
 """
 
 import json
-import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,7 +15,7 @@ from pydantic import TypeAdapter
 from runner.local.processes import Identity
 from runner.models.meter import Meter
 from runner.spec import RunResult
-from runner.workspace.paths import make_private_folder, private, sync_folder
+from runner.workspace.paths import make_private_folder, private, sync_file
 
 _RESULT = TypeAdapter(RunResult)
 TERMINATED_LINE = b'"terminated"\n'  # the last words of a process that got SIGTERM
@@ -40,8 +39,7 @@ def append(path: Path, line: bytes, *, durably: bool = False) -> None:
     with suppress(OSError), open(path, "ab", buffering=0, opener=private) as file:
         file.write(line)
         if durably:
-            os.fsync(file.fileno())
-            sync_folder(path.parent)
+            sync_file(file)
 
 
 @dataclass(slots=True)
@@ -57,9 +55,7 @@ class Record:
         with open(path, "wb", opener=private) as file:
             file.write(_line(run=self.run_id, process=asdict(self.process)))
             if durably:
-                file.flush()
-                os.fsync(file.fileno())
-                sync_folder(path.parent)
+                sync_file(file)
 
     def take(self, line: bytes) -> None:
         with suppress(ValueError):  # a torn line

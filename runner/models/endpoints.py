@@ -111,8 +111,7 @@ class Endpoints:
 
     async def probe(self, served: Served, seconds: float = PROBE_SECONDS) -> str | None:
         """Why the model cannot give even one token, or None."""
-        route = self._config.models.get(served.pin.route)
-        if not route or route.server.is_program:
+        if not (route := self._listening(served.pin.route)):
             return None
         try:
             answer = await self._ask(route, served.identity.name, "", "Hi", 1, seconds)
@@ -122,8 +121,7 @@ class Endpoints:
 
     async def server_trouble(self, route_name: str) -> str | None:
         """What ails every model of a route. It shows in a request that names none: that for their list."""
-        route = self._config.models.get(route_name)
-        if not route or route.server.is_program:
+        if not (route := self._listening(route_name)):
             return None
         try:
             status, answer = await self.http(route).send(f"{route.url}/{route.server.models_path}")
@@ -140,8 +138,7 @@ class Endpoints:
     ) -> tuple[str, int, int]:
         """One plain request: the answer without its reasoning, and the tokens read and written."""
         served = await self.look_up(model)
-        route = self._config.models.get(served.pin.route)
-        if not route or route.server.is_program:
+        if not (route := self._listening(served.pin.route)):
             raise Failure("This needs a model server. Add one to the config, under [models].")
         try:
             ask = partial(
@@ -171,8 +168,7 @@ class Endpoints:
     async def waiting(self, route: str) -> int | None:
         from prometheus_client.parser import text_string_to_metric_families
 
-        settings = self._config.models.get(route)
-        if not settings or settings.hosted or settings.server.is_program:
+        if not (settings := self._listening(route)) or settings.hosted:
             return None
         http = self.http(settings)
         try:
@@ -196,6 +192,11 @@ class Endpoints:
     def http(self, route: Route) -> PlainHttp:
         self._session = self._session or aiohttp.ClientSession()
         return PlainHttp(self._session, route, self._patience)
+
+    def _listening(self, name: str) -> Route | None:
+        """The route of that name, if it has a server to ask."""
+        route = self._config.models.get(name)
+        return route if route and not route.server.is_program else None
 
     async def _ask(
         self,

@@ -11,6 +11,8 @@ from typing import Any, Self
 
 from pydantic_core import from_json
 
+from runner.words import paragraphs
+
 
 @dataclass(slots=True)
 class SystemPromptPart:
@@ -81,7 +83,7 @@ class ModelResponse:
     def text(self) -> str:
         runs = groupby(self.parts, lambda part: isinstance(part, TextPart))
         texts = ("".join(part.content for part in run if isinstance(part, TextPart)) for _, run in runs)
-        return "\n\n".join(filter(None, texts))
+        return paragraphs(*texts)
 
     @property
     def tool_calls(self) -> list[ToolCallPart]:

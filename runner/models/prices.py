@@ -9,7 +9,7 @@ def cost_of(
     config: RunnerConfig, model: str | None, read: int, written: int, *, cached: int = 0, stored: int = 0
 ) -> float | None:
     """Of one request, or None if the price is unknown. `cached` and `stored` are parts of `read`."""
-    if (route := config.models.get(config.route_name(model))) is None:
+    if (route := config.route_of(model)) is None:
         return None
     name = config.model_name(model)
     cached = min(cached, read)
@@ -42,7 +42,7 @@ def has_unknown_cost(config: RunnerConfig, model: str | None, *, passed_on: bool
 
 
 def _may_cost(config: RunnerConfig, model: str | None) -> bool:
-    route = config.models.get(config.route_name(model))
+    route = config.route_of(model)
     return route is None or route.may_cost
 
 

@@ -20,6 +20,7 @@ from runner.run import Failure, NeedsApproval, Run
 from runner.web.access import Access
 from runner.web.addresses import parse_url
 from runner.web.client import connect
+from runner.words import last_line
 
 MAX_CONNECTIONS = 256
 _PIECE_BYTES = 2**16
@@ -177,7 +178,7 @@ async def _listen_in(namespace: Path, places: list[Place], stack: ExitStack) -> 
             for number, descriptor in zip(json.loads(numbers), descriptors, strict=True):
                 found[places[number]] = stack.enter_context(socket.socket(fileno=descriptor))
     if PROXY not in found:
-        cause = said.decode(errors="replace").strip().rpartition("\n")[2] or "it cannot listen"
+        cause = last_line(said.decode(errors="replace")) or "it cannot listen"
         raise Failure(
             f"this machine does not let the bot open single hosts to a sandbox ({cause}). Use net=on"
         )

@@ -84,10 +84,7 @@ def wrapper(
                 words += ["--ro-bind", os.devnull, str(path)]
         for link, target in _links_to_make(view):
             words += ["--symlink", str(target), str(link)]
-        words += [
-            *_scratch(OWN_FOLDER, _OWN_FOLDER_BYTES),
-            *more,
-        ]
+        words += [*_scratch(OWN_FOLDER, _OWN_FOLDER_BYTES), *more]
         words += [word for path in sealed for word in ("--remount-ro", path)]
         words += ["--chdir", str(run.workspace), "--"]
         if _PRLIMIT.exists():

@@ -21,7 +21,7 @@ from runner.sandbox.machine import Machine
 from runner.sandbox.reading.deleting import cannot_delete
 from runner.sandbox.reading.steps import Reading
 from runner.sandbox.view import SHARED_MEMORY, Access, View
-from runner.words import one_line
+from runner.words import last_line, one_line
 from runner.workspace import snapshot
 from runner.workspace.folder import real, settings_of
 
@@ -161,7 +161,7 @@ async def run_command(
     said = run.mask(stderr.strip() or stdout.strip())
     advice = run.mask(gateway.advice(said)) if gateway else ""
     advice = advice or hint(run, reading, said, environment, view, allowed)
-    return Completed(execution.exit_code, stdout, stderr, advice, one_line(said.rpartition("\n")[2], 200))
+    return Completed(execution.exit_code, stdout, stderr, advice, one_line(last_line(said), 200))
 
 
 async def _run_sandboxed(

@@ -88,9 +88,8 @@ class View:
             if path.exists() and self.shows(path):
                 self._restrict(path, Access.HIDDEN)
         controls = [each for git in self.repositories for each in repositories.controls(git)]
-        controls += [(path, False) for path in own_code()] + [
-            (path, True) for path in skill_places(run.config)
-        ]
+        controls += [(path, False) for path in own_code()]
+        controls += [(path, True) for path in skill_places(run.config)]
         for path, must_stay_empty in dict.fromkeys(controls):
             if self.access(path) != Access.WRITE:
                 continue

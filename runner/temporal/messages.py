@@ -51,7 +51,7 @@ class FilePiece:
 
 
 @dataclass(frozen=True, slots=True)
-class Ending:
+class EndedPiece:
     """Followed by a piece of an `Ended`, which can be longer than a payload."""
 
     last: bool
@@ -90,7 +90,7 @@ class Answer:
     reverted: Reverted | None = None
 
 
-Message = Order | Taken | Grown | FilePiece | Ending | Ended | GivenUp | Inquiry | Answer
+Message = Order | Taken | Grown | FilePiece | EndedPiece | Ended | GivenUp | Inquiry | Answer
 
 
 # A field that this version does not know may be a restriction, so it is never ignored.

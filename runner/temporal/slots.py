@@ -68,5 +68,5 @@ def order_slots(connection: Connection, workflow: str) -> Slots:
 
 
 def log_slots(connection: Connection, workflow: str) -> Slots:
-    """Holds a run's log: `Taken`, each `Grown` and `FilePiece`, then its `Ending`, unless a `GivenUp` cuts it short."""
+    """A run's log: `Taken`, each `Grown` and `FilePiece`, then each `EndedPiece`, or else a `GivenUp`."""
     return Slots(connection, f"{workflow}/log")

@@ -79,7 +79,7 @@ async def run_on_codex(run: Run, prompt: str, on_step: Callable[[str], None] = l
             on_step(one_line(run.mask(step), _STEP_CHARS))
 
     spec = run.spec
-    route = run.config.models[run.config.route_name(spec.options.model)]
+    route = run.config.models[run.route_name]
     model = run.served.model if run.served else route.model
     arguments = [] if model == "default" else [f"--model={model}"]
     if route.reasoning_effort:

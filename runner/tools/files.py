@@ -18,6 +18,7 @@ from runner import sent_files
 from runner.run import Failure, NeedsApproval, Run
 from runner.sandbox.command import is_sandboxed, is_unguarded
 from runner.tools.places import Places
+from runner.words import one_line
 from runner.workspace import snapshot
 from runner.workspace.folder import BULK
 from runner.workspace.opening import created, folder_of, opened, read_bytes, replacing, require_regular
@@ -215,12 +216,15 @@ def _search(
     if top.is_file():
         yield from search(top)
         return
+    shut = []
     for entry, is_folder in _walk(places, top):
         if not os.access(entry, os.R_OK, follow_symlinks=False):
-            yield f"[{places.name(entry)} was not searched: permission denied.]"
+            shut.append(places.name(entry))
         elif not is_folder and not entry.is_symlink():
             with suppress(Failure, FileNotFoundError):  # it is no text, or has just gone
                 yield from search(entry)
+    if shut:
+        yield f"[Not searched, for lack of permission: {one_line(', '.join(shut), _LINE_CHARS)}]"
 
 
 def _pieces(path: Path) -> Iterator[str]:

@@ -15,6 +15,7 @@ from runner.config import McpServer
 from runner.run import Failure, NeedsApproval, Run
 from runner.sandbox.environment import base_environment, secret_values
 from runner.tools.tool import Tool
+from runner.words import last_line
 
 START_SECONDS = 120  # a launcher such as npx may download the server first
 
@@ -52,7 +53,7 @@ async def _start(
             return client, {tool.name.casefold(): tool for tool in await client.list_tools()}
     except Exception as error:  # transports raise many kinds, and all mean the same here
         log.seek(0)
-        cause = log.read().strip().rpartition("\n")[2] or str(error) or "it did not answer"
+        cause = last_line(log.read()) or str(error) or "it did not answer"
         raise Failure(f"The MCP server {name} did not start: {cause}") from None
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from w3lib.encoding import html_to_unicode
 
 from runner.run import Failure
+from runner.words import well_formed
 
 Form = Literal["page", "feed", "json", "text"]
 
@@ -77,4 +78,4 @@ def json_text(value: Any, *, for_diff: bool = False) -> str:
         text = json.dumps(value, ensure_ascii=False, indent=0, sort_keys=True, separators=("", ": "))
     else:
         text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.encode(errors="replace").decode()  # JSON can spell half a character, which nothing can store
+    return well_formed(text)

@@ -7,6 +7,7 @@ from pypdf import PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
 
 from runner.run import Failure
+from runner.words import well_formed
 
 MAX_PAGES = 500
 
@@ -26,4 +27,4 @@ def pdf_text(body: bytes) -> str:
         raise Failure(f"The PDF has more than {MAX_PAGES} pages. Use a shorter one.")
     if not text.strip():
         raise Failure("The PDF holds no text, so it may be a scan. Look for a version with text.")
-    return text.replace("\0", "").encode(errors="replace").decode()
+    return well_formed(text.replace("\0", ""))

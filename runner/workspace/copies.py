@@ -67,10 +67,8 @@ class Copies:
         """Copies the files that have no copy yet, and returns their number."""
         present = self._present()
         missing = [path for path, name in names.items() if name not in present]
-        needed, disk = (
-            sum(index[path].size + _BLOCK_BYTES for path in missing),
-            shutil.disk_usage(self._folder),
-        )
+        needed = sum(index[path].size + _BLOCK_BYTES for path in missing)
+        disk = shutil.disk_usage(self._folder)
         if missing and disk.free - needed < min(SPARE_BYTES, disk.total * SPARE_SHARE):
             raise Failure(f"the bot's disk has no room for a copy of {max(1, needed / 2**20):,.0f} MB")
         draft = self._folder / f"draft-{os.getpid()}"

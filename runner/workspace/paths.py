@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 SNAPSHOTS = "snapshots"
 SENT = "files"
@@ -93,6 +94,13 @@ def sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def sync_file(file: IO[bytes]) -> None:
+    """With its name, which is new if the file is."""
+    file.flush()
+    os.fsync(file.fileno())
+    sync_folder(Path(file.name).parent)
 
 
 def write_durably(path: Path, data: bytes) -> None:

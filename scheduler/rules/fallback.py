@@ -15,7 +15,7 @@ from scheduler.settings import Settings
 def fallback_of(job: Job, settings: Settings) -> str | None:
     """The route that may stand in for this job's. A worker's routes are not known here."""
     config, options = settings.runner, job.options
-    own = config.models.get(config.route_name(options.model))
+    own = config.route_of(options.model)
     if not (own and own.fallback and options.fallback) or options.worker or job.drift:
         return None
     other = config.models[own.fallback]

@@ -39,7 +39,5 @@ async def _texts(account: CalendarAccount, start: float, end: float) -> tuple[li
             texts, owner = await caldav.texts_between(client, url, account.only, start, end)
             return texts, [*owner, user or ""]
         _, content_type, body = await client.request("GET", url)
-    return [Document.decode(body, content_type, "").text], [
-        user or "",
-        *(part for part in url.parts if "@" in part),
-    ]
+    owner = [user or "", *(part for part in url.parts if "@" in part)]
+    return [Document.decode(body, content_type, "").text], owner

@@ -14,7 +14,7 @@ from typing import cast
 from runner.accounts.mail.charsets import decoded, with_known_charsets
 from runner.run import Failure
 from runner.web.page import Page, text_of
-from runner.words import one_line
+from runner.words import one_line, paragraphs
 
 HEADER_CHARS = 200
 MOST_LINKS = 30
@@ -101,7 +101,7 @@ def _read(part: Part, message: Message) -> str:
     if part.is_multipart():
         parts = cast(list[Part], part.get_payload())
         texts = [_read(each, message) for each in parts]
-        return _best(texts) if kind == "multipart/alternative" else "\n\n".join(filter(None, texts))
+        return _best(texts) if kind == "multipart/alternative" else paragraphs(*texts)
     body, name = cast(bytes, part.get_payload(decode=True) or b""), part.get_filename()
     readable = kind in ("text/plain", "text/html") or kind.startswith("multipart/")  # one that has no parts
     disposition = part.get_content_disposition() or ("attachment" if name else "inline")

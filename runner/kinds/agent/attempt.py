@@ -21,12 +21,12 @@ from runner.spec import Outcome
 from runner.tools.catalogue import TOOLS, granted, holds_private, narrowed
 from runner.tools.tool import Tool
 from runner.unfinished import so_far
+from runner.words import well_formed
 
 
 async def run_agent(run: Run, sleep: Sleep = asyncio.sleep) -> Ending:
     mask = run.mask
-    # A file name or a model's JSON can hold half a surrogate pair, which could not be sent again.
-    run = replace(run, mask=lambda text: mask(text).encode(errors="replace").decode())
+    run = replace(run, mask=lambda text: well_formed(mask(text)))
     journal = Journal(run.files.journal(run.spec.fire_id), run.spec.run_id)
     try:
         conversation = await open_conversation(run, journal)

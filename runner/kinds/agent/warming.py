@@ -17,7 +17,6 @@ from runner.models.messages import ModelRequest, ModelResponse, SystemPromptPart
 from runner.models.prices import is_priced
 from runner.models.requests import Link
 from runner.run import Failure, Run
-from runner.spec import RunSpec
 from runner.tools.catalogue import TOOLS
 from runner.tools.tool import tool_of
 
@@ -69,18 +68,7 @@ async def _rehearse(config: RunnerConfig, name: str) -> None:
 
 
 def _link(config: RunnerConfig, route: Route, transport: Any = None) -> "aclosing[Link]":
-    spec = RunSpec(
-        run_id="", fire_id="", job_id="", job_name="", kind=Kind.AGENT, task="", tz="UTC", due_at=0
-    )
-    run = Run(
-        spec=spec,
-        config=config.model_copy(update={"models": {"own": route}}),
-        workspace=config.data_dir,
-        hidden=(),
-        served=None,
-        mask=str,
-        progress=lambda *_: None,
-    )
+    run = Run.of_no_job(config.model_copy(update={"models": {"own": route}}), Kind.AGENT)
     return aclosing(Link(run, "own", None, transport=transport))
 
 

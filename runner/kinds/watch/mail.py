@@ -9,10 +9,10 @@ from runner.accounts.mail.message import Message
 from runner.accounts.mail.wording import entries, headline, opening
 from runner.kinds.watch.conditions import described
 from runner.kinds.watch.news import is_wanted
-from runner.kinds.watch.wording import LINE_CHARS, paragraphs
+from runner.kinds.watch.wording import LINE_CHARS
 from runner.run import Run
 from runner.spec import EXCERPT_CHARS
-from runner.words import code_block, inert, one_line, plural
+from runner.words import code_block, inert, one_line, paragraphs, plural
 
 PREVIEWED = 3
 
@@ -27,18 +27,18 @@ async def look_at_mail(run: Run) -> tuple[str, str]:
         found = await _arrivals(run, name, known.get(name))
         cursors[name] = from_now_on(found) if found.first else found.cursor
         (earlier if found.first else new).extend(_wanted(run, found))
-    if spec.seen is None:
-        return _first_look(run, earlier), packed(cursors)
+    return _first_look(run, earlier) if spec.seen is None else _news(run, new), packed(cursors)
+
+
+def _news(run: Run, new: list[Message]) -> str:
     if not new:
-        return "", packed(cursors)
-    if spec.task:
-        return _for_the_task(new, spec.tz), packed(cursors)
+        return ""
+    if run.spec.task:
+        return _for_the_task(new, run.spec.tz)
     if len(new) == 1:
         said = _text(opening(new[0], 2 * LINE_CHARS), 2 * LINE_CHARS)
-        return paragraphs(f"New mail from {_line(new[0])}", said), packed(cursors)
-    return paragraphs(f"{plural(len(new), 'new message')}: {_line(new[0])}, …", _bullets(new)), packed(
-        cursors
-    )
+        return paragraphs(f"New mail from {_line(new[0])}", said)
+    return paragraphs(f"{plural(len(new), 'new message')}: {_line(new[0])}, …", _bullets(new))
 
 
 async def _arrivals(run: Run, name: str, cursor: Cursor | None) -> Arrivals:

@@ -11,12 +11,12 @@ from runner.kinds.watch.options import has_noise, has_threshold
 from runner.kinds.watch.phrases import mentions
 from runner.kinds.watch.reading import Reading
 from runner.kinds.watch.seen import Seen, digest_of, fits
-from runner.kinds.watch.wording import LINE_CHARS, inline, paragraphs
+from runner.kinds.watch.wording import LINE_CHARS, inline
 from runner.run import Failure
 from runner.spec import RunOptions, RunSpec
 from runner.web.addresses import parse_url
 from runner.web.feed import Item
-from runner.words import code_block, one_line, plural
+from runner.words import code_block, one_line, paragraphs, plural
 
 SHOWN_ITEMS = 20
 PREVIEW_LINES = 5

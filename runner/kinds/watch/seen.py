@@ -31,9 +31,7 @@ class Seen:
     spots: list[Spot] = field(default_factory=list)  # what moves by itself
     noise_told: bool = False
     doubt_told: bool = False
-    choices: list[str] = field(
-        default_factory=list
-    )  # a selector for each price that was last put to the owner
+    choices: list[str] = field(default_factory=list)  # a selector for each price last put to the owner
 
     def packed(self) -> str:
         return b64encode(zlib.compress(json.dumps(asdict(self), ensure_ascii=False).encode())).decode()

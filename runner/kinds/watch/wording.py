@@ -15,7 +15,3 @@ def inline(text: str, limit: int = 80) -> str:
 def figure(number: float | Decimal) -> str:
     """Without separators, which could be read two ways."""
     return f"{Decimal(str(number)).normalize():f}"
-
-
-def paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))

@@ -51,10 +51,8 @@ def _behind_it(found: Identity, deployments: list[Entry]) -> Identity:
     def least(*path: str) -> int | None:
         return min((int(value) for value in values(*path) if value.isdecimal()), default=None)
 
-    models, addresses = (
-        sorted(values("litellm_params", "model")),
-        sorted(values("litellm_params", "api_base")),
-    )
+    models = sorted(values("litellm_params", "model"))
+    addresses = sorted(values("litellm_params", "api_base"))
     if not models:
         return found
     label = ", ".join(models)

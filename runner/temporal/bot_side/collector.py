@@ -2,17 +2,27 @@
 
 import asyncio
 import logging
-import os
 from dataclasses import replace
 from pathlib import Path
 
-from runner import run, sent_files
+from runner import sent_files
 from runner.reports import conclude
+from runner.run import Ending
 from runner.spec import Outcome, RunResult, RunSpec
-from runner.temporal.messages import Ended, Ending, FilePiece, GivenUp, Grown, Message, Taken, pack, unpack
+from runner.temporal.messages import (
+    Ended,
+    EndedPiece,
+    FilePiece,
+    GivenUp,
+    Grown,
+    Message,
+    Taken,
+    pack,
+    unpack,
+)
 from runner.temporal.slots import Slots
 from runner.unfinished import left_behind
-from runner.workspace.paths import JobFiles, make_private_folder, private, sync_folder, write_durably
+from runner.workspace.paths import JobFiles, make_private_folder, sync_file, write_durably
 
 log = logging.getLogger(__name__)
 _FULL_DISK_SECONDS = 5
@@ -50,13 +60,13 @@ class Collector:
             case Grown():
                 _write_at(self._journal, message.offset, body)
                 self.grown = message
-            case FilePiece(last=False) | Ending(last=False):
+            case FilePiece(last=False) | EndedPiece(last=False):
                 self._pieces.append(body)
             case FilePiece():
                 folder = sent_files.folder_of(self._spec, self._data_dir)
                 write_durably(folder / sent_files.plain_name(message.name), b"".join([*self._pieces, body]))
                 self._pieces = []
-            case Ending():
+            case EndedPiece():
                 ended, report = unpack(b"".join([*self._pieces, body]))
                 assert isinstance(ended, Ended)
                 if report:
@@ -64,7 +74,7 @@ class Collector:
                 self.result = sent_files.with_files(ended.result, self._spec, self._data_dir)
             case GivenUp():
                 report_so_far = left_behind(self._spec, self._journal) if self.taken else ""
-                ending = run.Ending(outcome=message.outcome, reason=message.reason, report=report_so_far)
+                ending = Ending(outcome=message.outcome, reason=message.reason, report=report_so_far)
                 self.result = replace(
                     conclude(ending, self._report, str),  # the worker has masked the journal
                     outcome=message.outcome,
@@ -78,9 +88,7 @@ class Collector:
 def _write_at(path: Path, offset: int, data: bytes) -> None:
     make_private_folder(path.parent)
     path.touch(mode=0o600)
-    with open(path, "r+b", opener=private) as file:
+    with path.open("r+b") as file:
         file.seek(offset)
         file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    sync_folder(path.parent)
+        sync_file(file)

@@ -37,10 +37,8 @@ class RemoteRun:
         self._spec, self._files = spec, files
         self._config = connection.config
         self._handle = connection.client.get_workflow_handle(workflow)
-        self._order_slots, self._log_slots = (
-            order_slots(connection, workflow),
-            log_slots(connection, workflow),
-        )
+        self._order_slots = order_slots(connection, workflow)
+        self._log_slots = log_slots(connection, workflow)
         self._log = Collector(self._log_slots, spec, files)
         self._more_pieces = 0
 

@@ -23,7 +23,7 @@ from runner.temporal.connection import AGAIN_SECONDS, AWAY, Connection, not_foun
 from runner.temporal.messages import (
     PIECE_BYTES,
     Ended,
-    Ending,
+    EndedPiece,
     FilePiece,
     Grown,
     Message,
@@ -116,9 +116,8 @@ class Assignment:
         self._tidy()  # after a crash, what is here may be ahead of what the bot knows
         if journal:
             write_durably(self._journal if self._order.journal_bytes else self._earlier_journal, journal)
-        if (
-            spec.kind.traits.uses_model and spec.operator
-        ):  # the bot cannot know this machine's tools and skills
+        # The bot cannot know this machine's tools and skills.
+        if spec.kind.traits.uses_model and spec.operator:
             catalogue.check(spec.options, spec.operator, self._executor.config)
 
     @property
@@ -201,8 +200,8 @@ class Assignment:
         report = await asyncio.to_thread(path.read_bytes) if result.report_chars else b""
         *first, last = pieces(pack(Ended(result), report))
         for piece in first:
-            await self._say(Ending(last=False), piece)
-        await self._say(Ending(last=True), last)
+            await self._say(EndedPiece(last=False), piece)
+        await self._say(EndedPiece(last=True), last)
 
     async def _say(self, message: Message, body: bytes = b"") -> None:
         if not await self._log.put(self._entries, pack(message, body)):

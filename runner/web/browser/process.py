@@ -20,9 +20,9 @@ from runner.sandbox.command import SHELL, as_text, is_sandboxed
 from runner.sandbox.environment import base_environment
 from runner.sandbox.limits import Execution
 from runner.sandbox.view import View
-from runner.spec import RunOptions, RunSpec
+from runner.spec import RunOptions
 from runner.web.browser import INSTALL, program
-from runner.words import one_line
+from runner.words import last_line, one_line
 
 START_SECONDS = 30
 MAX_MESSAGE_BYTES = 64 * 2**20
@@ -95,12 +95,7 @@ async def chromium(run: Run) -> AsyncIterator[tuple[Browser, asyncio.TaskGroup]]
 
 async def version(config: RunnerConfig) -> str:
     """Starts it as a run would."""
-    spec = RunSpec(
-        run_id="", fire_id="", job_id="", job_name="", kind=Kind.WATCH, task="", tz="UTC", due_at=0
-    )
-    run = Run(
-        spec=spec, config=config, workspace=Path(), hidden=(), served=None, mask=str, progress=lambda *_: None
-    )
+    run = Run.of_no_job(config, Kind.WATCH)
     try:
         async with asyncio.timeout(START_SECONDS), chromium(run) as (browser, _):
             return str((await browser.call("Browser.getVersion"))["product"])
@@ -134,5 +129,5 @@ def _command(run: Run, channel: int, stack: ExitStack) -> tuple[list[str], list[
 async def _execute(run: Run, words: list[str], descriptors: list[int]) -> None:
     execution = Execution(b"", None)
     await execution.run(words, run.workspace, base_environment(run), descriptors, run.config.sandbox)
-    said = one_line(as_text(execution.stderr).strip().rpartition("\n")[2], 200)
+    said = one_line(last_line(as_text(execution.stderr)), 200)
     raise Failure(f"The browser stopped: {execution.exceeded or said or f'exit {execution.exit_code}'}")

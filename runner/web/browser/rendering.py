@@ -11,7 +11,7 @@ from runner.web.browser.process import Browser, Message, ProtocolError, chromium
 from runner.web.client import MAX_BYTES, Response, relay
 from runner.web.headers import Headers
 from runner.web.page import Page
-from runner.words import one_line
+from runner.words import one_line, well_formed
 
 MAX_SECONDS = 60
 MAX_REQUESTS = 300
@@ -90,13 +90,12 @@ class _Visit:
         await call("Fetch.enable")  # on the browser itself, so for every frame and worker
         await call("Browser.setDownloadBehavior", behavior="deny")
         self._target = (await call("Target.createTarget", url="about:blank"))["targetId"]
-        self._session = (await call("Target.attachToTarget", targetId=self._target, flatten=True))[
-            "sessionId"
-        ]
+        attached = await call("Target.attachToTarget", targetId=self._target, flatten=True)
+        self._session = attached["sessionId"]
         await call("Page.enable", self._session)
         await call("Page.navigate", self._session, url=self._url)
         await self._rest()
-        return str(await self._value(_MARKUP)).encode(errors="replace").decode()
+        return well_formed(str(await self._value(_MARKUP)))
 
     async def _rest(self) -> None:
         last, still = None, 0

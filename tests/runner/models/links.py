@@ -1,6 +1,7 @@
 """A run's link to a route, without the agent, whose prompt a real model would take long to read."""
 
 from contextlib import aclosing
+from dataclasses import replace
 
 from runner.config import RunnerConfig
 from runner.kinds.traits import Kind
@@ -8,7 +9,6 @@ from runner.models.endpoints import Endpoints
 from runner.models.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
 from runner.models.requests import Link
 from runner.run import Run
-from runner.spec import RunSpec
 
 
 def config_of(route):
@@ -17,26 +17,8 @@ def config_of(route):
 
 def link_to(route, pin=None, model=None, **more):
     config = config_of(route)
-    spec = RunSpec(
-        run_id="r",
-        fire_id="f",
-        job_id="j",
-        job_name="j",
-        kind=Kind.AGENT,
-        task="",
-        tz="UTC",
-        due_at=0,
-        **more,
-    )
-    run = Run(
-        spec=spec,
-        config=config,
-        workspace=config.data_dir,
-        hidden=(),
-        served=None,
-        mask=str,
-        progress=lambda *_: None,
-    )
+    run = Run.of_no_job(config, Kind.AGENT)
+    run = replace(run, spec=replace(run.spec, **more))
     return aclosing(Link(run, model, pin))
 
 

@@ -168,7 +168,7 @@ async def test_what_could_not_be_searched_does_not_pass_for_no_match(run, app, m
         await search_files(run, "ERROR", "log.gz")
     (app / "shut").mkdir()
     monkeypatch.setattr(os, "access", lambda path, *_, **__: path.name != "shut")  # root may read anything
-    assert await search_files(run, "ERROR") == "[shut was not searched: permission denied.]"
+    assert await search_files(run, "ERROR") == "[Not searched, for lack of permission: shut]"
 
 
 async def test_an_edit_keeps_line_ends_mode_and_other_bytes(run, app):

@@ -9,7 +9,7 @@ from runner.kinds.agent.guide.forms import fields, one_of, several
 from runner.kinds.agent.guide.material import SYSTEM, Item, Material
 from runner.run import Ending
 from runner.spec import Outcome
-from runner.words import escape, inert
+from runner.words import escape, inert, paragraphs
 
 HEADLINES, CHOSEN_FROM = 5, 30
 PLAIN_CHARS = 700  # of a source's lines that are no list
@@ -30,7 +30,7 @@ async def part_of(material: Material, item: Item) -> str:
     shown = [
         await _listed(desk, f"part {item.output} {number}", block) for number, block in enumerate(blocks)
     ]
-    return "\n\n".join(filter(None, shown))
+    return paragraphs(*shown)
 
 
 async def _listed(desk: Desk, name: str, lines: list[str]) -> str:

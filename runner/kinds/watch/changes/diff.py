@@ -6,8 +6,8 @@ from os.path import commonprefix
 from zlib import crc32
 
 from runner.kinds.watch.seen import Seen, digest_of, fits
-from runner.kinds.watch.wording import LINE_CHARS, inline, paragraphs
-from runner.words import code_block, one_line, plural
+from runner.kinds.watch.wording import LINE_CHARS, inline
+from runner.words import code_block, one_line, paragraphs, plural
 
 SHOWN_LINES = 10  # each of removed and added
 

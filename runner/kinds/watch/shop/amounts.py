@@ -25,9 +25,7 @@ _NUMBER = re.compile(
     rf"\d{{1,3}}(?:[{_SPACERS}]\d{{3}}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+",
 )
 _LOOSE_CENTS = re.compile(r"(?<=\d)(?: ([.,]) ?|([.,]) )(?=\d\d(?![\d%]|[.,]\d))")  # 249, 90
-_CENTS_AFTER_EURO = re.compile(
-    r"(?<![\d.,])(\d+(?:\.\d{3})*) ?€(?:(\d\d)(?![\d.,])| (\d\d)$)"
-)  # as in France
+_CENTS_AFTER_EURO = re.compile(r"(?<![\d.,])(\d+(?:\.\d{3})*) ?€(?:(\d\d)(?![\d.,])| (\d\d)$)")  # French
 # Where these are spent, a comma is never the decimal mark.
 _COMMA_GROUPS = {"$", "£", "USD", "GBP", "AUD", "NZD"}
 # Fuel and shares are priced to a thousandth of these, and so is everything in dinars.
