@@ -28,6 +28,7 @@ EMPTY_FILE = "(empty file)"
 MAX_LISTED = 200
 MAX_MATCHES = 200
 SEARCH_SECONDS = 10.0
+_NEVER_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".xlsx", ".docx", ".zip", ".gz")
 _LINE_CHARS = 300
 _SNIFFED_BYTES = 8192
 _PATTERN_CHARS = 1000
@@ -113,6 +114,7 @@ async def edit_file(run: Run, path: str, old: str, new: str) -> str:
 async def send_file(run: Run, path: str, text: str | None = None) -> str:
     if text:
         data = text.encode(errors="replace")
+        _check_is_no_caption(run, path, data)
     else:
         try:
             data = read_bytes(Places(run).readable(path), sent_files.MOST_BYTES + 1)
@@ -123,6 +125,18 @@ async def send_file(run: Run, path: str, text: str | None = None) -> str:
     name = Path(path).name
     sent_files.keep(run, name, data)
     return f"{name} is sent with your report."
+
+
+def _check_is_no_caption(run: Run, path: str, text: bytes) -> None:
+    """Models give a file's path together with some words about it, which would be sent in its place."""
+    try:
+        other = read_bytes(Places(run).readable(path), sent_files.MOST_BYTES).rstrip() != text.rstrip()
+    except (OSError, Failure):
+        other = False
+    if other:
+        raise Failure(f"{path} exists. To send it, leave text out. To send your text, give it a new name.")
+    if Path(path).suffix.lower() in _NEVER_TEXT:
+        raise Failure(f"{path} cannot be written as text. Make the file first, then send it without text.")
 
 
 def _write(run: Run, action: str, target: Path, data: bytes) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from runner.run import Failure, Run
+from runner.run import Failure, NeedsApproval, Run
 from runner.tools.catalogue import may_search_when_private
 from runner.web.access import Access
 from runner.web.addresses import parse_url, same_address
@@ -17,14 +17,26 @@ async def fetch(run: Run, url: str) -> str:
     from runner.web.loading import load
     from runner.web.readable import readable
 
-    effects = run.spec.plan.calls if run.spec.rehearsal and run.spec.plan else ()
-    if any(same_address(url, each, query=False) for each in effects):
+    effects = run.spec.plan.calls if run.spec.plan else ()
+    is_effect = any(same_address(url, each, query=False) for each in effects)
+    if is_effect and run.spec.rehearsal:
         raise Failure("A rehearsal calls no address for its effect. Say that you would call it.")
     access = Access.of(run.spec, run.config.fetch)
-    if run.approved:
+    if (
+        run.approved or url in effects
+    ):  # the owner wrote all of such a call, so its redirect carries nothing out
         access = replace(access, any_public=True)
-    # Small models leave the scheme out.
-    document = await load(run, parse_url(url if "://" in url else f"https://{url.strip()}"), access)
+    address = parse_url(
+        url if "://" in url else f"https://{url.strip()}"
+    )  # small models leave the scheme out
+    try:
+        document = await load(run, address, access)
+    except NeedsApproval as action:
+        if is_effect and not access.must_ask(address):  # an approval would make the call a second time
+            raise Failure(
+                f"Do not call it again: it may have taken effect. To be followed, this needs hosts=: {action}"
+            ) from None
+        raise
     text = await asyncio.to_thread(readable, document, run.spec.tz)
     return text if text.strip() else "The page is empty."
 

@@ -3,9 +3,10 @@ import stat
 
 import pytest
 
+from runner import sent_files
 from runner.run import Failure, NeedsApproval
 from runner.tools import files
-from runner.tools.files import edit_file, list_files, read_file, search_files, write_file
+from runner.tools.files import edit_file, list_files, read_file, search_files, send_file, write_file
 from runner.workspace.opening import read_bytes
 from tests.runner.runs import make_config, make_run
 
@@ -210,3 +211,12 @@ async def test_long_listings_and_searches_say_that_there_is_more(run, app, monke
         await write_file(run, name, "x\nx")
     assert await list_files(run) == "a\nb\nc/\nnode_modules/\n[There is more in the subfolders.]"
     assert await search_files(run, "x") == "a:1: x\na:2: x\n[There are more. Narrow the pattern or the path.]"
+
+
+async def test_words_about_a_file_are_not_sent_in_its_place(run, app):
+    (app / "totals.csv").write_text("a,1\n")
+    for path, advice in (("totals.csv", "leave text out"), ("chart.png", "Make the file first")):
+        with pytest.raises(Failure, match=advice):
+            await send_file(run, path, "Here it is.")
+    assert not sent_files.kept_in(sent_files.folder_of(run.spec, run.config.data_dir))
+    assert "is sent" in await send_file(run, "totals.csv", "a,1")

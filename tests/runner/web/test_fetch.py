@@ -3,10 +3,12 @@ import gzip
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from runner.run import Failure, NeedsApproval
+from runner.spec import Plan
 from runner.tools.web import fetch
 from runner.web import client
 from tests.runner.web.website import approved, feed, page, run_of, spec_of
@@ -161,3 +163,14 @@ async def test_an_error_page_with_status_200_is_no_source(site, run, title):
     site.serve(f"<html><head><title>{title}</title></head><body><p>Come back later.</p></body></html>")
     with pytest.raises(Failure, match=f"an error or a bot check .“{title}”"):
         await fetch(run, site.url())
+
+
+async def test_a_call_that_redirects_is_never_put_up_for_approval_to_be_made_again(site, tmp_path):
+    site.serve(status=302, Location=site.url("/answer", "other.test"))
+    site.serve("Done.", "/answer")
+    spec = replace(spec_of(f"Call {site.url()}", workspace="app"), plan=Plan(calls=(site.url(),)))
+    run = run_of(tmp_path, spec, fetch={"allow_private": ["*.test"]})
+    assert await fetch(run, site.url()) == "Done."
+    with pytest.raises(Failure, match="Do not call it again"):
+        await fetch(run, site.url("/?note=private"))
+    assert [request.path for request in site.requests] == ["/", "/answer", "/"]
