@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from runner.kinds.agent.checks.attribution import Span, misattributed
 from runner.kinds.agent.checks.dates import KnownDates, Moment, epochs_in, moments_in
@@ -68,6 +68,16 @@ def _copied_lines(report: str, sources: Sequence[str]) -> Iterator[Span]:
     return (part.span() for part in parts if part[0].strip("` \t\r") in lines)
 
 
+# A report that is sent back is checked again, most often against the same sources.
+_moments = lru_cache(maxsize=2)(moments_in)
+
+
+@lru_cache(maxsize=2)
+def _amounts(text: str) -> Amounts:
+    text = blanked(text, (moment[:2] for moment in _moments(text)))
+    return Amounts(figures_in(IDENTIFIER.sub(BLANK, re.sub(r"://[^\s\"|)]+", BLANK, text))))
+
+
 class _Sources(SourceText):
     """Each index is built when it is first needed."""
 
@@ -76,17 +86,12 @@ class _Sources(SourceText):
         self.now, self.derivations = now, Derivations(sources, now)
 
     @cached_property
-    def _moments(self) -> list[Moment]:
-        return moments_in(self.text)
-
-    @cached_property
     def dates(self) -> KnownDates:
-        return KnownDates([*self._moments, *epochs_in(self.text)], self.text, self.now)
+        return KnownDates([*_moments(self.text), *epochs_in(self.text)], self.text, self.now)
 
     @cached_property
     def amounts(self) -> Amounts:
-        text = blanked(self.text, (moment[:2] for moment in self._moments))
-        return Amounts(figures_in(IDENTIFIER.sub(BLANK, re.sub(r"://[^\s\"|)]+", BLANK, text))))
+        return _amounts(self.text)
 
     @cached_property
     def brief_amounts(self) -> Amounts:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, combinations, product
 
 from runner.kinds.agent.checks.dates import MONTHS, moments_in
@@ -258,14 +258,19 @@ def _columns(table: Table) -> list[dict[int, float]]:
 
 
 def _totals(table: Table, rows: Rows, claim: Claim) -> list[float]:
+    return _sums(table, rows, bool(_MEAN.search(claim.sentence)), "median" in claim.sentence)
+
+
+@lru_cache(maxsize=256)  # each doubted figure asks about much the same rows
+def _sums(table: Table, rows: Rows, with_means: bool, median: bool) -> list[float]:
     columns = _columns(table)
     found: list[float] = []
     for cells in columns:
         values = sorted(cells[row] for row in rows if row in cells) or [0]
         found.append(sum(values))
-        if _MEAN.search(claim.sentence):
+        if with_means:
             middle = (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
-            found.append(middle if "median" in claim.sentence else sum(values) / len(values))
+            found.append(middle if median else sum(values) / len(values))
     if table.structured and len(columns) <= 4:  # quantity times price
         for one, other in combinations(columns, 2):
             found.append(sum(one[row] * other[row] for row in rows if row in one and row in other))

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -36,7 +36,7 @@ class Table:
         self.structured = records is not None
         self.all = frozenset(range(len(rows)))
         self._holding: dict[str, Rows] = {}
-        self._times: dict[int, datetime] | None = None
+        self._times: dict[object, dict[int, datetime]] = {}
 
     def holding(self, start: str) -> Rows:
         """The rows with a word that starts so. A number must be whole, and x is any of its digits."""
@@ -51,14 +51,16 @@ class Table:
         return self._holding[start]
 
     def times(self, now: datetime) -> dict[int, datetime]:
-        if self._times is None:
+        if (today := (now.date(), now.tzinfo)) not in self._times:
             text = "\n".join(self._lowered)
             row_at = _row_finder(self.rows)
             moments = sorted(
                 [*moments_in(text), *epochs_in(text)], key=lambda m: (not m.days, m.start), reverse=True
             )
-            self._times = {row_at(moment.start): at for moment in moments for at in moment.instants(now)}
-        return self._times
+            self._times[today] = {
+                row_at(moment.start): at for moment in moments for at in moment.instants(now)
+            }
+        return self._times[today]
 
     @cached_property
     def is_log(self) -> bool:
@@ -150,6 +152,7 @@ def list_lengths(report: str) -> Iterator[int]:
         yield len(re.split(r",? (?:and|und|et|y|e|en) |, ", series))
 
 
+@lru_cache(maxsize=32)  # with all that its tables have worked out, for the next check
 def tables_in(source: str) -> list[Table]:
     if tables := _json_tables(source):
         return tables
