@@ -20,6 +20,7 @@ from scheduler.store.queries.usage import Spent
 
 MONTH = 30 * DAY
 ASSUMED_READ, ASSUMED_WRITTEN = 5_000, 500  # for a fire, while no job has a record
+JOBS_COMPARED = 100
 
 
 def first_day_of_record(context: Context) -> str:
@@ -113,9 +114,12 @@ def _thinks_on_demand(job: Job) -> bool:
 
 
 async def _tokens_of_a_fire(context: Context, job: Job) -> tuple[int, int, str]:
-    records = await context.db.usage.by_job(job.owner, first_day_of_record(context), only_of_jobs=True)
-    own = [each for each in records if each.job_id == job.id]
-    if not (like := [each for each in own or records if each.fires]):
+    db, first_day = context.db, first_day_of_record(context)
+    own = await db.usage.of_jobs([job.id], first_day)
+    records = own or await db.usage.of_jobs(
+        await db.bulk.last_on_a_model(job.owner, JOBS_COMPARED), first_day
+    )
+    if not (like := [each for each in records if each.fires]):
         return ASSUMED_READ, ASSUMED_WRITTEN, "a guess"
     read = median(each.tokens_in / each.fires for each in like)
     written = median(each.tokens_out / each.fires for each in like)

@@ -1,5 +1,6 @@
 """`usage`: tokens and money by job and by day, and what the schedules will cost."""
 
+import asyncio
 from datetime import date
 from functools import cache
 from typing import Any
@@ -25,8 +26,11 @@ JOBS_SHOWN = 10
 async def usage(context: Context, request: Request) -> Reply:
     first_day = first_day_of_record(context)
     by_day = await context.db.usage.by_day(context.only_owner, first_day)
-    by_job = {spent.job_id: spent for spent in await context.db.usage.by_job(context.only_owner, first_day)}
-    jobs = [job for job in await visible_jobs(context) if job.uses_model]
+    # SQLite sums while the jobs are read.
+    visible, totals = await asyncio.gather(
+        visible_jobs(context), context.db.usage.by_job(context.only_owner, first_day)
+    )
+    jobs, by_job = [job for job in visible if job.uses_model], {spent.job_id: spent for spent in totals}
     now, fires = context.now, cache(count_fires)  # many jobs share a schedule
     forecasts = {
         job.id: forecast(job, by_job[job.id], now, fires) async for job in paced(jobs) if job.id in by_job
@@ -49,7 +53,7 @@ async def usage(context: Context, request: Request) -> Reply:
         lines = [
             f"{escape(spent.job_name)} · {amount(spent.total)} in {plural(spent.fires, 'fire')}"
             + (f" · {amount(ahead)} to come" if (ahead := forecasts.get(spent.job_id, Cost())).tokens else "")
-            for spent in list(by_job.values())[:JOBS_SHOWN]
+            for spent in totals[:JOBS_SHOWN]
         ]
         days = [(date.fromisoformat(name), spent) for name, spent in list(by_day.items())[:DAYS_SHOWN]]
         blocks.append("\n".join(["**By job**", *lines]))
@@ -67,7 +71,7 @@ async def usage(context: Context, request: Request) -> Reply:
             "tokens_out": spent.tokens_out,
         }
         | _figures(spent.total, forecasts.get(spent.job_id, Cost()))
-        for spent in by_job.values()
+        async for spent in paced(totals if context.caller.reads_data else ())
     ]
     data = {
         "tokens": total.tokens,

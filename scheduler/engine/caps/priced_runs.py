@@ -28,5 +28,5 @@ async def by_cost(transaction: Transaction, tickets: Sequence[Ticket]) -> tuple[
     }
     paid = unknown | {each.id for each in here + remote if may_cost(config, each.route)}
     # A worker's routes are not known here, and one may cost where the bot's of that name does not.
-    have_cost = await db.usage.jobs_with_cost() if remote else set()
+    have_cost = await db.usage.with_cost({each.job_id for each in remote}) if remote else set()
     return paid | {each.id for each in remote if each.job_id in have_cost}, unknown

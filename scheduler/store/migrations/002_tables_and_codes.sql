@@ -208,3 +208,25 @@ CREATE TABLE watch_numbers (
     source TEXT NOT NULL,
     changes TEXT NOT NULL
 );
+
+-- The sums of `usage`, since a cap on money reads its month at each step of the tick.
+CREATE TABLE daily_usage (
+    day TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    tokens INTEGER NOT NULL,
+    priced_tokens INTEGER NOT NULL,
+    cost REAL NOT NULL,
+    PRIMARY KEY (day, owner)
+) WITHOUT ROWID;
+INSERT INTO daily_usage SELECT day, owner, sum(tokens_in + tokens_out), 0, 0 FROM usage GROUP BY day, owner;
+CREATE TRIGGER sum_new_usage AFTER INSERT ON usage BEGIN
+    INSERT INTO daily_usage VALUES (new.day, new.owner, new.tokens_in + new.tokens_out, new.priced_tokens, new.cost)
+    ON CONFLICT (day, owner) DO UPDATE SET tokens = tokens + excluded.tokens,
+        priced_tokens = priced_tokens + excluded.priced_tokens, cost = cost + excluded.cost;
+END;
+CREATE TRIGGER sum_more_usage AFTER UPDATE ON usage BEGIN
+    UPDATE daily_usage SET tokens = tokens + new.tokens_in + new.tokens_out - old.tokens_in - old.tokens_out,
+        priced_tokens = priced_tokens + new.priced_tokens - old.priced_tokens, cost = cost + (new.cost - old.cost)
+    WHERE day = new.day AND owner = new.owner;
+END;
+CREATE INDEX usage_with_cost ON usage (job_id) WHERE cost > 0;

@@ -84,6 +84,12 @@ class Bulk(Jobs):
                 del ids[name]
         return sorted(groups, key=lambda group: group.first.name)
 
+    async def last_on_a_model(self, owner: str, limit: int) -> list[str]:
+        """The ids of that owner's jobs that use a model, and have fired last."""
+        sql = f"""SELECT id FROM jobs NOT INDEXED WHERE owner = ? AND NOT unlisted AND {_USES_MODEL}
+            ORDER BY last_due DESC LIMIT ?"""
+        return [job_id for (job_id,) in await self._rows(sql, [owner, limit])]
+
     async def any_needs(self, model: str | None, pool: str) -> bool:
         """Whether a job with this `model` option is active in the pool, or has a run that is live."""
         sql = """SELECT EXISTS (SELECT 1 FROM jobs NOT INDEXED WHERE removed_at IS NULL AND json_valid(options)

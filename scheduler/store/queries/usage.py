@@ -1,10 +1,12 @@
 """Tokens spent, and what they cost."""
 
+import json
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from scheduler.model.cost import Cost
-from scheduler.store.table import Queries
+from scheduler.store.table import Parameters, Queries
 
 
 class Spent(NamedTuple):
@@ -47,25 +49,32 @@ class Usage(Queries):
         return float(await self._value(sql, [int(since // 60), int(now // 60)]))
 
     async def cost_from_day(self, first_day: str) -> float:
-        return float(await self._value("SELECT total(cost) FROM usage WHERE day >= ?", [first_day]))
+        return float(await self._value("SELECT total(cost) FROM daily_usage WHERE day >= ?", [first_day]))
 
-    async def jobs_with_cost(self) -> set[str]:
-        return {job_id for (job_id,) in await self._rows("SELECT DISTINCT job_id FROM usage WHERE cost > 0")}
+    async def with_cost(self, job_ids: set[str]) -> set[str]:
+        sql = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM usage WHERE job_id = value AND cost > 0)"
+        return {job_id for (job_id,) in await self._rows(sql, [json.dumps(list(job_ids))])}
 
     async def by_day(self, owner: str | None, first_day: str) -> dict[str, Cost]:
-        sql = """SELECT day, sum(tokens_in + tokens_out), sum(priced_tokens), sum(cost) FROM usage
+        sql = """SELECT day, sum(tokens), sum(priced_tokens), sum(cost) FROM daily_usage
             WHERE day >= :day AND (:owner IS NULL OR owner = :owner) GROUP BY day ORDER BY day DESC"""
         return {day: Cost(*sums) for day, *sums in await self._rows(sql, {"owner": owner, "day": first_day})}
 
-    async def by_job(self, owner: str | None, first_day: str, *, only_of_jobs: bool = False) -> list[Spent]:
+    async def by_job(self, owner: str | None, first_day: str) -> list[Spent]:
         """Each job's total since that day, the costliest first. What no job spent, such as drafts, is listed too."""
-        sql = """SELECT max(day), job_id, job_name, owner, sum(fires), sum(tokens_in), sum(tokens_out),
-            sum(priced_tokens), sum(cost) FROM usage
-            WHERE day >= :day AND (:owner IS NULL OR owner = :owner)
-            AND (NOT :only_of_jobs OR job_id IN (SELECT id FROM jobs))
+        return await self._totals("day >= ?1 AND (?2 IS NULL OR owner = ?2)", [first_day, owner])
+
+    async def of_jobs(self, job_ids: Sequence[str], first_day: str) -> list[Spent]:
+        """With the days named, it reads no other job's rows."""
+        condition = """day IN (SELECT day FROM daily_usage WHERE day >= ?)
+            AND job_id IN (SELECT value FROM json_each(?))"""
+        return await self._totals(condition, [first_day, json.dumps(job_ids)])
+
+    async def _totals(self, condition: str, parameters: Parameters) -> list[Spent]:
+        sql = f"""SELECT max(day), job_id, job_name, owner, sum(fires), sum(tokens_in), sum(tokens_out),
+            sum(priced_tokens), sum(cost) FROM usage WHERE {condition}
             GROUP BY job_id ORDER BY sum(cost) DESC, sum(tokens_in + tokens_out) DESC"""
-        rows = await self._rows(sql, {"owner": owner, "day": first_day, "only_of_jobs": only_of_jobs})
-        return list(map(Spent._make, rows))
+        return list(map(Spent._make, await self._rows(sql, parameters)))
 
     async def tallies(self) -> dict[str, dict[str, float]]:
         totals: dict[str, dict[str, float]] = defaultdict(dict)
@@ -75,6 +84,7 @@ class Usage(Queries):
 
     async def delete_before(self, day: str, instant: float, limit: int) -> int:
         await self._rows("DELETE FROM spending WHERE minute < ?", [int(instant // 60)])
+        await self._rows("DELETE FROM daily_usage WHERE day < ?", [day])
         sql = """DELETE FROM usage WHERE (day, job_id) IN (SELECT day, job_id FROM usage WHERE day < ? LIMIT ?)
             RETURNING day"""
         return len(await self._rows(sql, [day, limit]))

@@ -5,9 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from commands.grammar import OPTIONS
+from commands.jobs import costs
 from runner.config import RunnerConfig
 from runner.spec import Dollars
+from scheduler.model.cost import Cost
 from scheduler.model.reasons import Why
+from scheduler.upkeep.retention import tidy
 from tests.support.world import DAY, GUEST, HOUR, MINUTE, hangs, held, ok
 
 
@@ -156,3 +159,24 @@ async def test_fires_that_needed_no_model_lower_the_forecast(priced):
     await priced.say("schedule job daily 09:00 model=cloud: Go")
     await priced.advance(4 * DAY + 2 * HOUR)
     assert "job · 1k ($0.25) in 5 fires · 6k ($1.50) to come" in (await priced.say("usage")).text
+
+
+async def test_the_days_add_up_to_the_jobs_and_leave_with_them(priced):
+    await priced.restart(history_days=1)
+    await priced.say("schedule paid every 8h model=cloud: Go")
+    await priced.say("schedule own every 12h: Go", GUEST)
+    await priced.advance(40 * DAY)
+    await tidy(priced.scheduler)
+    for owner in (None, GUEST):
+        days, jobs = await priced.db.usage.by_day(owner, ""), await priced.db.usage.by_job(owner, "")
+        assert len(days) in (31, 32)
+        assert sum(days.values(), Cost()) == sum((spent.total for spent in jobs), Cost())
+
+
+async def test_a_new_job_is_likened_to_those_that_fired_last(priced, monkeypatch):
+    monkeypatch.setattr(costs, "JOBS_COMPARED", 1)
+    priced.executor.plan("early", ok(tokens=9000))
+    for text in ("schedule early in 1h: Go", "schedule late in 2h: Go", "remind in 3h: Stretch"):
+        await priced.say(text)
+    await priced.advance(4 * HOUR)
+    assert "of 1k tokens (like your" in (await priced.say("schedule new every 1d model=cloud: Go")).text
