@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import dataclass, field
+from itertools import islice
 
 from commands.core.doors import DoorHealth, Reload
 from commands.core.reply import Caller
@@ -41,7 +42,7 @@ class Context:
 
     async def stage(self, rows: Iterable[Row]) -> str:
         """Hands the writer rows that the transaction will need, and returns the name of their batch."""
-        batch, made = secrets.token_hex(4), [row async for row in paced(rows)]
+        batch = secrets.token_hex(4)
 
         async def drop() -> None:
             async with staging() as staged:
@@ -51,11 +52,13 @@ class Context:
             return nullcontext(begun.db.staged) if begun else self.scheduler.store.staging()
 
         begun = self._transaction
-        if made:
-            self.stack.push_async_callback(drop)
-        for start in range(0, len(made), STAGED_AT_ONCE):
+        left, any_added = iter(rows), False
+        while some := [row async for row in paced(islice(left, STAGED_AT_ONCE))]:
+            if not any_added:
+                self.stack.push_async_callback(drop)
+                any_added = True
             async with staging() as staged:
-                await staged.add(batch, made[start : start + STAGED_AT_ONCE])
+                await staged.add(batch, some)
         return batch
 
     def after_commit(self, effect: Callable[[], None]) -> None:

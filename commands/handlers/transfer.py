@@ -47,11 +47,12 @@ async def import_jobs(context: Context, request: Request) -> Reply:
     text = await _text(context, request)
     planned = await plan(context, await asyncio.to_thread(reading.read, text))
     if not planned.changes:
-        return _reply(context, planned, f"Nothing to change: {summary.counts(planned)}.", {})
+        shown = LINES_IN_CHAT if context.caller.room else None
+        return _reply(planned, f"Nothing to change: {summary.counts(planned)}.", {}, shown=shown)
     if context.caller.room is not None:
         question = f"Import from {planned.listing.source}? {summary.counts(planned)}."
         jobs = await dry_run(context, partial(apply, plan=planned))
-        offer = _reply(context, planned, question, jobs, "Nothing is changed until you give this a 👍")
+        offer = _reply(planned, question, jobs, "Nothing is changed until you give this a 👍")
         # A 👍 covers what was shown. If the jobs have changed since, it is shown afresh.
         if not (context.confirmed and context.about and context.about.body == offer.text):
             await _withdraw_earlier_import(context)
@@ -60,7 +61,9 @@ async def import_jobs(context: Context, request: Request) -> Reply:
     outcome = f"✅ Imported from {planned.listing.source}: {summary.counts(planned)}."
     if context.confirmed:
         return Reply(f"{outcome}\n{summary.next_step(planned)}")
-    return _reply(context, planned, outcome, jobs, summary.next_step(planned))
+    worded = partial(_reply, planned, outcome, jobs, summary.next_step(planned))
+    # The tick waits for this reply, so the one with a line for each job is made after the commit.
+    return replace(worded(), completed=partial(asyncio.to_thread, worded, shown=None))
 
 
 async def _text(context: Context, request: Request) -> str:
@@ -85,8 +88,10 @@ async def _withdraw_earlier_import(context: Context) -> None:
         await db.messages.withdraw_offer(earlier.id)
 
 
-def _reply(context: Context, planned: Plan, outcome: str, jobs: dict[str, Job], *last: str) -> Reply:
-    details = summary.details(planned, jobs, LINES_IN_CHAT if context.caller.room else None)
+def _reply(
+    planned: Plan, outcome: str, jobs: dict[str, Job], *last: str, shown: int | None = LINES_IN_CHAT
+) -> Reply:
+    details = summary.details(planned, jobs, shown)
     data = {
         "source": planned.listing.source,
         "new": [change.entry.name for change in planned.changes if not change.job],

@@ -20,6 +20,7 @@ from runner.web.headers import check_header
 from scheduler.model.job import Definition, Job
 from scheduler.model.options import Options
 from scheduler.model.refusal import Refusal, nearest
+from scheduler.model.states import JobState
 from scheduler.notifications.words import code, escape, series
 from scheduler.rules.fires import spent
 from scheduler.rules.payloads import check_template
@@ -84,7 +85,9 @@ def _rezoned(context: Context, job: Job, schedule: Schedule, tz: str) -> Schedul
 
 
 async def stored_definition(context: Context, job: Job) -> Definition:
-    """From the job's versions, which are a second copy: the job's own row may have been damaged."""
+    """That of a broken job is from its versions, which are a second copy: its own row may have been damaged."""
+    if job.state is not JobState.BROKEN:
+        return Definition(**job.parts())
     if version := await context.db.versions.get(job.id, job.version):
         return version.definition
     raise Refusal(

@@ -26,7 +26,7 @@ from scheduler.rules.decision import Decision
 from scheduler.rules.due import unfit
 from scheduler.rules.fires import activated, clock_trigger, done_if_spent, is_last_claim, new_fire, spent
 from scheduler.rules.payloads import carry_of, payload_in
-from scheduler.store.queries.staged import resumed_row
+from scheduler.store.queries.staged import activated_row
 
 
 async def pause(context: Context, job: Job, until: float | None) -> Job:
@@ -59,9 +59,11 @@ async def resume_all(context: Context) -> list[str]:
         return [activated(job, context.now) async for job in paced(held) if job.paused_by_all]
 
     # The tick waits for the transaction, so the next fires are worked out before it.
-    batch = await context.stage(map(resumed_row, await released()))
+    batch = await context.stage(map(activated_row, ready := await released()))
+    ids = {job.id for job in ready}
+    context.after_commit(ready.clear)
     db = (await _up_to_now(context)).db
-    ids = await db.staged.resume(batch)
+    ids -= await db.staged.resume(batch)
     await db.jobs.save(*(changed_since := await released()))
     return [*ids, *(job.id for job in changed_since)]
 
@@ -71,30 +73,57 @@ async def enable(context: Context, job: Job) -> tuple[Job, Run | None]:
     transaction, now = await context.write(), context.now
     if job.state in FINISHED or job.state is JobState.PAUSED:
         raise _conflict(context, job, "is not disabled")
-    enabled, again = replace(job, failures=0, reason="", alerted_at=None, flaps=None), None
-    if job.state in DISABLED:
-        definition = await stored_definition(context, job)
-        check(context, definition, trusted=job.trusted)
-        enabled = activated(replace(enabled, **definition.parts()), now)
-        if fault := unfit(enabled, context.settings):
-            raise Refusal("conflict", f"{code(job.name)} is still broken: {sentence(fault)}")
+    enabled, again = await _enabled(context, job), None
+    if job.state in DISABLED and spent(enabled):
         live = await actions.live_runs(transaction, job)
-        if spent(enabled) and not any(is_last_claim(job, run) for run in live):
+        if not any(is_last_claim(job, run) for run in live):
             enabled = replace(enabled, last_due=max(now, enabled.last_due or 0))
             again = new_fire(enabled, clock_trigger(job), context.settings, now, due_at=enabled.last_due)
     await transaction.apply(Decision(enabled, added=[again] if again else []))
     return enabled, again
 
 
+async def _enabled(context: Context, job: Job) -> Job:
+    enabled = replace(job, failures=0, reason="", alerted_at=None, flaps=None)
+    if job.state in DISABLED:
+        definition = await stored_definition(context, job)
+        check(context, definition, trusted=job.trusted)
+        enabled = activated(replace(enabled, **definition.parts()), context.now)
+        if fault := unfit(enabled, context.settings):
+            raise Refusal("conflict", f"{code(job.name)} is still broken: {sentence(fault)}")
+    return enabled
+
+
 async def enable_all(context: Context) -> tuple[list[Job], list[Refusal]]:
-    """The jobs that were disabled and now are not, and why each of the others still is."""
-    db, enabled, refusals = (await context.write()).db, [], []
+    """The jobs that were disabled and now are not, and why each of the others still is.
+
+    Call before the transaction. The tick waits for that, so the jobs are checked and worked out before it.
+    """
+    ready, refusals = dict[str, Job](), []
+
+    def refused(job: Job, refusal: Refusal) -> None:
+        refusals.append(Refusal(refusal.code, f"{code(job.name)}: {refusal.message}"))
+
     for state in sorted(DISABLED):
-        for job in filter(context.may_see, await db.jobs.listed(context.only_owner, state)):
+        async for job in paced(
+            filter(context.may_see, await context.db.jobs.listed(context.only_owner, state))
+        ):
+            try:
+                ready[job.id] = await _enabled(context, job)
+            except Refusal as refusal:
+                refused(job, refusal)
+    to_run = {job.id for job in ready.values() if spent(job)}
+    batch = await context.stage(activated_row(job) for job in ready.values() if job.id not in to_run)
+    context.after_commit(ready.clear)
+    db = (await context.write()).db
+    left = to_run | await db.staged.enable(batch)
+    enabled = [job for job in ready.values() if job.id not in left]
+    for job in (await db.jobs.by_ids(left)).values():
+        if job.state in DISABLED and job.removed_at is None:
             try:
                 enabled.append((await enable(context, job))[0])
             except Refusal as refusal:  # it refuses before it writes
-                refusals.append(Refusal(refusal.code, f"{code(job.name)}: {refusal.message}"))
+                refused(job, refusal)
     return enabled, refusals
 
 

@@ -12,16 +12,17 @@ from scheduler.model.states import IN_SERVICE
 from scheduler.pacing import paced
 from scheduler.rules.fires import activated
 from scheduler.schedules.schedule import After
-from scheduler.store.queries.staged import version_row
+from scheduler.store.queries.staged import differing, new_row, revised_row
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
     name: str
-    jobs: dict[str, Job]  # by id
+    jobs: dict[str, Job]  # by name
+    columns: tuple[str, ...] = ()  # that an edit changes
 
-    def among(self, ids: list[str]) -> dict[str, Job]:
-        return {(job := self.jobs[each]).name: job for each in ids}
+    def but(self, ids: set[str]) -> dict[str, Job]:
+        return {name: job for name, job in self.jobs.items() if job.id not in ids} if ids else self.jobs
 
 
 async def stage_new(
@@ -29,18 +30,20 @@ async def stage_new(
 ) -> Batch:
     """Call before the transaction. `settled` gives an active job the state that it is to start in."""
     drawn = await new_jobs(context, wanted)
-    jobs = {job.id: settled(activated(job, context.typed_at)) async for job in paced(drawn)}
-    return Batch(await context.stage(map(version_row, jobs.values())), jobs)
+    jobs = {job.name: settled(activated(job, context.typed_at)) async for job in paced(drawn)}
+    return Batch(await context.stage(map(new_row, jobs.values())), jobs)
 
 
 async def create_staged(context: Context, batch: Batch) -> dict[str, Job]:
     """The jobs that were made, by name."""
     transaction = await context.write()
+    if not batch.jobs:
+        return {}
     try:
         await check_room_for(context, *batch.jobs.values())
     except Refusal:
         return {}  # one by one, it will show which is refused
-    return batch.among(await transaction.db.staged.create(batch.name, context.caller.user, transaction.now))
+    return batch.but(await transaction.db.staged.create(batch.name, context.caller.user, transaction.now))
 
 
 async def stage_revisions(context: Context, changes: Sequence[tuple[Job, Definition, Pin | None]]) -> Batch:
@@ -52,10 +55,14 @@ async def stage_revisions(context: Context, changes: Sequence[tuple[Job, Definit
         and definition.name == job.name
         and (definition.schedule == job.schedule or not isinstance(definition.schedule, After))
     ]
-    return Batch(await context.stage(version_row(*pair) for pair in pairs), {new.id: new for new, _ in pairs})
+    columns = tuple(sorted({column async for pair in paced(pairs) for column in differing(*pair)}))
+    name = await context.stage(revised_row(*pair, columns) for pair in pairs)
+    context.after_commit(pairs.clear)  # until then, the tick would wait while thousands are freed
+    return Batch(name, {new.name: new for new, _ in pairs}, columns)
 
 
 async def revise_staged(context: Context, batch: Batch) -> dict[str, Job]:
     """The jobs that were changed, by name."""
     transaction = await context.write()
-    return batch.among(await transaction.db.staged.revise(batch.name, context.caller.user, transaction.now))
+    left = await transaction.db.staged.revise(batch.name, batch.columns, context.caller.user, transaction.now)
+    return batch.but(left)

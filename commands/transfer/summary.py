@@ -30,15 +30,16 @@ def counts(plan: Plan) -> str:
 
 def details(plan: Plan, jobs: Mapping[str, Job], shown: int | None) -> list[str]:
     """Paragraphs. `jobs` are as the import leaves them, and each list has at most `shown` lines."""
-    changed = [_changed(change, jobs[change.entry.name]) for change in plan.changes if change.job]
-    new = [_new(change, jobs[change.entry.name]) for change in plan.changes if not change.job]
-    lists = {
-        "Changed": changed,
-        "New": new,
-        "Left out": sorted(plan.left_out, key=place_number),
-        "Not carried over": _not_carried_over(plan),
-    }
-    paragraphs = [_listed(title, lines, shown) for title, lines in lists.items() if lines]
+    changed = [change for change in plan.changes if change.job]
+    new = [change for change in plan.changes if not change.job]
+    left_out, lost = sorted(plan.left_out, key=place_number), _not_carried_over(plan)
+    lists = (
+        ("Changed", [_changed(change, jobs[change.entry.name]) for change in changed[:shown]], len(changed)),
+        ("New", [_new(change, jobs[change.entry.name]) for change in new[:shown]], len(new)),
+        ("Left out", left_out[:shown], len(left_out)),
+        ("Not carried over", lost[:shown], len(lost)),
+    )
+    paragraphs = [_listed(title, lines, count) for title, lines, count in lists if count]
     if plan.listing.foreign and plan.changes:
         commands = any(job.runs_commands for job in jobs.values())
         paragraphs += [*([_SANDBOX] if commands else []), *plan.listing.advice]
@@ -65,9 +66,9 @@ def _not_carried_over(plan: Plan) -> list[str]:
     return [f"{some_names(names)}: {series(things)}" for names, things in lacked.items()]
 
 
-def _listed(title: str, lines: list[str], shown: int | None) -> str:
-    more = [f"and {plural(len(lines) - shown, 'other')}"] if shown and len(lines) > shown else []
-    return "\n- ".join([f"**{title}**", *lines[:shown], *more])
+def _listed(title: str, lines: list[str], count: int) -> str:
+    more = [f"and {plural(count - len(lines), 'other')}"] if count > len(lines) else []
+    return "\n- ".join([f"**{title}**", *lines, *more])
 
 
 def _new(change: Change, job: Job) -> str:

@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import aiosqlite
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from scheduler.pacing import paced
 
@@ -24,11 +25,19 @@ _CACHED_JSON_CHARS = 1_000
 
 class Table(Generic[T]):
     def __init__(
-        self, name: str, record: type[T], *, key: str, derived: Sequence[str] = (), sparse: Sequence[str] = ()
+        self,
+        name: str,
+        record: type[T],
+        *,
+        key: str,
+        derived: Sequence[str] = (),
+        sparse: Sequence[str] = (),
+        writers: Mapping[str, Callable[[Any], bytes]] | None = None,
     ) -> None:
         """`derived` names properties that get a column too, so that queries can use them.
 
         A `sparse` column leaves out defaults. To change one of those then changes the rows that have it.
+        `writers` make the JSON of some fields in their own way.
         """
         self.name, self.key, self._record = name, key, record
         types: dict[str, Any] = {field.name: field.type for field in fields(record)}  # type: ignore[arg-type]
@@ -43,6 +52,7 @@ class Table(Generic[T]):
                 adapter: TypeAdapter[Any] = TypeAdapter(kind)
                 self._readers[column] = _json_reader(adapter)
                 self._writers[index] = partial(adapter.serializer.to_json, exclude_defaults=column in sparse)
+        self._writers |= {self.fields.index(column): writer for column, writer in (writers or {}).items()}
         self.columns = columns = [*types, *derived]
         self._values = attrgetter(*columns)
         self.select = f"SELECT {', '.join(f'{name}.{column}' for column in types)} FROM {name}"
@@ -72,9 +82,12 @@ class Table(Generic[T]):
                 values[index] = writer(values[index]).decode()
         return values
 
+    def as_json(self, column: str, value: Any) -> bytes:
+        return self._writers.get(self.fields.index(column), to_json)(value)
+
     def stored(self, column: str, value: Any) -> str | None:
         """What `row` makes of one JSON field."""
-        return None if value is None else self._writers[self.fields.index(column)](value).decode()
+        return None if value is None else self.as_json(column, value).decode()
 
 
 def _json_reader(adapter: TypeAdapter[Any]) -> Callable[[str], Any]:

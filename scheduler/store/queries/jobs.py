@@ -49,7 +49,7 @@ class Jobs(Records[Job]):
         return await self._all("WHERE name = ? AND removed_at IS NOT NULL ORDER BY removed_at DESC", [name])
 
     async def names(self, owner: str | None, state: JobState | None = None) -> list[str]:
-        sql = f"SELECT name FROM jobs WHERE {OWNED} AND (:state IS NULL OR state = :state)"
+        sql = f"SELECT name FROM jobs NOT INDEXED WHERE {OWNED} AND (:state IS NULL OR state = :state) ORDER BY name"
         return [name for (name,) in await self._rows(sql, {"owner": owner, "state": state})]
 
     async def listed(self, owner: str | None = None, state: JobState | None = None) -> list[Job]:
@@ -151,8 +151,17 @@ class Version:
     definition: Definition
 
 
+def stored_form(definition: Definition) -> bytes:
+    """Each part is written as in the job's own row, so the options are sparse. That saves three quarters."""
+    parts = (
+        b'"%b":%b' % (name.encode(), Jobs.table.as_json(name, part))
+        for name, part in definition.parts().items()
+    )
+    return b"{%b}" % b",".join(parts)
+
+
 class Versions(Records[Version]):
-    table = Table("versions", Version, key="job_id, number")
+    table = Table("versions", Version, key="job_id, number", writers={"definition": stored_form})
 
     async def get(self, job_id: str, number: int) -> Version | None:
         try:

@@ -110,7 +110,7 @@ async def test_editing_all_stores_what_editing_each_job_would(world, monkeypatch
         raise AssertionError("a job was edited by itself")
 
     async def passing_over_all(*_):
-        return []
+        return {job.id for job in await world.db.jobs.listed()}
 
     for owner, name, stand_in in ((editing, "revised", never), (Staged, "revise", passing_over_all)):
         with monkeypatch.context() as patch:
@@ -171,3 +171,73 @@ async def test_a_large_commit_is_checkpointed_by_another_connection(world, monke
     assert b"a task that is to be found" in stored
     async with world.store.staging() as writer:
         assert await writer._value("PRAGMA wal_autocheckpoint") == 1000
+
+
+async def disable_all(world):
+    async with world.store.transaction() as db:
+        for job in await db.jobs.listed():
+            await db.jobs.save(
+                job.become(JobState.DEAD_LETTER, failures=4, reason="it broke", alerted_at=1.0)
+            )
+
+
+async def test_enabling_all_stores_what_enabling_each_job_would(world, monkeypatch):
+    before = await varied_jobs(world)
+    await disable_all(world)
+    monkeypatch.delattr(lifecycle, "enable")
+    assert "4 jobs enabled" in (await world.say("enable all")).text
+    assert await world.db.jobs.listed() == before
+    assert await stored_wakes(world) == {job.id: job.wake_at for job in before}
+
+
+async def test_enabling_all_runs_a_spent_one_shot_once_more(world):
+    await world.say("schedule once in 1m retries=0: x")
+    world.executor.plan("once", error(), ok())
+    await world.advance(HOUR)
+    assert "1 job enabled" in (await world.say("enable all")).text
+    await world.advance(HOUR)
+    assert await world.statuses("once") == [Status.ERROR, Status.OK]
+
+
+async def test_what_is_done_to_a_job_while_all_are_being_enabled_is_kept(world, monkeypatch):
+    await varied_jobs(world)
+    await disable_all(world)
+
+    async def act():
+        for text in ("edit plain every 5h", "remove hooked", "enable ending", "pause ending"):
+            await world.say(text)
+
+    meanwhile(monkeypatch, act)
+    assert "2 jobs enabled: noticed, plain" in (await world.say("enable all")).text
+    assert (await world.job("plain")).next_fire == world.clock.now() + 5 * HOUR
+    states = {job.name: job.state for job in await world.db.jobs.listed()}
+    assert states == {"plain": JobState.ACTIVE, "noticed": JobState.ACTIVE, "ending": JobState.PAUSED}
+
+
+@pytest.mark.parametrize("text", ["enable all", "edit all tz=Asia/Tokyo"])
+async def test_a_change_to_all_that_fails_at_its_end_changes_none(world, text):
+    await varied_jobs(world)
+    if text == "enable all":
+        await disable_all(world)
+    before = await world.db.jobs.listed()
+
+    async def fail(context):
+        await dispatch(context, parse(text))
+        raise Refusal("invalid", "Taken back.")
+
+    await world.core.perform(Caller(user=OWNER), fail)
+    assert await world.db.jobs.listed() == before
+    assert not await world.db.versions.get(before[0].id, 2)
+
+
+async def test_a_version_reads_back_as_it_was_written(world):
+    await world.say('schedule a daily 09:00 budget=50k hosts=a.org note="ü": "x" \\ 🙂\nmore')
+    await world.say("teach a: Be brief")
+    for job in await varied_jobs(world):
+        assert (await world.db.versions.get(job.id, job.version)).definition.parts() == job.parts()
+
+
+async def test_an_import_at_the_command_line_lists_every_job(world):
+    table = '[[job]]\nname = "j{0}"\nwhen = "every 1d"\ntask = "x"\n'
+    reply = await world.core.say("import:\n" + "".join(map(table.format, range(40))), Caller(user=OWNER))
+    assert all(f"**j{number}**" in reply.text for number in range(40))
