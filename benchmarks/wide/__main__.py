@@ -11,22 +11,21 @@ import aiohttp
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from benchmarks.wide import cases, history
+from benchmarks.wide import cases, contents, history
+from benchmarks.wide.model import be_guided, play
 from benchmarks.wide.stage import Sample, Stage, load
+from tests.support.dovecot import running_dovecot
 from tests.support.scripted_model import ScriptedModel
 
 BOTS = {"small": (10, 1_000), "large": (10_000, 1_000_000)}
 WAIT_ALLOWED, LATE_ALLOWED, LARGE_ANSWER = 0.1, 0.05, 500_000
 
 
-def site():
-    async def page(request):
-        line = "<p>A paragraph of plain words, long enough to count as a page's own text.</p>\n"
-        body = line * (int(request.match_info["size"]) // len(line) - 1)
-        return web.Response(text=f"<html><body>{body}</body></html>", content_type="text/html")
-
+def site(folder):
+    """Serves the files of a workspace."""
+    folder.mkdir()
     app = web.Application()
-    app.router.add_get("/{size}", page)
+    app.router.add_static("/", folder)
     return TestServer(app)
 
 
@@ -44,9 +43,15 @@ async def with_a_past(stage, jobs, runs):
     stage.samples["other", "retention"].append(Sample(tidied["seconds"], await stage.lateness(), 0))
 
 
-async def measure(folder, size, rounds):
-    async with ScriptedModel(default=cases.play) as model, site() as pages, aiohttp.ClientSession() as http:
-        stage = Stage(folder, http, model, str(pages.make_url("")))
+async def measure(folder, size, rounds, mail):
+    async with (
+        ScriptedModel(default=play) as model,
+        ScriptedModel(default=be_guided) as guided,
+        site(folder / "app") as pages,
+        aiohttp.ClientSession() as http,
+    ):
+        guided.enforces_schema = True
+        stage = Stage(folder, http, model, guided, str(pages.make_url("")))
         try:
             await with_a_past(stage, *size)
             await cases.prepare(stage)
@@ -54,9 +59,15 @@ async def measure(folder, size, rounds):
                 await cases.commands(stage, "chat", f"chat{number}")
                 await cases.commands(stage, "CLI", f"cli{number}")
                 await cases.guest(stage)
+                await cases.plain_words(stage)
                 await cases.api(stage, f"api{number}")
                 await cases.pages(stage)
-                await cases.contents(stage, f"big{number}")
+                await contents.plain(stage, f"big{number}")
+                await contents.sent_in(stage, f"in{number}")
+            await contents.accounts(stage, mail)
+            await contents.read(stage)
+            await contents.changed_files(stage)
+            await contents.many_calls(stage)
             await cases.once(stage)
         except BaseException:
             print(stage.log[-3000:])
@@ -91,10 +102,11 @@ def main():
     began, before, by_bot = time.monotonic(), load(), {}
     for name in [args.only] if args.only else BOTS:
         # Not in /tmp, which may be in memory, where a commit costs nothing.
-        with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-            by_bot[name] = asyncio.run(measure(Path(folder), BOTS[name], args.rounds))
+        with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, running_dovecot() as mail:
+            by_bot[name] = asyncio.run(measure(Path(folder), BOTS[name], args.rounds, mail))
     show(by_bot)
     print(f"{time.monotonic() - began:.0f} s, load {before} to {load()}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,33 +1,32 @@
-"""What is timed. Each round leaves the bot much as it found it."""
+"""The commands, calls and pages that are timed. Each round leaves the bot much as it found it."""
 
 import asyncio
 import hmac
 import json
 import time
-from functools import partial
 
 import bot.web.api.handlers  # noqa: F401 (registers them)
+from benchmarks.wide import inputs
 from bot.web.api.operation import OPERATIONS
 from commands.grammar import COMMANDS
-from tests.support.scripted_model import call, hang
-from tests.support.waiting import until
 
-SIZES = {"1 KB": 1_000, "10 MB": 10_000_000}
-LINE = "- Item {:07}: some **bold** text, `code` and a [link](https://example.org/).\n"
-CODE = "Found this:\n\n```python\n" + "print(1 + 1)\n" * 40 + "```\n"
 # In order: later ones need what earlier ones made. ! is to be refused.
 TYPED = """\
 schedule NEW every 1d: Hang
 script NEW-s on webhook: true
 watch NEW-w every 1d url=SITE/1000
 remind in 1d name=NEW-r: Stretch
+remind next friday at half past nine nag=15m name=NEW-n: Stretch
 expect NEW-e every 1d
 ask: Say hi
 recipes
 recipe standup-from-git workspace=app name=NEW-g
 when weekdays 08:45
+when the last friday of every month at 5pm
 list
 list paused
+agenda
+agenda tomorrow
 show busy
 !show bussy
 runs
@@ -36,6 +35,7 @@ runs busy
 runs busy status=error
 report busy
 why busy
+why
 memory
 memory busy
 status
@@ -44,6 +44,7 @@ run NEW
 stop NEW
 try NEW
 approve asker
+approve careful always
 deny asker
 answer asker: Blue
 snooze 1d
@@ -73,7 +74,13 @@ import: 0 7 1 1 * echo NEW
 governor max_concurrent=4
 reload
 help""".splitlines()
-AS_GUEST = ("list", "runs", "runs status=error", "usage")
+AS_GUEST = ("list", "agenda", "runs", "runs status=error", "status", "usage")
+PLAIN_WORDS = {
+    "a reminder": "remind me to water the plants tomorrow at 9",
+    "a pause": "please hold busy until next monday",
+    "a new job": "each Friday at 5pm sum up the week's papers",
+    "2,000 characters": "each Friday at 5pm sum up " + inputs.text("txt", 1_970).replace("\n", " "),
+}
 CALLS = {
     ("GET", "/jobs"): None,
     ("POST", "/jobs"): {"name": "NEW", "when": "on webhook", "task": "Hang"},
@@ -94,43 +101,14 @@ assert {line.lstrip("!").split()[0].rstrip(":") for line in TYPED} == set(COMMAN
 assert set(CALLS) == {(operation.method, operation.path.removeprefix("/api")) for operation in OPERATIONS}
 
 
-def markdown(size):
-    return "".join(map(LINE.format, range(size // len(LINE.format(0)))))
-
-
-def play(request):
-    """The model. A task's words say what it does."""
-    if request.results:
-        return "Done."
-    task = request.text
-    if "Hang" in task:
-        return hang()
-    if "Show code" in task:
-        return CODE
-    if "Ask me" in task:
-        return call("ask", question="Which colour?")
-    for verb, tool, argument in (("Cat ", "shell", "command"), ("Fetch ", "fetch", "url")):
-        if verb in task:
-            return call(tool, **{argument: task.partition(verb)[2].partition(" |")[0]})
-    return "Three commits, and one branch is unfinished."
-
-
 async def prepare(stage):
     await stage.ask("schedule asker every 30d memory=off: Ask me")
     await stage.ask("remind in 0.1s: Stretch")
     await stage.ask("schedule code every 30d: Show code")
     await stage.to_its_end("code")
     stage.token = (await stage.ask(json.dumps(["new", "wide", None]), "token"))["secret"]
-    for size in SIZES.values():
-        (stage.folder / "app" / f"{size}.md").write_text(markdown(size))
-
-
-async def _at_rest(stage):
-    async def idle():
-        queue = (await stage.ask("status"))["status"]["queue"]
-        return not queue["running"] + queue["queued"]
-
-    await until(idle, 120)
+    await stage.ask("schedule careful every 30d mode=strict: Shell touch a |")
+    await stage.ask("governor cost_per_day=$10000 cost_per_month=$100000")
 
 
 async def commands(stage, door, new):
@@ -138,6 +116,9 @@ async def commands(stage, door, new):
         text, refused = line.lstrip("!").replace("NEW", new).replace("SITE", stage.site), line[0] == "!"
         if "asker" in line:
             await stage.to_its_end("asker", "needs_human")
+        if "careful" in line:
+            await stage.ask(f"edit careful: Shell touch {new} |")
+            await stage.to_its_end("careful", "needs_human")
         if line == "repin all":
             stage.model.serves = new
         if door == "chat":
@@ -147,7 +128,7 @@ async def commands(stage, door, new):
         if line == "try NEW":
             await stage.ask(f"stop {new}")
         if line != "run NEW":
-            await _at_rest(stage)
+            await stage.at_rest()
     await stage.ask(f"remove {new}-g")
 
 
@@ -156,12 +137,18 @@ async def guest(stage):
         await stage.timed("chat", f"{text}, as a guest", stage.in_chat(text, guest=True))
 
 
+async def plain_words(stage):
+    """The model answers at once, so this is the bot's own share."""
+    for label, text in PLAIN_WORDS.items():
+        await stage.timed("chat", f"plain words, {label}", stage.in_chat(text))
+
+
 async def api(stage, new):
     names = {"job": new, "recipe": "standup-from-git"}
     for (method, path), body in CALLS.items():
         if "{run}" in path:
             names["run"] = (await stage.finished_run(new))["id"]
-        sent = json.loads(json.dumps(body).replace("NEW", new))
+        sent = body and json.dumps(body).replace("NEW", new).encode()
         await stage.timed(
             "HTTP", f"{method} {path}", stage.over_http(method, f"/api{path.format(**names)}", sent)
         )
@@ -170,8 +157,8 @@ async def api(stage, new):
         await stage.timed("HTTP", f"GET {path.removeprefix('/api')}", stage.over_http("GET", path))
     hook = (await stage.ask(f"script {new}-h on webhook: true"))["webhook"]
     signed = {"X-Hub-Signature-256": hmac.digest(hook["secret"].encode(), b"{}", "sha256").hex()}
-    await stage.timed("HTTP", "POST /hooks/{job}", stage.over_http("POST", hook["url"], {}, signed))
-    await _at_rest(stage)
+    await stage.timed("HTTP", "POST /hooks/{job}", stage.over_http("POST", hook["url"], b"{}", signed))
+    await stage.at_rest()
 
 
 async def pages(stage):
@@ -185,28 +172,6 @@ async def pages(stage):
     }
     for name, url in links.items():
         await stage.timed("page", name, stage.over_http("GET", url))
-
-
-async def contents(stage, new):
-    """A run's time is from `run` until it has ended."""
-    for label, size in SIZES.items():
-        job = f"{new}-{size}"
-        for what, command in {
-            "watched page": f"watch {job}-w every 1d url={stage.site}/{size}",
-            "fetched page": f"schedule {job}-f every 1d: Fetch {stage.site}/{size} |",
-            "tool output": f"schedule {job}-t every 1d workspace=app: Cat cat {size}.md |",
-            "report": f"script {job} every 1d workspace=app: cat {size}.md",
-        }.items():
-            name = (await stage.ask(command))["job"]["name"]
-            await _at_rest(stage)
-            await stage.timed("run", f"{what} of {label}", stage.to_its_end(name))
-            run = await stage.finished_run(name)
-            await stage.timed("page", f"run, {what} of {label}", stage.over_http("GET", run["url"]))
-        timed = partial(stage.timed, label=f"report of {label}")
-        await timed("chat", work=stage.in_chat(f"report {job}"))
-        await timed("CLI", work=stage.at_shell("say", f"report {job}"))
-        await timed("HTTP", work=stage.over_http("GET", f"/api/jobs/{job}/runs/{run['id']}/output"))
-        await timed("page", work=stage.over_http("GET", f"{run['url']}/report.md"))
 
 
 async def once(stage):
@@ -229,6 +194,11 @@ async def once(stage):
         await stage.timed("CLI", f"import of {count:,} new jobs", stage.at_shell("say", f"import {file}"))
     await asyncio.to_thread(file.write_text, file.read_text().replace("Say hi", "Say ho"))
     await stage.timed("CLI", "import of 1,000 changed jobs", stage.at_shell("say", f"import {file}"))
-    await stage.timed("chat", "edit all", stage.in_chat("edit all notify=always"))
+    for options in ("notify=always", "tz=Asia/Tokyo"):
+        await stage.timed("chat", f"edit all {options}", stage.in_chat(f"edit all {options}"))
+    await stage.timed("CLI", "edit all notify=auto", stage.at_shell("say", "edit all notify=auto"))
+    await stage.behind_its_back("""UPDATE jobs SET state = 'dead_letter', failures = 4, next_fire = NULL,
+        wake_at = NULL WHERE name LIKE 'job-%'""")
+    await stage.timed("chat", "enable all", stage.in_chat("enable all"))
     stage.model.serves = f"swapped at {time.time()}"
     await stage.timed("run", "finding the model swapped", stage.to_its_end("busy", "skipped_drift"))

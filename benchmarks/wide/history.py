@@ -13,7 +13,10 @@ BUSY_SHARE = 10  # a tenth of all runs are the silent ones of the job `busy`
 
 
 def fill(data_dir, jobs, runs):
-    """Daily agent jobs, half of them crons, with a memory each. None is due for two hours. One in 100 is a guest's."""
+    """Daily agent jobs, half of them crons, with a memory and a plan each.
+
+    None is due for two hours. One in 100 is a guest's.
+    """
     now = time.time() // 60 * 60
     fire = f"({now} + 7200 + i % 1200 * 60)"
     cron = f"printf('%d %d * * *', {fire} / 60 % 60, {fire} / 3600 % 24)"
@@ -48,7 +51,8 @@ def fill(data_dir, jobs, runs):
             created_at=f"{now - DAYS * DAY} + i",
         )
         copy("versions", jobs, job_id=job_id("i"), definition=f"json_set(definition, '$.name', {name})")
-        copy("memories", jobs, job_id=job_id("i"))
+        for table in ("memories", "plans"):
+            copy(table, jobs, job_id=job_id("i"))
         copy(
             "runs",
             runs,
@@ -60,6 +64,6 @@ def fill(data_dir, jobs, runs):
         )
         copy("messages", runs, id="printf('%024x', i)", job_id=its_job, run_id=run_id, created_at=then)
         db.execute("""INSERT INTO usage SELECT date(finished_at, 'unixepoch'), job_id, name, owner, count(*),
-            sum(tokens_in), sum(tokens_out), 0, 0 FROM runs JOIN jobs ON jobs.id = job_id
+            sum(tokens_in), sum(tokens_out), sum(priced_tokens), sum(cost) FROM runs JOIN jobs ON jobs.id = job_id
             WHERE name != 'seed' GROUP BY 1, 2""")
         db.commit()

@@ -6,17 +6,21 @@ import secrets
 import sys
 import time
 from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
 
 from bot import app
 from bot.cli import main
+from bot.matrix.inbound.file_text import as_text
 from bot.matrix.outbound.content import texts
 from commands.chat.events import Chat
 from commands.core.reply import Heard, Reply
 from scheduler.model.message import Delivery, Purpose
+from scheduler.notifications.outbox import Outbox
 from scheduler.upkeep import loop as upkeep
 
 BEAT = 0.01
-running, tidy = app.running, upkeep.tidy
+running, tidy, addressed = app.running, upkeep.tidy, Outbox._addressed
 
 
 class Metronome:
@@ -54,6 +58,12 @@ class Metronome:
         return Reply("", {"seconds": worst})
 
 
+def as_with_matrix(outbox, message, quiet_until):
+    """Without it nothing is held, and a draft needs a held reply to take the place of."""
+    waits = message.purpose is Purpose.REPLY and message.state is Delivery.HELD
+    return message if waits else addressed(outbox, message, quiet_until)
+
+
 def chat_door(bot):
     """From a decrypted message to the events of its answer: all but the homeserver's share and the cipher's."""
     chat, store = Chat(bot.core), bot.scheduler.store
@@ -63,16 +73,18 @@ def chat_door(bot):
         return (await store.read.messages.newest(Delivery.KEPT, purpose, 1))[0]
 
     async def hear(order):
-        user, text = json.loads(order)
+        user, text, file = json.loads(order)
+        data = file and await asyncio.to_thread(Path(file).read_bytes)
         reply_to = None
         if text.startswith(("snooze", "done")):
             reminder = await last(Purpose.REMINDER)
             async with store.transaction() as db:
                 await db.messages.note_event(reply_to := f"${reminder.id}", reminder.id, 0)
         event, began = f"${secrets.token_hex()}", time.perf_counter()
-        await chat.hear(
-            Heard(event=event, user=user, room="!dm", sent_at=time.time(), text=text, reply_to=reply_to)
-        )
+        attachment = await as_text(Path(file).name, data) if file else None
+        heard = partial(Heard, event=event, user=user, room="!dm", sent_at=time.time())
+        await chat.hear(heard(text=text, reply_to=reply_to, attachment=attachment))
+        await asyncio.gather(*chat.drafter.tasks)
         answer = await last(Purpose.REPLY)
         await asyncio.to_thread(texts, answer.body)
         seconds = time.perf_counter() - began
@@ -101,5 +113,5 @@ async def probed(*arguments):
 
 
 if __name__ == "__main__":
-    app.running = probed
+    app.running, Outbox._addressed = probed, as_with_matrix
     sys.exit(main(["serve"]))
