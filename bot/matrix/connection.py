@@ -60,8 +60,8 @@ class MatrixDoor:
         if changed := min(self._trust.changed, default=None):
             text = f"the identity of {changed} has changed. If that is right: `nightbell trust {changed}`"
             return DoorHealth(text, troubled=True)
-        if not self._client.cross_signed:
-            return DoorHealth(self._unsigned(), troubled=True)
+        if trouble := self._sender.trouble or ("" if self._client.cross_signed else self._unsigned()):
+            return DoorHealth(trouble, troubled=True)
         return DoorHealth(f"connected as {self._config.user}")
 
     def look_again(self) -> None:

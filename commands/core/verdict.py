@@ -11,19 +11,20 @@ from scheduler.endpoints.roll_call import Absent
 from scheduler.engine.tick import Scheduler
 from scheduler.model.endpoint import Outage, endpoint_name
 from scheduler.model.job import Job
-from scheduler.model.message import Delivery
 from scheduler.model.states import DISABLED, JobState
 from scheduler.model.verdict import Concern, Verdict
 from scheduler.notifications.voice.common import sentence, some_names
 from scheduler.notifications.voice.routes import not_fallen_back_to, passes_on
 from scheduler.notifications.words import escape, plural
 from scheduler.rules.fires import route_of
+from scheduler.settings import DAY
 from scheduler.store.database import Database
 
 Doors = Mapping[str, Callable[[], DoorHealth]]
 ROLL_CALL_AGE = 30  # an open overview asks every ten seconds
 TROUBLED_READ = 200
 REFUSALS_SHOWN = 3
+REFUSAL_DAYS = 7  # nothing mends one, so it has to age out
 _TROUBLES = {
     Trouble.FAILING: "Failing",
     Trouble.MODEL_CHANGED: "Skipped, as the model has changed",
@@ -55,7 +56,7 @@ async def judge(scheduler: Scheduler, doors: Doors, user: str, *, afresh: bool =
             *(Concern(outage_text(outage, zone, scheduler.clock.now())) for outage in outages.values()),
             *_of_absent(absent, outages),
             *await _of_fallbacks(db, settings.runner),
-            *await _of_refusals(db),
+            *await _of_refusals(db, scheduler.clock.now()),
             *(Concern(f"{name}: {door.text}") for name, check in doors.items() if (door := check()).troubled),
         ]
     else:
@@ -120,11 +121,11 @@ def _is_held(job: Job, route: str, absent: Absent, outages: dict[str, Outage]) -
     )
 
 
-async def _of_refusals(db: Database) -> list[Concern]:
+async def _of_refusals(db: Database, now: float) -> list[Concern]:
     return [
         Concern(
             f"A {message.purpose} to {escape(message.user)} was refused: {sentence(message.error)}"
             + (f" To read it: `report {message.run_id}`" if message.run_id else "")
         )
-        for message in (await db.messages.in_state(Delivery.REFUSED))[-REFUSALS_SHOWN:]
+        for message in await db.messages.refused_since(now - REFUSAL_DAYS * DAY, REFUSALS_SHOWN)
     ]

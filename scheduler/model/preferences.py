@@ -14,6 +14,9 @@ class Person:
     checkin: int | None = None
     last_checkin: float = 0
 
+    def __post_init__(self) -> None:
+        ZoneInfo(self.tz or "UTC")  # so that a stored zone that is unknown reads as damage
+
     def quiet_until(self, now: float, default_tz: str) -> float | None:
         """When the quiet hours end, if they are on now."""
         if self.quiet is None:

@@ -56,5 +56,5 @@ def _may_join(message: Message) -> bool:
         _rank(message) == _NEWS
         and bool(message.job_id)
         and message.tried_at is None
-        and not message.attachment
+        and not (message.attachment or message.damaged)
     )

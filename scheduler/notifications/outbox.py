@@ -63,7 +63,7 @@ class Outbox:
 
     async def set_aside(self, damaged: Message) -> None:
         """Its row stays as it is, for whoever wants to look into it."""
-        await self.db.messages.refuse(damaged.id, damaged.error)
+        await self.db.messages.refuse_damaged(damaged.id)
         users = dict.fromkeys(
             [self.settings.first_operator, *{damaged.user}.intersection(self.settings.chat_users)]
         )

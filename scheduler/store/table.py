@@ -174,6 +174,7 @@ class Keyed(Queries, Generic[T, Absent]):
         table, records = self.table, {}
         sql = f"SELECT {table.key}, {', '.join(table.fields)} FROM {table.name} WHERE {condition}"
         async for key, *row in paced(await self._rows(sql, parameters)):
-            with suppress(ValueError, TypeError):
-                records[key] = table.read(row)
+            with suppress(ValueError, TypeError, LookupError):
+                if table.has_right_types(record := table.read(row)):
+                    records[key] = record
         return records

@@ -16,7 +16,7 @@ from bot.matrix.outbound.progress import Progress
 from scheduler.engine.tick import Scheduler
 from scheduler.model.message import Delivery, Message, Purpose
 from scheduler.notifications.backlog import BACKLOG_SECONDS, in_sending_order, to_bundle
-from scheduler.notifications.words import code
+from scheduler.notifications.words import code, duration, escape
 from scheduler.store.database import WriteFailed
 from scheduler.store.queries.facts import Fact
 
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 ADVISED = Fact[str]("matrix_advised", str, "")  # the identity for which the user was told that messages wait
 ADVICE_AFTER_SECONDS = 5.0  # an app that is being set up signs its device within this
+STUCK_AFTER_SECONDS = 300
 
 
 @dataclass(slots=True)
@@ -32,6 +33,8 @@ class _Turn:
 
     messages: list[Message]
     ends_at: float  # then what is left is put in order again
+    stuck_at: float | None = None
+    stuck_on: str = ""  # markdown
 
 
 class Sender:
@@ -41,6 +44,15 @@ class Sender:
         self._client, self._addresses, self._courier, self._progress = client, addresses, courier, progress
         self._scheduler, self._store = scheduler, scheduler.store
         self._lanes: dict[asyncio.Task[None], _Turn] = {}
+
+    @property
+    def trouble(self) -> str:
+        """Why messages have waited for long, although the homeserver answers."""
+        now = self._scheduler.clock.now()
+        for task, turn in self._lanes.items():
+            if not task.done() and (waited := now - (turn.stuck_at or now)) >= STUCK_AFTER_SECONDS:
+                return f"messages have waited for {duration(waited)}: {turn.stuck_on}"
+        return ""
 
     async def serve(self) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -88,21 +100,22 @@ class Sender:
         while messages and self._client.online:
             change, now = self._client.change, asyncio.get_running_loop().time()
             try:
-                await self._send(messages[0].id, advise=now - (stuck_since or now) >= ADVICE_AFTER_SECONDS)
+                await self._send(messages[0], advise=now - (stuck_since or now) >= ADVICE_AFTER_SECONDS)
             except (Away, WriteFailed) as error:
                 if stuck_since is None:
                     log.warning("Message %s waits: %s", messages[0].id, error)
-                stuck_since = stuck_since or now
+                    turn.stuck_at = self._scheduler.clock.now()
+                stuck_since, turn.stuck_on = stuck_since or now, escape(str(error))
                 await backoff.wait(change)
             else:
                 messages.popleft()
-                backoff, stuck_since = Backoff(), None
+                backoff, stuck_since, turn.stuck_at = Backoff(), None, None
                 self._progress.wake()
                 if self._scheduler.clock.now() >= turn.ends_at:
                     return
 
-    async def _send(self, message_id: str, *, advise: bool) -> None:
-        message = await self._store.read.messages.get(message_id)
+    async def _send(self, listed: Message, *, advise: bool) -> None:
+        message = listed if listed.damaged else await self._store.read.messages.get(listed.id)
         if not message or message.state is not Delivery.PENDING:
             return
         if message.damaged:

@@ -26,6 +26,11 @@ class Messages(Records[Message]):
         """Oldest first."""
         return await self._all("WHERE state = ? ORDER BY seq LIMIT ?", [state, limit])
 
+    async def refused_since(self, instant: float, limit: int) -> list[Message]:
+        """Newest first."""
+        clauses = "WHERE state = 'refused' AND +created_at > ? ORDER BY seq DESC LIMIT ?"
+        return await self._all(clauses, [instant, limit])
+
     async def backlog(self) -> dict[Delivery, int]:
         sql = "SELECT state, count(*) FROM messages WHERE state IN ('held', 'pending', 'refused') GROUP BY state"
         return {Delivery(state): count for state, count in await self._rows(sql)}
@@ -63,6 +68,12 @@ class Messages(Records[Message]):
 
     async def refuse(self, message_id: str, error: str) -> None:
         await self._rows("UPDATE messages SET state = 'refused', error = ? WHERE id = ?", [error, message_id])
+
+    async def refuse_damaged(self, message_id: str) -> None:
+        """An id that is no longer UTF-8 cannot be looked up."""
+        sql = """UPDATE messages SET state = 'refused', error = ?
+            WHERE state IN ('held', 'pending') AND (id = ? OR id GLOB '*[^ -~]*')"""
+        await self._rows(sql, [DAMAGED, message_id])
 
     async def sent_as(self, event: str) -> Message | None:
         return await self._first("WHERE id = (SELECT message_id FROM sent_events WHERE event = ?)", [event])
@@ -112,7 +123,7 @@ class Messages(Records[Message]):
     def _read(self, row: sqlite3.Row) -> Message:
         """A damaged row reads as a message that says so, so that it cannot stop the others."""
         with suppress(ValueError, TypeError):
-            if self.table.has_right_types(message := self.table.read(row)):
+            if self.table.has_right_types(message := self.table.read(row)) and message.id.isascii():
                 return message
         stored = dict(zip(self.table.fields, row, strict=True))
         known: dict[str, Any] = {"user": LOCAL_USER}

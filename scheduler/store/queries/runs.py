@@ -215,7 +215,8 @@ class Runs(Records[Run]):
             return self.table.read(row)
         except ValueError:
             stored = dict(zip(self.table.fields, row, strict=True))
-            usable = {"carry": "{}", "question": None, "sources": "[]", "why": Why.DAMAGED, "detail": ""}
+            usable = {"carry": "{}", "question": None, "sources": "[]", "files": "[]"}
+            usable |= {"why": Why.DAMAGED, "detail": ""}
             if stored["unverified"] != "[]":
                 usable["unverified"] = _DAMAGED_ITEMS
             return self.table.read((stored | usable).values())

@@ -111,6 +111,7 @@ async def test_setting_quiet_hours_does_not_hold_an_urgent_alert(world):
     "row",
     [
         "preferences SELECT owner, NULL, '{', NULL, 0",
+        "preferences SELECT owner, 'Europe/Berlim', '[0, 1]', NULL, 0",
         "facts SELECT '', 'levers', '{'",
         "outages SELECT 'local', 'local', '', NULL, '{', 'down', 0, '{', 0, 0, 1",
         "memories SELECT id, '', '{', '{'",
@@ -124,12 +125,13 @@ async def test_a_damaged_record_stops_no_fire(world, row):
     assert not world.executor.started[0].private
 
 
-async def test_a_damaged_run_is_skipped_and_stops_no_other(world):
+@pytest.mark.parametrize("column", ["carry", "files", "sources", "unverified", "question"])
+async def test_a_damaged_run_is_skipped_and_stops_no_other(world, column):
     world.executor.plan("job", error())
     await world.say("schedule job every 1h: Go")
     await world.say("remind in 62m name=tea: Tea")
     await world.advance(HOUR + 10)
-    damage(world, "UPDATE runs SET carry = '{' WHERE status = 'queued'")
+    damage(world, f"UPDATE runs SET {column} = '{{' WHERE status = 'queued'")
     await world.advance(3 * MINUTE)
     assert await world.statuses("tea") == ["ok"]
     assert await world.statuses("job") == ["error", "skipped"]

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scheduler.model.message import Delivery, Message, Purpose
+from scheduler.model.message import DAMAGED, Delivery, Message, Purpose
 from scheduler.notifications.backlog import in_sending_order, to_bundle
 from scheduler.store.database import DATABASE_FILE
-from tests.support.world import HOUR, MINUTE, OWNER, error, ok
+from tests.support.world import DAY, HOUR, MINUTE, OWNER, error, ok
 
 
 def message(purpose, job=None, **fields):
@@ -78,6 +78,7 @@ async def test_quiet_hours_drop_nothing_however_much_they_held(world):
 
 
 DAMAGE = ["purpose = 'x'", "attachment = '{'", "body = x'00ff'", "hold_until = 'soon'", "user = x'00'"]
+DAMAGE += ["id = id || CAST(x'ff' AS TEXT)", "files = '[1]'"]
 
 
 def damage(world, how):
@@ -103,6 +104,8 @@ async def test_a_damaged_message_is_set_aside_and_told_of_and_the_tick_goes_on(w
     assert told.count("was set aside") == 1 and f"`report {aside.run_id}`" in told
     assert told.count("· Done.") == 1 and told.endswith("🔔 Still here")
     assert "damaged" in (await world.say("status")).text
+    await world.advance(7 * DAY)
+    assert (await world.core.verdict()).level == "well"
 
 
 async def test_a_message_whose_text_is_no_longer_utf8_goes_with_what_is_left_of_it(world):
@@ -111,3 +114,8 @@ async def test_a_message_whose_text_is_no_longer_utf8_goes_with_what_is_left_of_
     await world.advance(HOUR)
     (bundle,) = await world.bodies()
     assert bundle.count("· Done.") == 2 and "\ufffd" in bundle
+
+
+def test_a_damaged_message_joins_no_bundle():
+    whole = [message("report", "a") for _ in range(5)]
+    assert to_bundle([*whole, message("alert", "a", error=DAMAGED)], HOUR) == [whole]

@@ -317,3 +317,26 @@ async def test_a_damaged_message_holds_up_no_other(bot, phone, dm):
     told = await phone.expect("was set aside")
     await bot.all_sent()
     assert sorted((await said_by(phone, dm, bot.user))[1:]) == ["y", told.body]
+
+
+async def test_all_is_not_well_while_a_message_cannot_leave(bot, phone, dm, monkeypatch):
+    await bot.all_sent()
+    tried = asyncio.Event()
+
+    async def over_its_limit(*_):
+        tried.set()
+        raise Away("the homeserver has exceeded its limit")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Api, "put", over_its_limit)
+        await bot.post("stuck")
+        await tried.wait()
+        await bot.world.advance(240)
+        assert not bot.door.health().troubled
+        await bot.world.advance(360)
+        health = bot.door.health()
+        assert health.troubled and health.text.endswith(
+            "waited for 10m: the homeserver has exceeded its limit"
+        )
+    await phone.expect("stuck")
+    await until(lambda: not bot.door.health().troubled)
