@@ -12,6 +12,8 @@ from runner.models import places
 from runner.models.servers.base import ModelServer
 from runner.models.servers.table import PROVIDERS, Provider
 
+SECRET_WAYS = ("", "_env", "_file")  # the endings of the keys by which a secret can be given
+
 
 def _anchored(path: Path, info: ValidationInfo) -> Path:
     """A relative path is read from the config file's folder, wherever the bot was started."""
@@ -197,7 +199,7 @@ class Login(Section):
     password_file: ConfigPath | None = None
 
     def has(self, key: str) -> bool:
-        return any(getattr(self, key + way) for way in ("", "_env", "_file"))
+        return any(getattr(self, key + way) for way in SECRET_WAYS)
 
 
 class CalendarAccount(Login):

@@ -88,9 +88,8 @@ def _add(archive: tarfile.TarFile, name: str, folder: int, scratch: Path) -> Non
         entry.type, entry.linkname = tarfile.SYMTYPE, os.readlink(base, dir_fd=folder)
         archive.addfile(entry)
     elif stat.S_ISDIR(status.st_mode):
-        os.close(
-            os.open(base, os.O_RDONLY | os.O_DIRECTORY, dir_fd=folder)
-        )  # the walk would pass over it silently
+        # The walk would pass over an unreadable one silently.
+        os.close(os.open(base, os.O_RDONLY | os.O_DIRECTORY, dir_fd=folder))
         entry.type = tarfile.DIRTYPE
         archive.addfile(entry)
     elif stat.S_ISREG(status.st_mode):

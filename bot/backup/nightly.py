@@ -4,8 +4,6 @@ import asyncio
 import logging
 import re
 import shutil
-import sys
-from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -13,6 +11,7 @@ from pathlib import Path
 
 from bot.problem import Problem
 from commands.core.doors import DoorHealth
+from runner.local.apart import run_apart
 from scheduler.engine.tick import Scheduler
 from scheduler.model.preferences import next_time_of_day
 from scheduler.notifications.voice import system
@@ -46,7 +45,6 @@ class NightlyBackups:
         self._scheduler = scheduler
         self._record: Record | None = None
         self.aim(folder, keep)
-        self._folder, self._keep = folder, keep
 
     def aim(self, folder: Path, keep: int) -> None:
         """From the next backup on. With a `keep` of 0 none is made."""
@@ -73,8 +71,8 @@ class NightlyBackups:
             await self._scheduler.clock.sleep(self._scheduler.settings.sweep_interval)
 
     async def make_if_due(self) -> None:
-        self._folder, self._keep = self._aim
-        if not self._keep:
+        folder, keep = self._aim
+        if not keep:
             return
         scheduler, now = self._scheduler, self._scheduler.clock.now()
         stored = await scheduler.store.browse.facts.get(RECORD)
@@ -85,7 +83,7 @@ class NightlyBackups:
         if record.trouble and record.made_at != record.tried_at:
             due = min(due, record.tried_at + RETRY_SECONDS)
         if due <= now:
-            record = await self._make(record, now)
+            record = await self._make(record, now, folder, keep)
         self._record = record
         if record != stored:
             async with scheduler.transaction() as transaction:
@@ -95,53 +93,43 @@ class NightlyBackups:
                         system.backup(transaction.settings.first_operator, record.trouble)
                     )
 
-    async def _make(self, record: Record, now: float) -> Record:
-        file = self._folder / f"{_PREFIX}{datetime.fromtimestamp(now, UTC):%Y%m%dT%H%M%S}Z.tar.gz"
+    async def _make(self, record: Record, now: float, folder: Path, keep: int) -> Record:
+        file = folder / f"{_PREFIX}{datetime.fromtimestamp(now, UTC):%Y%m%dT%H%M%S}Z.tar.gz"
         data_dir = self._scheduler.settings.runner.data_dir
         try:
-            earlier = await asyncio.to_thread(self._prepare, data_dir)
+            earlier = await asyncio.to_thread(_prepare, folder, data_dir)
             left_out = await _take(data_dir, file)
-            for old in earlier[self._keep - 1 :]:
+            for old in earlier[keep - 1 :]:
                 if old != file:
                     await asyncio.to_thread(old.unlink)
         except OSError as error:
-            return replace(
-                record, tried_at=now, trouble=f"{self._folder} cannot be written: {error.strerror}"
-            )
+            return replace(record, tried_at=now, trouble=f"{folder} cannot be written: {error.strerror}")
         except Problem as problem:
             return replace(record, tried_at=now, trouble=str(problem))
         log.info("backed up to %s", file)
         return Record(now, now, left_out and f"It lacks what is unreadable or a link: {left_out}")
 
-    def _prepare(self, data_dir: Path) -> list[Path]:
-        """The earlier backups, newest first."""
-        self._folder.mkdir(mode=0o700, exist_ok=True)  # not its parent, which may be a disk that is missing
-        for draft in self._folder.glob(f".{_PREFIX}*"):
-            shutil.rmtree(draft, ignore_errors=True)
-        earlier = sorted(
-            (path for path in self._folder.iterdir() if _NAME.fullmatch(path.name)), reverse=True
-        )
-        needed = SPARE_BYTES + sum(path.stat().st_size for path in (data_dir / DATABASE_FILE, *earlier[:1]))
-        if shutil.disk_usage(self._folder).free < needed:
-            raise Problem(f"{self._folder} has less than the {needed / 1e6:,.0f} MB free that it needs")
-        return earlier
+
+def _prepare(folder: Path, data_dir: Path) -> list[Path]:
+    """The earlier backups, newest first."""
+    folder.mkdir(mode=0o700, exist_ok=True)  # not its parent, which may be a disk that is missing
+    for draft in folder.glob(f".{_PREFIX}*"):
+        shutil.rmtree(draft, ignore_errors=True)
+    earlier = sorted((path for path in folder.iterdir() if _NAME.fullmatch(path.name)), reverse=True)
+    needed = SPARE_BYTES + sum(path.stat().st_size for path in (data_dir / DATABASE_FILE, *earlier[:1]))
+    if shutil.disk_usage(folder).free < needed:
+        raise Problem(f"{folder} has less than the {needed / 1e6:,.0f} MB free that it needs")
+    return earlier
 
 
 async def _take(data_dir: Path, file: Path) -> str:
     """In a process of its own, so that packing holds up no fire. Returns what was left out."""
-    command = (sys.executable, "-I", "-m", "bot.backup.take", data_dir, file)
-    process = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
     try:
         async with asyncio.timeout(_TIME_LIMIT):
-            left_out, problem = (
-                text.decode(errors="replace").strip() for text in await process.communicate()
-            )
+            process = await run_apart("bot.backup.take", data_dir, file)
     except TimeoutError:
         raise Problem(f"It took more than {_TIME_LIMIT // 3600} hours") from None
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+    left_out, problem = (text.decode(errors="replace").strip() for text in (process.stdout, process.stderr))
     if process.returncode:
         raise Problem(problem.rpartition("\n")[2] or "Its process was killed")
     return left_out

@@ -12,12 +12,11 @@ from bot.config import config_file
 from bot.config.config_file import ConfigError
 from bot.config.errors import located
 from bot.config.schema import Config, config_from
-from runner.config import MissingSecret
+from runner.config import SECRET_WAYS, MissingSecret
 
 Key = tuple[str, ...]
 
-_WAYS = ("", "_env", "_file")
-_LOGIN = ("homeserver", "user", *(key + way for key in ("password", "access_token") for way in _WAYS))
+_LOGIN = ("homeserver", "user", *(key + way for key in ("password", "access_token") for way in SECRET_WAYS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +65,7 @@ def _check_new_secrets(old: Config, new: Config, path: Path, text: str) -> None:
     known = {(table, key): section for table, section, key in old.secret_keys()}
     for table, section, key in new.secret_keys():
         before = known.get((table, key))
-        for name in (key + way for way in _WAYS):
+        for name in (key + way for way in SECRET_WAYS):
             if getattr(section, name) not in (None, getattr(before, name, None)):
                 try:
                     section.secret(key)

@@ -23,7 +23,7 @@ from bot.control.address import socket_path
 from bot.matrix.config import MatrixConfig
 from commands.grammar import parse_duration, parse_zone
 from commands.grammar.mistake import Mistake
-from runner.config import ConfigPath, RunnerConfig, Section, WrongKey
+from runner.config import SECRET_WAYS, ConfigPath, RunnerConfig, Section, WrongKey
 from runner.temporal.config import TemporalConfig
 from scheduler.model.refusal import Refusal
 from scheduler.settings import DAY, Settings
@@ -134,7 +134,7 @@ class Config(RunnerConfig):
     @model_validator(mode="after")
     def _secrets_are_given_one_way(self) -> Self:
         for table, section, key in self.secret_keys():
-            given = [key + way for way in ("", "_env", "_file") if getattr(section, key + way) is not None]
+            given = [key + way for way in SECRET_WAYS if getattr(section, key + way) is not None]
             if len(given) > 1:
                 fault = f"[{table}] may have only one of {key}, {key}_env and {key}_file"
                 raise WrongKey(fault, *table.split(".", 1), given[-1])

@@ -50,7 +50,7 @@ class Homeserver:
         self._rate_limits = rate_limits
         earlier = json.loads(self._config_file.read_text()) if self._config_file.exists() else {}
         self._secret: str = earlier.get("registration_shared_secret") or secrets.token_hex(32)
-        self._port: int = earlier["listeners"][0]["port"] if earlier else _free_port()
+        self._port: int = earlier["listeners"][0]["port"] if earlier else free_port()
         self.url = f"http://127.0.0.1:{self._port}"
 
     @property
@@ -147,6 +147,6 @@ class Homeserver:
         }
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])

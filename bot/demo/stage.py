@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import shutil
-import socket
 import subprocess
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -15,7 +14,7 @@ import tomli_w
 from bot.app import running
 from bot.config.schema import Config, load_config
 from bot.demo.chat import Prompt
-from bot.demo.homeserver import Homeserver
+from bot.demo.homeserver import Homeserver, free_port
 from bot.demo.user import UserClient
 from runner.workspace.paths import write_durably
 
@@ -76,14 +75,12 @@ async def perform(
 
 
 def _configure(folder: Path, matrix: dict[str, Any], route: dict[str, Any]) -> Config:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
     keys = {
         "data_dir": "data",
         "matrix": matrix,
         "models": {"local": route},
         "workspaces": {"home": "home"} | ({"repo": "repo"} if _cloned(folder / "repo") else {}),
-        "http": {"listen": f"127.0.0.1:{port}"},
+        "http": {"listen": f"127.0.0.1:{free_port()}"},
         "limits": {"retry_backoff": ["5s"], "shutdown_grace": 0},
     }
     write_durably(folder / "home" / "notes.txt", NOTES.encode())

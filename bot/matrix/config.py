@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, SecretStr, field_validator, model_validator
 
-from runner.config import ConfigPath, Section
+from runner.config import SECRET_WAYS, ConfigPath, Section
 
 
 def _user_id(text: str) -> str:
@@ -56,7 +56,7 @@ class MatrixConfig(Section):
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        keys = [f"{key}{form}" for key in ("password", "access_token") for form in ("", "_env", "_file")]
+        keys = [f"{key}{form}" for key in ("password", "access_token") for form in SECRET_WAYS]
         given = [key for key in keys if getattr(self, key)]
         if not given:
             raise ValueError(

@@ -1,10 +1,9 @@
 """A job's plan in words."""
 
 from runner.learnt import Learnt
-from runner.words import one_line
+from runner.words import inert, one_line
 from scheduler.model.job import Job
 from scheduler.model.job_records import KeptPlan
-from scheduler.notifications.unlinking import inert
 from scheduler.notifications.words import code, plural, tokens
 
 CONDITION_CHARS = 300

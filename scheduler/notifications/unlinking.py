@@ -3,10 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from runner import words
-from runner.words import CLOSING, in_code
-
-inert = words.inert
+from runner.words import CLOSING, in_code, inert
 
 _URL = re.compile(r"https?://[^\s<>`]+", re.IGNORECASE)
 _CODE_OR_LINK = re.compile(

@@ -139,9 +139,7 @@ class _Settlement:
             case Outcome.NEEDS_HUMAN:
                 self._tell(alerts.question(self.job, self.run))
             case Outcome.OUTAGE if outlasts_outage(self.job, self.run, self.settings):
-                self._go_on(
-                    not_before=self.now + 1
-                )  # and then on the fallback, or behind the readiness probe
+                self._go_on(not_before=self.now + 1)  # on the fallback, or behind the readiness probe
             case _ if self.run.aside:
                 self._tell(reports.aside(self.job, self.run, self.result))
             case Outcome.OK:

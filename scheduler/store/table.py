@@ -19,6 +19,7 @@ from scheduler.pacing import paced
 T = TypeVar("T")
 Absent = TypeVar("Absent")
 Parameters = Sequence[Any] | Mapping[str, Any]
+AMONG = "IN (SELECT value FROM json_each(?))"  # of a list in JSON, which unlike parameters has no limit
 _PLAIN = (str, int, float, str | None, int | None, float | None)
 _CACHED_JSON_CHARS = 1_000
 
@@ -142,6 +143,17 @@ class Records(Queries, Generic[T]):
         return self.table.read(row)
 
 
+class Identified(Records[T]):
+    """Of records that have an `id`."""
+
+    async def get(self, record_id: str) -> T | None:
+        return await self._first("WHERE id = ?", [record_id])
+
+    async def by_ids(self, ids: Iterable[str]) -> dict[str, T]:
+        found = await self._all(f"WHERE id {AMONG}", [json.dumps(wanted)]) if (wanted := list(ids)) else []
+        return dict(zip(map(attrgetter("id"), found), found, strict=True))
+
+
 class Keyed(Queries, Generic[T, Absent]):
     """At most one record for each id. A damaged one reads as absent, so that it cannot stop the tick."""
 
@@ -155,7 +167,7 @@ class Keyed(Queries, Generic[T, Absent]):
         return await self._where("TRUE")
 
     async def among(self, keys: Sequence[str]) -> dict[str, T]:
-        return await self._where(f"{self.table.key} IN (SELECT value FROM json_each(?))", [json.dumps(keys)])
+        return await self._where(f"{self.table.key} {AMONG}", [json.dumps(keys)])
 
     async def ids(self) -> list[str]:
         return [key for (key,) in await self._rows(f"SELECT {self.table.key} FROM {self.table.name}")]

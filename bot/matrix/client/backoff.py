@@ -1,7 +1,8 @@
 """Waiting longer after each failure."""
 
 import asyncio
-from contextlib import suppress
+
+from scheduler.engine.clock import Clock
 
 
 class Backoff:
@@ -10,7 +11,5 @@ class Backoff:
         self._next = 0.25
 
     async def wait(self, sooner: asyncio.Event | None = None) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._next):
-                await (sooner or asyncio.Event()).wait()
+        await Clock().wait(sooner or asyncio.Event(), self._next)
         self._next = min(self._next * 2, self._longest)

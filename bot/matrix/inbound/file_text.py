@@ -1,12 +1,9 @@
 """The text of a file that someone sent."""
 
-import asyncio
 import codecs
-import sys
-from asyncio.subprocess import DEVNULL, PIPE
-from contextlib import suppress
 
 from bot.matrix.client.media import Unreadable
+from runner.local.apart import run_apart
 from scheduler.model.message import Attachment
 
 
@@ -30,18 +27,8 @@ async def as_text(name: str, data: bytes) -> Attachment:
 
 
 async def _pdf_text(data: bytes) -> str:
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-I", "-m", "bot.matrix.inbound.pdf_process"),
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=DEVNULL,
-    )
-    try:
-        said, _ = await process.communicate(data)
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-    text = said.decode(errors="replace")
+    process = await run_apart("bot.matrix.inbound.pdf_process", given=data)
+    text = process.stdout.decode(errors="replace")
     if process.returncode:
         why = text.strip() if process.returncode == 1 else ""
         raise Unreadable(why or "That PDF takes too long to read. Send only the pages that matter.")

@@ -8,12 +8,12 @@ from commands.grammar import Request
 from commands.present.views import run_view
 from commands.present.wording import run_line
 from runner.spec import Memory
+from runner.words import inert
 from scheduler.model.job import Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.run import Run
 from scheduler.model.states import Status
 from scheduler.notifications.links import EVERYTHING
-from scheduler.notifications.unlinking import inert
 from scheduler.notifications.voice.common import facts, sentence, symbol, title
 from scheduler.notifications.voice.doubts import doubts
 from scheduler.notifications.voice.head import head

@@ -5,28 +5,20 @@ import os
 import pickle
 import signal
 import sys
-from asyncio.subprocess import DEVNULL, PIPE
-from contextlib import suppress
 
 from runner.accounts.calendars.event import Events
 from runner.config import CalendarAccount
+from runner.local.apart import run_apart
 from runner.run import Failure
 
 TIME_LIMIT = 130  # to fetch and to parse, each of which has a limit of its own
 
 
 async def read_apart(account: CalendarAccount, start: float, end: float, tz: str) -> Events:
-    command = (sys.executable, "-I", "-m", __name__)
-    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-    try:
-        output, _ = await process.communicate(pickle.dumps((account, start, end, tz)))
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+    process = await run_apart(__name__, given=pickle.dumps((account, start, end, tz)))
     answer: Events | str = "Its reader was ended before it had an answer."
     if process.returncode == 0:
-        answer = pickle.loads(output)
+        answer = pickle.loads(process.stdout)
     if isinstance(answer, str):
         raise Failure(answer)
     return answer

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from runner.spec import UNCONFIRMED
+from runner.words import inert
 from scheduler.model.job import Job
 from scheduler.model.message import Message, Purpose
 from scheduler.model.run import Run
 from scheduler.model.states import Status
-from scheduler.notifications.unlinking import inert
 from scheduler.notifications.voice.doubts import brief_doubts
 from scheduler.notifications.words import duration, escape, moment, plural, price, tokens
 

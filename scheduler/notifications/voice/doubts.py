@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from runner.spec import is_sentence
-from runner.words import one_line
-from scheduler.notifications.unlinking import inert
+from runner.words import inert, one_line
 from scheduler.notifications.words import series
 
 ITEMS_IN_BRIEF = 3

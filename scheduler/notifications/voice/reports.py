@@ -87,9 +87,8 @@ def aside(job: Job, run: Run, result: RunResult) -> Message:
             lines += f"\n\nAnswered {sentence(detour(run))}"
         if run.unconfirmed:
             lines = f"{symbol(run)} {brief_doubts(run.unverified)}\n\n{lines}"
-        if (
-            job.unlisted
-        ):  # a model may say that it has set something up, and a lock screen shows only the start
+        if job.unlisted:
+            # A model may say that it has set something up, and a lock screen shows only the start.
             lines = f"{_ONLY_AN_ANSWER}\n\n{lines}"
     else:
         lines = f"{symbol(run)} {title(job)} · {outcome}{text}"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from scheduler.model.token import Token
-from scheduler.store.table import Keyed, Queries, Table
+from scheduler.store.table import AMONG, Keyed, Queries, Table
 
 
 class Tokens(Keyed[Token, None]):
@@ -31,5 +31,5 @@ class RevokedLinks(Queries):
         await self._rows(sql, {"subject": subject, "now": now})
 
     async def latest(self, subjects: Sequence[str]) -> float:
-        sql = "SELECT max(at) FROM revoked_links WHERE subject IN (SELECT value FROM json_each(?))"
+        sql = f"SELECT max(at) FROM revoked_links WHERE subject {AMONG}"
         return float(await self._value(sql, [json.dumps(subjects)]) or 0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from runner.spec import Memory
 from scheduler.model.job_records import Agenda, KeptPlan, Numbers, Origin, Seen, Standing, Switch
-from scheduler.store.table import Keyed, Queries, Table
+from scheduler.store.table import AMONG, Keyed, Queries, Table
 
 
 class Memories(Keyed[Memory, Memory]):
@@ -24,7 +24,7 @@ class Plans(Keyed[KeptPlan, None]):
     table, absent = Table("plans", KeptPlan, key="job_id"), None
 
     async def drop(self, job_ids: Sequence[str]) -> None:
-        sql = "DELETE FROM plans WHERE job_id IN (SELECT value FROM json_each(?))"
+        sql = f"DELETE FROM plans WHERE job_id {AMONG}"
         await self._rows(sql, [json.dumps(job_ids)])
 
 

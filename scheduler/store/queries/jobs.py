@@ -11,7 +11,7 @@ from scheduler.model.job import UNREADABLE, Definition, Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
 from scheduler.schedules.schedule import At
-from scheduler.store.table import Records, Table
+from scheduler.store.table import AMONG, Identified, Records, Table
 
 LISTED = "removed_at IS NULL AND NOT unlisted"
 OWNED = f"{LISTED} AND (:owner IS NULL OR owner = :owner)"  # an owner of None is everyone
@@ -25,24 +25,16 @@ def kind_has(trait: Callable[[Traits], bool]) -> str:
 _RINGS = kind_has(lambda traits: traits.rings)
 
 
-class Jobs(Records[Job]):
+class Jobs(Identified[Job]):
+    """By its id, a removed job is found too."""
+
     table = Table("jobs", Job, key="id", derived=("wake_at", "follows"), sparse=("options",))
-
-    async def get(self, job_id: str) -> Job | None:
-        """Finds a removed job too."""
-        return await self._first("WHERE id = ?", [job_id])
-
-    async def by_ids(self, ids: Iterable[str]) -> dict[str, Job]:
-        if not (wanted := list(ids)):
-            return {}
-        jobs = await self._all("WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(wanted)])
-        return {job.id: job for job in jobs}
 
     async def named(self, name: str) -> list[Job]:
         return await self._all("WHERE name = ? AND removed_at IS NULL", [name])
 
     async def named_any(self, names: Iterable[str]) -> list[Job]:
-        clauses = "WHERE name IN (SELECT value FROM json_each(?)) AND removed_at IS NULL ORDER BY name, owner"
+        clauses = f"WHERE name {AMONG} AND removed_at IS NULL ORDER BY name, owner"
         return await self._all(clauses, [json.dumps(list(names))])
 
     async def removed(self, name: str) -> list[Job]:

@@ -8,19 +8,16 @@ from typing import Any
 from scheduler.model.message import DAMAGED, Delivery, Message, Purpose
 from scheduler.model.run import Run
 from scheduler.settings import LOCAL_USER
-from scheduler.store.table import Records, Table
+from scheduler.store.table import Identified, Table
 
 
-class Messages(Records[Message]):
+class Messages(Identified[Message]):
     table = Table("messages", Message, key="id")
     posted = False  # in this transaction; the store then wakes the sender
 
     async def save(self, *records: Message) -> None:
         self.posted |= any(message.state is Delivery.PENDING for message in records)
         await super().save(*records)
-
-    async def get(self, message_id: str) -> Message | None:
-        return await self._first("WHERE id = ?", [message_id])
 
     async def in_state(self, state: Delivery, limit: int = -1) -> list[Message]:
         """Oldest first."""

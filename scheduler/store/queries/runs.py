@@ -9,15 +9,14 @@ from scheduler.model.reasons import Why, reason_for
 from scheduler.model.run import ASIDES, Run
 from scheduler.model.states import LIVE, Status
 from scheduler.rules.governor import Ticket
-from scheduler.store.table import Records, Table
+from scheduler.store.table import AMONG, Identified, Table
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _OWN = f"trigger NOT IN {tuple(sorted(map(str, ASIDES)))}"
 _UNCONFIRMED = "(status = 'ok' AND unverified != '[]')"
 _DAMAGED_ITEMS = '["Its record is damaged."]'
 
 
-class Runs(Records[Run]):
+class Runs(Identified[Run]):
     table = Table("runs", Run, key="id")
 
     async def add(self, *runs: Run) -> None:
@@ -41,17 +40,9 @@ class Runs(Records[Run]):
         ]
         await self._each(sql, rows)
 
-    async def get(self, run_id: str) -> Run | None:
-        return await self._first("WHERE id = ?", [run_id])
-
-    async def by_ids(self, ids: Iterable[str]) -> dict[str, Run]:
-        if not (wanted := list(ids)):
-            return {}
-        return {run.id: run for run in await self._all(f"WHERE id {_AMONG}", [json.dumps(wanted)])}
-
     async def live(self, job_ids: Iterable[str]) -> dict[str, list[Run]]:
         """The queued and running runs of each of these jobs, oldest first."""
-        clauses = f"INDEXED BY one_live_run_a_fire WHERE finished_at IS NULL AND job_id {_AMONG} ORDER BY seq"
+        clauses = f"INDEXED BY one_live_run_a_fire WHERE finished_at IS NULL AND job_id {AMONG} ORDER BY seq"
         by_job = defaultdict(list)
         for run in await self._all(clauses, [json.dumps(list(job_ids))]):
             by_job[run.job_id].append(run)
@@ -207,7 +198,7 @@ class Runs(Records[Run]):
         return await self._all(clauses, {"job": job_id, "before": ended_before, "keep": keep, "limit": limit})
 
     async def delete(self, ids: Iterable[str]) -> None:
-        await self._rows(f"DELETE FROM runs WHERE id {_AMONG}", [json.dumps(list(ids))])
+        await self._rows(f"DELETE FROM runs WHERE id {AMONG}", [json.dumps(list(ids))])
 
     def _read(self, row: sqlite3.Row) -> Run:
         """A run whose JSON is damaged reads without it, and says so, so that it cannot stop the others."""

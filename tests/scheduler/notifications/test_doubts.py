@@ -1,6 +1,7 @@
 import pytest
 
-from scheduler.notifications.unlinking import inert, unlinked
+from runner.words import inert
+from scheduler.notifications.unlinking import unlinked
 from scheduler.notifications.voice.doubts import brief_doubts, doubts
 
 LINK = "https://x.example/a"
