@@ -12,7 +12,6 @@ from scheduler.model.run import Run
 from scheduler.schedules.schedule import next_fire
 from scheduler.settings import DAY
 
-_WIDEST_BAR = 8
 _DOT_GAP = 15 * 60  # dots closer than this overlap at any width
 _MARK_HOURS = 6
 
@@ -42,7 +41,7 @@ def plot(title: str, points: Sequence[tuple[Run, float]], in_words: Callable[[fl
     values = [value for _, value in points]
     if len(values) < 2 or not (highest := max(values)):
         return None
-    width = min(70 / len(points), _WIDEST_BAR)
+    width = 70 / len(points)
     step = (100 - width) / (len(points) - 1)
     bars = [
         Bar(n * step, width, max(100 * value / highest, 1.5), run, in_words(value))

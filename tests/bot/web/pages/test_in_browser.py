@@ -2,7 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import DESKTOP, PHONE, accessibility_faults, chromium
-from tests.support.site import REPORT, WIDE_TABLE
+from tests.support.site import LONG_OUTPUT, REPORT, WIDE_TABLE
 from tests.support.world import asks, error, hangs, ok
 
 pytestmark = pytest.mark.slow
@@ -122,3 +122,10 @@ async def test_the_overview_says_when_it_is_out_of_touch(site, browser):
         await page.context.set_offline(offline)
         await page.clock.run_for(10_000)
         await expect(page.locator("#away")).to_be_visible(visible=offline, timeout=PATIENCE)
+
+
+async def test_the_end_of_a_long_log_is_near_its_start(site, browser):
+    page = await browser.new_page(viewport=PHONE)
+    await page.goto(await site.ran(ok(f"```\n{LONG_OUTPUT}\n```")))
+    assert (await page.locator("#ending").bounding_box())["y"] < 1.5 * PHONE["height"]
+    await expect(page.locator("#ending")).to_contain_text("error: gh is not logged in")

@@ -198,7 +198,8 @@ async def test_skips_in_a_row_are_each_counted_and_have_no_duration(site, world)
     assert page.texts(".tally span") == ["Skipped: model changed 5", "OK 2"]
     assert page.texts("figcaption")[0] == "Duration median 1s · highest 1s"
     assert page.texts("#runs .side")[0] == "5 fires"
-    assert not (await site.get(page.links("#runs a")[0])).find(".figures")
+    skips = await site.get(page.links("#runs a")[0])
+    assert "5 fires in a row" in skips.text and not skips.find(".figures")
     assert "skipped (model changed) ×5" in (await world.say("runs news")).text
 
 

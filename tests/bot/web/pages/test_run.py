@@ -163,7 +163,7 @@ async def test_changed_files_are_listed_and_are_no_change_of_the_report(site, wo
         JobFiles(site.config.data_dir, run.job_id).report(run.id).write_text(f"Tidied.\n\n{listed}")
     page = await site.get(await site.run_link("standup"))
     assert page.texts(".report pre") == ["deleted old.log"]
-    assert page.texts("#changes summary") == ["What changed nothing"]
+    assert page.texts("#changes summary") == ["Since the last report the same"]
 
 
 async def test_a_long_output_keeps_its_end_and_only_its_owner_can_read_all_of_a_call(site, world):
@@ -250,6 +250,8 @@ async def test_a_questions_page_has_its_answer_and_what_followed(site, world, ki
 
 async def test_a_question_that_was_withdrawn_says_so(site, world):
     link = await site.ran(asks())
+    (run,) = await world.runs("standup")
+    assert (await site.get(link)).texts(".notice .command") == [f"approve {run.id}", f"deny {run.id}"]
     await world.say("edit standup: Something else")
     assert "It got no answer, and waits for none" in (await site.get(link)).text
 
@@ -260,7 +262,7 @@ async def test_a_huge_run_is_cut_with_notice_and_its_markdown_is_whole(site, wor
     site.journal((await world.runs("standup"))[0], *[("fetch", {"url": "u"}, "x" * 50_000)] * 200)
     page = await site.get(link)
     assert len(page.source) < 500_000
-    assert "This is the start of a long report. Read all 10.5 MB" in page.text
+    assert "This is the start of a long report. Read all 10 MB" in page.text
     assert REPORT_CHARS / 2 < len(page.texts(".report")[0]) < REPORT_CHARS
     assert page.texts("#calls .notice") == [f"These are {CALLS} of its calls. Read all 200."]
     assert "48,000 characters left out" in page.text
