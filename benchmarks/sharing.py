@@ -22,7 +22,6 @@ from pathlib import Path
 import aiohttp
 import psutil
 
-from bot.cli.client import ask
 from bot.demo.weights import model_file
 from tests.support.bot_process import BotProcess, free_port
 from tests.support.waiting import until
@@ -100,19 +99,13 @@ async def time_to_first_token(http, url, topic):
     return first - began
 
 
-async def say(bot, text):
-    _, answer = await asyncio.to_thread(ask, bot.data_dir, "say", text)
-    assert "error" not in answer, answer
-    return answer
-
-
 async def work_off(bot, names, measured):
     began = time.monotonic()
     for number, name in enumerate(names):
         task = f"Describe {TOPICS[number % len(TOPICS)]} in two sentences."
-        await say(bot, f"schedule {name} in 1s tools=none retries=0: {task}")
+        await bot.ask(f"schedule {name} in 1s tools=none retries=0: {task}")
     for name in names:
-        while not (runs := (await say(bot, f"runs {name}"))["runs"]) or not runs[0]["finished_at"]:
+        while not (runs := (await bot.ask(f"runs {name}"))["runs"]) or not runs[0]["finished_at"]:
             await asyncio.sleep(0.5)
         measured.outcomes[runs[0]["status"]] += 1
     measured.backlog_seconds.append(time.monotonic() - began)
@@ -132,7 +125,7 @@ async def one_round(args, http, url, bot, number, results):
     for place, (setting, levers) in enumerate(SETTINGS.items()):
         measured = results[setting]
         if levers:
-            await say(bot, f"governor {levers}")
+            await bot.ask(f"governor {levers}")
             names = [f"job-{number}-{place}-{n}" for n in range(args.jobs)]
             backlog = asyncio.create_task(work_off(bot, names, measured))
             asking = keep_asking(http, url, lambda _, backlog=backlog: not backlog.done(), args.gap, number)

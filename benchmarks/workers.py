@@ -9,7 +9,6 @@ import time
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
-from bot.cli.client import ask
 from tests.support.bot_process import BotProcess
 from tests.support.scripted_model import ScriptedModel
 from tests.support.temporal import Pool, TemporalServer
@@ -18,19 +17,13 @@ from tests.support.waiting import until
 STOPS = 5
 
 
-async def say(bot, text):
-    _, answer = await asyncio.to_thread(ask, bot.data_dir, "say", text)
-    assert "error" not in answer, answer
-    return answer
-
-
 async def run_all(bot, jobs):
     """Seconds from the first `run` until the bot has recorded the last result."""
     began = time.monotonic()
     for job in jobs:
-        await say(bot, f"run {job}")
+        await bot.ask(f"run {job}")
     for job in jobs:
-        while (status := (await say(bot, f"runs {job}"))["runs"][0]["status"]) in ("queued", "running"):
+        while (status := (await bot.ask(f"runs {job}"))["runs"][0]["status"]) in ("queued", "running"):
             await asyncio.sleep(0.2)
         assert status == "ok", f"{job} ended as {status}"
     return time.monotonic() - began
@@ -39,10 +32,10 @@ async def run_all(bot, jobs):
 async def stop_seconds(bot, model, job):
     """From the command until the bot has recorded that the run is dead."""
     requests = len(model.requests)
-    await say(bot, f"run {job}")
+    await bot.ask(f"run {job}")
     await until(lambda: len(model.requests) > requests)
     began = time.monotonic()
-    await say(bot, f"stop {job}")
+    await bot.ask(f"stop {job}")
     assert (await bot.finished_run(job))["status"] == "cancelled"
     return time.monotonic() - began
 
@@ -62,7 +55,7 @@ async def measure(folder, server, workers, args):
         stack.push_async_callback(bot.stop)
         jobs = [f"job{number}" for number in range(slots * args.rounds)]
         for job in jobs:
-            await say(bot, f"schedule {job} in 30d worker={pool.name} tools=none: Say done.")
+            await bot.ask(f"schedule {job} in 30d worker={pool.name} tools=none: Say done.")
         await run_all(bot, jobs)  # so that no worker is still starting up
         model.default = slowly
         rate = len(jobs) / await run_all(bot, jobs) * 60

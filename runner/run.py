@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol, Self
 
 from runner.config import RunnerConfig
-from runner.kinds.traits import Kind
+from runner.kinds.traits import DEFAULT_KIND
 from runner.spec import Findings, Outcome, Pin, RunSpec
 from runner.workspace.paths import JobFiles
 
@@ -62,9 +62,11 @@ class Run:
     approved: bool = False  # True only for the one tool call that the owner approved
 
     @classmethod
-    def of_no_job(cls, config: RunnerConfig, kind: Kind) -> Self:
+    def of_no_job(cls, config: RunnerConfig) -> Self:
         """For trying a part ahead of time."""
-        spec = RunSpec(run_id="", fire_id="", job_id="", job_name="", kind=kind, task="", tz="UTC", due_at=0)
+        spec = RunSpec(
+            run_id="", fire_id="", job_id="", job_name="", kind=DEFAULT_KIND, task="", tz="UTC", due_at=0
+        )
         return cls(
             spec=spec,
             config=config,

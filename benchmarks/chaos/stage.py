@@ -1,8 +1,6 @@
 """The bot with all that surrounds it: Synapse, a model server, and its owner's phone."""
 
-import asyncio
 import os
-import subprocess
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -14,9 +12,8 @@ import psutil
 from benchmarks.chaos import sabotage
 from benchmarks.chaos.tap import Tap
 from benchmarks.chaos.work import Commands, play_agent, recurring_tasks
-from bot.cli.client import ask
 from bot.demo.homeserver import Homeserver
-from tests.support.bot_process import NIGHTBELL, BotProcess
+from tests.support.bot_process import BotProcess
 from tests.support.homeserver import new_account
 from tests.support.matrix_client import Phone
 from tests.support.scripted_model import ScriptedModel
@@ -28,15 +25,12 @@ PATIENCE = 240
 class Victim(BotProcess):
     def __init__(self, folder, sabotaged):
         super().__init__(folder)
-        broken = [sys.executable, "-I", sabotage.__file__, sabotaged]
-        self._command = broken if sabotaged else [NIGHTBELL, "serve"]
+        if sabotaged:
+            self.command = (sys.executable, "-I", sabotage.__file__, sabotaged)
 
     def launch(self):
-        with self._log_path.open("a") as log:
-            self._log_start = log.tell()
-            self._process = subprocess.Popen(
-                self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self._environment()
-            )
+        self._log_start = self._log_path.stat().st_size if self._log_path.exists() else 0
+        super().launch()
 
     async def has_logged(self, text):
         """Waits until this life of the bot has."""
@@ -48,11 +42,6 @@ class Victim(BotProcess):
                 return text.encode() in log.read()
 
         await until(logged, PATIENCE)
-
-    async def say(self, text):
-        _, answer = await asyncio.to_thread(ask, self.data_dir, "say", text)
-        assert "error" not in answer, answer
-        return answer
 
 
 @dataclass
@@ -67,9 +56,9 @@ class Stage:
 
     async def make_recurring_jobs(self):
         """Each one's first fire, from which all others follow."""
-        await self.bot.say("governor max_concurrent=6 scheduled.max_concurrent=6")
-        await self.bot.say(Commands.FIRST)
-        made = {task: (await self.bot.say(task.command))["job"] for task in recurring_tasks()}
+        await self.bot.ask("governor max_concurrent=6 scheduled.max_concurrent=6")
+        await self.bot.ask(Commands.FIRST)
+        made = {task: (await self.bot.ask(task.command))["job"] for task in recurring_tasks()}
         return {task: datetime.fromisoformat(job["next_fire"]).timestamp() for task, job in made.items()}
 
     def processes(self):

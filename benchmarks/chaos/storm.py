@@ -99,7 +99,7 @@ class Storm:
 
     async def _edit(self):
         task, sent = self._random.choice(list(self._first_fires)), time.time()
-        await self._bot.say(f"edit {task.name}: {task.text(len(self._edits[task]) + 1)}")
+        await self._bot.ask(f"edit {task.name}: {task.text(len(self._edits[task]) + 1)}")
         self._edits[task].append((sent, time.time()))
 
     async def _kill_at(self, moment):
@@ -178,7 +178,7 @@ class Storm:
         self._outages["full disk"] += 1
 
         async def has_noticed():
-            return (await self._bot.say("status"))["status"]["healthy"]
+            return (await self._bot.ask("status"))["status"]["healthy"]
 
         await until(has_noticed, PATIENCE)
 
@@ -199,7 +199,7 @@ class Storm:
         await bot.has_logged("ready")
         for task, first in self._first_fires.items():
             before = time.time()
-            await bot.say(f"pause {task.name}")
+            await bot.ask(f"pause {task.name}")
             grids[task] = Grid(first, task.period, before, time.time())
         with suppress(TimeoutError):
             await self._drain()

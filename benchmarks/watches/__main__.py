@@ -65,13 +65,9 @@ def price_verdict(row, values, *, doubted=False):
 
 
 def stock_verdict(row, in_stock):
-    return (
-        "refused"
-        if in_stock is None
-        else "right"
-        if in_stock == (row["availability"] == "InStock")
-        else "wrong"
-    )
+    if in_stock is None:
+        return "refused"
+    return "right" if in_stock == (row["availability"] == "InStock") else "wrong"
 
 
 def our_price(row, page):

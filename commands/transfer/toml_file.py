@@ -13,7 +13,7 @@ from commands.grammar.mistake import echo
 from commands.grammar.option_types import SWITCH
 from commands.grammar.values import parse_choice
 from commands.transfer.entry import Entry, Listing
-from runner.kinds.traits import Kind
+from runner.kinds.traits import DEFAULT_KIND, Kind
 from scheduler.model.job import as_lesson
 from scheduler.model.job_records import Pause
 from scheduler.model.refusal import Refusal, nearest
@@ -90,7 +90,7 @@ def _entry(place: str, table: dict[str, Any]) -> Entry:
     return Entry(
         place=place,
         name=parse_name(texts.pop("name")),
-        kind=Kind(parse_choice(texts.get("kind", Kind.AGENT), list(Kind))),
+        kind=Kind(parse_choice(texts.get("kind", DEFAULT_KIND), list(Kind))),
         when=texts["when"],
         task=texts.get("task", ""),
         lessons=tuple(dict.fromkeys(filter(None, texts.get("lessons", "").split("\n")))),

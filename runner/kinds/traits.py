@@ -18,6 +18,9 @@ class Kind(StrEnum):
         return TRAITS[self]
 
 
+DEFAULT_KIND = Kind.AGENT  # where a file, a request or a damaged row names none
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Traits:
     plural: str

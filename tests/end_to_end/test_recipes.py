@@ -1,6 +1,5 @@
 """Every bundled recipe in the real bot: sandbox, git, gh and curl are real, and the model is scripted."""
 
-import asyncio
 import os
 import shutil
 import subprocess
@@ -11,7 +10,6 @@ from itertools import count
 import pytest
 import pytest_asyncio
 
-from bot.cli.client import ask
 from tests.support.api import deliver, issue_opened
 from tests.support.bot_process import BotProcess
 from tests.support.github import TOKEN, GitHub, pull, stand_in
@@ -56,9 +54,7 @@ class Kitchen:
     github: GitHub
 
     async def say(self, text):
-        _, data = await asyncio.to_thread(ask, self.bot.data_dir, "say", text)
-        assert "error" not in data, data
-        return data
+        return await self.bot.ask(text)
 
     async def ended(self, name, start):
         """The job's run that `start` leads to, with its report."""

@@ -25,6 +25,8 @@ def free_port():
 
 
 class BotProcess:
+    command = (NIGHTBELL, "serve")
+
     def __init__(self, folder):
         folder.mkdir(parents=True, exist_ok=True)
         self.config_path = folder / "bot.toml"
@@ -59,16 +61,15 @@ class BotProcess:
     def log(self):
         return self._log_path.read_text() if self._log_path.exists() else ""
 
-    async def start(self):
-        """Returns when it answers commands."""
+    def launch(self):
         with self._log_path.open("a") as log:
             self._process = subprocess.Popen(
-                [NIGHTBELL, "serve"],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=self._environment(),
+                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self._environment()
             )
+
+    async def start(self):
+        """Returns when it answers commands."""
+        self.launch()
         await until(lambda: asyncio.to_thread(self._answers), timeout=120)
 
     async def stop(self):
@@ -90,14 +91,18 @@ class BotProcess:
         assert done.returncode in (DONE, REFUSED) and done.stdout, done.stdout + done.stderr + self.log
         return json.loads(done.stdout)
 
+    async def ask(self, text, verb="say"):
+        """What must be accepted. It goes straight to the socket, which spares the program's start."""
+        _, data = await asyncio.to_thread(ask, self.data_dir, verb, text)
+        assert "error" not in data, (text[:200], data)
+        return data
+
     async def finished_run(self, job, timeout=120):
         """The job's newest run, once that has ended."""
 
         async def ended():
-            _, answer = await asyncio.to_thread(ask, self.data_dir, "say", f"runs {job}")
-            return next(
-                (run for run in answer["runs"][:1] if run["status"] not in ("queued", "running")), None
-            )
+            newest = (await self.ask(f"runs {job}"))["runs"][:1]
+            return next((run for run in newest if run["status"] not in ("queued", "running")), None)
 
         return await until(ended, timeout)
 

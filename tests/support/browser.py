@@ -1,15 +1,13 @@
 """The Chromium on PATH, driven by Playwright, and axe-core's check of a page's accessibility."""
 
 import asyncio
-import fcntl
-import subprocess
 from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from tests.support.programs import require
+from tests.support.programs import node_modules, require
 
 AXE = Path(__file__).parent / "axe"
 PHONE, DESKTOP = {"width": 360, "height": 780}, {"width": 1280, "height": 900}
@@ -41,9 +39,4 @@ async def accessibility_faults(page):
 
 @cache
 def _axe_source():
-    script = AXE / "node_modules" / "axe-core" / "axe.min.js"
-    with (AXE / "package-lock.json").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not script.exists():
-            subprocess.run([require("npm"), "ci", "--no-audit", "--no-fund"], cwd=AXE, check=True)
-    return script.read_text()
+    return (node_modules(AXE) / "axe-core" / "axe.min.js").read_text()

@@ -5,11 +5,9 @@ import os
 import pwd
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
-import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
@@ -19,7 +17,7 @@ import pytest
 from imapclient import IMAPClient
 
 from tests.support.bot_process import free_port
-from tests.support.programs import require
+from tests.support.programs import listening, require
 
 PASSWORD = "imap-pässword-0123"
 _CONFIG = """
@@ -111,26 +109,6 @@ class Dovecot:
         self.folder, self.port, self.tls_port = folder, free_port(), free_port()
         # It reads no mail as root.
         self.user = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("nobody")
-
-
-def wait_for_port(process, port):
-    for _ in range(1200):
-        assert process.poll() is None, f"{process.args[0]} has ended"
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-            return
-        time.sleep(0.05)
-    raise TimeoutError(f"{process.args[0]} does not listen")
-
-
-@contextmanager
-def listening(command, port, **how):
-    process = subprocess.Popen(command, **how)
-    try:
-        wait_for_port(process, port)
-        yield
-    finally:
-        process.terminate()
-        process.wait()
 
 
 @contextmanager

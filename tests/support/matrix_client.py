@@ -4,7 +4,6 @@ It shares no code with the bot. It gives keys to, and believes, only cross-signe
 """
 
 import asyncio
-import fcntl
 import itertools
 import json
 import subprocess
@@ -12,7 +11,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.programs import require
+from tests.support.programs import node_modules, require
 from tests.support.waiting import until
 
 JS = Path(__file__).parent / "js"
@@ -46,13 +45,6 @@ class Seen:
         return relation.get("event_id") if relation.get("rel_type") == kind else None
 
 
-def _install():
-    with (JS / "package-lock.json").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (JS / "node_modules" / ".package-lock.json").exists():
-            subprocess.run([require("npm"), "ci", "--no-audit", "--no-fund"], cwd=JS, check=True)
-
-
 class Phone:
     def __init__(self, account, *, cross_signed=True):
         self.user = account.user
@@ -64,7 +56,7 @@ class Phone:
 
     async def __aenter__(self):
         node = require("node")
-        await asyncio.to_thread(_install)
+        await asyncio.to_thread(node_modules, JS)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed on exit)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._errors}
         self._process = await asyncio.create_subprocess_exec(node, JS / "client.js", limit=2**26, **pipes)
@@ -98,9 +90,6 @@ class Phone:
     async def await_join(self, room, user):
         await self._call("awaitJoin", room=room, user=user)
 
-    async def membership(self, room, user):
-        return await self._call("membership", room=room, user=user)
-
     async def accept_invite(self):
         return await self.join(await self._call("nextInvite"))
 
@@ -109,9 +98,6 @@ class Phone:
 
     async def invite(self, room, user):
         await self._call("invite", room=room, user=user)
-
-    async def leave(self, room):
-        await self._call("leave", room=room)
 
     async def send_content(self, room, content, kind="m.room.message"):
         return await self._call("send", room=room, type=kind, content=content)

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import json
 import os
-import socket
 import subprocess
 from contextlib import suppress
 
@@ -12,6 +11,7 @@ import aiohttp
 import psutil
 
 from bot.demo.weights import model_file
+from tests.support.bot_process import free_port
 from tests.support.programs import require
 
 FIRST, SECOND = "360M", "360M-F16"
@@ -31,8 +31,7 @@ class Server:
     def __init__(self, folder):
         self.folder = folder / type(self).__name__
         self.folder.mkdir()
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.root = f"http://127.0.0.1:{self.port}"
         self._process = None
 

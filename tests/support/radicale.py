@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from tests.support.bot_process import free_port
-from tests.support.dovecot import listening
+from tests.support.programs import listening
 
 PASSWORD = "caldav-password-0123"
 _MAKE = """<c:mkcalendar xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"><d:set><d:prop>
@@ -85,12 +85,7 @@ def running_radicale():
             "auth-delay": 0,
             "logging-level": "error",
         }
-        command = [
-            sys.executable,
-            "-m",
-            "radicale",
-            *(f"--{name}={value}" for name, value in options.items()),
-        ]
+        command = [sys.executable, "-m", "radicale", *(f"--{key}={value}" for key, value in options.items())]
         with listening(command, server.port, stderr=subprocess.DEVNULL):
             yield server
 

@@ -41,15 +41,7 @@ class TemporalServer:
         return {"address": f"127.0.0.1:{self.port}", "payload_key": self._key, **generous, **keys}
 
     async def start(self):
-        options = [
-            "--headless",
-            "--ip",
-            "127.0.0.1",
-            "--port",
-            str(self.port),
-            "--db-filename",
-            self.database,
-        ]
+        options = ["--headless", "--ip=127.0.0.1", f"--port={self.port}", f"--db-filename={self.database}"]
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 [require("temporal"), "server", "start-dev", *options],

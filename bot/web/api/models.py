@@ -8,7 +8,7 @@ from commands.grammar import MAX_TASK
 from commands.grammar.option_types import MAX_VALUE
 from commands.grammar.when import MAX_WHEN
 from commands.present.views import JobView, PlanView, RecipeView, RunView
-from runner.kinds.traits import Kind
+from runner.kinds.traits import DEFAULT_KIND, Kind
 from scheduler.model.refusal import Code
 from scheduler.model.states import JobState, Status
 
@@ -42,7 +42,7 @@ class Definition(Body):
 class NewJob(Definition):
     """Without `when` it runs once, now. Without `name` it is named for its first words."""
 
-    kind: Kind = Kind.AGENT
+    kind: Kind = DEFAULT_KIND
 
 
 class JobChange(Definition):

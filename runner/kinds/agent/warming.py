@@ -11,7 +11,6 @@ from runner.kinds.agent.checks.verdict import end_run
 from runner.kinds.agent.context import read_more
 from runner.kinds.agent.loop import built_in
 from runner.kinds.agent.replies import reply_fields
-from runner.kinds.traits import Kind
 from runner.models.dialects.base import needs_library
 from runner.models.messages import ModelRequest, ModelResponse, SystemPromptPart, UserPromptPart
 from runner.models.prices import is_priced
@@ -68,7 +67,7 @@ async def _rehearse(config: RunnerConfig, name: str) -> None:
 
 
 def _link(config: RunnerConfig, route: Route, transport: Any = None) -> "aclosing[Link]":
-    run = Run.of_no_job(config.model_copy(update={"models": {"own": route}}), Kind.AGENT)
+    run = Run.of_no_job(config.model_copy(update={"models": {"own": route}}))
     return aclosing(Link(run, "own", None, transport=transport))
 
 

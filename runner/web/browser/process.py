@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from runner.config import RunnerConfig
-from runner.kinds.traits import Kind
 from runner.run import Failure, Run
 from runner.sandbox import bubblewrap
 from runner.sandbox.command import SHELL, as_text, is_sandboxed
@@ -95,7 +94,7 @@ async def chromium(run: Run) -> AsyncIterator[tuple[Browser, asyncio.TaskGroup]]
 
 async def version(config: RunnerConfig) -> str:
     """Starts it as a run would."""
-    run = Run.of_no_job(config, Kind.WATCH)
+    run = Run.of_no_job(config)
     try:
         async with asyncio.timeout(START_SECONDS), chromium(run) as (browser, _):
             return str((await browser.call("Browser.getVersion"))["product"])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from runner.kinds.traits import Kind, Traits, kinds_with
+from runner.kinds.traits import DEFAULT_KIND, Kind, Traits, kinds_with
 from scheduler.model.job import UNREADABLE, Definition, Job
 from scheduler.model.refusal import Refusal
 from scheduler.model.states import JobState
@@ -123,7 +123,7 @@ class Jobs(Identified[Job]):
             kept = ("id", "name", "owner", "room", "created_at", "version", "last_due", "removed_at")
             return Job(
                 **{column: stored[column] for column in kept},
-                kind=next((kind for kind in Kind if kind == stored["kind"]), Kind.AGENT),
+                kind=next((kind for kind in Kind if kind == stored["kind"]), DEFAULT_KIND),
                 trusted=bool(stored["trusted"]),
                 task="",
                 schedule=At(0),

@@ -129,12 +129,10 @@ const actions = {
     return ready(room_id);
   },
   awaitJoin: ({ room, user }) => until(() => client.getRoom(room).getMember(user) && joined(room, user)),
-  membership: ({ room, user }) => client.getRoom(room)?.getMember(user)?.membership,
   nextInvite: () =>
     until(() => client.getRooms().find((room) => room.getMyMembership() === "invite" && !entered.has(room.roomId))?.roomId),
   join: async ({ room }) => ready((await client.joinRoom(room)).roomId),
   invite: ({ room, user }) => client.invite(room, user),
-  leave: ({ room }) => client.leave(room),
   async send({ room, type, content }) {
     client.retryImmediately();
     return (await client.sendEvent(room, type, content)).event_id;
