@@ -2,29 +2,17 @@
 
 import os
 import re
-import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bot.problem import Problem
+from runner.toml_text import parse_toml
 
 if TYPE_CHECKING:
     from platformdirs.unix import Unix
 
 FILE_NAME = "bot.toml"
 MAX_BYTES = 256 * 1024
-
-# What to look for in a line that is not TOML. The line is never shown: it may hold a secret.
-_LIKELY_CAUSES = {
-    "[“”„‘’‚«»]": 'It has typographic quotes. Retype them as plain ones: "like this".',
-    "[\u00a0\u2000-\u200d\u202f\u2060\u3000\ufeff]": "It has an invisible or special space. Retype the line.",
-    r'=\s*"[^"]*\\': "A backslash is special between double quotes. Use single ones: 'like\\this'.",
-    r"(?i)=\s*(true|false|yes|no|on|off)\s*(#.*)?$": "A switch is true or false, in lower case.",
-    r"""=\s*\[?\s*[^\s"'\[{]""": 'Text needs quotes: key = "value".',
-    r"^\s*[\w.-]+\s*:": 'A setting is written key = "value".',
-    r"^\s*```": "It is a markdown fence, copied along. Remove it.",
-    r"^\s*(;|//)": "A comment starts with #.",
-}
 
 
 class ConfigError(Problem):
@@ -89,21 +77,11 @@ def read(path: Path) -> str:
 
 def parse(path: Path, text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return parse_toml(text)
     except RecursionError:
         raise ConfigError(f"{path} nests its values too deeply.") from None
     except ValueError as error:
-        lines = text.rstrip().split("\n")
-        place = re.search(r"\(at line (\d+)", str(error))
-        number = min(int(place[1]), len(lines)) if place else len(lines)
-        raise ConfigError(f"{path}, line {number}: {_cause(error, lines[number - 1])}") from None
-
-
-def _cause(error: ValueError, line: str) -> str:
-    if str(error).startswith("Cannot"):
-        return "this key or table is given twice. Keep one."
-    likely = (cause for pattern, cause in _LIKELY_CAUSES.items() if re.search(pattern, line[:1000]))
-    return "this is not TOML. " + next(likely, f"{str(error).partition(' (at ')[0]}.")
+        raise ConfigError(f"{path}, {error}") from None
 
 
 def peek(path: Path | None, key: str) -> str | None:

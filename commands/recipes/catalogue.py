@@ -1,7 +1,6 @@
 """Finding the recipes, and telling which job was made from which."""
 
 import asyncio
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 from commands.core.context import Context
 from commands.grammar import parse_name
 from commands.recipes.recipe import Recipe
+from runner.toml_text import parse_toml
 from scheduler.model.job import Job
 from scheduler.model.job_records import Origin
 from scheduler.model.refusal import Refusal
@@ -62,7 +62,7 @@ def _load(own_folder: Path | None) -> Catalogue:
 def _read(path: Path) -> Recipe:
     if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
         raise ValueError(f"a recipe is a file of at most {MAX_FILE_BYTES:,} bytes")
-    return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    return Recipe.model_validate(parse_toml(path.read_text(encoding="utf-8-sig")))
 
 
 def _problem(error: Exception) -> str:

@@ -1,7 +1,6 @@
 """Nightbell's own format: one `[[job]]` table for each job, with options under the names that users type."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
@@ -14,6 +13,7 @@ from commands.grammar.option_types import SWITCH
 from commands.grammar.values import parse_choice
 from commands.transfer.entry import Entry, Listing
 from runner.kinds.traits import DEFAULT_KIND, Kind
+from runner.toml_text import parse_toml
 from scheduler.model.job import as_lesson
 from scheduler.model.job_records import Pause
 from scheduler.model.refusal import Refusal, nearest
@@ -22,10 +22,6 @@ from scheduler.notifications.words import code, escape, iso
 LOOKS_LIKE = re.compile(r"^[ \t]*(?:\[{1,2} ?jobs?\b|job = \[)", re.MULTILINE | re.IGNORECASE)
 _TABLE = re.compile(r"[ \t]*\[\[ ?job ?]]")
 _KEYS = ("kind", "when", "since", "task", "lessons", "paused", "paused_until", "paused_by_all", *OPTIONS)
-_PASTED = {
-    r"= *[“”„‘’]": " TOML needs plain quotes, not “ ”.",
-    r"(?m)^[^\"'#\n]*\u00a0": " Retype the no-break spaces outside its quotes as plain ones.",
-}
 _PREAMBLE = "# Nightbell jobs. To load them, send this file to the bot, or: nightbell say import FILE\n"
 
 
@@ -49,10 +45,9 @@ def write(entries: Iterable[Entry]) -> str:
 
 def read(text: str) -> Listing:
     try:
-        document = tomllib.loads(text)
+        document = parse_toml(text)
     except ValueError as error:
-        hint = "".join(hint for pattern, hint in _PASTED.items() if re.search(pattern, text))
-        raise Refusal("invalid", f"That file is not valid TOML: {escape(str(error)[:200])}.{hint}") from None
+        raise Refusal("invalid", f"In that file, {escape(str(error)[:200])}") from None
     tables = document.pop("job", [])
     if document or not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
         stray = echo(next(iter(document), "job"))

@@ -116,6 +116,7 @@ async def test_a_job_says_that_its_recipe_has_changed_and_stays_as_it_is(world, 
     ("old", "new", "problem"),
     [
         ("summary =", "summary", "line 2"),
+        ('"Greets."', "“Greets.”", "typographic quotes"),
         ("summary", "sumary", "summary: Field required"),
         ("daily 09:00", "seldom", "not a schedule"),
         ("${who} $", "${whom} $", "no field `whom`"),

@@ -298,7 +298,7 @@ async def test_a_guests_file_never_touches_anothers_job_of_that_name(world):
         (job_file(name="b", workspace="ap"), "workspace=app"),
         (job_file(name="b") + job_file(name="c") + job_file(name="d"), "limit of 3 jobs"),
         ("[[job]]\nname = “b”\n", "line 6"),
-        ('[[job]]\nname\u00a0= "b"\n', "no-break space"),
+        ('[[job]]\nname\u00a0= "b"\n', "line 6: this is not TOML. It has an invisible or special space"),
         ("[[jobs]]\n", "`jobs` is out of place"),
         ("[[job]]\nname = " + "[" * 5000, "nested too deeply"),
     ],

@@ -4,7 +4,6 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from runner.config import RunnerConfig
-from runner.kinds.traits import Kind
 from runner.models.endpoints import Endpoints
 from runner.models.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
 from runner.models.requests import Link
@@ -17,7 +16,7 @@ def config_of(route):
 
 def link_to(route, pin=None, model=None, **more):
     config = config_of(route)
-    run = Run.of_no_job(config, Kind.AGENT)
+    run = Run.of_no_job(config)
     run = replace(run, spec=replace(run.spec, **more))
     return aclosing(Link(run, model, pin))
 
