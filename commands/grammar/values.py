@@ -137,5 +137,6 @@ def parse_choice(text: str, choices: Sequence[str]) -> str:
     word = re.sub("[ -]", "_", fold(text))
     if word not in choices:
         listed = series([code(choice) for choice in choices], "or")
-        raise Mistake(f"{echo(text)} is not {listed}.", nearest(word, choices) or "")
+        opposite = re.sub("^(?:in|un|no[nt]?)_?", "", word) in choices
+        raise Mistake(f"{echo(text)} is not {listed}.", "" if opposite else nearest(word, choices) or "")
     return word

@@ -121,6 +121,7 @@ async def _name_for(context: Context, kind: Kind, text: str) -> str:
     except Refusal:
         name = kind.value
     free = name
-    while await context.db.jobs.named(free):
+    # A guest must not learn from the ending that someone else has such a job.
+    while any(context.only_owner in (None, job.owner) for job in await context.db.jobs.named(free)):
         free = f"{name}-{short_id(3)}"
     return free

@@ -26,6 +26,7 @@ from scheduler.pacing import paced
 from scheduler.schedules.schedule import At, Calendar, Every, Schedule
 from scheduler.settings import DAY
 
+_PROBLEMS_SHOWN = 10
 _YEARS_ON = 3001 * DAY  # by then, any time that is relative to today means another
 
 
@@ -77,10 +78,10 @@ async def plan(context: Context, listing: Listing) -> Plan:
     return planned
 
 
-def nothing_imported(problems: list[str], shown: int = 10) -> Refusal:
-    in_order = sorted(problems, key=place_number)
-    more = [f"and {len(problems) - shown:,} more"] if len(problems) > shown else []
-    return Refusal("invalid", "\n- ".join(["Nothing was imported.", *in_order[:shown], *more]))
+def nothing_imported(problems: list[str]) -> Refusal:
+    shown = sorted(problems, key=place_number)[:_PROBLEMS_SHOWN]
+    more = [f"and {len(problems) - len(shown):,} more"] if len(problems) > len(shown) else []
+    return Refusal("invalid", "\n- ".join(["Nothing was imported.", *shown, *more]))
 
 
 def place_number(problem: str) -> int:

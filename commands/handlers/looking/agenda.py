@@ -15,6 +15,7 @@ from scheduler.model.states import JobState
 from scheduler.notifications.voice.common import title
 from scheduler.notifications.words import escape, iso, moment
 from scheduler.pacing import paced
+from scheduler.rules.fires import spent
 from scheduler.schedules.schedule import count_fires, next_fire
 from scheduler.schedules.timetable import wall_time
 
@@ -51,4 +52,6 @@ def _until(job: Job, end: float) -> float:
 
 def _first_fire(job: Job, start: float) -> float | None:
     since = job.paused_until if job.state is JobState.PAUSED else job.next_fire
+    if since and job.once and not spent(job) and not next_fire(job.schedule, job.tz, since - 0.001):
+        return since if since >= start else None  # its time falls in its pause, and is made up
     return since and next_fire(job.schedule, job.tz, max(start, since) - 0.001)

@@ -176,6 +176,7 @@ def test_a_slip_is_refused_with_the_users_own_command_corrected(text, fix):
         "timezone Atlantis",
         "timezone UTC+2",
         "quiet evenings",
+        "list inactive",
         "pause a for ever",
         "pause a tomorrow",
         "pause a in 2 days",

@@ -100,6 +100,21 @@ async def test_undo_brings_back_ones_own_job_though_a_guest_has_one_of_that_name
     assert sorted(job.task for job in await world.db.jobs.named("a")) == ["mine", "theirs"]
 
 
+async def test_a_guests_reminder_is_named_as_if_nobody_else_had_jobs(world):
+    await world.say("remind in 1h: Dentist")
+    assert (await world.say("remind in 1h: Dentist", GUEST)).data["job"]["name"] == "dentist"
+    assert (await world.say("remind in 2h: Dentist", GUEST)).data["job"]["name"].startswith("dentist-")
+
+
+async def test_the_agenda_has_a_one_shot_when_the_end_of_its_pause_makes_it_up(world):
+    await world.say("remind in 1h: Tea")
+    await world.say("pause tea until wednesday")
+    assert "Wed 6 Jan 00:00 · 🔔 Tea" in (await world.say("agenda")).text
+    assert "Nothing is due" in (await world.say("agenda thursday")).text
+    await world.advance_to("2027-01-06T00:00:01Z")
+    assert await world.statuses("tea") == ["ok"]
+
+
 async def test_list_says_what_fires_a_job_that_has_no_time(world):
     calendars = {"work": {"url": "https://a.example/work.ics"}}
     await world.restart(runner=RunnerConfig(data_dir=world.settings.runner.data_dir, calendars=calendars))
