@@ -5,7 +5,6 @@ import io
 import json
 import os
 import sqlite3
-import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -14,7 +13,6 @@ from typing import NamedTuple
 
 from benchmarks.wide import inputs
 from benchmarks.wide.history import GUEST
-from bot.cli.client import ask
 from scheduler.settings import LOCAL_USER
 from scheduler.store.database import DATABASE_FILE
 from tests.support.bot_process import BotProcess
@@ -30,6 +28,8 @@ class Sample(NamedTuple):
 
 
 class Stage(BotProcess):
+    command = (sys.executable, "-m", "benchmarks.wide.probed")
+
     def __init__(self, folder, http, model, guided, site):
         super().__init__(folder)
         self.folder, self.http, self.model, self.site = folder, http, model, site
@@ -65,19 +65,11 @@ class Stage(BotProcess):
         await asyncio.to_thread(write)
 
     async def start(self):
-        with self._log_path.open("a") as log:
-            command = [sys.executable, "-m", "benchmarks.wide.probed"]
-            self._process = subprocess.Popen(command, stdout=log, stderr=log, env=self._environment())
+        self.launch()
         await until(lambda: asyncio.to_thread(self._answers), timeout=300)
 
     def _environment(self):
         return {name: value for name, value in super()._environment().items() if "BYTECODE" not in name}
-
-    async def ask(self, text, verb="say"):
-        """Untimed."""
-        _, data = await asyncio.to_thread(ask, self.data_dir, verb, text)
-        assert "error" not in data, (text, data)
-        return data
 
     async def lateness(self):
         return (await self.ask("", "lateness"))["seconds"]

@@ -1,7 +1,6 @@
 """One logged-in device: its view of the rooms, and what it can do in them."""
 
 import asyncio
-import logging
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Collection
@@ -15,8 +14,6 @@ from bot.matrix.crypto.cross_signing import Approval, awaited_approval, cross_si
 from bot.matrix.crypto.devices import Device, Directory
 from bot.matrix.crypto.keys import MEGOLM, Keys
 from bot.matrix.errors import Away, MatrixError, Refused
-
-log = logging.getLogger(__name__)
 
 # Outside the encryption, so that any device of ours can tell from the timeline what was sent already.
 MARK = "org.nightbell.txn"

@@ -11,7 +11,7 @@ from tests.support.programs import require
 from tests.support.scripted_model import call, in_form
 
 YES, NO = in_form(answer="yes"), in_form(answer="no")
-ONLY, ALWAYS, READ = (in_form(answer=word) for word in ("ONLY", "ALWAYS", "READ"))
+ONLY, ALWAYS = in_form(answer="ONLY"), in_form(answer="ALWAYS")
 IF_RED = in_form(rule="Is it red? If yes, tell.")
 DISKS = json.dumps([{"mount": "/", "used": 41}, {"mount": "/srv", "used": 93}])
 
