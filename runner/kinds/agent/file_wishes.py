@@ -5,7 +5,10 @@ import re
 _FORMAT = r"chart|graph|diagram|screenshot|csv|pdf|png|jpe?g|svg|xlsx|zip|spreadsheet|attachment"
 _THING = rf"(?:{_FORMAT}|file|picture|image|photo|plot)s?"
 _NAME = r"[`\"']?[\w./-]*\w\.(?:png|jpe?g|gif|webp|svg|pdf|[ct]sv|xlsx|docx|zip|gz|txt|md|log|json|html|ics)[`\"']?"
-_LINKING_WORDS = "and|or|but|as|of|with|from|for|in|on|at|by|about|after|before|under|if|when|whenever|once|so|that|which|where"
+_LINKING_WORDS = (
+    "and|or|but|as|of|with|from|for|in|on|at|by|about|after|before|under"
+    "|if|when|whenever|once|so|that|which|where"
+)
 # Up to the file's own noun. After a linking word it is only what is spoken of, as in "a summary of notes.md".
 _DESCRIBED = rf"(?: (?!(?:{_LINKING_WORDS}|to|what|how|whether)\b)[\w'’-]+){{0,4}}?"
 _FILE = rf"{_DESCRIBED}(?: copy of{_DESCRIBED})? (?:{_NAME}|{_THING})(?: {_NAME})?"
