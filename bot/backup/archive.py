@@ -23,6 +23,7 @@ MARK = "nightbell-backup-1"  # an empty file that comes first, and names the for
 STAGING = ".restoring"  # inside the data folder, which may be a volume of its own
 # They mean nothing once the process that made them is gone, or are older copies of the database and of files.
 _LEFT_OUT = (LOCK_FILE, STAGING, RESERVE_FILE, "processes", COPIES_FOLDER, SNAPSHOTS, SENT)
+_NEVER_HELD = frozenset(_LEFT_OUT) - {SNAPSHOTS}  # the first version's backups have those
 # Jobs make links of their own here. Anywhere else the bot would follow one.
 _MAY_HOLD_LINKS = ("workspaces", SNAPSHOTS)
 _DAMAGE = (
@@ -133,7 +134,7 @@ def _extract(
 ) -> None:
     name = PurePosixPath(entry.name)
     # Only into a folder made here: that rules out `..`, `/` and a way through a link.
-    inside = name.parent in made and name.name not in ("", "..") and name.parts[0] not in _LEFT_OUT
+    inside = name.parent in made and name.name not in ("", "..") and name.parts[0] not in _NEVER_HELD
     if not inside or not (entry.isdir() or entry.isfile() or (entry.issym() and _may_be_link(entry.name))):
         raise BadArchive(f"The archive holds {entry.name[:200]!r}, which no backup would. Use another.")
     target = folder / name

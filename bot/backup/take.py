@@ -21,6 +21,7 @@ def take_backup(data_dir: Path, file: Path) -> list[str]:
     """Replaces `file` only with a whole backup. Returns the names of what could not be taken along."""
     try:
         _check(data_dir, file)
+        file.parent.mkdir(mode=0o700, exist_ok=True)  # with more missing, a disk is likely not mounted
         with tempfile.TemporaryDirectory(prefix=f".{file.name}.", dir=file.parent) as folder:
             return _write(data_dir, file, Path(folder))
     except OSError as error:

@@ -151,6 +151,19 @@ def test_a_private_copy_is_kept_first_and_is_no_part_of_a_backup(tmp_path):
         assert COPIES_FOLDER not in archive.getnames()
 
 
+async def test_a_backup_with_the_snapshots_of_that_release_is_restored(tmp_path):
+    kept = tmp_path / "snapshots" / IDS["brief"] / "fire"
+    kept.mkdir(parents=True)
+    (kept / "notes.md").write_text("as it was")
+    (kept / "latest").symlink_to("notes.md")
+    with tarfile.open(FILES / "backup.tar.gz") as plain, tarfile.open(tmp_path / "backup", "w:gz") as fuller:
+        for entry in plain:
+            fuller.addfile(entry, plain.extractfile(entry))
+        fuller.add(tmp_path / "snapshots", "snapshots")
+    await restore(Config(data_dir=tmp_path / "data"), tmp_path / "backup")
+    assert (tmp_path / "data" / kept.relative_to(tmp_path) / "latest").read_text() == "as it was"
+
+
 def test_nothing_is_migrated_without_a_copy(tmp_path):
     data = unpack(tmp_path)
     before = dump(data / DATABASE_FILE)

@@ -298,3 +298,9 @@ async def test_an_unusable_database_is_refused(stored, config_for, archive, chan
     with pytest.raises(Problem, match=cause):
         await restore(config_for("new"), archive)
     assert contents(config_for("new").data_dir) == set()
+
+
+def test_a_first_backup_makes_its_folder(stored, tmp_path):
+    take_backup(stored, tmp_path / "backups" / "first.tar.gz")
+    assert (tmp_path / "backups").stat().st_mode & 0o777 == 0o700
+    assert (tmp_path / "backups" / "first.tar.gz").is_file()
