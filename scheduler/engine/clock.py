@@ -9,6 +9,10 @@ class Clock:
     def now(self) -> float:
         return time.time()
 
+    def timer(self) -> float:
+        """The seconds that `wait` counts. They stand still while the machine sleeps, and are never set."""
+        return time.monotonic()
+
     async def wait(self, event: asyncio.Event, seconds: float) -> None:
         """Returns when the event is set or the time has passed, whichever is first."""
         with suppress(TimeoutError):

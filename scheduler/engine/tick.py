@@ -95,7 +95,7 @@ class Scheduler:
     def healthy(self) -> bool:
         if self._stepped_at is None or self.disk.full or self.disk.failure:
             return False
-        return self.clock.now() - self._stepped_at < 2 * self.settings.sweep_interval
+        return self.clock.timer() - self._stepped_at < 2 * self.settings.sweep_interval
 
     async def serve(self) -> None:
         """Steps until `shut_down` has ended the runs on this machine and their results are committed."""
@@ -148,7 +148,7 @@ class Scheduler:
             wake = await transaction.db.jobs.next_wake()
         if transaction.settings is not self._stepped_with and not self._stopping:
             self.probes.look_at_fallbacks()
-        self._stepped_at, self._stepped_with = transaction.now, transaction.settings
+        self._stepped_at, self._stepped_with = self.clock.timer(), transaction.settings
         self.disk.stored()
         self._stepped.set()
         self._stepped = asyncio.Event()

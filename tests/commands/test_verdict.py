@@ -3,9 +3,10 @@
 import pytest
 
 from commands.core.doors import DoorHealth
+from commands.core.verdict import halt
 from scheduler.upkeep.checkin import send_checkins
 from tests.support.scripted_model import ScriptedModel
-from tests.support.world import GUEST, HOUR, MINUTE, asks, error, ok
+from tests.support.world import DAY, GUEST, HOUR, MINUTE, asks, error, ok
 
 
 async def check_in(world):
@@ -92,3 +93,16 @@ async def test_a_real_bot_sees_that_its_model_server_is_gone_before_any_fire_doe
     status = (await bot_process.say("status"))["status"]
     assert status["verdict"] == "attention"
     assert status["concerns"][0].startswith("Route local does not work")
+
+
+async def test_a_machine_that_has_just_woken_is_not_called_stuck(world):
+    await world.say("checkin 18:00")
+    world.clock.offset += 3 * DAY
+    assert world.core.healthy()
+    assert (await check_in(world))[0].startswith("✅ All is well")
+
+
+async def test_a_tick_that_takes_no_step_is_stuck(world):
+    await world.rest()
+    world.clock.elapsed += 3 * DAY  # and no alarm is rung
+    assert halt(world.scheduler, {}) == "The scheduler is stuck: see its log."

@@ -46,6 +46,9 @@ class VirtualClock(Clock):
     def now(self):
         return round(self.offset + self.elapsed, 6)
 
+    def timer(self):
+        return self.elapsed
+
     async def wait(self, event, seconds):
         task, alarm = asyncio.current_task(), asyncio.Event()
         self.parked[task] = (self.elapsed + seconds, event, alarm)
