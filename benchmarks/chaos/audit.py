@@ -9,7 +9,7 @@ from benchmarks.chaos.work import EDITION, STAMP, job_of
 
 INTERRUPTED = ("killed", "lost")
 _REPLY = re.compile(r"✅ (\S+) is (?:set|changed)")
-_REPORT = re.compile(r"✅ (\S+) · ")
+_REPORT = re.compile(r"✅ (\S+)(?: has recovered)? · ")
 _REMINDER = re.compile(r"🔔 (\S+)")
 _INTERRUPTION = re.compile(r"⚠️ (\S+)(?: \(and \d+ more\))? was (?:killed|lost)(?:(?s:.*)All \d+ jobs: (.*))?")
 _OUTAGE = re.compile(r"\S+ local is (not working|back)")

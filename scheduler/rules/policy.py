@@ -149,9 +149,18 @@ class _Settlement:
             case Outcome.KILLED | Outcome.LOST:
                 self._interrupted()
         if self.result.outcome in (Outcome.OK, Outcome.ERROR, Outcome.TIMEOUT):
-            self.decision.job, self.decision.messages[:0] = damped(
-                before, self.job, self.run, self.health, self.now
-            )
+            self.decision.job, news = damped(before, self.job, self.run, self.health, self.now)
+            self._tell_first(news)
+
+    def _tell_first(self, news: list[Message]) -> None:
+        """Where its owner gets the run's report, that tells of a recovery too, so that it rings once."""
+        told = self.decision.messages
+        recovers = self.result.outcome is Outcome.OK and news and news == self.health
+        last = told[-1] if told and told[-1].purpose is Purpose.REPORT else None
+        if recovers and last and last.user == self.job.owner and not last.named_room:
+            told[-1] = reports.with_recovery(self.job, last)
+        else:
+            told[:0] = news
 
     def _tell(self, message: Message) -> None:
         self.decision.messages.append(message)

@@ -1,6 +1,7 @@
 """A run's result as a message."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from runner.spec import RunResult
@@ -56,6 +57,10 @@ def report(job: Job, run: Run, result: RunResult, now: float) -> Message:
         unconfirmed=run.unconfirmed,
         **(where | answering(run)),
     )
+
+
+def with_recovery(job: Job, report: Message) -> Message:
+    return replace(report, body=report.body.replace(title(job), f"{title(job)} has recovered", 1))
 
 
 def repeated(job: Job, nag: Nag) -> Message:

@@ -52,13 +52,26 @@ async def test_it_does_not_disable_a_webhook_job(world):
     assert len(await world.bodies()) == 1
 
 
+async def test_a_recovery_with_a_report_rings_once_unless_that_goes_to_a_room(world):
+    for name, option in (("mine", ""), ("ours", "to=!team:test")):
+        await world.say(f"script {name} every 1h {option}: backup")
+        world.executor.plan(name, error(f"no disk for {name}"), ok("312 files"))
+    await world.advance(HOUR + MINUTE)
+    await world.delivered()
+    await world.advance(HOUR)
+    assert sorted(await first_lines(world)) == [
+        "✅ **mine** has recovered · 312 files",
+        "✅ **ours** has recovered.",
+        "✅ **ours** · 312 files",
+    ]
+
+
 async def test_a_recovery_with_an_unconfirmed_report_is_a_warning(world):
     await world.say("schedule up every 1h: Is my site up?")
     world.executor.plan("up", DOWN, ok("Up for 12 days", unverified=("12",)))
     await world.advance(2 * HOUR + MINUTE)
-    _, recovery, report = await world.bodies()
-    assert recovery.startswith("⚠️ **up** has recovered, but its report is not confirmed.")
-    assert report.startswith("⚠️ **up** · Up for 12 days.")
+    _, report = await world.bodies()
+    assert report.startswith("⚠️ **up** has recovered · Up for 12 days.")
 
 
 @pytest.fixture
