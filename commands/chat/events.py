@@ -18,6 +18,7 @@ from commands.chat.conversation import (
 from commands.chat.drafting import Drafter, Order, mended, order_if_plain
 from commands.chat.drafting.cues import only_a_time
 from commands.chat.offers import just_said, offer_just_made, take_offer
+from commands.chat.reminder_replies import answer_reminder
 from commands.chat.short_answers import agreement, says_done
 from commands.core.context import Context
 from commands.core.entry import Core
@@ -146,8 +147,8 @@ class Chat:
             return await take_file(context, heard.attachment, heard.text)
         if about and (run := await waiting_run(context, about)):
             return await answer_question(context, run, heard.text)
-        if about and about.purpose is Purpose.REMINDER and says_done(heard.text):
-            return await dispatch(context, Request("done"))
+        if reply := await answer_reminder(context, heard.text, is_reply=bool(heard.reply_to or heard.thread)):
+            return reply
         asked = about if heard.reply_to or heard.thread else await _question_before(context, heard.text)
         if asked and asked.choices and answers(asked, heard.text):
             return await take_choice(context, asked, heard.text)
@@ -159,9 +160,7 @@ class Chat:
         if agrees is not None and not (about and about.run_id):
             offer = about if heard.reply_to or heard.thread else await offer_just_made(context)
             if not (offer and (offer.offer or (offer.draft and not agrees))):
-                raise Refusal(
-                    "conflict", "I don't know what that answers. Send it as a reply to the question."
-                )
+                raise await _unplaced(context, agrees=agrees)
             return await take_offer(context, offer, agrees=agrees)
         try:
             request = await _command_in(context, heard.text)
@@ -209,6 +208,15 @@ async def _command_in(context: Context, text: str) -> Request:
     if request.target in _PRONOUNS and context.about and context.about.job_id:
         return replace(request, target=None)
     raise await no_such_job(context, request.command, request.target or "")
+
+
+async def _unplaced(context: Context, *, agrees: bool) -> Refusal:
+    """A run's request may have come while a yes to something else was typed, so a bare one never decides it."""
+    asked = await just_said(context)
+    if asked and (run := await waiting_run(context, asked)):
+        command = f"{'approve' if agrees else 'deny'} {run.id}"
+        return Refusal("conflict", f"It still waits. Send that as a reply to its question, or: `{command}`")
+    return Refusal("conflict", "I don't know what that answers. Send it as a reply to the question.")
 
 
 async def _change_just_made(context: Context) -> Message | None:

@@ -53,11 +53,11 @@ async def offer_just_made(context: Context) -> Message | None:
     return last if last and (last.offer or last.choices or last.draft) else None
 
 
-async def just_said(context: Context) -> Message | None:
-    """The last reply or question that this user got, if that was a moment ago."""
+async def just_said(context: Context, *purposes: Purpose) -> Message | None:
+    """The last such message that this user got, if that was a moment ago. By default, a reply or a question."""
     recent = [
         message
-        for purpose in (Purpose.QUESTION, Purpose.REPLY)
+        for purpose in purposes or (Purpose.QUESTION, Purpose.REPLY)
         for message in await context.db.messages.newest(Delivery.SENT, purpose, _RECENT)
         if message.user == context.caller.user
     ]

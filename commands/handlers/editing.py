@@ -14,6 +14,7 @@ from commands.jobs.definitions import check, check_rights, redefine
 from commands.jobs.pins import pin_for
 from commands.jobs.saving import revise
 from commands.jobs.together import revise_staged, stage_revisions
+from commands.present.edits import changes, changes_in_words
 from commands.present.wording import about_job
 from commands.transfer.exporting import own_jobs
 from commands.transfer.pauses import standing_switch, take_back
@@ -186,6 +187,9 @@ async def undo(context: Context, request: Request) -> Reply:
     if isinstance(schedule, At) and schedule != job.schedule and schedule.instant <= context.now:
         raise Refusal("conflict", f"Its earlier time has passed. Give it a new one: `edit {job.name} in 1h`")
     check(context, earlier.definition, trusted=job.trusted)
-    return await _change(
+    undone = changes_in_words(await changes(context, earlier.definition, job))
+    reply = await _change(
         context, job, earlier.definition, "is as it was before", parent=earlier.parent, switch=switch
     )
+    first, _, rest = reply.text.partition("\n")
+    return replace(reply, text=f"{first}\nTaken back: {undone}\n{rest}".rstrip())

@@ -41,11 +41,17 @@ async def snooze(context: Context, request: Request) -> Reply:
     until = parse_moment(request.words[0], tz, context.typed_at, day_is_enough=False)
     if not can_nag(job) or run.trigger is Trigger.NOTICE:
         options = {"tz": tz} | ({"to": job.options.to} if job.options.to and own and context.operator else {})
-        return await make(context, Request("remind", when=request.words[0], options=options, body=text))
+        made = await make(context, Request("remind", when=request.words[0], options=options, body=text))
+        drop = f"To drop that: `remove {made.data['job']['name']}`"
+        return replace(made, text=f"{_snoozed(job, until, tz, context.now)}. {drop}")
     await context.db.jobs.save(replace(job, nag=Nag(until, MOST_REPEATS + 1, run.id, text, snoozed=True)))
     back = min(until, job.next_fire or until)
     why = ", when it is next due" if back < until else ""
-    return _about(job, f"💤 {title(job)} is snoozed until {moment(back, tz, context.now)}{why}.", run.id)
+    return _about(job, f"{_snoozed(job, back, tz, context.now)}{why}.", run.id)
+
+
+def _snoozed(job: Job, until: float, tz: str, now: float) -> str:
+    return f"💤 {title(job)} is snoozed until {moment(until, tz, now)}"
 
 
 @handles("done")

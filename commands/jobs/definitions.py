@@ -227,6 +227,7 @@ def _check_known(option: str, name: str | None, known: Collection[str], table: s
     if near := nearest(name, known):
         raise Refusal("invalid", f"{missing} Did you mean `{option}={near}`?")
     choices = series([f"`{option}={each}`" for each in list(known)[:10]], "or")
-    raise Refusal(
-        "invalid", f"{missing} Use {choices}" if known else f"{missing} Add it there, then: `reload`"
-    )
+    example = code(f'{name} = "~/src/{name}"')
+    line = f", as in {example}" if option == "workspace" else ""
+    step = f"Use {choices}" if known else f"Add it there{line}, then: `reload`"
+    raise Refusal("invalid", f"{missing} {step}")

@@ -210,4 +210,7 @@ def _conflict(context: Context, job: Job, what: str) -> Refusal:
 
 
 def _busy(job: Job, run: Run) -> Refusal:
-    return Refusal("conflict", f"{code(job.name)} is {run.status} already. To end that: `stop {job.name}`")
+    why = f": {sentence(run.reason)}" if run.reason else "."
+    return Refusal(
+        "conflict", f"{code(job.name)} is {run.status} already{why} To end that: `stop {job.name}`"
+    )

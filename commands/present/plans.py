@@ -15,7 +15,7 @@ def plan_lines(job: Job, kept: KeptPlan | None, *, has_run: bool) -> list[str]:
     if kept is None:
         has_addresses = job.uses_model and any(start in job.task.lower() for start in ("http://", "https://"))
         when = "next" if has_run else "first"
-        later = f"Its addresses are classed at its {when} run: to be read ahead, or only called."
+        later = f"Its {when} run decides which of its addresses are read ahead, and which only called."
         return [later] if has_addresses and job.options.learn else []
     plan = kept.plan
     classes = {"Reads ahead": plan.sources, "Only calls": plan.calls, "Left to the model": plan.unclear}

@@ -59,7 +59,9 @@ def outlook(job: Job, now: float) -> str:
         case JobState.ACTIVE if own := handling_of(job.kind).outlook:
             return own(job, now)
         case JobState.ACTIVE if job.once and job.next_fire is not None and job.next_fire > now:
-            return f"Next: {moment(job.next_fire, job.tz, now)}, in {duration(job.next_fire - now)}"
+            left = job.next_fire - now
+            about = duration(round(left / 60) * 60 if left > 110 else max(left, 1))
+            return f"Next: {moment(job.next_fire, job.tz, now)}, in {about}"
         case JobState.ACTIVE if job.next_fire is not None:
             fires = [job.next_fire, *upcoming(job.schedule, job.tz, job.next_fire, 2)]
             return fires_line(

@@ -224,7 +224,7 @@ async def test_a_week_that_is_typed_carelessly_meets_no_refusal(home, week):
     await expect("✅ standup")
     assert "Leave out merges" in str(model.requests[-1].body["messages"])
     rang = await expect("🔔 take the bins out")
-    await send("Snooze for half an hour", "is set", reply_to=rang.event)
+    await send("Snooze for half an hour", "is snoozed", reply_to=rang.event)
 
     week.jump("wed", 7)
     model.script('{"do":"answer"}', "Porto is lovely.")

@@ -20,7 +20,7 @@ from scheduler.model.message import Delivery
 from scheduler.store.database import DATABASE_FILE
 
 GREETING_SECONDS = 60
-_HEADER = "# bot.example.toml documents every key. After a change: nightbell doctor\n\n"
+_HEADER = "# bot.example.toml, in the source, has every key. After a change: nightbell say reload\n\n"
 
 
 def run(args: Namespace) -> int:

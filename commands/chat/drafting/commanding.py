@@ -136,7 +136,7 @@ async def _changing(context: Context, wish: Wish, job: Job, name: str) -> str:
         case Do.RESUME:
             return f"{'enable' if job.state in DISABLED else 'resume'} {name}"
         case Do.CHANGE:
-            return _rewording(texts.bare(wish.words), job, name)
+            return _rewording(texts.as_meant(wish.words), job, name)
     return f"{_SIMPLY[wish.do]} {name}"
 
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from commands.chat.drafting.jobs_meant import Jobs, stems, stems_of
-from commands.chat.drafting.texts import REMINDING, asks_for_watch, bare, words_in
+from commands.chat.drafting.texts import REMINDING, as_meant, asks_for_watch, bare, words_in
 from commands.chat.drafting.times import Spotted, spot, spot_end, spot_new_time, spot_period, with_more_days
 from commands.chat.drafting.wish import Do, Wish
 from commands.grammar import fold, option_texts, parse
@@ -57,7 +57,7 @@ _SETTINGS = (
 )
 _LASTING = re.compile(
     r"\b(?:from now on|in (?:the )?future|going forward|next time|henceforth|from (?:today|tomorrow) on|any ?more)\b"
-    r"|^(?:always|never(?! ?mind)|stop \w+ing|no more|leave out|exclude|ignore"
+    r"|^(?:no )?(?:always|never(?! ?mind)|stop \w+ing|no more|leave out|exclude|ignore"
     r"|(?:don'?t|do not) (?:ever|include|mention|list|show|send|report|bother))\b"
 )
 
@@ -89,7 +89,7 @@ def evident(text: str, jobs: Jobs, replied_to: Job | None) -> Wish | None:
 
 def is_lesson(text: str) -> bool:
     """Whether a reply to a report says how later reports are to be."""
-    said = fold(bare(text))
+    said = fold(as_meant(text))
     asks = said.endswith("?") and not re.match("(?:can|could|would|will) ", fold(text))
     return bool(_LASTING.search(said)) and not asks
 

@@ -9,7 +9,7 @@ from commands.chat.drafting.draft import may_be_offered
 from commands.chat.drafting.drafter import MAX_REQUEST, Order, order_for
 from commands.chat.drafting.jobs_meant import jobs_meant
 from commands.chat.drafting.loose import command_meant
-from commands.chat.drafting.texts import SMALL_WORDS, bare, tidied, visible
+from commands.chat.drafting.texts import SMALL_WORDS, as_meant, tidied, visible
 from commands.chat.drafting.wish import Do, Wish
 from commands.core.context import Context
 from commands.core.lookup import job_replied_to
@@ -41,7 +41,7 @@ async def order_if_plain(context: Context, text: str, refusal: Refusal) -> Order
         return await order(Wish(Do.TYPED, command))
     if job and job.uses_model and not job.unlisted and is_lesson(said):
         name = job.name if job.owner == context.caller.user else job.id
-        return await order(Wish(Do.TYPED, f"teach {name}: {as_lesson(tidied(bare(said).rstrip('?')))}"))
+        return await order(Wish(Do.TYPED, f"teach {name}: {as_lesson(tidied(as_meant(said).rstrip('?')))}"))
     return await order() if not follows_up and _is_plain_words(text, refusal) else None
 
 

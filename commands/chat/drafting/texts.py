@@ -78,6 +78,12 @@ def bare(text: str) -> str:
     return _CLOSING.sub("", _OPENING.sub("", text.strip()))
 
 
+def as_meant(text: str) -> str:
+    """The same, for words that are kept: in `no more sport`, the first is no courtesy."""
+    denies = re.search(r"(?i)\bno\s+\Z", opening[0]) if (opening := _OPENING.match(text.strip())) else None
+    return f"{denies[0]}{bare(text)}" if denies else bare(text)
+
+
 def words_in(text: str) -> list[str]:
     """Folded, and without its addresses."""
     return re.findall(r"[^\W_]+", fold(without_addresses(text, " ")).replace("'", ""))
@@ -90,7 +96,7 @@ def telling_words(text: str) -> list[str]:
 def tidied(text: str) -> str:
     """Closes the gaps that words leave when they are taken out."""
     text = re.sub(r"(?:[^\S\n]*([,.;]))+(?=\s|$)", r"\1", re.sub(r"[^\S\n]+", " ", text))
-    text = bare(text.strip(" ,.;:-–—"))
+    text = as_meant(text.strip(" ,.;:-–—"))
     text = re.sub(r"(?:,? (?:and|is|so)|, check(?: it)?)+$", "", text.rstrip(" ,;")).strip(" ,.;:-–—")
     return text if addresses_in(text.partition(" ")[0]) else text[:1].upper() + text[1:]
 

@@ -9,7 +9,7 @@ from commands.chat.drafting.cues import evident, only_a_time
 from commands.chat.drafting.jobs_meant import Jobs, jobs_meant
 from commands.chat.drafting.plausibility import is_english, plausible, possible
 from commands.chat.drafting.questions import Ask
-from commands.chat.drafting.texts import bare, reminder_text, telling_words, tidied
+from commands.chat.drafting.texts import as_meant, reminder_text, telling_words, tidied
 from commands.chat.drafting.times import Spotted, retimed, spot, spot_end, spot_new_time
 from commands.chat.drafting.wish import LOOKS_AT_JOB, MAKES, NEEDS_JOB, Do, Wish
 from commands.core.context import Context
@@ -130,5 +130,7 @@ def _reworded(earlier: Wish, wish: Wish | None, text: str) -> Wish | None:
     if not lacks_text and (not earlier.when or (wish and wish.do is Do.MOVE)):
         return replace(earlier, when="")
     if earlier.do is Do.REMIND:
-        return replace(earlier, words=re.sub(r"(?i)\A(?:it should |make it |just )?say ", "", bare(text)))
+        return replace(
+            earlier, words=re.sub(r"(?i)\A(?:no )?(?:it should |make it )?say ", "", as_meant(text))
+        )
     return replace(earlier, words=f"{earlier.words.rstrip('. ')}. {tidied(text)}")

@@ -47,7 +47,7 @@ _VERBS = (
 
 def may_bear_on_time(text: str, time: Phrase | None) -> bool:
     """`text` is in plain spelling, and `time` is what the rest of its sentence says."""
-    text = re.sub(r"\S+://\S+|\S+\.[a-z]{2,}\S*", "address", text)
+    text = re.sub(r"\S+\.[a-z]{2,}\S*", "address", text)
     if _TIME_WORDS.search(text):
         return True
     # Where the time leaves days open, any name may fill them in: at Diwali, on Anna's birthday, in Lent.

@@ -75,11 +75,8 @@ def cuts(sentence: str, *, time_may_follow: bool) -> tuple[list[Cut], bool]:
 
 def _in_doubt(cut: Cut) -> bool:
     follows_job = re.match(r"after \D", _plain(cut.when))  # `after lunch`, where a job has that name
-    return (
-        bool(follows_job)
-        or speaks_of_time(cut.text)
-        or may_bear_on_time(_plain(cut.text), phrase_of(cut.when))
-    )
+    text = re.sub(r"\S+://\S+", "address", cut.text)  # its port or its path is no time
+    return bool(follows_job) or speaks_of_time(text) or may_bear_on_time(_plain(text), phrase_of(cut.when))
 
 
 def speaks_of_time(text: str) -> bool:

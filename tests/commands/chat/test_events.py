@@ -230,7 +230,7 @@ async def test_a_follow_up_on_a_worker_needs_no_model_in_the_bots_own_config(wor
     assert world.executor.specs("a")[-1].continuation.text == "And why?"
 
 
-@pytest.mark.parametrize(("reply", "said"), [("later", "`snooze 1h`"), ("snooze 10", "`10m`")])
+@pytest.mark.parametrize(("reply", "said"), [("hmm", "`snooze 1h`"), ("snooze 10", "`10m`")])
 async def test_another_reply_to_a_reminder_shows_how_to_snooze(world, reply, said):
     reminder = await message_of(world, Purpose.REMINDER, command="remind in 1h name=a: Stretch")
     await world.hear(reply, reply_to=reminder)

@@ -276,6 +276,27 @@ async def test_a_reply_to_a_report_teaches_changes_or_asks(home):
     assert "is paused" in (await answer_to(home, "pause it", reply_to=report)).body
 
 
+@pytest.mark.parametrize(
+    ("words", "lesson"),
+    [
+        ("No more crypto please", "No more crypto"),
+        ("ok no sport from now on", "No sport from now on"),
+        ("No, leave out sport", "Leave out sport"),
+    ],
+)
+async def test_a_lesson_keeps_its_no(home, words, lesson):
+    await home.say("run news")
+    await home.advance(60)
+    report = (await home.delivered())[-1]
+    assert (await answer_to(home, words, reply_to=report)).offer == f"teach news: {lesson}"
+
+
+async def test_a_reminder_keeps_its_no(home):
+    assert (await answer_to(home, "set a reminder for tomorrow at 9am: no coffee")).offer.endswith(
+        ": No coffee"
+    )
+
+
 async def test_a_suggested_command_takes_a_thumb_unless_it_runs_a_shell(home):
     await home.react(await answer_to(home, "puase news"), "👍")
     assert "is paused" in (await home.bodies())[0]

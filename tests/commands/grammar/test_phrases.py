@@ -316,3 +316,9 @@ def test_any_words_are_refused_or_written_back_as_what_they_meant(phrase, edits,
         return
     assert describe(schedule, TZ)
     assert isinstance(schedule, Every) or parse_when(when_text(schedule, TZ), TZ, now) == schedule
+
+
+@pytest.mark.parametrize("address", ["http://nas:8080/news", "https://a.example/weekly/2031-03-05"])
+def test_an_address_in_a_sentence_is_no_time(address):
+    request = parse(f"schedule news every weekday at 8:30 summarise the stories on {address}")
+    assert request.body == f"summarise the stories on {address}"

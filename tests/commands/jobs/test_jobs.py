@@ -6,7 +6,7 @@ from commands.core.doors import DoorHealth
 from commands.core.registry import HANDLERS
 from commands.grammar import COMMANDS
 from runner.config import RunnerConfig
-from tests.support.world import DAY, GUEST, HOUR, MINUTE, OTHER_OPERATOR, error, hangs, ok
+from tests.support.world import DAY, GUEST, HOUR, MINUTE, OTHER_OPERATOR, error, hangs, ok, outage
 
 
 def test_every_command_of_the_grammar_has_a_handler():
@@ -304,3 +304,20 @@ async def test_list_puts_numbered_names_in_the_order_of_their_numbers(world):
         await world.say(f"script {name} daily 09:00: x")
     text = (await world.say("list")).text
     assert text.index("check-8") < text.index("check-79")
+
+
+async def test_run_says_why_the_fire_before_it_waits(world):
+    world.executor.default, world.executor.down = outage(), "connection refused"
+    await world.say("schedule a in 1m: x")
+    await world.advance(5 * MINUTE)
+    assert "is queued already: its model endpoint is down." in await world.refusal("run a")
+
+
+async def test_a_wait_is_told_without_the_second_that_the_message_took(world):
+    await world.advance(0.7)
+    assert "today 09:00, in 1h" in (await world.say("remind at 09:00: Tea")).text
+
+
+async def test_a_first_workspace_is_shown_its_line_for_the_config(world):
+    await world.restart(runner=world.settings.runner.model_copy(update={"workspaces": {}}))
+    assert '`app = "~/src/app"`' in await world.refusal("script a daily 09:00 workspace=app: ls")

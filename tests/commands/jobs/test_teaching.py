@@ -73,3 +73,11 @@ async def test_what_cannot_be_taught_is_refused(world):
     for number in range(MAX_LESSONS):
         await world.say(f"teach news: {number}")
     assert "at most 20 lessons" in await world.refusal("teach news: one more")
+
+
+async def test_undo_says_what_it_took_back(world):
+    await world.say("schedule digest daily 09:00: Sum up")
+    await world.say("teach digest: No crypto")
+    await world.say("edit digest daily 10:00 budget=5k")
+    taken = [(await world.say("undo digest")).text.splitlines()[1] for _ in range(2)]
+    assert taken == ["Taken back: `daily 10:00`, `budget=5k`", "Taken back: taught `No crypto`"]

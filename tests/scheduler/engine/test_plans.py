@@ -96,14 +96,14 @@ async def test_a_damaged_row_is_no_plan(world, damage):
 
 async def test_show_says_it_in_words_and_as_data(world):
     await world.say(JOB)
-    assert "addresses are classed at its first run" in (await world.say("show up")).text
+    assert "first run decides which of its addresses" in (await world.say("show up")).text
     await given(world, result=ok(plan=PLAN))
     shown = await world.say("show up")
     assert (
         "Reads ahead: `https://a.example/status`\nOnly calls: `https://b.example/ping`\n"
         "Left to the model: `https://c.example/`\nSpeaks only if the answer is no: Is it up?\n"
     ) in shown.text
-    assert "classed" not in shown.text
+    assert "decides" not in shown.text
     assert shown.data["plan"]["calls"] == ["https://b.example/ping"]
 
 
@@ -113,7 +113,7 @@ async def test_show_says_nothing_where_there_is_nothing_to_say(world):
     texts = [(await world.say(f"show {name}")).text for name in ("up", "get")]
     await given(world, result=ok(plan=Plan(guided=True, condition="it rains")))
     for text in (*texts, (await world.say("show up")).text):
-        assert not any(word in text for word in ("classed", "ahead", "calls", "Speaks"))
+        assert not any(word in text for word in ("decides", "ahead", "calls", "Speaks"))
 
 
 async def test_the_condition_is_inert(world):

@@ -57,7 +57,7 @@ async def test_learn_off_keeps_no_plan(bot):
     await bot.world.say("edit job learn=off")
     assert await bot.requests(4) == [4] * 4
     shown = await bot.world.say("show job")
-    assert shown.data["plan"] is None and "classed" not in shown.text
+    assert shown.data["plan"] is None and "decides" not in shown.text
 
 
 @pytest.mark.usefixtures("three")
