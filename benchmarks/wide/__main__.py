@@ -43,7 +43,7 @@ async def with_a_past(stage, jobs, runs):
     stage.samples["other", "retention"].append(Sample(tidied["seconds"], await stage.lateness(), 0))
 
 
-async def measure(folder, size, rounds, mail):
+async def measure(folder, size, rounds, mail, *, with_sources):
     async with (
         ScriptedModel(default=play) as model,
         ScriptedModel(default=be_guided) as guided,
@@ -65,8 +65,9 @@ async def measure(folder, size, rounds, mail):
                 await contents.plain(stage, f"big{number}")
                 await contents.sent_in(stage, f"in{number}")
             await contents.accounts(stage, mail)
-            await contents.read(stage)
-            await contents.changed_files(stage)
+            if with_sources:
+                await contents.read(stage)
+                await contents.changed_files(stage)
             await contents.many_calls(stage)
             await cases.once(stage)
         except BaseException:
@@ -81,9 +82,12 @@ async def measure(folder, size, rounds, mail):
 def show(by_bot):
     print("Median and longest wait, and the tick's worst lateness meanwhile, in ms. ! marks a missed target.")
     print(f"{'':54}", *(f"{f'{BOTS[name][0]:,} jobs':>24}" for name in by_bot), f"{'answer':>10}")
-    for door, label in sorted(next(iter(by_bot.values())), key=lambda key: key[0]):
+    for door, label in sorted([*by_bot.values()][-1], key=lambda key: key[0]):
         cells = []
         for samples in by_bot.values():
+            if (door, label) not in samples:
+                cells.append(" " * 24)
+                continue
             seconds, late, sizes = zip(*samples[door, label], strict=True)
             waited_for = door not in ("run", "other") and max(sizes) < LARGE_ANSWER
             slow = "!" if waited_for and median(seconds) > WAIT_ALLOWED else " "
@@ -100,10 +104,13 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     began, before, by_bot = time.monotonic(), load(), {}
-    for name in [args.only] if args.only else BOTS:
+    names = [args.only] if args.only else list(BOTS)
+    for name in names:
         # Not in /tmp, which may be in memory, where a commit costs nothing.
         with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, running_dovecot() as mail:
-            by_bot[name] = asyncio.run(measure(Path(folder), BOTS[name], args.rounds, mail))
+            # Those runs take long, and what matters to them is the size of their input.
+            work = measure(Path(folder), BOTS[name], args.rounds, mail, with_sources=name == names[-1])
+            by_bot[name] = asyncio.run(work)
     show(by_bot)
     print(f"{time.monotonic() - began:.0f} s, load {before} to {load()}")
 
