@@ -11,7 +11,9 @@ from weakref import WeakValueDictionary
 
 from aiohttp import web
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
+from bot.web.api.models import Jobs
 from bot.web.api.operation import Operation
 from bot.web.bodies import Rejected, read_body
 from commands.access.tokens import caller_with, token_hash
@@ -20,6 +22,7 @@ from commands.core.entry import Core, Work
 from commands.core.reply import Reply
 from scheduler.model.refusal import Refusal
 from scheduler.notifications.words import code
+from scheduler.pacing import paced
 
 MAX_MEGABYTES = 1
 KEY_PATTERN = "^[ -~]{0,200}$"
@@ -35,6 +38,14 @@ STATUSES = {
     "overloaded": 503,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_SECONDS)}}
+
+
+async def _as_json(model: type[BaseModel], data: dict[str, Any]) -> str:
+    if model is not Jobs:
+        return model.model_validate(data).model_dump_json()
+    # In one call, thousands of them would hold up the tick.
+    jobs = [to_json(job).decode() async for job in paced(data["jobs"])]
+    return f'{{"jobs":[{",".join(jobs)}]}}'
 
 
 def error(kind: str, message: str, status: int | None = None) -> web.Response:
@@ -92,7 +103,7 @@ class Door:
             reply = await self._core.answer(caller, work)
         if reply.refused:
             return error(reply.data["error"]["code"], reply.text)
-        answer = operation.answer.model_validate(reply.data).model_dump_json()
+        answer = await _as_json(operation.answer, reply.data)
         return web.json_response(text=answer, status=operation.status, headers={"Cache-Control": "no-store"})
 
 

@@ -7,7 +7,6 @@ from commands.chat.drafting.texts import SMALL_WORDS, telling_words, words_in
 from commands.core.context import Context
 from commands.grammar import fold
 from scheduler.model.job import Job
-from scheduler.model.states import FINISHED
 
 JOBS_COMPARED = 200
 _TASK_COMPARED = 300
@@ -26,8 +25,7 @@ class Jobs:
 
 async def jobs_meant(context: Context, text: str) -> Jobs:
     names = {word.strip(".-_") for word in re.findall(r"[\w.-]+", fold(text))} - SMALL_WORDS
-    own = [each for each in await context.db.bulk.glances(context.caller.user) if each.state not in FINISHED]
-    newest = [each.id for each in sorted(own, key=lambda each: -each.created_at)[:JOBS_COMPARED]]
+    newest = await context.db.bulk.newest_unfinished(context.caller.user, JOBS_COMPARED)
     about = context.about.job_id if context.about else None
     found = await context.db.jobs.by_ids([*newest, *filter(None, [about])])
     found |= {job.id: job for job in await context.db.jobs.named_any(names)}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 from commands.grammar.values import UNITS
 from scheduler.schedules.cron_fields import DAY_NAMES, MONTH_NAMES
@@ -104,6 +105,7 @@ def is_time_word(word: str) -> bool:
     return all(_TIME_WORD.fullmatch(part) for part in plain_spelling(word.replace("'", "")).split())
 
 
+@lru_cache(maxsize=1024)  # a sentence is gone through word by word, several times
 def plain_spelling(tidy: str) -> str:
     text = " ".join(
         tidy.rstrip(".!?, ").replace("&", " and ").replace("@", " at ").replace("\u2044", "/").split()

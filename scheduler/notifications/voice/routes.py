@@ -108,4 +108,5 @@ def own_doing(reason: str) -> str:
 
 def _to_all(groups: Sequence[Alike], text: str) -> Message:
     first, urgent = groups[0].first, any(group.first.options.urgent for group in groups)
-    return to_owner(first, text, urgent=urgent, job_id=first.id if len(names_in(groups)) == 1 else None)
+    alone = sum(len(group.ids) for group in groups) == 1
+    return to_owner(first, text, urgent=urgent, job_id=first.id if alone else None)

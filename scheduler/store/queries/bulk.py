@@ -24,7 +24,6 @@ class Glance(NamedTuple):
     owner: str
     state: str
     next_fire: float | None
-    created_at: float
     alerted_at: float | None
     drift: bool
     failures: int
@@ -41,10 +40,16 @@ class Alike(NamedTuple):
 class Bulk(Jobs):
     async def glances(self, owner: str | None) -> list[Glance]:
         """By name."""
-        sql = f"""SELECT id, name, owner, state, next_fire, created_at, alerted_at, drift IS NOT NULL,
+        sql = f"""SELECT id, name, owner, state, next_fire, alerted_at, drift IS NOT NULL,
                 failures, starved
             FROM jobs WHERE {OWNED} ORDER BY name, owner"""
         return list(map(Glance._make, await self._rows(sql, {"owner": owner})))
+
+    async def newest_unfinished(self, owner: str, limit: int) -> list[str]:
+        """Their ids."""
+        sql = f"""SELECT id FROM jobs NOT INDEXED WHERE {OWNED} AND state NOT IN ('expired', 'done')
+            ORDER BY created_at DESC, name LIMIT :limit"""
+        return [job_id for (job_id,) in await self._rows(sql, {"owner": owner, "limit": limit})]
 
     async def count(self, owner: str | None) -> int:
         return int(await self._value(f"SELECT count(*) FROM jobs WHERE {OWNED}", {"owner": owner}))

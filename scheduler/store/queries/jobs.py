@@ -28,7 +28,7 @@ _RINGS = kind_has(lambda traits: traits.rings)
 class Jobs(Identified[Job]):
     """By its id, a removed job is found too."""
 
-    table = Table("jobs", Job, key="id", derived=("wake_at", "follows"), sparse=("options",))
+    table = Table("jobs", Job, key="id", derived=("wake_at", "follows"), sparse=("options", "pin", "drift"))
 
     async def named(self, name: str) -> list[Job]:
         return await self._all("WHERE name = ? AND removed_at IS NULL", [name])
