@@ -73,6 +73,8 @@ async def _sign(
     user = device.user_id
     seeds = await asyncio.to_thread(_seeds, folder / IDENTITY_FILE)
     if published.identity != public_key(seeds.master):
+        if published.identity:  # ours may have been the account's before, and Synapse takes no key twice
+            await asyncio.to_thread(files.save, seeds := Seeds(), folder / IDENTITY_FILE)
         await _publish(api, user, await asyncio.to_thread(_identity, user, seeds), password)
         if published.identity:
             log.warning("Replaced the cross-signing identity of %s, whose keys the bot did not have", user)

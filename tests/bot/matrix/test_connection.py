@@ -107,6 +107,16 @@ async def test_an_account_that_another_app_set_up_needs_the_password_to_be_cross
     assert (await phone.ask(room, "list")).readable
 
 
+async def test_an_identity_that_took_the_place_of_the_bots_own_is_replaced(bot, tmp_path):
+    account = bot.account
+    await bot.start()
+    await bot.stop()
+    async with UserClient(account.url, account.user, account.password, tmp_path / "app"):
+        pass
+    await bot.start()
+    assert not bot.door.health().troubled
+
+
 @pytest.mark.parametrize("stage", ["m.oauth", "org.matrix.cross_signing_reset"])
 async def test_the_address_at_which_to_approve_cross_signing_is_shown(bot, tmp_path, monkeypatch, stage):
     account, post, approved = bot.account, Api.post, asyncio.Event()
