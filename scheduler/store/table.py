@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import fields
 from enum import StrEnum
 from functools import lru_cache, partial
@@ -22,6 +22,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 AMONG = "IN (SELECT value FROM json_each(?))"  # of a list in JSON, which unlike parameters has no limit
 _PLAIN = (str, int, float, str | None, int | None, float | None)
 _CACHED_JSON_CHARS = 1_000
+_LARGE_CACHE_KB = 64_000
 
 
 class Table(Generic[T]):
@@ -113,6 +114,16 @@ class Queries:
     async def _each(self, sql: str, rows: Sequence[Parameters]) -> None:
         if rows:
             await self._connection.executemany(sql, rows)
+
+    @asynccontextmanager
+    async def _with_large_cache(self) -> AsyncIterator[None]:
+        """Once thousands of changed pages fill the usual one, every other page is read anew at each use."""
+        usual = await self._value("PRAGMA cache_size")
+        await self._rows(f"PRAGMA cache_size = -{_LARGE_CACHE_KB}")
+        try:
+            yield
+        finally:
+            await self._rows(f"PRAGMA cache_size = {usual}")
 
 
 class Records(Queries, Generic[T]):

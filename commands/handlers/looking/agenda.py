@@ -1,6 +1,7 @@
 """`agenda`: what fires on a day or in a week."""
 
 from datetime import datetime, time, timedelta
+from operator import itemgetter
 from zoneinfo import ZoneInfo
 
 from commands.core.context import Context
@@ -34,7 +35,7 @@ async def agenda(context: Context, request: Request) -> Reply:
         async for job in paced(await visible_jobs(context))
         if (fire := _first_fire(job, start)) and fire < _until(job, end)
     ]
-    due.sort(key=lambda each: (each[0], each[1].name))
+    due.sort(key=itemgetter(0))  # and then by name, as they came
     period = " to ".join(f"{day:%a} {day.day} {day:%b}" for day in dict.fromkeys(days[:2]))
     lines = [f"**{period}**" if due else f"Nothing is due: {period}. See `list`"]
     for fire, job in due[:JOBS_SHOWN]:
@@ -43,7 +44,9 @@ async def agenda(context: Context, request: Request) -> Reply:
         lines.append(f"{moment(fire, zone, now)} · {what}" + f" · and {more:,} more" * bool(more))
     if len(due) > JOBS_SHOWN:
         lines.append(f"And {len(due) - JOBS_SHOWN:,} more jobs.")
-    return Reply("\n".join(lines), {"agenda": [{"job": job.name, "first": iso(fire)} for fire, job in due]})
+    wanted = due if context.caller.reads_data else []
+    listed = [{"job": job.name, "first": iso(fire)} async for fire, job in paced(wanted)]
+    return Reply("\n".join(lines), {"agenda": listed})
 
 
 def _until(job: Job, end: float) -> float:

@@ -25,7 +25,8 @@ class Plans(Keyed[KeptPlan, None]):
 
     async def drop(self, job_ids: Sequence[str]) -> None:
         sql = f"DELETE FROM plans WHERE job_id {AMONG}"
-        await self._rows(sql, [json.dumps(job_ids)])
+        async with self._with_large_cache():
+            await self._rows(sql, [json.dumps(job_ids)])
 
 
 class StandingApprovals(Keyed[Standing, None]):

@@ -12,7 +12,6 @@ from scheduler.model.job import Definition, Job
 from scheduler.store.queries.jobs import Jobs, stored_form
 from scheduler.store.table import Queries
 
-_CACHE_KB = 64_000
 _COLUMNS = Jobs.table.columns
 _ACTIVATED = ("id", "version", "last_due", "next_fire", "next_notice", "wake_at")
 _BESIDES = ("definition", "was_due", "was_wake", "repinned")
@@ -111,14 +110,10 @@ class Staged(Queries):
 
     @asynccontextmanager
     async def _without(self, batch: str, unfit: str, **values: float) -> AsyncIterator[set[str]]:
-        """Takes those rows out of the batch. Meanwhile the cache has room for more than the pages that are changed."""
-        usual = await self._value("PRAGMA cache_size")
-        await self._rows(f"PRAGMA cache_size = -{_CACHE_KB}")
-        try:
-            sql = f"DELETE FROM staged AS new WHERE batch = :batch AND ({unfit}) RETURNING id"
+        """Takes those rows out of the batch, and gives their ids. The rest is to be stored within."""
+        sql = f"DELETE FROM staged AS new WHERE batch = :batch AND ({unfit}) RETURNING id"
+        async with self._with_large_cache():
             yield {job_id for (job_id,) in await self._rows(sql, {"batch": batch, **values})}
-        finally:
-            await self._rows(f"PRAGMA cache_size = {usual}")
 
     async def _update(self, batch: str, changes: str) -> None:
         await self._rows(
