@@ -22,7 +22,7 @@ PLAIN = {
 # The same, with the largest size.
 READ = {
     "price watch": ("shop.html", MB, "watch", "url=URL below=40"),
-    "feed watch": ("xml", 2 * MB, "watch", "url=URL"),
+    "feed watch": ("xml", MB, "watch", "url=URL"),
     "guided sum, CSV": ("csv", MB, "schedule", "model=guided workspace=app: Total the amounts in FILE"),
     "guided sum, JSON": ("json", MB, "schedule", "model=guided: Total the amounts in URL"),
     "guided count, log": ("log", MB, "schedule", "model=guided workspace=app: Total the errors in FILE"),
