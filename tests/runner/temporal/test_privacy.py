@@ -58,6 +58,7 @@ def test_every_field_of_a_spec_reaches_the_worker():
         payload="digest",
         calendar=("work",),
         mail=("inbox",),
+        doubted=("14:35",),
         takes_mail=False,
         always=("call",),
         learnt=Learnt(),
