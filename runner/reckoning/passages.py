@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from math import log
 
 from runner.models import tokens
@@ -13,6 +14,7 @@ _HEADING_CHARS = 80
 _TELLING = 0.2
 
 
+@lru_cache(maxsize=16)  # each question of a fire shows them
 def passages(text: str, task: str, room: int) -> str:
     """The lines that share the rarest words with the task, with their neighbours, and then the text's start.
 

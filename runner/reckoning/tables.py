@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isclose
 from typing import Any
 
@@ -108,6 +109,7 @@ def _on_our_table(sql: str) -> str:
     return _FROM.sub(lambda at: at[0] if at[1] or at[3].lower() in own else f"{at[2]} {NAME}", sql)
 
 
+@lru_cache(maxsize=4)  # for its outline, and then for each query
 def table_in(text: str) -> Table | None:
     found = _from_json(text) if text.lstrip().startswith(("[", "{")) else _from_page(text) or _from_csv(text)
     if not found or not 0 < len(found[0]) <= MOST_COLUMNS:

@@ -52,6 +52,8 @@ class Reader:
     def _answer(self, name, form):
         if name in self.job.answers:
             return self.job.answers[name]
+        if name == "link":
+            return form["enum"][0]
         return next(each for each in (*_SAFE_ANSWERS, *form["enum"]) if each in form["enum"])
 
     def _call_for(self, read):

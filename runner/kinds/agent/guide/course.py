@@ -16,7 +16,7 @@ from runner.kinds.agent.checks.verdict import verdict
 from runner.kinds.agent.conversation import Call
 from runner.kinds.agent.guide import editing
 from runner.kinds.agent.guide.desk import Desk, Fumbled, HandOver
-from runner.kinds.agent.guide.facts import dating, exploring, gathering
+from runner.kinds.agent.guide.facts import dating, exploring, following, gathering
 from runner.kinds.agent.guide.facts.condition import Finding, decide
 from runner.kinds.agent.guide.material import Item, Material
 from runner.kinds.agent.guide.named import files_in
@@ -156,11 +156,7 @@ async def _conclude(material: Material, plan: Plan, listing: str, files: dict[st
         conversation.record("note", text=f"[It is certain: {plan.met}]", holds=True, because=because)
     done = await _act(material, plan, listing, files)
     if not (because or done):
-        try:
-            return Conclusion(await _report(material), again=partial(_report, material, name="report again"))
-        except TooLittle:
-            conversation.record("note", text=_READ_ON, doubt="What it read may not answer this.")
-            raise
+        return await _answer(material)
     report = because
     if plan.tells and material.items and (plan.calls or plan.counts or because):
         # What is done and decided stands, whatever the model now says.
@@ -171,6 +167,17 @@ async def _conclude(material: Material, plan: Plan, listing: str, files: dict[st
         if not (report := report or because):
             return Conclusion("\n\n".join(done), ("It wrote no report.",), by_code=True)
     return Conclusion("\n\n".join(filter(None, [report, *done])), by_code=bool(done) or report == because)
+
+
+async def _answer(material: Material) -> Conclusion:
+    again = partial(_report, material, name="report again")
+    with suppress(TooLittle):
+        return Conclusion(await _report(material), again=again)
+    with suppress(HandOver):
+        if await following.read_on(material):
+            return Conclusion(await _report(material, name="report from more"), again=again)
+    material.desk.conversation.record("note", text=_READ_ON, doubt="What it read may not answer this.")
+    raise HandOver
 
 
 def _unmet(plan: Plan, finding: Finding) -> Conclusion:

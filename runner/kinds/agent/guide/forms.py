@@ -1,5 +1,6 @@
 """The JSON schemas of narrow questions, in the part of JSON Schema that every enforcing server takes."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -25,6 +26,11 @@ def fields(**properties: Schema) -> Schema:
 
 def one_of(choices: Iterable[str]) -> Schema:
     return {"type": "string", "enum": list(dict.fromkeys(choices))}
+
+
+def plain_name(text: str) -> str:
+    """In some servers' schemas a name or a choice cannot hold these."""
+    return re.sub(r'["\\\t]', " ", text).strip()
 
 
 def several(item: Schema, most: int) -> Schema:

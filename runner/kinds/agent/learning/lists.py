@@ -12,7 +12,7 @@ from runner.web.document import json_text
 MOST_CHARS, HEAD_CHARS = 300_000, 1_000
 _BULLET = re.compile(r"([-*+•]|\d{1,3}[.)]) +\S")
 _LINKED = re.compile(r"(#+ +)?\**\[[^\]]+\]\(https?://|[^\s#|].*https?://")
-_MARKDOWN_LINK = re.compile(r"\[([^\]]*)\]\([^)\s]*\)")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*+)\]\(([^)\s]*+)\)")
 _FEED_LINE = re.compile(r"- .+ \| https?://\S+( \| .*)?")
 _TITLE_KEYS = ("title", "subject", "headline", "name", "summary", "text")
 _LINK_KEYS = ("html_url", "web_url", "permalink", "link", "url")
@@ -43,6 +43,17 @@ def parts_of(text: str) -> list[str | list[Item]]:
         texts = ["\n".join(lines) for _, lines in blocks]
         parts.append([_item(each.rstrip()) for each in texts] if is_item else "\n".join(texts))
     return parts
+
+
+def titled_links(text: str) -> list[tuple[str, str]]:
+    """Each title and its address, in the order of the text."""
+    links = []
+    for part in parts_of(text):
+        if isinstance(part, str):
+            links += _MARKDOWN_LINK.findall(part)
+        else:
+            links += [(item.title, item.link) for item in part]
+    return [(title, link) for title, link in links if title.strip() and link.startswith("http")]
 
 
 def _blocks(text: str) -> list[tuple[bool, list[str]]]:

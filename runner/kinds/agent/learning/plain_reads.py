@@ -93,7 +93,7 @@ class PlainReads:
         site = named or [written for written, each in addresses.items() if _host(url) == _host(each)]
         if not all(task_words.says_to_read(task, written) for written in site):
             return False
-        if (not named and task_words.may_call(task)) or _names_an_effect(url):
+        if (not named and task_words.may_call(task)) or names_an_effect(url):
             return False
         if len(result) >= SUBSTANTIAL_CHARS or call.failed:
             return True
@@ -106,7 +106,7 @@ def _host(url: str) -> str:
     return re.split(r"[/?#]", url.split("://", 1)[-1])[0].lower().removeprefix("www.")
 
 
-def _names_an_effect(url: str) -> bool:
+def names_an_effect(url: str) -> bool:
     try:
         parts = urlsplit(url if "://" in url else f"//{url}")
     except ValueError:
