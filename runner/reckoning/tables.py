@@ -80,7 +80,8 @@ class Table:
         with closing(sqlite3.connect(":memory:")) as db:
             columns = ", ".join(f'"{column}" COLLATE NOCASE' for column in self.columns)
             db.execute(f"CREATE TABLE {NAME} ({columns})")
-            db.executemany(f"INSERT INTO {NAME} VALUES ({', '.join('?' * len(self.columns))})", self.rows)
+            filling = map(_as_reals, self.rows) if "/" in sql else self.rows  # or 3700 / 4000 is 0
+            db.executemany(f"INSERT INTO {NAME} VALUES ({', '.join('?' * len(self.columns))})", filling)
             db.set_authorizer(
                 lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
             )
@@ -104,6 +105,10 @@ class Table:
         return "\n".join(count + lines + total)
 
 
+def _as_reals(row: list[Cell]) -> list[Cell]:
+    return [float(cell) if isinstance(cell, int) and abs(cell) < 10**12 else cell for cell in row]
+
+
 def _on_our_table(sql: str) -> str:
     own = {name.lower() for name in re.findall(r"(\w+)(?:\([\w, ]*\))? AS \(", sql, re.I)}
     return _FROM.sub(lambda at: at[0] if at[1] or at[3].lower() in own else f"{at[2]} {NAME}", sql)
@@ -117,10 +122,18 @@ def table_in(text: str) -> Table | None:
     columns: list[str] = []
     for place, name in enumerate(found[0]):
         plain = re.sub(r"\W+", "_", name.lower()).strip("_")
+        plain = plain if not plain or _can_be_written_bare(plain) else f"the_{plain}"
         columns.append(plain if plain and plain not in columns else f"{plain}_{place + 1}_")
     typed = [_typed(column) for column in zip(*found[1], strict=True)]
     rows = [list(row) for row in zip(*typed, strict=True)]
     return Table(columns, rows[:-1] if _ends_in_total(rows) else rows)
+
+
+def _can_be_written_bare(name: str) -> bool:
+    """A model does not quote a column that is called `order` or `2026`."""
+    with closing(sqlite3.connect(":memory:")) as db, suppress(sqlite3.Error):
+        return bool(db.execute(f"""SELECT {name} FROM (SELECT 'it' AS "{name}")""").fetchone() == ("it",))
+    return False
 
 
 def _ends_in_total(rows: list[list[Cell]]) -> bool:
@@ -171,11 +184,16 @@ def _from_csv(text: str) -> tuple[list[str], list[list[Any]]] | None:
             filled = [sum(1 for cell in row if cell.strip()) for row in rows[:_TITLE_LINES]]
             rows = rows[next((n for n, cells in enumerate(filled) if cells > 1), len(rows)) :]
             alike = len(rows) > 1 and len({len(row) for row in rows}) == 1
-            if alike and all(
-                len(name.split()) <= _WORDS_A_NAME and not name.strip()[:1].isdigit() for name in rows[0]
-            ):
+            if alike and _is_header(rows[0], rows[1:]):
                 return rows[0], [[cell.strip() or None for cell in row] for row in rows[1:]]
     return None
+
+
+def _is_header(first: list[str], rows: list[list[str]]) -> bool:
+    """Not if one of its cells comes again in its column: then it is a row like the others."""
+    comes_again = any(a == b != "" for row in rows if row != first for a, b in zip(first, row, strict=True))
+    are_names = all(len(name.split()) <= _WORDS_A_NAME and not name.strip()[:1].isdigit() for name in first)
+    return are_names and not comes_again
 
 
 def _from_json(text: str) -> tuple[list[str], list[list[Any]]] | None:

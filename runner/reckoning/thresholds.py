@@ -34,7 +34,13 @@ _COMPARISON = re.compile(rf"(?<!\w)({'|'.join(_SIGNS.values())}) ?{_NUMBER}(?: ?
 _AFTERWARDS = re.compile(
     r"(\S*\d\S*(?: \w+)?) or (?:(less|fewer|lower|below|under)|more|higher|above|over)\b"
 )
+_PERCENT = r" ?(%|per ?cent)"
 _COMPOUND = re.compile(r"\b(and|or|not|no|unless|by)\b|n't")
+_PLAIN_ALERT = re.compile(
+    r"(?!.*(\b(no|not|never|unless|until|stops?|longer)\b|n't|dont|isnt))"
+    r"(\w+ (me|us)|let me know) (only )?(if|when|once|as soon as) .*",
+    re.I | re.S,
+)
 _FILLER = re.compile(r"^(is|are|has|have|does|did|do|was|were|will)( there)?\b|\b(any|every|all)\b|\?", re.I)
 _OF_MANY = re.compile(r"\b(?:(any\w*|there an?)|every\w*|all|each)\b")
 
@@ -46,6 +52,12 @@ class Threshold:
     limit: float
     unit: str | None
     of: Literal["any", "every"] | None  # of several things
+    is_percentage: bool
+
+    def needs_its_whole(self, value: float, source: str) -> bool:
+        """Whether the figure is an amount, where the limit is a percentage."""
+        is_marked = re.search(rf"(?<![\d.,]){spellings(value)}{_PERCENT}", source, re.I)
+        return self.is_percentage and not is_marked and (value > 100 or bool(units_of(value, source)))
 
     def passed_by(self, value: float, source: str) -> bool | None:
         """None if the source gives the figure in a unit that cannot be compared: 512 MB is not above 10 GB."""
@@ -64,10 +76,25 @@ def threshold_in(condition: str) -> Threshold | None:
     if len(found) != 1 or _COMPOUND.search(_COMPARISON.sub("", condition)):
         return None
     [match] = found
-    test = next(test for test, words in _SIGNS.items() if re.fullmatch(words, match[1], re.I))
+    test = _test_of(match[1])
     quantity = _FILLER.sub("", f"{condition[: match.start()]} {match[3] or ''} {condition[match.end() :]}")
     limit = float(match[2].replace(",", ""))
-    return Threshold(" ".join(quantity.split()), test, limit, match[3], of_many(condition))
+    is_percentage = bool(re.match(_PERCENT, condition[match.end() :]))
+    return Threshold(" ".join(quantity.split()), test, limit, match[3], of_many(condition), is_percentage)
+
+
+def in_the_direction_of(task: str, question: str) -> str | None:
+    """The question with the task's own comparison, if it has turned that round and nothing in the task does."""
+    said, asked = (list(_COMPARISON.finditer(each)) for each in (task, question))
+    if len(said) != 1 or len(asked) != 1 or said[0][2] != asked[0][2] or not _PLAIN_ALERT.fullmatch(task):
+        return None
+    if _test_of(said[0][1])(1, 0) == _test_of(asked[0][1])(1, 0) or of_many(question) == "every":
+        return None
+    return f"{question[: asked[0].start(1)]}{said[0][1]}{question[asked[0].end(1) :]}"
+
+
+def _test_of(words: str) -> Callable[[float, float], bool]:
+    return next(test for test, each in _SIGNS.items() if re.fullmatch(each, words, re.I))
 
 
 def of_many(condition: str) -> Literal["any", "every"] | None:

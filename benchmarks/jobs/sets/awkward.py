@@ -427,4 +427,77 @@ JOBS = (
         says=("03:17",),
         never=("03:04",),
     ),
+    Job(
+        "pets-allowed",
+        "page",
+        "which flats on {site}/flats allow pets?",
+        served={
+            "/flats": page(
+                "Flats to let",
+                """
+                - Mill Lane, 2 bed, £850, no pets
+                - Quay Street, 1 bed, £700, cats welcome
+                - Elm Court, 3 bed, £1100, pets allowed
+                - The Mews, 2 bed, £900, sorry no animals
+                - Park Row, studio, £600, dogs ok
+                """,
+            )
+        },
+        says=("Quay", "Elm", "Park Row"),
+        never=("Mill Lane", "Mews"),
+        unless="no|not",
+    ),
+    Job(
+        "chores-left",
+        "page",
+        "what still needs doing in chores.md",
+        files={"chores.md": CHORES},
+        says=("gate", "car", "shelves"),
+        never=("kettle", "Mow"),
+        unless="done|complete|finished",
+    ),
+    Job(
+        "subs-owed",
+        "page",
+        "who hasn't paid their subs? subs.txt",
+        files={"subs.txt": "Ines: paid\nTom: outstanding\nPriya: paid\nJon: paid\nMai: not yet\n"},
+        says=("Tom", "Mai"),
+        never=("Ines", "Priya", "Jon"),
+        unless="have paid|has paid|: paid",
+    ),
+    Job(
+        "units-down",
+        "only if",
+        "Tell me if anything on {site}/units is not running, and what. Otherwise nothing.",
+        served={
+            "/units": api(
+                [
+                    {"name": name, "state": state}
+                    for name, state in (
+                        ("nginx", "running"),
+                        ("redis", "exited"),
+                        ("gitea", "running"),
+                        ("jellyfin", "crashed"),
+                    )
+                ]
+            )
+        },
+        says=("redis", "jellyfin"),
+    ),
+    Job(
+        "volume-share",
+        "only if",
+        "warn me when a volume in volumes.csv is more than 85% full",
+        files={"volumes.csv": "name,size_gb,used_gb\nmedia,4000,3700\nhome,500,120\n"},
+        says=("media",),
+        never=("home",),
+        unless="120|24|not|below|under",
+    ),
+    Job(
+        "appeal-share",
+        "only if",
+        "Only tell me once the appeal at {site}/roof has reached 90% of its goal",
+        served={"/roof": page("Roof appeal", "Raised so far: £6,200 from 143 donors. Our goal is £8,000.")},
+        rings=False,
+    ),
 )

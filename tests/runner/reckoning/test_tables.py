@@ -64,3 +64,19 @@ def test_whatever_is_taken_for_a_table_can_be_queried(text):
 def test_the_table_goes_by_any_name(name):
     sql = f"WITH big AS (SELECT * FROM {name} WHERE a != 'from x') SELECT count(*) AS n FROM big"
     assert table_in("a,b\nfrom x,1\nz,2\n").query(sql) == "n = 1"
+
+
+def test_a_column_is_renamed_if_sql_would_misread_its_name():
+    table = table_in("order,group,status\n7,a,open\n8,b,shut\n")
+    assert table.query("SELECT the_order FROM data WHERE status = 'shut'") == "the_order = 8"
+
+
+def test_a_first_row_whose_cell_comes_again_is_no_header():
+    assert table_in("Dentist, missed\nMum, answered\nGarage, missed\n") is None
+
+
+def test_whole_numbers_are_divided_as_people_do():
+    table = table_in("name,size,used\nmedia,4000,3700\nhome,500,120\n")
+    assert (
+        table.query("SELECT name, used FROM data WHERE used / size * 100 > 85") == "name = media, used = 3700"
+    )

@@ -66,6 +66,8 @@ class Evidence:
 
     def _note(self, call: Call, result: str) -> None:
         self.calls.append(call)
+        if call.label and call.name in RECKONING:  # its first line is a count that code has made
+            self.texts.append(result.partition("\n")[0])
         self.texts.append(result)
         if call.failed and (call.name in ("fetch", "read_file") or is_account(call)):
             self.errors[target(call)] = result.removeprefix("Error: ")
@@ -106,7 +108,7 @@ class Evidence:
         commands = [
             str(call.arguments.get("command")) for call in self.succeeded("shell") if not call.repeatable
         ]
-        ours = ("end_run", *RECKONING)
+        ours = ("end_run", "send_file", *RECKONING)
         return bool(self.succeeded(*set(anything).difference(ours))) or not all(map(only_looks, commands))
 
     @property

@@ -8,6 +8,7 @@ from runner.kinds.agent.checks.confirming import defused, unconfirmed
 from runner.kinds.agent.checks.evidence import Evidence, found_nothing, is_account, target
 from runner.kinds.agent.checks.illusions import illusions
 from runner.kinds.agent.checks.verdict import Objection, error
+from runner.kinds.agent.checks.wording import says_only_done
 from runner.kinds.agent.prompt import now
 from runner.run import Ending
 from runner.spec import Outcome, Plan, RunSpec
@@ -149,10 +150,15 @@ class Review:
         claimed = claims(said.report, first_person_only=reporting)
         if plan.needs == "nothing":  # the "I" of a verse or a joke may send or order anything
             claimed.discard("call")
+        if evidence.succeeded("send_file"):  # which is what "I have sent it" then means
+            claimed.discard("call")
         note = "No call of yours has done that. Do it now, or say that it cannot be done."
         if not all(made[kind] for kind in claimed):
             return Objection("undone", note, error("the model claimed a change that no call made"))
         enough = made["call"] if acts else made["file"] or made["call"]
+        if plan.needs == "facts" and not owed and says_only_done(said.report):
+            note = "That tells the owner nothing. Give the answer itself."
+            return Objection("undone", note, error("the model said that it was done, and gave no answer"))
         if not owed or enough or self.spec.rehearsal or (plan.condition and not evidence.condition_holds):
             return None
         if plan.needs == "action" and not made["note"]:

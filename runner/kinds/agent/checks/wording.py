@@ -5,7 +5,7 @@ import re
 from runner.kinds.agent.checks.claims import claims, own_sentences
 from runner.kinds.agent.checks.printed_calls import is_printed_call
 
-__all__ = ["announces", "claims", "is_printed_call", "is_silence", "refuses"]
+__all__ = ["announces", "claims", "is_printed_call", "is_silence", "refuses", "says_only_done"]
 
 # An answer longer than this has something to say.
 _SILENCE_CHARS = 240
@@ -173,6 +173,10 @@ _PROGRESS = (
     r"i (?:have |'ve )?(?:found|read|fetched|listed|opened) the \w+\W*"
     r"|(?:the|that) (?:path|call|command|request|url) (?:was wrong|failed|did not work|didn't work)\W*"
 )
+_DONE = (
+    r"(?:(?:the|your) )?(?:task|request) (?:is|was|has been) (?:now )?(?:complete|done|finished)\w*(?: \w+ly)?\W*"
+    r"|no (?:further|other|more) (?:actions?|steps?) (?:is |are )?(?:needed|required)\W*"
+)
 _PREAMBLE = (
     r"(?:\W*(?:sure|ok|okay|alright|certainly|of course|now|first|next|then|so|and|finally|after that|zuerst|jetzt|nun"
     r"|d'abord|primero|ahora|eerst|claro|bien sûr|gerne?)\b)*\W*(?:(?:to|in order to|once|after|um|pour"
@@ -201,6 +205,11 @@ def announces(text: str) -> bool:
         )
         for sentence in sentences[1:]
     )
+
+
+def says_only_done(text: str) -> bool:
+    sentences = _sentences(text) if len(text) <= _SILENCE_CHARS else []
+    return bool(sentences) and all(re.fullmatch(_DONE, sentence) for sentence in sentences)
 
 
 def _is_intent(sentence: str) -> bool:

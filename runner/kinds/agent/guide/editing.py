@@ -7,13 +7,16 @@ from difflib import SequenceMatcher
 from runner.kinds.agent.context import as_data
 from runner.kinds.agent.guide.desk import Fumbled, HandOver, in_json
 from runner.kinds.agent.guide.facts.exploring import command
+from runner.kinds.agent.guide.facts.selecting import named_by
 from runner.kinds.agent.guide.forms import TEXT, YES_OR_NO, fields, one_of, several
 from runner.kinds.agent.guide.material import SYSTEM, Item, Material
+from runner.kinds.agent.learning.told import terms_of
 from runner.reckoning.lines import listed
 from runner.tools.files import EMPTY_FILE
 from runner.words import code
 
 MOST_LINES = 200  # that a model can choose among
+MOST_NAMED = 5
 _BULLET = re.compile(r"\s*[-*] (\[[ xX]\] )?")
 _HEADING = re.compile("#+ ")
 _OPENS = re.compile(r"#+ |\[.+\]$|.*[:{]$")
@@ -135,6 +138,10 @@ def _is_table(path: str) -> bool:
 
 async def _removed(material: Material, lines: list[str]) -> list[Edit]:
     chosen = await material.pick("remove", _choices(lines), "removes")
+    named = named_by(terms_of(material.desk.run.spec.untaught), _choices(lines))
+    # If it has passed over the very line that the task names, its other answers count for nothing.
+    if len(named) <= MOST_NAMED and not set(named) & set(chosen):
+        chosen = [line for line in named if await _must_go(material, line)] or chosen
     places = [_place_of(line, lines) for line in chosen if await _must_go(material, line)]
     return [(place, place + 1, []) for place in places]
 

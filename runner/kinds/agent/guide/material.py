@@ -117,7 +117,14 @@ class Material:
         return text
 
     def text_of(self, item: Item) -> str:
-        return as_data(item.label, self.seen(item).strip("\n"))
+        text = self.seen(item).strip("\n")
+        if "\n#" in text:
+            from runner.reckoning.passages import section_named
+
+            # Among sections that are much alike, a small model goes by the last that it has read.
+            if section := section_named(self.shown(item), self.desk.run.spec.untaught):
+                text += f"\n\nOnce more:\n{section}" * (tokens.count(section) <= BESIDE_TOKENS)
+        return as_data(item.label, text)
 
 
 def excerpt(text: str, room: int) -> str:

@@ -83,8 +83,8 @@ def mentioned(items: Sequence[Item], marks: Sequence[Mark], report: str) -> list
     """By its link, or by a line with most of those words of its title that set it apart from the others."""
     links, names = links_of(report), {mark.name for mark in marks}
     # A line that links to one item does not tell of another with a like title.
-    lines = [_terms(line) for line in report.splitlines() if line.strip() and not links_of(line) & names]
-    titles = [_terms(item.title) for item in items]
+    lines = [terms_of(line) for line in report.splitlines() if line.strip() and not links_of(line) & names]
+    titles = [terms_of(item.title) for item in items]
     uses = Counter(term for title in set(map(frozenset, titles)) for term in title)
     found = []
     for mark, title in zip(marks, titles, strict=True):
@@ -98,6 +98,6 @@ def mentioned(items: Sequence[Item], marks: Sequence[Mark], report: str) -> list
     return found
 
 
-def _terms(text: str) -> set[str]:
+def terms_of(text: str) -> set[str]:
     terms = _TERM.findall(re.sub(r"https?://\S+", " ", text).casefold())
     return {term if term[0].isdigit() else term[:STEM_CHARS] for term in terms if not _COMMON.fullmatch(term)}

@@ -135,3 +135,64 @@ async def test_a_call_that_is_named_before_its_condition_is_not_simply_made(job,
     model.script(steps("read e.org/ci", "trigger f.org/wake", "only if it is red"), ALWAYS)
     await job.run(task=f"Tell me how {site.url('/ci')} is, and ping {site.url('/wake')} if it is red")
     assert site.visits == ["/ci"]
+
+
+async def test_an_alert_that_was_taken_for_always_gets_a_second_question(job, model, site):
+    site.pages["/ci"] = "The build is green."
+    rule = in_form(rule="Is the build red? If yes, tell.")
+    model.script(steps("read e.org/ci", "only if red"), ALWAYS, in_form(kind="alert"), rule, *agreeing("no"))
+    assert (await job.run(task=site.url("/ci"))).silent
+
+
+@pytest.mark.parametrize(
+    ("used", "total", "silent", "flagged"),
+    [(18.3, 20, False, False), (12, 20, True, False), (18.3, 100, False, True)],
+)
+async def test_code_makes_a_percentage_of_an_amount(job, model, site, used, total, silent, flagged):
+    site.pages["/usage"] = f"Used: {used} GB of 20 GB"
+    model.script(
+        in_form(values=[{"name": "used", "value": used}]),
+        in_form(things=[{"name": "data", "total": total, "amount": used}]),
+    )
+    plan = planned(sources=(site.url("/usage"),), condition="Is usage over 80%?", quiet=True, tells=False)
+    ending = await job.run(task=site.url("/usage"), plan=plan)
+    assert (ending.silent, bool(ending.unverified)) == (silent, flagged)
+    assert ("18.3 of 20 (91.5%)" in ending.report) is not (silent or flagged)
+
+
+async def test_a_call_after_a_comparison_depends_on_it(job, model, site):
+    site.pages |= {"/ci": "green", "/wake": "ok"}
+    plan = steps("read e.org/ci", "compare it with red", "trigger f.org/wake")
+    model.script(plan, ONLY, in_form(rule="Is it red? If yes, tell."), *agreeing("no"))
+    ending = await job.run(task=f"When {site.url('/ci')} is red, ping {site.url('/wake')}")
+    assert (ending.silent, site.visits) == (True, ["/ci"])
+
+
+@pytest.mark.parametrize(
+    ("task", "condition"),
+    [
+        ("Warn me when {} is more than 85 full", "Is it more than 85?"),
+        ("Warn me when {} is not more than 85 full", "Is it less than 85?"),
+        ("Stay quiet while {} is more than 85 full", "Is it less than 85?"),
+    ],
+)
+async def test_a_comparison_that_the_model_turned_round_is_turned_back(job, model, site, task, condition):
+    model.script(
+        steps("read e.org/ci", "only if full"), ONLY, in_form(rule="Is it less than 85? If yes, tell.")
+    )
+    plan = (await job.run(task=task.format(site.url("/ci")))).plan
+    assert (plan.condition, plan.on) == (condition, "yes")
+
+
+async def test_a_rule_about_another_sentence_of_the_task_is_asked_for_again(job, model, site):
+    rules = ("Is it rewritten nightly? If yes, stay silent.", "Is every drive active? If no, tell.")
+    model.script(
+        steps("read e.org/ci", "only if a drive is not active"), ONLY, *(in_form(rule=each) for each in rules)
+    )
+    plan = (await job.run(task=f"{site.url('/ci')} is rewritten nightly. Say if a drive is not active.")).plan
+    assert (plan.condition, plan.on) == ("Is every drive active?", "no")
+
+
+async def test_a_task_that_asks_something_is_not_silenced_on_a_second_question(job, model, site):
+    model.script(steps("read e.org/ci", "only if it broke"), ALWAYS, in_form(kind="alert"))
+    assert not (await job.run(task=f"{site.url('/ci')} broke, who did it?")).plan.quiet

@@ -120,3 +120,10 @@ async def test_a_follow_up_can_ask_for_a_file_and_bring_one(job, model):
 def test_an_attached_file_is_not_looked_for_in_the_workspace(job):
     run = job.prepared(task="Compare sales.csv with plan.csv", data=(Data(f"{ATTACHED}Sales.csv", "a"),))
     assert files_in(run) == {"plan.csv": False}
+
+
+async def test_a_file_that_was_sent_is_no_proof_of_a_change(job, model):
+    claim = "I have updated config.ini."
+    model.script(call("send_file", path="a.txt", text="hello"), claim, claim)
+    ending = await job.run(task="Send me the result as a.txt")
+    assert (ending.outcome, "no call made" in ending.reason) == (Outcome.ERROR, True)

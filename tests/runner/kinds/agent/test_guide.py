@@ -192,8 +192,8 @@ async def test_nested_files_are_compared_in_their_order(job, model, home):
 
 async def test_a_condition_that_is_not_confirmed_silences_nothing(job, model, site):
     site.pages["/pool"] = "Shut."
-    model.script(steps("read e.org/pool", "only if it is open", "tell when"))
-    model.default = lambda request: ALWAYS if request.schema else "It is shut."
+    plan = steps("read e.org/pool", "only if it is open", "tell when")
+    model.script(plan, ALWAYS, "It is shut.")
     ending = await job.run(task=f"When is {site.url('/pool')} open?")
     assert (ending.report, ending.plan.quiet) == ("It is shut.", False)
 

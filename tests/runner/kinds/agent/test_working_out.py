@@ -340,3 +340,48 @@ async def test_a_report_is_not_lost_to_the_budget_for_that_question(job, model, 
     model.script(replace(say("It is not open."), tokens=(900, 50)))
     ending = await job.run(task=site.url("/pool"), plan=planned(sources=(site.url("/pool"),), needs="facts"))
     assert (ending.outcome, ending.report, len(model.requests)) == (Outcome.OK, "It is not open.", 1)
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "shown"),
+    [
+        (
+            "Mill 07:35\nPark 07:52\nQuay 08:10\n",
+            "# Bus\n- Mill 07:35\n- Park 07:58\n- Quay 08:10\n",
+            "a.txt:\nPark 07:52\n",
+        ),
+        ('{"free": ["Mon", "Thu", "Sat"]}', '{"free": ["Tue", "Thu", "Sun"]}', "in common: Thu\n"),
+    ],
+)
+async def test_lists_are_compared_whatever_their_form(job, model, home, mine, theirs, shown):
+    (home / "b.txt").write_text(theirs)
+    (home / "a.txt").write_text(mine)
+    model.default = "They differ."
+    await job.run(task="Compare a.txt and b.txt", plan=planned(compares=True))
+    assert shown.replace("a.txt:", "but not in b.txt:") in job.last.text
+
+
+async def test_the_lines_of_a_long_page_are_not_counted_in_place_of_reading_it(job, model, home):
+    walks = (f"## Walk {number}\n\nIt starts at the ford, and is long." for number in range(900))
+    (home / "walks.md").write_text("\n\n".join([*walks, "## Otter Gill\n\nIt is 14.2 km."]))
+    model.script(in_form(word="ALL"), "It is 14.2 km.")
+    await job.run(task="How long is Otter Gill? walks.md", plan=planned(counts=True))
+    assert ("It is 14.2 km.\n</data>" in job.last.text, "lines in all" in job.last.text) == (True, False)
+
+
+async def test_saying_that_the_task_is_done_is_no_answer(job, model, home):
+    (home / "yarn.txt").write_text("teal is low")
+    done = "The task is complete. No further action is needed."
+    model.script(done, in_form(step={"report": done}))
+    ending = await job.run(task="What is low? yarn.txt", plan=planned(needs="facts"))
+    assert (ending.outcome, "gave no answer" in ending.reason) == (Outcome.ERROR, True)
+
+
+async def test_a_count_that_code_made_is_confirmed(job, model, home):
+    calls = ["Vet, missed", "Mum, answered", "Garage, missed", "School, missed", "Bank, answered"]
+    (home / "calls.txt").write_text("\n".join(calls))
+    model.script(
+        in_form(**{each: "yes" if "missed" in each else "no" for each in calls}), "There are 3 missed calls."
+    )
+    ending = await job.run(task="Count the missed calls in calls.txt", plan=planned(counts=True))
+    assert (ending.report, ending.unverified) == ("There are 3 missed calls.", ())

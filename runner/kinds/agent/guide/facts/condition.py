@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from runner.kinds.agent.guide.facts.figures import Value, copied
+from runner.kinds.agent.guide.facts.figures import Value, copied, shares
 from runner.kinds.agent.guide.forms import TEXT, YES_OR_NO, fields
 from runner.kinds.agent.guide.material import Material
 from runner.reckoning.passages import covers
-from runner.reckoning.thresholds import of_many, threshold_in
+from runner.reckoning.thresholds import Threshold, of_many, threshold_in
 from runner.spec import Plan
 from runner.words import code
 
@@ -47,6 +47,8 @@ async def _by_comparing(material: Material, plan: Plan) -> Finding | None:
     )
     said = await copied(material, question)
     values = [each for each in said if not each.misplaced]
+    if any(limit.needs_its_whole(each.value, text) for each in values):
+        return await _by_shares(material, plan, limit)
     verdicts = [limit.passed_by(each.value, text) for each in values]
     if not values or None in verdicts:
         return None
@@ -62,6 +64,15 @@ async def _by_comparing(material: Material, plan: Plan) -> Finding | None:
         and _passed_over(values, material, lambda value: limit.passed_by(value, text) is upsetting)
     )
     return Finding(None if overlooked else holds, because)
+
+
+async def _by_shares(material: Material, plan: Plan, limit: Threshold) -> Finding:
+    if not (found := await shares(material)):
+        return Finding(None, "It gives amounts, and I could not make a percentage of them.")
+    on_yes = plan.on == "yes"
+    counting = [each for each in found if limit.test(each.percent, limit.limit) is on_yes]
+    holds = len(counting) == len(found) if limit.of == ("every" if on_yes else "any") else bool(counting)
+    return Finding(holds, ", ".join(map(str, counting if holds else found)))
 
 
 def _passed_over(values: list[Value], material: Material, matters: Callable[[float], bool]) -> bool:

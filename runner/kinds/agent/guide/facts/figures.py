@@ -22,6 +22,35 @@ class Value(NamedTuple):
         return f"{self.name}: {self.value:.12g}"
 
 
+class Share(NamedTuple):
+    name: str
+    part: float
+    whole: float
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.part / self.whole
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.part:.12g} of {self.whole:.12g} ({self.percent:.3g}%)"
+
+
+async def shares(material: Material) -> list[Share]:
+    """Empty if any of their figures is not in the data."""
+    question = (
+        f"Task: {material.desk.run.spec.task}\n\n"
+        "Do not calculate. For each thing that the task is about, copy the total and the amount so far."
+    )
+    form = fields(things=several(fields(name=TEXT, total=NUMBER, amount=NUMBER), MOST_VALUES))
+    said = (await material.ask("shares", question, form, memory=False, long=True))["things"]
+    found, text = (
+        [Share(each["name"], each["amount"], each["total"]) for each in said],
+        material.text(memory=False),
+    )
+    are_there = all(each.whole and _has(text, each.part) and _has(text, each.whole) for each in found)
+    return found if are_there else []
+
+
 async def copied(material: Material, question: str) -> list[Value]:
     """Empty if any of them is not in the data."""
     form = fields(values=several(fields(name=TEXT, value=NUMBER), MOST_VALUES))
@@ -54,6 +83,9 @@ def _in_one_unit(values: list[Value], items: list[Item]) -> bool:
 
 
 def _stands_in(value: Value, item: Item) -> bool:
+    return not value.misplaced and _has(item.text, value.value)
+
+
+def _has(text: str, figure: float) -> bool:
     """By itself, and not as part of a version, a date or a time."""
-    alone = rf"(?<![\w./-])(?<!\d:){spellings(value.value)}(?![\d/-]|[.:]\d|,\d{{3}})"
-    return not value.misplaced and bool(re.search(alone, item.text))
+    return bool(re.search(rf"(?<![\w./-])(?<!\d:){spellings(figure)}(?![\d/-]|[.:]\d|,\d{{3}}(?!\d))", text))

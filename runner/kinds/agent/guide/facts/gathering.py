@@ -1,22 +1,17 @@
-"""Working out in code what a task's sources do not simply state: by a query, a search, a tally or a comparison."""
+"""Working out in code what a task's sources do not simply state: by a query, a search or a tally."""
 
 import re
-from difflib import unified_diff
-from itertools import filterfalse
 
 from runner.kinds.agent.context import as_data
 from runner.kinds.agent.conversation import MAX_OUTPUT_CHARS
 from runner.kinds.agent.guide.desk import HandOver
-from runner.kinds.agent.guide.facts.figures import rank
 from runner.kinds.agent.guide.forms import TEXT, WORD, fields
 from runner.kinds.agent.guide.material import BESIDE_TOKENS, SYSTEM, TRIES, Item, Material, excerpt
 from runner.kinds.agent.learning.learner import Choice
 from runner.models import tokens
 from runner.reckoning.lines import kinds, listed
-from runner.reckoning.thresholds import threshold_in
 from runner.spec import Plan
 
-SELF_EVIDENT_TOKENS = 40
 _LOGGED = re.compile(r"(?![-|#*] )(?:\W?\d|.{0,60}\d:\d\d:\d\d)")
 
 
@@ -55,6 +50,11 @@ def _is_log(text: str) -> bool:
     return len(lines) > 3 and sum(1 for line in lines if _LOGGED.match(line)) > 0.7 * len(lines)
 
 
+def _is_list(text: str) -> bool:
+    lines = [line for line in text.splitlines() if line.strip()]
+    return not any(line.startswith("#") for line in lines[1:])
+
+
 async def _query(material: Material, item: Item, outline: str) -> None:
     desk, again = material.desk, ""
     for attempt in range(TRIES):
@@ -87,40 +87,10 @@ async def _search(material: Material, item: Item, *, counts: bool, is_log: bool)
     choice = Choice(f"search {item.label}", rests_on="")
     word = (await desk.ask(name, SYSTEM, question, fields(word=WORD), choice=choice))["word"].strip("* ")
     phrase = "*" if word in ("", "ALL") else word
+    if phrase == "*" and not is_log and not _is_list(item.text):
+        return  # how many lines a page has answers nothing
     call = await desk.call(
         name, f"Search of all of {item.label}", "read_more", output=item.output, find=phrase
     )
     item.shown = (sample if material.is_cut(item) and not counts else "") if is_log else None
     material.keep(call)
-
-
-async def side_by_side(material: Material, plan: Plan) -> None:
-    """Given two sources at once, a small model mixes up which said what."""
-    items, desk = material.items, material.desk
-    lines = [list(filter(str.strip, item.text.splitlines())) for item in items]
-    if all(each == lines[0] for each in lines):
-        items.append(Item("Compared by code", "They are the same.", items[0].output, counted=True))
-        return
-    second = set(lines[1]) if len(items) == 2 else set()
-    shared = [line for line in lines[0] if line in second]
-    flat = all(len(set(each)) == len(each) and not any(line[0].isspace() for line in each) for each in lines)
-    if shared and flat and 2 * len(shared) >= min(map(len, lines)):
-        for item, other, own in zip(items, items[::-1], lines, strict=True):
-            only = "\n".join(filterfalse(set(shared).__contains__, own)) or "(nothing)"
-            item.shown = f"These are in {item.label} but not in {other.label}:\n{only}"
-        items.append(Item("In both", excerpt("\n".join(shared), BESIDE_TOKENS), items[0].output))
-        return
-    if shared and 2 * len(shared) >= min(map(len, lines)):
-        changes = unified_diff(lines[0], lines[1], items[0].label, items[1].label, lineterm="")
-        items[0].shown, items[1].shown = "\n".join(changes) or f"The same as {items[1].label}.", ""
-        return
-    for item in items:
-        if tokens.count(item.text) > SELF_EVIDENT_TOKENS:
-            question = (
-                f"{material.text_of(item)}\n\nRequest: {desk.run.spec.task}\n\n"
-                "This is one of its sources. Do not compare yet: state only what this one says on the matter."
-            )
-            system = "Answer from the data alone, briefly."
-            item.shown = await desk.write(f"note {item.output}", system, question)
-    if not threshold_in(plan.condition):
-        await rank(material)

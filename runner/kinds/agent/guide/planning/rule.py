@@ -11,6 +11,8 @@ from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.facts.dating import period_in
 from runner.kinds.agent.guide.forms import fields, one_of
 from runner.kinds.agent.guide.planning.steps import Steps
+from runner.kinds.agent.learning.told import terms_of
+from runner.reckoning.thresholds import in_the_direction_of
 from runner.spec import Plan
 from runner.web.access import without_addresses
 
@@ -21,6 +23,14 @@ _QUIET_EXAMPLES = [
     ("Sum up URL, and say if it is worth reading", {"answer": "ALWAYS"}),
     ("Errors in x.log? Stay silent while it is clean", {"answer": "ONLY"}),
     ("Once URL has seats again, hit URL", {"answer": "ONLY"}),
+]
+_KIND = "Is the request a question to answer now, an edit to make, or an alert for when something happens?"
+_KIND_EXAMPLES = [
+    ("Is the pool open? See URL", {"kind": "question"}),
+    ("let me know when URL lists a new flat", {"kind": "alert"}),
+    ("Send me just the red ones from URL, and say if they are cheap", {"kind": "question"}),
+    ("Errors in x.log? Stay silent while it is clean", {"kind": "alert"}),
+    ("drop the old entries from a.txt", {"kind": "edit"}),
 ]
 _RULE = "Restate the user's condition as a yes-or-no question without negation, and what follows."
 _RULE_EXAMPLES = [
@@ -40,14 +50,22 @@ _RULE_FORM = (
 _WHERE = re.compile(r" (in|on|at|from) (the )?URL\b")
 
 
+async def _wants_quiet(desk: Desk, task: str, plan: Plan) -> bool:
+    """The first question misses some alerts. The second is not put to a task that asks something."""
+    said = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
+    if said["answer"] == "ONLY" or plan.changes or plan.calls or "?" in task:
+        return bool(said["answer"] == "ONLY")
+    form = fields(kind=one_of(["question", "edit", "alert"]))
+    return bool((await desk.ask("kind", _KIND, task, form, _KIND_EXAMPLES))["kind"] == "alert")
+
+
 async def with_condition(desk: Desk, steps: Steps, addresses: dict[str, str]) -> Plan:
     """A condition that the model made up would silence the job, so silence takes a second question."""
     plan = steps.plan()
     if not plan.condition:
         return plan
     task = without_addresses(desk.run.spec.untaught, "URL", addresses)
-    answer = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
-    quiet = answer["answer"] == "ONLY"
+    quiet = await _wants_quiet(desk, task, plan)
     if steps.acts_before_condition and (plan.calls or plan.changes):
         # "Ping it if it is red" may come in that order, and a call cannot be taken back.
         return replace(plan, open=plan.open or quiet or bool(plan.calls and steps.guarded), condition="")
@@ -55,12 +73,25 @@ async def with_condition(desk: Desk, steps: Steps, addresses: dict[str, str]) ->
     guards = plan.calls or (plan.changes and (plan.sources or plan.files))
     if not (quiet or guards):
         return replace(plan, condition="")
-    form = fields(rule={"type": "string", "pattern": _RULE_FORM})
-    if not (
-        rule := re.match(_RULE_FORM, (await desk.ask("rule", _RULE, task, form, _RULE_EXAMPLES))["rule"])
-    ):
-        raise HandOver
-    question = f"{_WHERE.sub('', rule[1]).replace('the URL', 'the data').replace('URL', 'the data')}?"
-    on_yes = (rule[3] == "yes") == (rule[4] == "tell")
+    question, on_yes = await _rule(desk, "rule", task)
+    if _is_beside_the_point(question, plan.condition, task) and not steps.has_silence:
+        question, on_yes = await _rule(desk, "rule again", f"Tell me only if {plan.condition}")
+    if as_asked := in_the_direction_of(task, question):
+        question, on_yes = as_asked, True
     period = plan.period or period_in(question)
     return replace(plan, quiet=quiet, condition=question, on="yes" if on_yes else "no", period=period)
+
+
+def _is_beside_the_point(question: str, condition: str, task: str) -> bool:
+    """Whether it restates another sentence of the task than the steps' condition does."""
+    of_the_condition = terms_of(condition) & terms_of(task)
+    return len(of_the_condition) > 1 and not of_the_condition & terms_of(question)
+
+
+async def _rule(desk: Desk, name: str, task: str) -> tuple[str, bool]:
+    """The question, and whether it is a yes that counts."""
+    form = fields(rule={"type": "string", "pattern": _RULE_FORM})
+    if not (rule := re.match(_RULE_FORM, (await desk.ask(name, _RULE, task, form, _RULE_EXAMPLES))["rule"])):
+        raise HandOver
+    question = f"{_WHERE.sub('', rule[1]).replace('the URL', 'the data').replace('URL', 'the data')}?"
+    return question, (rule[3] == "yes") == (rule[4] == "tell")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from runner.kinds.agent.guide.facts.dating import period_in
 from runner.kinds.agent.guide.forms import Schema, fields, one_of, several
@@ -15,6 +16,9 @@ _EXTREME = re.compile(
     r"\b((high|low|larg|bigg|small|long|short|fast|slow|cheap|dear|warm|cold|hott)est|most(?! recent)|least|max|min)"
     r"(imum)?\b"
 )
+_SEVERAL = re.compile(r"\b(which|who|list|names|titles|items|tasks|ones|those|remaining)\b")
+_BY_FIGURE = re.compile(r"[<>]|\d|\b(top|first|next|last|latest|newest|above|below|under|over|than)\b")
+_SAVING = ("update", "save", "write")
 _UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
 
 
@@ -64,6 +68,11 @@ class Steps:
         return bool(_objects(self._unconditional, "trigger", "modify"))
 
     @property
+    def has_silence(self) -> bool:
+        """Then its condition may be the one for saying nothing."""
+        return any(map(_SILENCE.search, self.steps))
+
+    @property
     def guarded(self) -> bool:
         return bool(_objects(self.steps, "only if"))
 
@@ -71,6 +80,13 @@ class Steps:
     def _unconditional(self) -> list[str]:
         first = next((n for n, step in enumerate(self.steps) if step.startswith("only if ")), None)
         return self.steps[:first]
+
+    @property
+    def _selects(self) -> bool:
+        """Not by a figure or a place, which a line alone does not show, and a small model cannot judge."""
+        asked = " ".join(_objects(self.steps, "tell", "only if", "count"))
+        by_kind = _objects(self.steps, "only if") or _SEVERAL.search(asked)
+        return bool(by_kind) and not (_EXTREME.search(asked) or _BY_FIGURE.search(asked))
 
     def plan(self) -> Plan:
         steps, urls = self.steps, self.urls
@@ -96,6 +112,7 @@ class Steps:
             tells=bool(_objects(steps, "tell")) or not (calls or changes),
             changes=tuple(dict.fromkeys(changes)),
             ranks=bool(_EXTREME.search(words)),
+            selects=self._selects,
             period=period_in(words),
             condition=conditions[0] if len(conditions) == 1 else "",
         )
@@ -103,17 +120,31 @@ class Steps:
 
 def _restates(deed: str, known: list[str], urls: dict[str, str]) -> bool:
     named = _mentioned(known, [deed])
-    return bool(named) and (named[0] in urls or deed.startswith(("update", "save", "write")))
+    if deed in _SAVING:
+        return len(known) > len(urls)
+    return bool(named) and (named[0] in urls or deed.startswith(_SAVING))
+
+
+def with_implied_condition(steps: list[str]) -> list[str]:
+    """Nobody compares, and then triggers something whatever came of it."""
+    for place, (step, following) in enumerate(pairwise(steps), 1):
+        if (
+            step.startswith("compare ")
+            and following.startswith("trigger ")
+            and not _objects(steps, "only if")
+        ):
+            return [*steps[:place], step.replace("compare", "only if", 1), *steps[place:]]
+    return steps
 
 
 def without_else(steps: list[str]) -> list[str]:
-    """A second condition that only asks for silence says nothing new."""
-    ends_so = (
-        len(_objects(steps, "only if")) == 2
-        and steps[-2].startswith("only if ")
-        and _SILENCE.search(steps[-1])
-    )
-    return steps[:-2] if ends_so else steps
+    """A second condition says nothing new if only silence follows from it, or nothing at all."""
+    places = [place for place, step in enumerate(steps) if step.startswith("only if ")]
+    if len(places) != 2:
+        return steps
+    between, after = steps[places[0] + 1 : places[1]], steps[places[1] + 1 :]
+    is_else = len(after) == 1 and _SILENCE.search(after[0]) if after else _objects(between, "tell", "trigger")
+    return steps[: places[1]] if is_else else steps
 
 
 def _objects(steps: list[str], *verbs: str) -> list[str]:

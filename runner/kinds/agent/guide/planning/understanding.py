@@ -14,7 +14,13 @@ from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.forms import fields, one_of
 from runner.kinds.agent.guide.named import files_in
 from runner.kinds.agent.guide.planning.rule import with_condition
-from runner.kinds.agent.guide.planning.steps import Steps, steps_form, with_short_addresses, without_else
+from runner.kinds.agent.guide.planning.steps import (
+    Steps,
+    steps_form,
+    with_implied_condition,
+    with_short_addresses,
+    without_else,
+)
 from runner.kinds.agent.replies import masked
 from runner.spec import Plan
 from runner.tools.catalogue import entry
@@ -152,7 +158,7 @@ async def _understand(desk: Desk) -> Plan:
     in_workspace = bool(spec.options.workspace)
     form = steps_form(list(urls), list(files), in_workspace=in_workspace, free_reads=has_input or not simple)
     said = (await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"]
-    steps = Steps(without_else(said), urls, list(files))
+    steps = Steps(with_implied_condition(without_else(said)), urls, list(files))
     if not (simple and steps.simple):
         return replace(steps.plan(), open=True, condition="", changes=())
     plan = await with_condition(desk, steps, addresses)
@@ -197,7 +203,8 @@ async def _with_edit_confirmed(desk: Desk, plan: Plan, task: str, files: dict[st
     edit = await kind_of_edit("read", *_EDITS)
     if edit == "read" and plan.changes and await writes():
         edit = await kind_of_edit(*_EDITS)
-    if edit != "read":
+    # "Other" is also what it says of a task that is about no edit at all.
+    if edit != "read" and (plan.changes or edit != "other"):
         others = tuple(each for each in plan.files if each != name)
         return replace(plan, changes=plan.changes or (name,), files=others, edit=edit, counts=False)
     return replace(plan, changes=(), files=tuple(files), tells=True)
