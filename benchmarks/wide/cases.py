@@ -74,6 +74,7 @@ import: 0 7 1 1 * echo NEW
 governor max_concurrent=4
 reload
 help""".splitlines()
+MOST_IMPORTED = 10_000
 AS_GUEST = ("list", "agenda", "runs", "runs status=error", "status", "usage")
 PLAIN_WORDS = {
     "a reminder": "remind me to water the plants tomorrow at 9",
@@ -186,7 +187,7 @@ async def once(stage):
     await stage.timed("CLI", "backup", stage.at_shell("backup", stage.folder / "backup"))
     file = stage.folder / "jobs.toml"
     exported = (await stage.ask("export"))["export"]["toml"]
-    await asyncio.to_thread(file.write_text, exported)
+    await asyncio.to_thread(file.write_text, "[[job]]".join(exported.split("[[job]]")[: MOST_IMPORTED + 1]))
     await stage.timed("CLI", "import, all unchanged", stage.at_shell("say", f"import {file}"))
     for count in (100, 1000):
         table = f'[[job]]\nname = "new-{count}-{{}}"\nwhen = "every 1d"\ntask = "Say hi"\n'
