@@ -211,6 +211,9 @@ def _from_json(text: str) -> tuple[list[str], list[list[Any]]] | None:
 
 def _lists_of_records(value: Any) -> Iterator[list[dict[str, Any]]]:
     if isinstance(value, dict):
+        shapes = {tuple(each) if isinstance(each, dict) else () for each in value.values()}
+        if len(value) > 1 and len(shapes) == 1 and all(shapes):  # records by their names
+            yield [{"key" if "name" in each else "name": name, **each} for name, each in value.items()]
         for each in value.values():
             yield from _lists_of_records(each)
     elif isinstance(value, list) and value and all(isinstance(each, dict) for each in value):

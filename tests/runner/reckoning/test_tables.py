@@ -80,3 +80,8 @@ def test_whole_numbers_are_divided_as_people_do():
     assert (
         table.query("SELECT name, used FROM data WHERE used / size * 100 > 85") == "name = media, used = 3700"
     )
+
+
+def test_records_that_are_kept_by_name_are_a_table():
+    table = table_in('{"users": {"ada": {"gb": 96.2}, "leo": {"gb": 212}}}')
+    assert table.query("SELECT name FROM data ORDER BY gb DESC LIMIT 1") == "name = leo"

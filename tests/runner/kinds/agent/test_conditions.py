@@ -40,7 +40,7 @@ async def test_a_rule_that_is_out_of_form_leaves_the_task_to_the_model(job, mode
     ("plain", "third", "acts", "silent", "flagged"),
     [
         ("No.", "no", True, True, False),
-        ("No.", "yes", False, False, False),
+        ("No.", "yes", False, False, True),
         ("No.", "yes", True, False, True),
         ("Perhaps.", "no", False, False, True),
     ],

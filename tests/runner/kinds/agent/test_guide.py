@@ -333,9 +333,9 @@ async def test_a_task_that_needs_no_source_is_just_written(job, model):
 
 
 async def test_an_action_without_any_means_fails_at_once(job, model):
-    model.script(in_form(needs="action"))
+    model.script(in_form(needs="action"), in_form(needs="action"))
     ending = await job.run(task="Phone the plumber.")
-    assert (ending.outcome, ending.retryable, len(model.requests)) == (Outcome.ERROR, False, 1)
+    assert (ending.outcome, ending.retryable, len(model.requests)) == (Outcome.ERROR, False, 2)
 
 
 async def test_facts_that_were_never_looked_up_are_not_ok_and_few_tools_are_offered(job, model):

@@ -350,6 +350,7 @@ async def test_a_report_is_not_lost_to_the_budget_for_that_question(job, model, 
             "# Bus\n- Mill 07:35\n- Park 07:58\n- Quay 08:10\n",
             "a.txt:\nPark 07:52\n",
         ),
+        ("198.51.100.4\n", "home IN A 198.51.100.41\n", "198.51.100.4 is nowhere in b.txt."),
         ('{"free": ["Mon", "Thu", "Sat"]}', '{"free": ["Tue", "Thu", "Sun"]}', "in common: Thu\n"),
     ],
 )
@@ -385,3 +386,40 @@ async def test_a_count_that_code_made_is_confirmed(job, model, home):
     )
     ending = await job.run(task="Count the missed calls in calls.txt", plan=planned(counts=True))
     assert (ending.report, ending.unverified) == ("There are 3 missed calls.", ())
+
+
+async def test_two_lists_of_quantities_are_matched_by_name(job, model, home):
+    (home / "a.txt").write_text("30 x board\n8 x fence post\n24 x joist hanger\n")
+    (home / "b.txt").write_text("1. Fence post, came: 8\n2. Joist hanger, came: 18\n3. Board, came: 30\n")
+    model.script("6 hangers are short.")
+    ending = await job.run(task="Compare a.txt and b.txt", plan=planned(compares=True))
+    assert ("24 x joist hanger: b.txt has 6 less\n</data>" in job.last.text, ending.unverified) == (True, ())
+
+
+async def test_a_note_on_one_source_that_speaks_of_the_other_is_dropped(job, model, home):
+    (home / "a.txt").write_text("The home record is at the old address. " * 9)
+    (home / "b.txt").write_text("The new address.")
+    model.script("It matches b.txt.", "They differ.")
+    await job.run(task="Compare a.txt and b.txt", plan=planned(compares=True))
+    assert ("It matches" in job.last.text, "old address" in job.last.text) == (False, True)
+
+
+async def test_a_stray_line_is_not_counted_with_the_headings_that_the_task_names(job, model, home):
+    (home / "wg.conf").write_text("[Interface]\n" + "[Peer]\n" * 4)
+    model.script(in_form(**{"[Interface]": "yes", "[Peer]": "yes"}), "There are 4.")
+    await job.run(task="How many peers are in wg.conf?", plan=planned(counts=True))
+    assert "They are 4." in job.last.text
+
+
+@pytest.mark.parametrize(("again", "outcome"), [("reminder", Outcome.OK), ("action", Outcome.ERROR)])
+async def test_a_reminder_is_no_action(job, model, again, outcome):
+    model.script(in_form(needs="action"), in_form(needs=again), "Time to descale it.")
+    assert (await job.run(task="Descale the kettle")).outcome is outcome
+
+
+async def test_a_deed_outside_is_not_taken_for_a_vague_edit(job, model, home):
+    (home / "caption.txt").write_text("Buns are back.")
+    plan = steps("read caption.txt", "modify caption.txt", "trigger a post")
+    model.script(plan, in_form(step="outside"), in_form(do="other"))
+    ending = await job.run(task="Post caption.txt online")
+    assert (ending.outcome, (home / "caption.txt").read_text()) == (Outcome.ERROR, "Buns are back.")

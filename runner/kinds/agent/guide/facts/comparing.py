@@ -2,12 +2,13 @@
 
 import re
 from difflib import unified_diff
-from itertools import filterfalse
+from itertools import filterfalse, permutations
 from typing import Any
 
 from runner.kinds.agent.guide.desk import in_json
 from runner.kinds.agent.guide.facts.figures import rank
 from runner.kinds.agent.guide.material import BESIDE_TOKENS, Item, Material, excerpt
+from runner.kinds.agent.learning.told import terms_of
 from runner.models import tokens
 from runner.reckoning.lines import listed
 from runner.reckoning.thresholds import threshold_in
@@ -15,12 +16,13 @@ from runner.spec import Plan
 
 SELF_EVIDENT_TOKENS = 40
 _BY_CODE = "Compared by code"
+_VALUE = re.compile(r"\d+(\.\d+){2,}\S{0,20}|[0-9a-f:]{12,}")
 _MARKER = re.compile(r"^[-*+•] +|\s+$")  # a page has bullets where a file has bare lines
 
 
 async def side_by_side(material: Material, plan: Plan) -> None:
     items, desk = material.items, material.desk
-    if _by_lines(items):
+    if _by_lines(items) or _by_names(items):
         return
     for item in items:
         if tokens.count(item.text) > SELF_EVIDENT_TOKENS:
@@ -29,14 +31,26 @@ async def side_by_side(material: Material, plan: Plan) -> None:
                 "This is one of its sources. Do not compare yet: state only what this one says on the matter."
             )
             system = "Answer from the data alone, briefly."
-            item.shown = await desk.write(f"note {item.output}", system, question)
+            note = await desk.write(f"note {item.output}", system, question)
+            # One that speaks of a source that it was not shown has made up the comparison.
+            item.shown = None if any(each.label in note for each in items if each is not item) else note
+    said = [each for one, other in permutations(items, 2) if (each := _absence(one, other))]
     first, *others = (_entries(item.text) for item in items)
     common = [entry for entry in first if all(entry in each for each in others)]
     if not threshold_in(plan.condition):
         await rank(material)
     if common:
-        said = f"All that the lists have in common: {', '.join(common)}"
-        items.append(Item(_BY_CODE, said, items[0].output, counted=True))
+        said.append(f"All that the lists have in common: {', '.join(common)}")
+    if said:
+        items.append(Item(_BY_CODE, "\n".join(said), items[0].output, counted=True))
+
+
+def _absence(one: Item, other: Item) -> str:
+    """Of a source that is a single value, such as an address or a version. A small model sees a match anyway."""
+    value = one.text.strip().removeprefix("v")
+    if not _VALUE.fullmatch(value) or re.search(rf"(?<![\d.]){re.escape(value)}(?!\.?\d)", other.text):
+        return ""
+    return f"They do not match: {value} is nowhere in {other.label}."
 
 
 def _by_lines(items: list[Item]) -> bool:
@@ -58,6 +72,44 @@ def _by_lines(items: list[Item]) -> bool:
         changes = unified_diff(lines[0], lines[1], items[0].label, items[1].label, lineterm="")
         items[0].shown, items[1].shown = "\n".join(changes) or f"The same as {items[1].label}.", ""
     return True
+
+
+def _by_names(items: list[Item]) -> bool:
+    """Whether they are two lists of the same things with a figure each, however those are worded."""
+    if len(items) != 2:
+        return False
+    ours, theirs = (_figures_by_name(item.text) for item in items)
+    shared = [name for name in ours if name in theirs]
+    if len(shared) < 2 or 2 * len(shared) < max(len(ours), len(theirs)):
+        return False
+    differing = [name for name in shared if ours[name][1] != theirs[name][1]]
+    for item, own, other in ((items[0], ours, theirs), (items[1], theirs, ours)):
+        lines = [line for name, (line, _) in own.items() if name in differing or name not in other]
+        same = [line for name, (line, _) in own.items() if line not in lines]
+        item.shown = "\n".join(
+            ["Not the same in both:", *(lines or ["(nothing)"]), "The same in both:", *same]
+        )
+    gaps = []
+    for name in differing:
+        line, gap = ours[name][0], theirs[name][1] - ours[name][1]
+        gaps.append(f"{line}: {items[1].label} has {abs(gap):.12g} {'more' if gap > 0 else 'less'}")
+    items.append(Item(_BY_CODE, "\n".join(gaps) or "No figure differs.", items[0].output, counted=True))
+    return True
+
+
+def _figures_by_name(text: str) -> dict[frozenset[str], tuple[str, float]]:
+    """A name is a line's words, without those that all lines have."""
+    from runner.reckoning.tables import amounts_in
+
+    lines = [re.sub(r"^([-*+•]|\d+[.)]) +", "", line) for line in listed(text)]
+    amounts, terms = amounts_in(lines), [{t for t in terms_of(line) if t.isalpha()} for line in lines]
+    if not amounts:
+        return {}
+    found = {
+        frozenset(own - set.intersection(*terms)): (line, amount)
+        for own, line, amount in zip(terms, lines, amounts, strict=True)
+    }
+    return found if len(found) == len(lines) else {}
 
 
 def _entries(text: str) -> list[str]:

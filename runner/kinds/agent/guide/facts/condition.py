@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from runner.kinds.agent.guide.facts.figures import Value, copied, shares
 from runner.kinds.agent.guide.forms import TEXT, YES_OR_NO, fields
 from runner.kinds.agent.guide.material import Material
+from runner.kinds.agent.learning.lists import parts_of
 from runner.reckoning.passages import covers
 from runner.reckoning.thresholds import Threshold, of_many, threshold_in
 from runner.spec import Plan
@@ -85,16 +86,23 @@ def _passed_over(values: list[Value], material: Material, matters: Callable[[flo
 
 
 async def _by_asking(material: Material, plan: Plan) -> Finding:
-    """Asked in two ways, and in a third if those differ. It acts only if the first two agree."""
+    """Asked in two ways, and in a third if those differ. It holds only if the first two agree."""
     desk, asked = material.desk, f"{material.when}\n{material.text()}\n\n{plan.condition}"
     question = f"{asked} In JSON, first copy the words of the data that matter most for this, then answer."
     quoted = await desk.ask("finding", _JUDGE, question, fields(data_says=TEXT, answer=YES_OR_NO))
     said = await desk.write("holds", _JUDGE, f"{asked} Start with yes or no, in one short sentence.")
     plain, because = _YES_OR_NO.match(said), quoted["data_says"]
     if plain and plain[1].lower() == quoted["answer"]:
-        return Finding(quoted["answer"] == plan.on, because)
+        return Finding(quoted["answer"] == plan.on, _whole_entry(because, material))
     question = f"{asked} In JSON, first say in your own words how things stand, then answer."
     third = await desk.ask("reasoned", _JUDGE, question, fields(state=TEXT, answer=YES_OR_NO))
     holds = third["answer"] == plan.on
-    settled = (plain or third["answer"] == quoted["answer"]) and not (holds and (plan.calls or plan.changes))
+    settled = (plain or third["answer"] == quoted["answer"]) and not holds
     return Finding(holds if settled else None, third["state"])
+
+
+def _whole_entry(quoted: str, material: Material) -> str:
+    """The report dwells on the quotation, and would miss the rest of its entry, such as the price."""
+    parts = (part for item in material.items for part in parts_of(material.seen(item)))
+    found = [each.text for part in parts if isinstance(part, list) for each in part if quoted in each.text]
+    return found[0] if len(found) == 1 and "\n" in found[0] else quoted

@@ -12,7 +12,7 @@ from runner.kinds.agent.guide.material import BESIDE_TOKENS, TRIES, Material, ex
 from runner.kinds.agent.learning.learner import Choice
 from runner.spec import Plan
 
-MOST_COMMITS, FILE_COMMITS = 100, 10
+MOST_COMMITS, FILE_COMMITS, COMMITS_WITH_FILES = 100, 10, 1
 COMMITS, UNCOMMITTED, BRANCHES = "git commits", "git uncommitted changes", "git branches"
 NAMES, TEXTS, ONE_FILE = "the list of files", "a search in the files", "one file"
 COMMAND = "a shell command"
@@ -132,9 +132,10 @@ async def _commits(desk: Desk, *, ranked: bool) -> Call:
     else:
         since = f"{back['number'] and number} {unit} ago" + " midnight" * (unit == "days")
         label, which = f"The commits since {since}", f"--since='{since}'"
+    files = " --name-only" * (unit == "commits" and number <= COMMITS_WITH_FILES)
     script = (
         f'set -e; count=$(git rev-list --count {which} HEAD); echo "$count commits"; '
-        f"git log {which} {_LOG} | head -n {MOST_COMMITS}"
+        f"git log {which} {_LOG}{files} | head -n {MOST_COMMITS}"
     ) + f"; git log {which} --format=%aN | {_RANKED}" * ranked
     return await desk.call("git", label, "shell", command=script)
 

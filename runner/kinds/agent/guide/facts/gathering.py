@@ -1,6 +1,7 @@
 """Working out in code what a task's sources do not simply state: by a query, a search or a tally."""
 
 import re
+from collections import Counter
 
 from runner.kinds.agent.context import as_data
 from runner.kinds.agent.conversation import MAX_OUTPUT_CHARS
@@ -8,6 +9,7 @@ from runner.kinds.agent.guide.desk import HandOver
 from runner.kinds.agent.guide.forms import TEXT, WORD, fields
 from runner.kinds.agent.guide.material import BESIDE_TOKENS, SYSTEM, TRIES, Item, Material, excerpt
 from runner.kinds.agent.learning.learner import Choice
+from runner.kinds.agent.learning.told import terms_of
 from runner.models import tokens
 from runner.reckoning.lines import kinds, listed
 from runner.spec import Plan
@@ -42,6 +44,11 @@ async def _tally(material: Material, item: Item, lines: list[str]) -> None:
         f"Counted by code, of the lines of {item.label} that the task is about",
     )
     chosen = await material.pick(name, lines, "counts or adds up")
+    asked = terms_of(material.desk.run.spec.untaught)
+    # A line that keeps coming, and that the task names, heads the things to count. A stray other line does not.
+    for line, times in Counter(chosen).most_common(1):
+        if times > max(2, len(chosen) / 2) and any(each.startswith(tuple(terms_of(line))) for each in asked):
+            chosen = [line] * times
     material.keep(await material.desk.call(name, label, "tally", lines=chosen))
 
 
@@ -92,5 +99,8 @@ async def _search(material: Material, item: Item, *, counts: bool, is_log: bool)
     call = await desk.call(
         name, f"Search of all of {item.label}", "read_more", output=item.output, find=phrase
     )
-    item.shown = (sample if material.is_cut(item) and not counts else "") if is_log else None
+    if (
+        is_log and tokens.count(item.text) > BESIDE_TOKENS
+    ):  # in a short one, the word may have missed the point
+        item.shown = sample if material.is_cut(item) and not counts else ""
     material.keep(call)

@@ -5,6 +5,7 @@ steps, which a small model does far better than it answers questions about it. E
 """
 
 import re
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -79,6 +80,11 @@ _NEEDS_EXAMPLES = [
     ("Remind me to stretch", {"needs": "knowledge"}),
     ("How are the markets?", {"needs": "live data"}),
 ]
+_REMINDS = _NEEDS.replace("or does it", "is it a reminder for the user, or does it")
+_REMINDS_EXAMPLES = [
+    (asked, {"needs": "reminder"} if asked.startswith("Remind") else needs)
+    for asked, needs in _NEEDS_EXAMPLES
+]
 _DEED = (
     "Is this step a message to the user, saving a file, a local command, or something outside this computer?"
 )
@@ -150,7 +156,9 @@ async def _understand(desk: Desk) -> Plan:
         # An owner who gives it no tool at all asks for no action.
         form = fields(needs=one_of(["knowledge", "live data", *["action"] * bool(desk.tools)]))
         needs = (await desk.ask("needs", _NEEDS, spec.untaught, form, _NEEDS_EXAMPLES))["needs"]
-        if needs == "knowledge" and not files:
+        # A reminder names an action, which is the owner's to take.
+        is_words = needs == "knowledge" or (needs == "action" and await _is_a_reminder(desk))
+        if is_words and not files:
             return Plan(guided=True, needs="nothing", open=False, tells=True)
         if not files:
             return Plan(guided=True, needs="action" if needs == "action" else "facts")
@@ -166,9 +174,22 @@ async def _understand(desk: Desk) -> Plan:
     deeds = [
         (await desk.ask(f"deed {deed}", _DEED, deed, form, _DEED_EXAMPLES))["step"] for deed in steps.deeds
     ]
-    if {"outside", "command"} & {*deeds} and not await _only_edits(desk, plan, task):
-        return replace(plan, open=True, needs="action" if "outside" in deeds else "command")
-    return await _with_edit_confirmed(desk, plan, task, files)
+    if not {"outside", "command"} & {*deeds}:
+        return await _with_edit_confirmed(desk, plan, task, files)
+    if await _only_edits(desk, plan, task):
+        confirmed = await _with_edit_confirmed(desk, plan, task, files)
+        if "outside" not in deeds or (confirmed.changes and confirmed.edit != "other"):
+            return confirmed
+    return replace(plan, open=True, needs="action" if "outside" in deeds else "command")
+
+
+async def _is_a_reminder(desk: Desk) -> bool:
+    """Asked apart, since a fourth choice makes the other three less sure."""
+    form = fields(needs=one_of(["knowledge", "reminder", "live data", "action"]))
+    with suppress(HandOver):
+        said = await desk.ask("reminds", _REMINDS, desk.run.spec.untaught, form, _REMINDS_EXAMPLES)
+        return bool(said["needs"] == "reminder")
+    return False
 
 
 async def _only_edits(desk: Desk, plan: Plan, task: str) -> bool:
