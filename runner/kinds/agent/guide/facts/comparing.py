@@ -37,7 +37,7 @@ async def side_by_side(material: Material, plan: Plan) -> None:
     said = [each for one, other in permutations(items, 2) if (each := _absence(one, other))]
     first, *others = (_entries(item.text) for item in items)
     common = [entry for entry in first if all(entry in each for each in others)]
-    if not threshold_in(plan.condition):
+    if not (said or threshold_in(plan.condition)):
         await rank(material)
     if common:
         said.append(f"All that the lists have in common: {', '.join(common)}")
