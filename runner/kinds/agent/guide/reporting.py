@@ -46,6 +46,8 @@ async def completed(material: Material, plan: Plan, first: str) -> str:
     entries = selecting.entries_of(material) if plan.selects else None
     if not entries or len(told := entries.told_in(first)) == len(entries.whole):
         return first
+    if plan.condition and not told:  # what it has found may be that an entry is missing
+        return first
     try:
         chosen = await selecting.chosen(material, entries, told)
     except HandOver:

@@ -1,5 +1,7 @@
 """Which entries of a list a task is about."""
 
+from dataclasses import replace
+
 import pytest
 
 from runner.kinds.agent.guide.planning.steps import Steps, without_else
@@ -97,3 +99,16 @@ async def test_a_change_that_the_steps_do_not_have_must_be_of_a_definite_kind(jo
     plan = in_form(steps=["read disks.txt", "tell what is full"])
     model.script(plan, in_form(answer="WRITE"), in_form(do="other"), "Media is full.")
     assert (await job.run(task="Warn me about disks.txt")).plan.changes == ()
+
+
+async def test_an_entry_that_the_task_names_counts_as_told(job, model, subs):
+    model.script("Yes, Priya has.", picking(SUBS, "Priya"))
+    ending = await job.run(**subs | {"task": "Has Priya paid? subs.txt"})
+    assert (ending.report, len(model.requests)) == ("Yes, Priya has.", 2)
+
+
+async def test_a_finding_that_an_entry_is_missing_is_not_replaced_by_entries(job, model, subs):
+    plan = replace(subs["plan"], condition="Is Okafor listed?", on="no", quiet=True)
+    model.script(in_form(data_says="Nothing.", answer="no"), "No.", "Okafor is missing.")
+    ending = await job.run(task="Shout if Okafor is missing from subs.txt", plan=plan)
+    assert (ending.report, len(model.requests)) == ("Okafor is missing.", 3)

@@ -423,3 +423,11 @@ async def test_a_deed_outside_is_not_taken_for_a_vague_edit(job, model, home):
     model.script(plan, in_form(step="outside"), in_form(do="other"))
     ending = await job.run(task="Post caption.txt online")
     assert (ending.outcome, (home / "caption.txt").read_text()) == (Outcome.ERROR, "Buns are back.")
+
+
+async def test_quantities_in_different_units_are_not_subtracted(job, model, home):
+    (home / "a.txt").write_text("mail 512 MB\nwiki 300 MB\nchat 100 MB\n")
+    (home / "b.txt").write_text("mail 2 GB\nwiki 1 GB\nchat 3 GB\n")
+    model.script(in_form(values=[]), "They differ.")
+    await job.run(task="Compare a.txt and b.txt", plan=planned(compares=True))
+    assert ("mail 2 GB" in job.last.text, "Compared by code" in job.last.text) == (True, False)

@@ -11,7 +11,7 @@ from runner.kinds.agent.guide.material import BESIDE_TOKENS, Item, Material, exc
 from runner.kinds.agent.learning.told import terms_of
 from runner.models import tokens
 from runner.reckoning.lines import listed
-from runner.reckoning.thresholds import threshold_in
+from runner.reckoning.thresholds import threshold_in, units_of
 from runner.spec import Plan
 
 SELF_EVIDENT_TOKENS = 40
@@ -82,12 +82,15 @@ def _by_names(items: list[Item]) -> bool:
     shared = [name for name in ours if name in theirs]
     if len(shared) < 2 or 2 * len(shared) < max(len(ours), len(theirs)):
         return False
+    if any(_units(*ours[name]) != _units(*theirs[name]) for name in shared):
+        return False
     differing = [name for name in shared if ours[name][1] != theirs[name][1]]
     for item, own, other in ((items[0], ours, theirs), (items[1], theirs, ours)):
         lines = [line for name, (line, _) in own.items() if name in differing or name not in other]
         same = [line for name, (line, _) in own.items() if line not in lines]
+        title = [item.text.partition("\n")[0]] * item.text.startswith("#")
         item.shown = "\n".join(
-            ["Not the same in both:", *(lines or ["(nothing)"]), "The same in both:", *same]
+            [*title, "Not the same in both:", *(lines or ["(nothing)"]), "The same in both:", *same]
         )
     gaps = []
     for name in differing:
@@ -95,6 +98,10 @@ def _by_names(items: list[Item]) -> bool:
         gaps.append(f"{line}: {items[1].label} has {abs(gap):.12g} {'more' if gap > 0 else 'less'}")
     items.append(Item(_BY_CODE, "\n".join(gaps) or "No figure differs.", items[0].output, counted=True))
     return True
+
+
+def _units(line: str, amount: float) -> set[str]:
+    return {*map(str.lower, units_of(amount, line)), *re.findall("[$€£]", line)}
 
 
 def _figures_by_name(text: str) -> dict[frozenset[str], tuple[str, float]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from runner.kinds.agent.guide.forms import YES_OR_NO, fields
@@ -25,19 +25,18 @@ class Entries:
     task: str
 
     def told_in(self, report: str) -> list[str]:
-        """A word that the task gave it tells of none."""
-        return named_by(terms_of(report) - terms_of(self.task), list(self.whole))
+        return named_by(terms_of(report), list(self.whole), terms_of(self.task))
 
     def only(self, lines: Sequence[str]) -> str:
         return "\n".join(self.whole[line] for line in lines)
 
 
-def named_by(said: set[str], lines: list[str]) -> list[str]:
-    """Each line is known by the terms that no other has."""
+def named_by(said: set[str], lines: list[str], given: Set[str] = frozenset()) -> list[str]:
+    """Each line is known by the terms that no other has: if it can be, by those that were not `given` anyway."""
     terms = list(map(terms_of, lines))
     uses = Counter(term for each in terms for term in each)
     own = ({term for term in each if uses[term] == 1} or each for each in terms)
-    return [line for line, each in zip(lines, own, strict=True) if said & each]
+    return [line for line, each in zip(lines, own, strict=True) if said & (each - given or each)]
 
 
 def entries_of(material: Material) -> Entries | None:
