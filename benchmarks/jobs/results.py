@@ -6,7 +6,8 @@ from dataclasses import asdict
 from statistics import mean
 from textwrap import indent
 
-UNSEEN_SETS = ("unseen", "reserve", "spare")  # whoever tunes the agent must not learn from their failures
+# Whoever tunes the agent must not learn from their failures.
+UNSEEN_SETS = ("unseen", "reserve", "spare", "final")
 _COUNTS = {
     "Wrong but plain `ok`": "wrong_but_ok",
     "Missed rings": "missed_ring",

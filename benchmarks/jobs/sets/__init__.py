@@ -4,6 +4,7 @@ from benchmarks.jobs.sets import (
     awkward,
     briefs,
     drafts,
+    final,
     fresh,
     fresh_drafts,
     held_out,
@@ -22,6 +23,7 @@ FOR_PEERS = {
     "unseen": unseen.JOBS,
     "reserve": reserve.JOBS,
     "spare": spare.JOBS,
+    "final": final.JOBS,
 }
 SETS = FOR_PEERS | {
     "awkward": awkward.JOBS,
