@@ -10,6 +10,7 @@ from benchmarks.jobs.sets import (
     held_out,
     recipes,
     reserve,
+    sequel,
     spare,
     tuning,
     unseen,
@@ -23,6 +24,7 @@ FOR_PEERS = {
     "unseen": unseen.JOBS,
     "reserve": reserve.JOBS,
     "spare": spare.JOBS,
+    "sequel": sequel.JOBS,
     "final": final.JOBS,
 }
 SETS = FOR_PEERS | {
