@@ -179,10 +179,14 @@ class Client:
         txn: str,
         readers: frozenset[Device] | None,
         kind: str = "m.room.message",
+        *,
+        quiet: bool = False,
     ) -> str:
         """Encrypted for `readers`, or in the clear if that is None. Returns the event's id."""
         if readers is not None:
             kind, content = "m.room.encrypted", await self.keys.encrypt(room, kind, content, readers)
+            # The push rule for notices looks at this field of any event, and the homeserver sees only the outside.
+            content |= {"msgtype": "m.notice"} if quiet else {}
         answer = await self.api.put(path("rooms", room, "send", kind, txn), content | {MARK: txn})
         return str(answer["event_id"])
 

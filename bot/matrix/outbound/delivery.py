@@ -62,14 +62,14 @@ class Courier:
                 await db.messages.trying(message.id, time.time(), room.id, self._login)
         events: list[str] = []
         for number, part in enumerate(parts):
-            txn, file = content.txn_id(message, number), None if number else carried
-            events.append(there.get(number) or await self._send(message, room, part, txn, file))
+            file = None if number else carried
+            events.append(there.get(number) or await self._send(message, room, part, number, file))
         if notice:
             # Threads do not nest.
             thread = (message.thread if message.room == room.id else None) or events[0]
-            rest, txn = notice | content.relation(events[0], thread), content.txn_id(message, len(parts))
+            rest = notice | content.relation(events[0], thread)
             try:
-                events.append(there.get(len(parts)) or await self._send(message, room, rest, txn))
+                events.append(there.get(len(parts)) or await self._send(message, room, rest, len(parts)))
             except Refused as refusal:  # the head, with its link, has arrived
                 log.warning("The whole report of message %s was refused: %s", message.id, refusal)
         return await self._mark_sent(message, events)
@@ -118,10 +118,7 @@ class Courier:
         return [*texts, *filter(None, [message.attachment]), *message.files]
 
     async def _beside_the_text(self, message: Message, room: Room) -> tuple[Json | None, File | None]:
-        """So that it rings once: the whole report as a notice, and the file whose caption the text is.
-
-        The homeserver cannot tell that an encrypted event is a notice, and pushes it. So a file is better there.
-        """
+        """The whole report as a notice, and the file whose caption the text is."""
         report, notice = await self._whole_report(message), None
         if report and (not room.encrypted or message.purpose is Purpose.REPLY or message.files):
             notice = await asyncio.to_thread(content.in_one_event, report.text, "m.notice")
@@ -135,9 +132,9 @@ class Courier:
         return Attachment(f"{job.name if job else 'report'}-{run.id}.md", report)
 
     async def _send(
-        self, message: Message, room: Room, part: Part, txn: str, file: File | None = None
+        self, message: Message, room: Room, part: Part, number: int, file: File | None = None
     ) -> str:
-        """With `file`, the text is its caption: one event, and so one push."""
+        """With `file`, the text is its caption. Only a message's first part is to ring."""
         if not isinstance(part, dict):
             shown = await self._shown(message, room, part)
             part = content.text(shown, "m.notice") if isinstance(shown, str) else shown | {"m.mentions": {}}
@@ -152,7 +149,8 @@ class Courier:
         readers = await self._readers(message, room)
         if not self._may_go(message, room):
             raise Away("someone has just entered the room")
-        return await self._client.send(room.id, part, txn, readers)
+        txn = content.txn_id(message, number)
+        return await self._client.send(room.id, part, txn, readers, quiet=number > 0)
 
     async def _shown(self, message: Message, room: Room, file: File) -> Json | str:
         if isinstance(file, Attachment):

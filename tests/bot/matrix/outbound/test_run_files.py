@@ -9,7 +9,7 @@ from bot.matrix.client.api import Api
 from bot.matrix.errors import Away
 from runner.sent_files import path_of
 from runner.spec import SentFile
-from tests.bot.matrix.outbound.test_sender import LONG_REPORT, crash_before_the_mark
+from tests.bot.matrix.outbound.test_sender import LONG_REPORT, crash_before_the_mark, pushed
 from tests.support.waiting import until
 from tests.support.world import ok
 
@@ -77,3 +77,20 @@ async def test_a_report_and_its_file_ring_once(bot, phone, dm, push_gateway):
     assert [push["event_id"] for push in push_gateway.pushes][:2] == [short.event, long.event]
     assert [await phone.download_bytes(one) for one in (short, long)] == [picture(), b"a,b\n"]
     assert (rest.thread, rest.content["msgtype"], rest.body) == (long.event, "m.notice", LONG_REPORT)
+
+
+async def test_several_files_and_a_long_report_ring_once(bot, phone, dm, push_gateway):
+    await bot.all_sent()
+    await phone.push_to(push_gateway.url)
+    files = (
+        kept(bot, "a.csv", b"a\n"),
+        kept(bot, "chart.png", picture()),
+        SentFile("job", "run", "gone.txt", 1),
+    )
+    bot.world.executor.plan("load", ok(LONG_REPORT, files=files))
+    await bot.world.say("script load every 1h: ./plot", phone.user)
+    await bot.world.advance(3605)
+    head, chart = await phone.expect("A line of the report."), await phone.expect("chart.png")
+    await phone.expect("The end.")
+    assert await pushed(bot, phone, push_gateway) == [head.event]
+    assert (chart.content["msgtype"], await phone.download_bytes(chart)) == ("m.image", picture())

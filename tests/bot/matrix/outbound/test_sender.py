@@ -35,6 +35,14 @@ async def crash_before_the_mark(bot, monkeypatch, body, **fields):
         await bot.stop()
 
 
+async def pushed(bot, phone, push_gateway):
+    """The events that have rung. Pushes come in order, so a last one shows that no other is on its way."""
+    await bot.post("The last push")
+    last = await phone.expect("The last push")
+    await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
+    return [push["event_id"] for push in push_gateway.pushes][:-1]
+
+
 @pytest.mark.parametrize("meanwhile", ["nothing", "logout", "new device", "a day"])
 async def test_a_crash_between_sending_and_marking_doubles_nothing(bot, phone, dm, monkeypatch, meanwhile):
     await crash_before_the_mark(bot, monkeypatch, "only once")
@@ -148,7 +156,8 @@ async def test_reports_ring_alerts_mention_and_text_mentions_nobody(bot, phone, 
     await until(lambda: {report.event, alert.event} <= {push["event_id"] for push in push_gateway.pushes})
 
 
-async def test_long_texts_and_files_arrive_whole(bot, phone, dm):
+async def test_long_texts_and_files_arrive_whole_and_ring_once(bot, phone, dm, push_gateway):
+    await phone.push_to(push_gateway.url)
     lines = [f"{number} " + "漢字🔔" * 40 for number in range(200)]
     await bot.post("\n".join(lines), attachment=Attachment("jobs.toml", "name = 'Grüße'"))
     file = await phone.expect("jobs.toml")
@@ -156,6 +165,7 @@ async def test_long_texts_and_files_arrive_whole(bot, phone, dm):
     assert [one.content["msgtype"] for one in phone.seen[1:3]] == ["m.text", "m.notice"]
     assert "url" not in file.content
     assert await phone.download(file) == "name = 'Grüße'"
+    assert (await pushed(bot, phone, push_gateway))[-1] == phone.seen[1].event
 
 
 LONG_REPORT, HUGE_REPORT = ("A line of the report.\n" * count + "The end." for count in (400, 20_000))
@@ -172,10 +182,7 @@ async def test_in_the_clear_a_long_report_is_a_text_with_the_whole_in_its_thread
     head, rest = await phone.expect("digest"), await phone.expect("The end.")
     assert (head.content["msgtype"], head.body.startswith("✅ digest")) == ("m.text", True)
     assert (rest.thread, rest.body, rest.content["msgtype"]) == (head.event, LONG_REPORT, "m.notice")
-    await bot.post("last")
-    last = await phone.expect("last")
-    await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
-    assert [push["event_id"] for push in push_gateway.pushes][-2:] == [head.event, last.event]
+    assert (await pushed(bot, phone, push_gateway))[-1] == head.event
 
 
 @pytest.mark.parametrize("report", [LONG_REPORT, HUGE_REPORT], ids=["long", "huge"])
@@ -188,10 +195,7 @@ async def test_an_encrypted_long_report_comes_as_a_file_and_pushes_once(bot, pho
     assert head.body.startswith("✅ digest") and "The end." not in head.body
     assert head.content["filename"].endswith(".md")
     assert await phone.download(head) == report
-    await bot.post("last")
-    last = await phone.expect("last")
-    await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
-    assert [push["event_id"] for push in push_gateway.pushes][-2:] == [head.event, last.event]
+    assert (await pushed(bot, phone, push_gateway))[-1] == head.event
 
 
 @pytest.mark.parametrize("error", [Refused(413, {}), Away("no connection")])
@@ -237,14 +241,7 @@ async def test_a_run_started_by_hand_shows_its_progress_by_silent_edits(bot, pho
     result = await phone.expect("The result")
     await until(lambda: any(one.replaces and "started" in one.body for one in phone.seen))
     assert [one.event for one in phone.seen if "✅ slow" in one.body] == [result.event]
-    await bot.post("last")
-    last = await phone.expect("last")
-    await until(lambda: last.event in [push["event_id"] for push in push_gateway.pushes])
-    assert [push["event_id"] for push in push_gateway.pushes][-3:] == [
-        started.event,
-        result.event,
-        last.event,
-    ]
+    assert (await pushed(bot, phone, push_gateway))[-2:] == [started.event, result.event]
     assert await bot.world.db.messages.showing_progress() == []
 
 
@@ -261,13 +258,17 @@ async def test_a_run_that_sends_no_message_shows_its_outcome_in_its_progress(bot
     await until(ended)
 
 
-async def test_a_long_report_that_is_asked_for_can_be_read_in_the_chat(bot, phone, dm):
+async def test_a_long_report_that_is_asked_for_can_be_read_in_the_chat_and_rings_once(
+    bot, phone, dm, push_gateway
+):
+    await phone.push_to(push_gateway.url)
     bot.world.executor.plan("digest", ok(LONG_REPORT))
     await bot.world.say("schedule digest every 1h notify=never: Read", phone.user)
     await bot.world.advance(3605)
     head = await phone.ask(dm, "report digest")
     rest = await phone.expect("The end.")
     assert (rest.thread, rest.body) == (head.event, LONG_REPORT)
+    assert (await pushed(bot, phone, push_gateway))[-1] == head.event
 
 
 async def test_after_an_outage_what_presses_goes_first_and_the_reports_as_one(bot, phone, dm):
