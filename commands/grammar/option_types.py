@@ -5,8 +5,9 @@ A mistake with an empty fix is shown with the option's own example.
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
@@ -23,9 +24,10 @@ from commands.grammar.values import (
     parse_duration,
     parse_span,
 )
-from commands.grammar.when_forms import read_date_time
+from commands.grammar.when import read_end
+from commands.grammar.when_forms import DATE_TIME, read_date_time
 from runner.spec import Dollars
-from scheduler.notifications.words import iso
+from scheduler.notifications.words import code, iso, series
 
 MAX_VALUE = 4_000
 MAX_ITEMS = 50
@@ -189,19 +191,23 @@ def _reachable(text: str) -> str:
 
 
 def _deadline(text: str) -> Callable[[str, float], float]:
-    """A date (through its end), a date and time, or a duration from now; still to be given a zone and now."""
+    """A day (through its end), a moment, or a duration from now; still to be given a zone and now."""
     folded = fold(text).removeprefix("in ").removeprefix("at ")
-    if not re.search("[0-9][-/.][0-9]+[-/.]", folded):
-        try:
-            seconds = parse_span(folded)
-        except Mistake:
-            raise Mistake(f"{echo(text)} is not a date, YYYY-MM-DD, or a duration.") from None
+    with suppress(Mistake):
+        seconds = parse_span(folded)
         return lambda tz, now: round(now + seconds, 3)
-    whole_day = re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", folded)
-    end: datetime = (
-        read_date_time(f"{folded} 00:00") + timedelta(days=1) if whole_day else read_date_time(folded)
-    )
-    return lambda tz, now: round(end.replace(tzinfo=end.tzinfo or ZoneInfo(tz)).timestamp(), 3)
+    if DATE_TIME.fullmatch(folded):
+        end = read_date_time(folded)
+        return lambda tz, now: round(end.replace(tzinfo=end.tzinfo or ZoneInfo(tz)).timestamp(), 3)
+    ends = read_end(text)
+
+    def only(tz: str, now: float) -> float:
+        if len(found := ends(tz, now)) > 1:
+            choices = series([code(f"expires={deadline_text(each, tz)}") for each in found], "or")
+            raise Mistake(f"Which end do you mean by {echo(text)}? Give {choices}.")
+        return found[0]
+
+    return only
 
 
 def deadline_text(instant: float, tz: str) -> str:

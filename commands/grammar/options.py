@@ -132,7 +132,7 @@ OPTIONS = {option.name: option for option in (
     Option("overload", types.choice("wait", "skip"), _RUNS, "skip", "`wait`",
            "With `skip`, a recurring fire that cannot start at once is dropped."),
     Option("expires", types.DEADLINE, ALL, "30d", "never",
-           "When the job ends: after a duration, at a date and time, or at the end of a date."),
+           "When the job ends: after a duration, at a time such as `friday 6pm`, or at the end of a day."),
     Option("note", types.PROSE, ALL, '"for the Monday meeting"', "none",
            "A description, for you."),
     Option("check", types.SHELL, _RUNS, '"make test"', "none",

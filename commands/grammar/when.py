@@ -13,8 +13,8 @@ from itertools import pairwise
 
 from commands.grammar.mistake import Mistake, Reading, Unclear, echo
 from commands.grammar.phrases.clocks import CLOCK, read_clock, usual
-from commands.grammar.phrases.once import once
-from commands.grammar.phrases.phrase import Meanings, Phrase
+from commands.grammar.phrases.once import day_ends, once
+from commands.grammar.phrases.phrase import Days, Meanings, Phrase
 from commands.grammar.phrases.repeating import EARLIEST_HOUR, repeating
 from commands.grammar.phrases.scanner import UnknownWord, read_span, scan
 from commands.grammar.phrases.vocabulary import plain_spelling, respelt
@@ -177,6 +177,20 @@ def parse_moment(text: str, tz: str, now: float, *, day_is_enough: bool = True) 
         raise Mistake(f"{echo(text)} is not one moment, as `monday` and `18:00` are.")
     _check_ahead(schedule, tz, now)
     return schedule.instant
+
+
+def read_end(text: str) -> Callable[[str, float], list[float]]:
+    """The instants that everyday words can mean as an end. A day alone lasts to its close."""
+    tidy, phrase = _tidy(text), None
+    if 0 < len(tidy) <= MAX_WHEN:
+        with suppress(UnknownWord):
+            phrase = scan(f"in {tidy}" if read_span(plain_spelling(tidy)) else tidy)
+    if not phrase or phrase.repeats:
+        raise Mistake(f"{echo(text)} is not a day, a time or a duration.")
+    from_now = phrase.days.later and phrase.days == Days(ahead=0, later=phrase.days.later)
+    is_day = phrase.days.said and phrase == Phrase(phrase.days) and not from_now
+    meant = day_ends(phrase.days) if is_day else once(phrase, day_is_enough=False)
+    return lambda tz, now: sorted({each.instant for each in meant(tz, now).schedules if isinstance(each, At)})
 
 
 def _check_ahead(schedule: At, tz: str, now: float) -> None:

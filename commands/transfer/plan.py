@@ -129,10 +129,11 @@ class _Planner:
         tz = parse_zone(typed["tz"]) if typed.get("tz") else old.tz if old else self.zone
         room = self.context.settings.default_room if self.context.operator else None
         base = Options(to=room if old is None or old.options.to == room else None)
-        # Read at the epoch, so that an expiry that has passed is no error.
-        options, a_day_on = (apply_options(base, typed, entry.kind, tz, now) for now in (0, DAY))
-        if options != a_day_on:
+        # Without a year it would be another time at each import.
+        if typed.get("expires") and not re.search(r"\b[0-9]{4}-[0-9]{2}-[0-9]{2}", typed["expires"]):
             raise Refusal("invalid", "In a file, `expires` needs a date, such as `2031-03-05`.")
+        # Read at the epoch, so that an expiry that has passed is no error.
+        options = apply_options(base, typed, entry.kind, tz, 0)
         schedule = self._schedule(entry, tz, old.schedule if old else None)
         known = {self.conceal(lesson): lesson for lesson in (old.lessons if old else ())}
         lessons = tuple(self._with_secrets("lessons", each, known.get(each, "")) for each in entry.lessons)

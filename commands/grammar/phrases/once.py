@@ -41,6 +41,23 @@ def once(phrase: Phrase, *, day_is_enough: bool) -> Callable[[str, float], Meani
     return lambda tz, now: Meanings(_without_time(phrase, tz, now), WHAT_TIME)
 
 
+def day_ends(days: Days) -> Callable[[str, float], Meanings]:
+    """For a day that is included, as the last one of a job is."""
+    check_one_date(days)
+
+    def meant(tz: str, now: float) -> Meanings:
+        today = wall_time(now, tz).date()
+        last = dates_meant(days, today, lambda day: day >= today)
+        return Meanings([_start_of(day + timedelta(days=1), tz) for day in last])
+
+    return meant
+
+
+def _start_of(day: date, tz: str) -> At:
+    # In some zones the clocks skip midnight, and the day starts later.
+    return at_wall_time(wall_time(datetime.combine(day, time(), ZoneInfo(tz)).timestamp(), tz), tz)
+
+
 def _wall(day: date, minute: int) -> datetime:
     return datetime.combine(day, time()) + timedelta(minutes=minute)
 
@@ -83,10 +100,7 @@ def _without_time(phrase: Phrase, tz: str, now: float) -> list[Schedule]:
 
 def _day_starts(phrase: Phrase, tz: str, now: float) -> list[Schedule]:
     today = wall_time(now, tz).date()
-    days = dates_meant(phrase.days, today, lambda day: day > today)
-    # In some zones the clocks skip midnight, and the day starts later.
-    starts = [wall_time(datetime.combine(day, time(), ZoneInfo(tz)).timestamp(), tz) for day in days]
-    return [at_wall_time(start, tz) for start in starts]
+    return [_start_of(day, tz) for day in dates_meant(phrase.days, today, lambda day: day > today)]
 
 
 def _placed(phrase: Phrase, minutes: list[int], tz: str, here: datetime) -> list[Schedule]:

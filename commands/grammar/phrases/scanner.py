@@ -199,7 +199,7 @@ def _past_each_hour(scanner: _Scanner, match: re.Match[str]) -> None:
 
 @_rule(r"(?:until|ending|for (?:the next )?[0-9]+) .*")
 def _end(scanner: _Scanner, match: re.Match[str]) -> None:
-    raise Mistake("A job's end is an option: `expires=30d`, or `expires=` and a date.")
+    raise Mistake("A job's end is an option: `expires=30d`, `expires=friday`, or a date.")
 
 
 @_rule(rf"from(?! {WEEKDAY}(?:-| to | until ))|(?:starting|beginning|starts?)(?: from)?|as of")
