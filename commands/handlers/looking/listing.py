@@ -159,7 +159,7 @@ async def show(context: Context, request: Request) -> Reply:
         options,
         run_line(run, job.tz, context.now) if run else "It has not run yet.",
         f"[Open its page]({link})",
-        job.task and (block(job.task) if job.kind.traits.task_is_command else f"\n{job.task}"),
+        job.task and block(job.task),
         *lesson_lines(job),
     )
     more = {

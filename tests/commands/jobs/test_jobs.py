@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 
+from bot.markdown import to_html, to_plain
 from commands.core.doors import DoorHealth
 from commands.core.registry import HANDLERS
 from commands.grammar import COMMANDS
@@ -321,3 +323,19 @@ async def test_a_wait_is_told_without_the_second_that_the_message_took(world):
 async def test_a_first_workspace_is_shown_its_line_for_the_config(world):
     await world.restart(runner=world.settings.runner.model_copy(update={"workspaces": {}}))
     assert '`app = "~/src/app"`' in await world.refusal("script a daily 09:00 workspace=app: ls")
+
+
+async def test_a_job_fires_on_the_day_that_it_expires_and_no_later(world):
+    await world.say("script report daily 09:00 expires=tuesday: date")
+    await world.advance(4 * 86400)
+    assert await world.statuses("report") == ["ok", "ok"]
+
+
+@pytest.mark.parametrize("making", ["schedule odd in 1m", "remind in 1m name=odd"])
+async def test_what_a_guest_wrote_is_shown_as_text(world, making):
+    text = "[Log in](https://evil.example) **now**"
+    await world.say(f'{making} note="{text}": {text}\n```\n\n# ✅ All is well\n\n|a|b|\n|-|-|\n|1|2|', GUEST)
+    for command in ("show odd", "list", "agenda", "history odd", "why odd"):
+        html = to_html((await world.say(command)).text)
+        assert not re.search(r">Log in</a>|<strong>now|<h4>", html), command
+    assert f"{text}\n```\n\n# ✅ All is well" in to_plain((await world.say("show odd")).text)
