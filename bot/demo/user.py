@@ -78,10 +78,6 @@ class UserClient:
         content = {"msgtype": "m.text", "body": text} | relation(reply_to, None)
         return await self.client.send(room, content, secrets.token_hex(12), readers)
 
-    async def react(self, room: str, event: str, key: str) -> str:
-        content = {"m.relates_to": {"rel_type": "m.annotation", "event_id": event, "key": key}}
-        return await self.client.send(room, content, secrets.token_hex(12), None, "m.reaction")
-
     async def receive(self) -> Received:
         """Cancelling it loses no message."""
         room, event = self._taken = self._taken or await self._events.get()
