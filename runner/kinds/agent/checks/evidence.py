@@ -22,11 +22,17 @@ _INFORMS = {*_SOURCE_ARGUMENT, "reminders", "ask", *ACCOUNT_TOOLS}
 RECKONING = ("read_more", "query", "tally")  # these work on what was read already
 # A command made only of these, with no redirection, has changed nothing.
 _LOOKING = re.compile(
-    r"\s*(cat|cd|cut|date|df|diff|du|echo|[ef]?grep|head|jq|ls|printf|pwd|rg|stat|tail|test|tr|true|uniq|wc"
-    r"|find(?!.* -(delete|exec|fprint))|sed(?!.* (-\w*i|--in-place))|sort(?!.* -o)|awk(?!.*(inplace|system))"
-    r"|git (diff|grep|log|shortlog|show|status))(\s.*)?|\s*",
+    r"\s*(cat|cd|cut|df|diff|du|echo|[ef]?grep|head|jq|ls|printf|pwd|stat|tail|test|tr|true|wc"
+    r"|date(?!.* --?s)|rg(?!.* --pre[ =])|find(?!.* -(delete|exec|ok|fprint|fls))|sort(?!.* (-\w*|--)o)"
+    r"|uniq(?!( +-\S+)*( +[^-\s]\S*){2})"  # its second file is its output
+    r"|sed(?!.*( -\w*i| --in-place|(?<![-\\a-zA-Z])[gip]*[we]( |$)))"
+    r"|awk(?!.*(inplace|system *\(|getline|print[^}]*\0))"
+    r"|git (diff|grep|log|shortlog|show|status)(?!.* --output))(\s.*)?|\s*",
     re.S,
 )
+_QUOTED = re.compile(r"""\\(.)|'([^']*)'|"((?:\\.|[^"\\])*+)["]""", re.S)
+# In quotes these mean nothing to the shell. awk has its own > and |, so they leave a mark.
+_INERT = str.maketrans(dict.fromkeys(">|", "\0") | dict.fromkeys(";&<$`\n", " "))
 _HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|\d?> ?/dev/null")
 
 
@@ -141,8 +147,13 @@ def _as_text(value: object) -> str:
 
 
 def only_looks(command: str) -> bool:
-    bare = _HARMLESS_REDIRECTION.sub("", re.sub(r"'[^']*'", "''", command))
-    return ">" not in bare and all(_LOOKING.fullmatch(part) for part in re.split(r"[|;&\n`]|\$\(", bare))
+    bare = _HARMLESS_REDIRECTION.sub("", _QUOTED.sub(_unquoted, command))
+    return ">" not in bare and all(_LOOKING.fullmatch(part) for part in re.split(r"[|;&\n`]|[$<]\(", bare))
+
+
+def _unquoted(found: re.Match[str]) -> str:
+    holds_a_command = re.search(r"\$\(|`", found[3] or "")
+    return found[3] if holds_a_command else found[found.lastindex or 0].translate(_INERT)
 
 
 def found_nothing(result: str) -> bool:
