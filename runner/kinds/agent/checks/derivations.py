@@ -178,7 +178,7 @@ class Derivations:
         rest = [table.all - rows for rows in selections] if _NEGATION.search(claim.sentence) else []
         # The report may call a value by another word, or in another language.
         unnamed = [] if selections or len(table.categories) > _FEW else list(table.categories.values())
-        boxes = [rows for value, rows in table.categories.items() if value[0] == "["]
+        boxes = [rows for value, rows in table.categories.items() if value.startswith("[")]
         everything = _totals(table, table.all, claim)
         for rows in filter(None, {table.all, *selections, *both, *either, *rest, *unnamed, *boxes}):
             adds_up = len(rows) > 1 or table.structured or claim.figure.kind == "money"

@@ -312,3 +312,7 @@ def test_any_text_gives_items_of_the_report_once_each(report, sources):
 @given(texts | st.sampled_from([LOG, EXPENSES, ISSUES, FEED, DISKS]), texts)
 def test_a_report_copied_from_its_source_is_confirmed(report, other):
     assert doubts(report, f"{other}\n\n{report}") == []
+
+
+def test_a_list_of_true_and_false_can_be_counted():
+    assert doubts("17 are up, and 3 were asked.", "[true, true, false]") == ["17"]
