@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runner.kinds.agent.checks.wording import is_printed_call
+from runner.kinds.agent.checks.printed_calls import is_printed_call
 from runner.models.reasoning import without_reasoning
 
 ANALYSIS = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant"

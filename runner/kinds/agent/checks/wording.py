@@ -2,10 +2,7 @@
 
 import re
 
-from runner.kinds.agent.checks.claims import claims, own_sentences
-from runner.kinds.agent.checks.printed_calls import is_printed_call
-
-__all__ = ["announces", "claims", "is_printed_call", "is_silence", "refuses", "says_only_done"]
+from runner.kinds.agent.checks.claims import own_sentences
 
 # An answer longer than this has something to say.
 _SILENCE_CHARS = 240

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runner.kinds.agent.checks.wording import announces, claims, is_printed_call, is_silence, refuses
+from runner.kinds.agent.checks.claims import claims
+from runner.kinds.agent.checks.printed_calls import is_printed_call
+from runner.kinds.agent.checks.wording import announces, is_silence, refuses
 
 TOOLS = ["read_file", "fetch", "shell", "list_files", "remember"]
 
