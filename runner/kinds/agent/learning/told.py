@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from runner.kinds.agent.checks.literals import links_in, normal_address
 from runner.kinds.agent.learning.lists import Item
-from runner.kinds.agent.learning.origins import digest
+from runner.kinds.agent.learning.origins import digest, words_of
 
 STEM_CHARS = 5
 _TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{3,}")
@@ -16,7 +16,9 @@ _COMMON = re.compile("the|and|for|with|from|that|this|has|have|are|was|its|new|d
 _COUNTER = r"(points?|comments?|votes?|views?|likes?|replies|score|stars?|descendants)"
 # These move by themselves, and make no item new.
 _NOISE = re.compile(
-    rf"\d[\d,.]{{0,9}}k? ({_COUNTER}|\w{{1,9}} ago)\b|{_COUNTER}\w{{0,9}}\W{{1,3}}\d+|^\d+[.)] ", re.I
+    rf"\d[\d,.]{{0,9}}k? ({_COUNTER}|\w{{1,9}} ago)\b|^\d+[.)] "
+    rf"|(?<![a-z])(up|down|num|total)?{_COUNTER}(_?count)?\W{{1,3}}\d++(?![:-]\d)",
+    re.I,
 )
 _MARKUP = re.compile(r"^[-*+•#]+ |[*_\[\]()|]", re.M)
 
@@ -80,22 +82,25 @@ def links_of(report: str) -> set[str]:
 
 
 def mentioned(items: Sequence[Item], marks: Sequence[Mark], report: str) -> list[Mark]:
-    """By its link, or by a line with most of those words of its title that set it apart from the others."""
+    """By its link, or by a line with half of those words of its title that set it apart from the others."""
     links, names = links_of(report), {mark.name for mark in marks}
     # A line that links to one item does not tell of another with a like title.
-    lines = [terms_of(line) for line in report.splitlines() if line.strip() and not links_of(line) & names]
-    titles = [terms_of(item.title) for item in items]
+    lines = [line for line in report.splitlines() if line.strip() and not links_of(line) & names]
+    titles, words = [terms_of(item.title) for item in items], [words_of(item.title) for item in items]
     uses = Counter(term for title in set(map(frozenset, titles)) for term in title)
-    found = []
-    for mark, title in zip(marks, titles, strict=True):
-        own = {term for term in title if uses[term] == 1} or title
-        needed = min(len(title), max(2, (len(title) + 1) // 2))
-        if mark.name in links or (
-            title
-            and any(2 * len(own & line) > len(own) - 1 and len(title & line) >= needed for line in lines)
-        ):
-            found.append(mark)
-    return found
+    owns = [{term for term in title if uses[term] == 1} or title for title in titles]
+    told: set[int] = set()
+    for terms, said in zip(map(terms_of, lines), map(words_of, lines), strict=True):
+        fits = {n: len(words[n] & said) for n, title in enumerate(titles) if _names(terms, title, owns[n])}
+        # One title may have all the terms of another, as "US raises tariffs" has those of "EU raises tariffs".
+        best = max(fits, key=fits.__getitem__, default=0)
+        told.update(n for n, fit in fits.items() if fit == fits[best] or not titles[n] <= titles[best])
+    return [mark for n, mark in enumerate(marks) if n in told or mark.name in links]
+
+
+def _names(terms: set[str], title: set[str], own: set[str]) -> bool:
+    needed = min(len(title), max(2, (len(title) + 1) // 2))
+    return bool(title) and 2 * len(own & terms) >= len(own) and len(title & terms) >= needed
 
 
 def terms_of(text: str) -> set[str]:

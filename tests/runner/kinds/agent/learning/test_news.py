@@ -189,6 +189,10 @@ async def test_the_oldest_are_forgotten_first(world):
         ("The council approved the tram line.", ["Council approves new tram line"]),
         ("The council met, and something was released.", []),
         ("A tram broke down.\nThe line was long.", []),
+        ("The EU raises tariffs on steel.", ["EU raises tariffs"]),
+        ("The EU and the US raise tariffs.", ["EU raises tariffs", "US raises tariffs"]),
+        ("A deploy failed on the staging cluster.", ["Deploy failed on staging cluster"]),
+        ("A deploy failed.", ["Deploy failed"]),
     ],
 )
 def test_a_report_tells_only_of_the_items_that_it_names(report, told):
@@ -197,9 +201,30 @@ def test_a_report_tells_only_of_the_items_that_it_names(report, told):
         "Heron 1.3 released",
         "Council approves new tram line",
         "Council approves budget",
+        "EU raises tariffs",
+        "US raises tariffs",
+        "Deploy failed",
+        "Deploy failed on staging cluster",
     ]
     marks = marks_of(items := [Item(title, title) for title in titles], "")
     assert [titles[marks.index(mark)] for mark in mentioned(items, marks, report)] == told
+
+
+@pytest.mark.parametrize(
+    ("text", "is_news"),
+    [
+        ("Concert starts {}:00", True),
+        ("Starship {} launches", True),
+        ("Appointment: {}", True),
+        ("Review #{} is merged", True),
+        ("Final score: {}-1", True),
+        ("Otters, {} points", False),
+        ('{{"title": "Otters", "num_comments": {0}, "viewCount": {0}, "upvotes": {0}, "score": {0}}}', False),
+    ],
+)
+def test_only_a_counter_can_change_without_making_news(text, is_news):
+    before, after = (marks_of([Item(text.format(n), "Title")], "") for n in (19, 20))
+    assert (before != after) is is_news
 
 
 def test_splitting_a_text_into_items_loses_no_line():
