@@ -28,7 +28,8 @@ _SET_PHRASES = re.compile(
     r"|\ban? (?=(\w+ )?(summary|digest|list|overview|roundup)\b)|\b(summary|digest|overview|roundup)\b",
     re.M,
 )
-_NAME = re.compile(r"\S*\w[./_]\w+(?:[./-]\w+)*/?|\[the data `[^`]*`\]")  # of a file, or a payload's field
+# Of a file, or a payload's field.
+_NAME = re.compile(r"(?<!\S)\S*\w[./_]\w+(?:[./-]\w+)*/?|\[the data `[^`]*`\]")
 # What follows these is a topic, up to the next plain word.
 _BEFORE_TOPIC = re.compile(
     r"\b(mentions?|speaks? of|contains?|news (?:on|about|of)|leave out|new)((?: [^\W_]+){1,2})"
