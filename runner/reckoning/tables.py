@@ -16,7 +16,7 @@ from typing import Any
 
 from runner.reckoning.thresholds import UNITS
 from runner.run import Failure
-from runner.words import one_line
+from runner.words import one_line, well_formed
 
 Cell = str | int | float | None
 
@@ -31,13 +31,13 @@ _FROM = re.compile(r"""('(?:[^']|'')*')|\b(FROM|JOIN)\s+("[^"]*"|'[^']*'|`[^`]*`
 _AMOUNT = re.compile(r"([-−]?) ?[$€£]? ?([-−]?)((?:0|[1-9][\d.,' ]{0,17}?)(?:[.,]\d+)?) ?[$€£%]?")
 _IN_A_LINE = re.compile(
     r"(?<![\w.,:/#$€£-])(?P<amount>[-−]?[$€£]?[-−]?\d+(?:[.,]\d+)*)(?![\d:/-]|[.,]\d|[.)] |(?:st|nd|rd|th)\b)"
-    rf"(?: ?(?P<unit>%|(?:{UNITS}|k|h|m?l)\b))?",
+    rf"(?: ?(?P<unit>%|(?:{UNITS}|k|m?l)\b))?",
     re.I,
 )
 _CURRENCY = re.compile("[$€£]")
 _TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt\w*)\W*", re.I)
-_POINT = re.compile(r"\d+(\.\d+)?|\d{1,3}([,' ]\d{3})+(\.\d+)?")
-_COMMA = re.compile(r"\d+(,\d+)?|\d{1,3}([.' ]\d{3})+(,\d+)?")
+_POINT = re.compile(r"\d+(\.\d+)?|[1-9]\d{0,2}([,' ]\d{3})+(\.\d+)?")
+_COMMA = re.compile(r"\d+(,\d+)?|[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +70,7 @@ class Table:
         for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
             odd = [cell for cell in cells if isinstance(cell, str) and not _AMOUNT.fullmatch(cell)]
             # SQLite would take "about 7" for 0 in a sum, and for more than any number in a comparison.
-            reckons = rf"(sum|avg|total)\W+{name}\b|\b{name}\W? *[<>]=? *-?\d"
+            reckons = rf"(sum|avg|total)\W+{name}\b|\b{name}\W? *([<>]=?|between) *-?\d"
             ranks = rf"|(min|max|order by)\W+{name}\b" if 2 * len(odd) < len(cells) else ""
             # Amounts that are not all written in one way are text too.
             texts = odd or [cell for cell in cells if isinstance(cell, str)]
@@ -78,10 +78,10 @@ class Table:
                 raise Failure(f"{name} holds more than numbers, such as {_literal(texts[0])}.")
         deadline = time.monotonic() + QUERY_SECONDS
         with closing(sqlite3.connect(":memory:")) as db:
-            columns = ", ".join(f'"{column}" COLLATE NOCASE' for column in self.columns)
+            types = (_type_of(cells, divides="/" in sql) for cells in zip(*self.rows, strict=True))
+            columns = ", ".join(map('"{}" {} COLLATE NOCASE'.format, self.columns, types))
             db.execute(f"CREATE TABLE {NAME} ({columns})")
-            filling = map(_as_reals, self.rows) if "/" in sql else self.rows  # or 3700 / 4000 is 0
-            db.executemany(f"INSERT INTO {NAME} VALUES ({', '.join('?' * len(self.columns))})", filling)
+            db.executemany(f"INSERT INTO {NAME} VALUES ({', '.join('?' * len(self.columns))})", self.rows)
             db.set_authorizer(
                 lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
             )
@@ -105,12 +105,16 @@ class Table:
         return "\n".join(count + lines + total)
 
 
-def _as_reals(row: list[Cell]) -> list[Cell]:
-    return [float(cell) if isinstance(cell, int) and abs(cell) < 10**12 else cell for cell in row]
+def _type_of(cells: tuple[Cell, ...], *, divides: bool) -> str:
+    """In a column without a type, 500 is not '500'. And with whole numbers, 3700 / 4000 is 0."""
+    numbers = [cell for cell in cells if isinstance(cell, int | float)]
+    if not numbers:
+        return "TEXT"
+    return "REAL" if divides and all(abs(number) < 10**12 for number in numbers) else "NUMERIC"
 
 
 def _on_our_table(sql: str) -> str:
-    own = {name.lower() for name in re.findall(r"(\w+)(?:\([\w, ]*\))? AS \(", sql, re.I)}
+    own = {name.lower() for name in re.findall(r"(\w+)\s*(?:\([\w, ]*\)\s*)?\bAS\s*\(", sql, re.I)}
     return _FROM.sub(lambda at: at[0] if at[1] or at[3].lower() in own else f"{at[2]} {NAME}", sql)
 
 
@@ -185,7 +189,9 @@ def _from_csv(text: str) -> tuple[list[str], list[list[Any]]] | None:
             rows = rows[next((n for n, cells in enumerate(filled) if cells > 1), len(rows)) :]
             alike = len(rows) > 1 and len({len(row) for row in rows}) == 1
             if alike and _is_header(rows[0], rows[1:]):
-                return rows[0], [[cell.strip() or None for cell in row] for row in rows[1:]]
+                # Files that were joined have their header more than once.
+                body = [[cell.strip() or None for cell in row] for row in rows if row != rows[0]]
+                return (rows[0], body) if body else None
     return None
 
 
@@ -225,7 +231,9 @@ def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
         if isinstance(value, dict):
             yield from _fields(value, f"{prefix}{name}_")
         elif isinstance(value, list) or (isinstance(value, int) and abs(value) >= 2**63):
-            yield prefix + name, json.dumps(value, ensure_ascii=False)
+            yield prefix + name, well_formed(json.dumps(value, ensure_ascii=False))
+        elif isinstance(value, str):
+            yield prefix + name, well_formed(value)
         else:
             yield prefix + name, int(value) if isinstance(value, bool) else value
 

@@ -15,10 +15,10 @@ _SIGNS = {
 _SCALES: tuple[dict[str, float], ...] = (
     {
         "ms": 0.001,
-        "sec(?:ond)?s?": 1,
+        "sec(?:ond)?s?|s": 1,
         "min(?:ute)?s?": 60,
-        "hours?": 3600,
-        "days?": 86_400,
+        "hours?|hrs?|h": 3600,
+        "days?|d": 86_400,
         "weeks?": 604_800,
     },
     {"bytes?": 1, "ki?b": 1e3, "mi?b": 1e6, "gi?b": 1e9, "ti?b": 1e12},
@@ -29,7 +29,10 @@ _SCALES: tuple[dict[str, float], ...] = (
 )
 UNITS = "|".join(unit for scale in _SCALES for unit in scale)
 _MAGNITUDE = r"(?-i:[MB])\b| ?(?:k|bn|thousand|[mb]illion)\b"
-_NUMBER = rf"[$€£]?(-?(?:[1-9]\d{{0,2}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)(?![\d,:/-]|\.\d|{_MAGNITUDE})"
+_NUMBER = (
+    r"(?![$€£][\d.,]+ ?[mb]\b)"  # money is not in metres
+    rf"[$€£]?(-?(?:[1-9]\d{{0,2}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)(?![\d,:/-]|\.\d|{_MAGNITUDE})"
+)
 _COMPARISON = re.compile(rf"(?<!\w)({'|'.join(_SIGNS.values())}) ?{_NUMBER}(?: ?({UNITS})\b)?", re.I)
 _AFTERWARDS = re.compile(
     r"(\S*\d\S*(?: \w+)?) or (?:(less|fewer|lower|below|under)|more|higher|above|over)\b"
@@ -112,7 +115,8 @@ def units_of(value: float, source: str) -> set[str]:
     """Those after the figure, or in the name of its field."""
     figure = spellings(value)
     after = rf"(?<![\d.,]){figure} ?({UNITS})\b"
-    before = rf"""(?<![^_"])({UNITS})(?:_\w{{1,30}})?"?: ?{figure}(?![\d.])"""
+    # A field that is called "h" is as likely a height or a humidity.
+    before = rf"""(?<![^_"])(?!(?<!_)[dhs]\b)({UNITS})(?:_\w{{1,30}})?"?: ?{figure}(?![\d.])"""
     return {one or other for one, other in re.findall(f"{after}|{before}", source, re.I)}
 
 

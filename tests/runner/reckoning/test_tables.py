@@ -23,7 +23,13 @@ def test_a_column_adds_up_however_it_was_saved(text):
 
 
 @pytest.mark.parametrize(
-    "sql", ["SELECT sum(cost) FROM data", "SELECT max(cost) FROM data", "SELECT * FROM data WHERE cost > 5"]
+    "sql",
+    [
+        "SELECT sum(cost) FROM data",
+        "SELECT max(cost) FROM data",
+        "SELECT * FROM data WHERE cost > 5",
+        "SELECT * FROM data WHERE cost BETWEEN 5 AND 20",
+    ],
 )
 def test_a_column_that_is_not_all_numbers_is_not_reckoned_with(sql):
     with pytest.raises(Failure, match="cost"):
@@ -85,3 +91,26 @@ def test_whole_numbers_are_divided_as_people_do():
 def test_records_that_are_kept_by_name_are_a_table():
     table = table_in('{"users": {"ada": {"gb": 96.2}, "leo": {"gb": 212}}}')
     assert table.query("SELECT name FROM data ORDER BY gb DESC LIMIT 1") == "name = leo"
+
+
+@pytest.mark.parametrize("where", ["status = '500'", "status > '404'", "zip = 20095", "status / 1000 = 0.5"])
+def test_a_number_is_the_same_in_quotes(where):
+    table = table_in("status,zip\n500,20095\n200,01067\n500,20095\n")
+    assert table.query(f"SELECT count(*) AS n FROM data WHERE {where}") == "n = 2"
+
+
+def test_a_comma_after_a_zero_is_not_one_of_thousands():
+    assert table_in("item;kg\ntea;0,125\nink;1,250\n").query("SELECT sum(kg) AS kg FROM data") == "kg = 1.375"
+
+
+@pytest.mark.parametrize("opening", ["big AS(", "big AS\n(", "big (a, b) AS ("])
+def test_a_querys_own_table_is_not_taken_for_ours(opening):
+    sql = f"WITH {opening}SELECT * FROM data WHERE b > 1) SELECT count(*) AS n FROM big"
+    assert table_in("a,b\nx,1\nz,2\n").query(sql) == "n = 1"
+
+
+@pytest.mark.parametrize(
+    "text", ["a,b\nx,1\na,b\nz,2\n", '[{"a": "cut \\ud83d", "b": 1}, {"a": ["\\ud83d"], "b": 2}]']
+)
+def test_a_repeated_header_or_half_an_emoji_spoils_no_count(text):
+    assert table_in(text).query("SELECT count(*) AS n, sum(b) AS b FROM data") == "n = 2, b = 3"
