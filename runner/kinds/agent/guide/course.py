@@ -149,12 +149,14 @@ async def _conclude(material: Material, plan: Plan, listing: str, files: dict[st
 
 async def _answer(material: Material, plan: Plan) -> Conclusion:
     again = partial(reporting.report, material, name="report again")
-    with suppress(reporting.TooLittle):
-        first = await reporting.report(material)
-        return Conclusion(await reporting.completed(material, plan, first), again=again)
+    if not (is_behind_a_link := material.desk.learner.expects(following.READING_ON)):
+        with suppress(reporting.TooLittle):
+            return Conclusion(await reporting.whole(material, plan), again=again)
     with suppress(HandOver):
         if await following.read_on(material):
             return Conclusion(await reporting.report(material, name="report from more"), again=again)
+        if is_behind_a_link:  # but not today
+            return Conclusion(await reporting.whole(material, plan), again=again)
     material.desk.conversation.record("note", text=_READ_ON, doubt="What it read may not answer this.")
     raise HandOver
 

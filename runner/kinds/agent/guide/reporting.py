@@ -41,6 +41,10 @@ async def report(material: Material, known: str = "", *, name: str = "report") -
     return _final(await material.desk.write(name, _REPORTER, question))
 
 
+async def whole(material: Material, plan: Plan) -> str:
+    return await completed(material, plan, await report(material))
+
+
 async def completed(material: Material, plan: Plan, first: str) -> str:
     """The report, with just those entries of a list that the task asks for."""
     entries = selecting.entries_of(material) if plan.selects else None

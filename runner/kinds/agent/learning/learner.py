@@ -27,6 +27,7 @@ class Choice:
     name: str  # the same at each fire
     # What the answer depends on, where the question also has samples that change. Else all of the question.
     rests_on: str | None = None
+    words: str = ""  # for the owner, where the call that follows differs at each fire
 
     def basis(self, question: str, answer: str) -> str:
         if self.rests_on is None:
@@ -84,9 +85,20 @@ class Learner:
         if self._learnt and not any(each["name"] == name for each in self._records("choice")):
             value = json.dumps(answer, sort_keys=True, ensure_ascii=False)
             fields = {"choice": choice.name, "value": value, "basis": choice.basis(question, value)}
+            learnt = self.has_just_recalled()
             self._conversation.record(
-                "choice", sync=False, name=name, learnt=self.has_just_recalled(), **fields
+                "choice", sync=False, name=name, learnt=learnt, words=choice.words, **fields
             )
+
+    def expects(self, step: Choice) -> bool:
+        """Whether its fires have kept coming to this step of the guide's, which `needed` tells."""
+        self.recall(step.name, step, "")
+        if expected := any(each["name"] == step.name for each in self._records("answer")):
+            self.needed(step)
+        return expected
+
+    def needed(self, step: Choice) -> None:
+        self.note(step.name, step, "", True)
 
     def has_just_recalled(self) -> bool:
         return any(each.get("learnt") for each in self._records("answer", "calls")[-1:])

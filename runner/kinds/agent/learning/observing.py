@@ -46,7 +46,8 @@ def _answers(reads: PlainReads) -> Iterator[tuple[Step, str]]:
             call = calls[record["calls"][0]["id"]]
             if reads.can_repeat(call) or (call.name in INWARD_TOOLS and not call.failed):
                 for each in waiting:
-                    step = Step(name=each["choice"], value=each["value"], is_answer=True, words=call.label)
+                    words = each["words"] or call.label
+                    step = Step(name=each["choice"], value=each["value"], is_answer=True, words=words)
                     yield replace(step, basis=(each["basis"],)), each["value"]
             waiting.clear()
 

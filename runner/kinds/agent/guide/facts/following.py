@@ -6,6 +6,7 @@ from runner.kinds.agent.checks.evidence import target
 from runner.kinds.agent.context import as_data
 from runner.kinds.agent.guide.forms import fields, one_of, plain_name
 from runner.kinds.agent.guide.material import SYSTEM, Material
+from runner.kinds.agent.learning.learner import Choice
 from runner.kinds.agent.learning.lists import titled_links
 from runner.kinds.agent.learning.plain_reads import names_an_effect
 from runner.run import Failure
@@ -15,6 +16,7 @@ from runner.words import one_line
 
 MOST_LINKS, TITLE_CHARS = 30, 80
 NONE, SEVERAL = "none of them", "more than one"
+READING_ON = Choice("read on", rests_on="", words="one of its links, chosen anew")
 
 
 async def read_on(material: Material) -> bool:
@@ -22,6 +24,7 @@ async def read_on(material: Material) -> bool:
     desk = material.desk
     if "fetch" not in desk.tools or not (links := _links(material)):
         return False
+    desk.learner.needed(READING_ON)
     listed = as_data("Links, from the top of the page", "\n".join(links))
     question = (
         f"{listed}\n\nTask: {desk.run.spec.task}\n\n"

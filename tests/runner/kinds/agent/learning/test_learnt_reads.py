@@ -262,6 +262,34 @@ def guide(model, steps, **answers):
     model.enforces_schema, model.default = True, answer
 
 
+async def test_that_a_link_must_be_followed_is_learnt_and_the_link_is_not(bot, model, site):
+    def answer(request):
+        if not request.schema:
+            return "Fine." if "The story" in request.text else "NOT ENOUGH"
+        form = request.schema["properties"]
+        return (
+            in_form(link=form["link"]["enum"][0]) if "link" in form else in_form(steps=["read e.org/front"])
+        )
+
+    async def requests_for(story):
+        site.pages["/front"] = f"- [{story}]({site.url(f'/{story}')})"
+        site.pages[f"/{story}"] = f"The story is of {story}. " * 20
+        fired = await bot.fire()
+        assert f"The story is of {story}." in fired.requests[-1].text and not fired.run.unverified
+        return len(fired.requests)
+
+    model.enforces_schema, model.default = True, answer
+    await bot.daily(f"Sum up the top story of {site.url('/front')}")
+    requests = [await requests_for(each) for each in ("otters", "herons", "eels", "voles", "newts")]
+    assert requests[1:] == [3, 3, 2, 2]
+    assert await bot.learnt() == ["one of its links, chosen anew"]
+    del site.pages["/newts"]
+    assert (await bot.fire()).run.unverified
+    site.pages["/front"] = "The story is here today."
+    fired = await bot.fire()
+    assert (fired.run.summary, fired.run.unverified, len(fired.requests)) == ("Fine.", (), 1)
+
+
 async def test_the_guides_choice_of_a_file_and_its_query_are_learnt(bot, model):
     table = bot.home / "sales.csv"
     table.write_text("shop,sum\nnorth,5\nsouth,7\n")
