@@ -76,6 +76,33 @@ async def test_a_limit_holds_of_any_or_of_every_figure(job, model, site, questio
     assert (await job.run(task=site.url("/rooms"), plan=plan)).silent is not rings
 
 
+@pytest.mark.parametrize(
+    ("page", "rings"), [("Low: -5 °C", True), ("Low: −5 °C", True), ("Low - 5 °C", False)]
+)
+async def test_a_copied_figure_has_the_sign_that_its_source_gives_it(job, model, site, page, rings):
+    site.pages["/night"] = page
+    model.script(in_form(values=[{"name": "low", "value": 5}]), "Frost.")
+    plan = planned(sources=(site.url("/night"),), condition="Is the low below 1?", quiet=True)
+    assert (await job.run(task=site.url("/night"), plan=plan)).silent is not rings
+
+
+@pytest.mark.parametrize("value", [0, 2])
+async def test_a_figure_that_any_report_may_give_is_still_no_copy(job, model, site, value):
+    site.pages["/stock"] = "Stock: ask us"
+    model.script(in_form(values=[{"name": "stock", "value": value}]), *agreeing("no"))
+    calls, sources = (site.url("/order"),), (site.url("/stock"),)
+    plan = planned(sources=sources, calls=calls, condition="Is the stock below 5?", quiet=True)
+    assert (await job.run(task=site.url("/stock"), plan=plan)).silent and site.visits == ["/stock"]
+
+
+async def test_the_end_of_a_larger_figure_is_none_of_its_own(job, model, site):
+    site.pages |= {"/a": "A 1,200", "/b": "B 200 or 900"}
+    model.script(in_form(values=[{"name": "one", "value": 200}, {"name": "other", "value": 900}]), "A.")
+    urls = (site.url("/a"), site.url("/b"))
+    await job.run(task=" ".join(urls), plan=planned(sources=urls, compares=True))
+    assert "is higher" not in job.last.text
+
+
 async def test_a_figure_that_is_copied_from_another_row_settles_nothing(job, model, site):
     site.pages["/rooms"] = "Hall 18\nDen 23\nLoft 31"
     model.script(in_form(values=[{"name": "Hall", "value": 18}, {"name": "Loft", "value": 23}]))

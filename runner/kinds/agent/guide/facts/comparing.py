@@ -63,7 +63,7 @@ def _by_lines(items: list[Item]) -> bool:
     shared = [line for line in lines[0] if line in second]
     if not shared or 2 * len(shared) < min(map(len, lines)):
         return False
-    if all(len(set(each)) == len(each) and not any(line[0].isspace() for line in each) for each in lines):
+    if all(len(set(each)) == len(each) and not any(line[:1].isspace() for line in each) for each in lines):
         for item, other, own in zip(items, items[::-1], lines, strict=True):
             only = "\n".join(filterfalse(set(shared).__contains__, own)) or "(nothing)"
             item.shown = f"These are in {item.label} but not in {other.label}:\n{only}"

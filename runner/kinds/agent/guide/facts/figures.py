@@ -1,6 +1,7 @@
 """Figures that the model copies from the data, for code to compare. It cannot tell which of two is larger."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from runner.kinds.agent.checks.attribution import misattributed
@@ -55,12 +56,21 @@ async def copied(material: Material, question: str) -> list[Value]:
     """Empty if any of them is not in the data."""
     form = fields(values=several(fields(name=TEXT, value=NUMBER), MOST_VALUES))
     said = (await material.ask("values", question, form, memory=False, long=True))["values"]
-    values = [Value(each["name"], each["value"], False) for each in said]
-    sources = ["", *(each.text for each in material.items)]
+    sources, text = ["", *(each.text for each in material.items)], material.text(memory=False)
+    values = [Value(each["name"], _with_its_sign(each["value"], text), False) for each in said]
     figures = " ; ".join(f"{each.value:.12g}" for each in values)
-    if unconfirmed(figures, [*sources, material.text(memory=False)], now(material.desk.run.spec)):
+    # A report may say "0" or count its sources, whatever they hold. A copy may not.
+    free = (each.value for each in values if each.value in (0, len(sources)))
+    if not all(_has(text, each) for each in free) or unconfirmed(
+        figures, [*sources, text], now(material.desk.run.spec)
+    ):
         return []
     return [each._replace(misplaced=any(misattributed(str(each), sources))) for each in values]
+
+
+def _with_its_sign(value: float, text: str) -> float:
+    signs = {bool(found[1]) for found in _places(text, abs(value))}
+    return -abs(value) if signs == {True} else value
 
 
 async def rank(material: Material) -> None:
@@ -87,5 +97,10 @@ def _stands_in(value: Value, item: Item) -> bool:
 
 
 def _has(text: str, figure: float) -> bool:
-    """By itself, and not as part of a version, a date or a time."""
-    return bool(re.search(rf"(?<![\w./-])(?<!\d:){spellings(figure)}(?![\d/-]|[.:]\d|,\d{{3}}(?!\d))", text))
+    return any(bool(found[1]) is (figure < 0) for found in _places(text, abs(figure)))
+
+
+def _places(text: str, size: float) -> Iterator[re.Match[str]]:
+    """With any minus as a group. By itself, and not as part of a version, a date, a time or a larger figure."""
+    before = r"(?<![\w./−-])(?<!\d:)(?!(?<=\d,)\d{3}(?!\d))"
+    return re.finditer(rf"{before}([-−]?){spellings(size)}(?![\d/-]|[.:]\d|,\d{{3}}(?!\d))", text)
