@@ -20,6 +20,7 @@ _FIELDS = {
     "sql": "SELECT count(*), sum(amount) FROM data",
     "word": "ERROR",
     "rule": "Is a refund mentioned? If yes, tell.",
+    "thinking": "It asks about a refund.",
     "data_says": "A refund is due.",
 }
 _CHOICES = ("ONLY", "READ", "live data", "yes")

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from runner.journal import since_last_prompt
@@ -13,7 +13,7 @@ from runner.kinds.agent.checks.evidence import only_looks
 from runner.kinds.agent.checks.review import NO_MEANS
 from runner.kinds.agent.checks.verdict import verdict
 from runner.kinds.agent.conversation import Call
-from runner.kinds.agent.guide import editing, reporting
+from runner.kinds.agent.guide import editing, reporting, second_opinion
 from runner.kinds.agent.guide.desk import Desk, Fumbled, HandOver
 from runner.kinds.agent.guide.facts import comparing, dating, exploring, following, gathering
 from runner.kinds.agent.guide.facts.condition import Finding, decide
@@ -151,14 +151,21 @@ async def _answer(material: Material, plan: Plan) -> Conclusion:
     again = partial(reporting.report, material, name="report again")
     if not (is_behind_a_link := material.desk.learner.expects(following.READING_ON)):
         with suppress(reporting.TooLittle):
-            return Conclusion(await reporting.whole(material, plan), again=again)
+            return replace(await _from_the_sources(material, plan), again=again)
     with suppress(HandOver):
         if await following.read_on(material):
             return Conclusion(await reporting.report(material, name="report from more"), again=again)
         if is_behind_a_link:  # but not today
-            return Conclusion(await reporting.whole(material, plan), again=again)
+            return replace(await _from_the_sources(material, plan), again=again)
     material.desk.conversation.record("note", text=_READ_ON, doubt="What it read may not answer this.")
     raise HandOver
+
+
+async def _from_the_sources(material: Material, plan: Plan) -> Conclusion:
+    first = await reporting.report(material)
+    if (report := await reporting.completed(material, plan, first)) != first:
+        return Conclusion(report)
+    return Conclusion(*await second_opinion.settled(material, plan, first))
 
 
 def _unmet(plan: Plan, finding: Finding) -> Conclusion:

@@ -5,7 +5,8 @@ simply starts again from the top, and passes through what is done already.
 """
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +26,8 @@ from runner.models.messages import (
     UserPromptPart,
 )
 from runner.models.requests import Form, Link, Offer, TooLong
-from runner.run import Run
+from runner.run import Run, Stop
+from runner.spec import Outcome
 
 # Room for a model that reasons first, and an end to one that repeats itself.
 DECISION_TOKENS = 4_000
@@ -39,6 +41,18 @@ class HandOver(Exception):
 
 class Fumbled(HandOver):
     """The model's answer to a narrow question could not be used."""
+
+
+@contextmanager
+def dispensable() -> Iterator[None]:
+    """For questions about a report that is written already, which a spent budget must not cost."""
+    try:
+        yield
+    except HandOver:
+        pass
+    except Stop as stop:
+        if stop.ending.outcome is not Outcome.ERROR:
+            raise
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from runner.kinds.agent.guide.desk import Desk, HandOver
+from runner.kinds.agent.guide.desk import Desk, dispensable
 from runner.kinds.agent.guide.forms import fields, one_of
-from runner.run import Ending, Stop
+from runner.run import Ending
 from runner.spec import Outcome, Plan
 
 MOST_CHARS = 600  # a longer report has something to say
@@ -33,16 +33,7 @@ async def with_gap_flagged(desk: Desk, plan: Plan, ending: Ending) -> Ending:
         f"Request: {desk.run.spec.task}\nReply: {report}",
         fields(reply=one_of([ANSWERS, MISSING])),
     )
-    try:
-        said = await desk.ask("gap", _SYSTEM, question, form, _EXAMPLES)
-    except HandOver:
-        return ending
-    except Stop as stop:
-        if stop.ending.outcome is Outcome.ERROR:  # such as a spent budget, which must not cost the report
-            return ending
-        raise
-    return (
-        replace(ending, unverified=("It did not find what was asked for.",))
-        if said["reply"] == MISSING
-        else ending
-    )
+    with dispensable():
+        if (await desk.ask("gap", _SYSTEM, question, form, _EXAMPLES))["reply"] == MISSING:
+            return replace(ending, unverified=("It did not find what was asked for.",))
+    return ending

@@ -109,6 +109,6 @@ async def test_an_entry_that_the_task_names_counts_as_told(job, model, subs):
 
 async def test_a_finding_that_an_entry_is_missing_is_not_replaced_by_entries(job, model, subs):
     plan = replace(subs["plan"], condition="Is Okafor listed?", on="no", quiet=True)
-    model.script(in_form(data_says="Nothing.", answer="no"), "No.", "Okafor is missing.")
+    model.script(in_form(thinking="Hm.", data_says="Nothing.", answer="no"), "No.", "Okafor is missing.")
     ending = await job.run(task="Shout if Okafor is missing from subs.txt", plan=plan)
     assert (ending.report, len(model.requests)) == ("Okafor is missing.", 3)

@@ -37,23 +37,65 @@ async def test_a_rule_that_is_out_of_form_leaves_the_task_to_the_model(job, mode
 
 
 @pytest.mark.parametrize(
-    ("plain", "third", "acts", "silent", "flagged"),
+    ("reasoned", "plain", "third", "acts", "silent", "flagged"),
     [
-        ("No.", "no", True, True, False),
-        ("No.", "yes", False, False, True),
-        ("No.", "yes", True, False, True),
-        ("Perhaps.", "no", False, False, True),
+        ("no", "Yes.", "no", True, True, False),
+        ("no", "Yes.", "yes", True, False, True),
+        ("yes", "No.", "yes", False, False, False),
+        ("yes", "No.", "yes", True, False, True),
+        ("yes", "No.", "no", False, False, True),
+        ("yes", "Perhaps.", "no", False, False, True),
     ],
 )
 async def test_answers_that_differ_take_a_third_and_never_act(
-    job, model, site, plain, third, acts, silent, flagged
+    job, model, site, reasoned, plain, third, acts, silent, flagged
 ):
     site.pages["/ci"] = "amber"
-    model.script(agreeing("yes")[0], plain, in_form(state="It is amber.", answer=third), "It is amber.")
+    model.script(agreeing(reasoned)[0], plain, in_form(thinking="Hm.", answer=third), "It is amber.")
     calls = (site.url("/wake"),) * acts
     plan = planned(sources=(site.url("/ci"),), calls=calls, condition="Is it red?", quiet=True)
     ending = await job.run(task=site.url("/ci"), plan=plan)
     assert (ending.silent, bool(ending.unverified), site.visits) == (silent, flagged, ["/ci"])
+
+
+async def test_the_model_reasons_with_the_owners_words_before_it(job, model, site):
+    site.pages["/works"] = "Mill Lane"
+    model.script(*agreeing("no"))
+    plan = planned(sources=(site.url("/works"),), condition="Is our street listed?", quiet=True)
+    await job.run(task=f"We live on Quay Road. {site.url('/works')}", plan=plan)
+    asked = model.requests[0]
+    assert "Quay Road" in asked.text and next(iter(asked.schema["properties"])) == "thinking"
+
+
+@pytest.mark.parametrize(("litres", "rings"), [(40, True), (400, False)])
+async def test_a_limit_among_alternatives_is_compared_by_code(job, model, site, litres, rings):
+    site.pages["/tank"] = f"Pump on, {litres} litres"
+    copy = in_form(values=[{"name": "tank", "value": litres}])
+    model.script(copy, *(["It is low."] if rings else agreeing("no")))
+    condition = "Is the pump off or the tank below 100 litres?"
+    plan = planned(sources=(site.url("/tank"),), condition=condition, quiet=True)
+    ending = await job.run(task=site.url("/tank"), plan=plan)
+    assert (ending.silent, ending.unverified) == (not rings, ())
+
+
+async def test_conditions_in_a_row_are_one(job, model, site):
+    site.pages["/boats"] = "The red one is sold."
+    rule = in_form(rule="Is a boat red and for sale? If yes, tell.")
+    model.script(steps("read e.org/boats", "only if red", "only if for sale"), ONLY, rule, *agreeing("no"))
+    ending = await job.run(task=site.url("/boats"))
+    assert (ending.plan.open, ending.plan.condition, ending.silent) == (
+        False,
+        "Is a boat red and for sale?",
+        True,
+    )
+
+
+async def test_an_amount_is_not_also_its_own_total(job, model, site):
+    site.pages["/disk"] = "300 GB used of 1000 GB"
+    things = [{"name": "disk", "total": 1000, "amount": 300}, {"name": "used", "total": 300, "amount": 300}]
+    model.script(in_form(values=[{"name": "used", "value": 300}]), in_form(things=things))
+    plan = planned(sources=(site.url("/disk"),), condition="Is the disk above 90%?", quiet=True)
+    assert (await job.run(task=site.url("/disk"), plan=plan)).silent
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,8 @@ def planned(**parts):
 
 
 def agreeing(answer):
-    return in_form(data_says="The build is red.", answer=answer), f"{answer.capitalize()}, it is so."
+    reasoned = in_form(thinking="Let me see.", answer=answer, data_says="The build is red.")
+    return reasoned, f"{answer.capitalize()}, it is so."
 
 
 async def test_a_source_is_classed_once_and_then_read_before_the_only_request(job, model, site):

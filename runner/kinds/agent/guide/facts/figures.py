@@ -49,13 +49,15 @@ async def shares(material: Material) -> list[Share]:
         material.text(memory=False),
     )
     are_there = all(each.whole and _has(text, each.part) and _has(text, each.whole) for each in found)
-    return found if are_there else []
+    # One amount has one total. Named twice, it is also given as its own.
+    parts = {each.part for each in found if each.part != each.whole}
+    return [each for each in found if are_there and not (each.part == each.whole and each.part in parts)]
 
 
-async def copied(material: Material, question: str) -> list[Value]:
+async def copied(material: Material, question: str, name: str = "values") -> list[Value]:
     """Empty if any of them is not in the data."""
     form = fields(values=several(fields(name=TEXT, value=NUMBER), MOST_VALUES))
-    said = (await material.ask("values", question, form, memory=False, long=True))["values"]
+    said = (await material.ask(name, question, form, memory=False, long=True))["values"]
     sources, text = ["", *(each.text for each in material.items)], material.text(memory=False)
     values = [Value(each["name"], _with_its_sign(each["value"], text), False) for each in said]
     figures = " ; ".join(f"{each.value:.12g}" for each in values)

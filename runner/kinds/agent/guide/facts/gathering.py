@@ -81,7 +81,8 @@ async def _query(material: Material, item: Item, outline: str) -> None:
             material.add(call)
             return
         again = f" This one failed:\n{as_data(sql, desk.conversation.result_of(call))}"
-    raise HandOver
+    if tokens.count(item.text) > BESIDE_TOKENS:  # a short table is still read better than tools are used
+        raise HandOver
 
 
 async def _search(material: Material, item: Item, *, counts: bool, is_log: bool) -> None:

@@ -12,7 +12,7 @@ from runner.kinds.agent.learning.told import terms_of
 from runner.reckoning.lines import listed
 from runner.words import one_line
 
-FEWEST, MOST, MOST_DISPUTED = 3, 20, 6
+FEWEST, MOST, MOST_DISPUTED = 2, 20, 6
 ENTRY_CHARS = 200
 _PROSE = re.compile(r"^#|[.!?]$", re.M)
 _ADDRESS_AND_DATE = re.compile(r" \| https?://.*|\(https?://[^\s)]*\)")

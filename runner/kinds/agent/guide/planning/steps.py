@@ -147,6 +147,17 @@ def without_else(steps: list[str]) -> list[str]:
     return steps[: places[1]] if is_else else steps
 
 
+def with_one_condition(steps: list[str]) -> list[str]:
+    """Conditions in a row must all hold."""
+    joined: list[str] = []
+    for step in steps:
+        if step.startswith("only if ") and _objects(joined[-1:], "only if"):
+            joined[-1] += step.replace("only if", " and", 1)
+        else:
+            joined.append(step)
+    return joined
+
+
 def _objects(steps: list[str], *verbs: str) -> list[str]:
     return [
         step.removeprefix(verb).strip() for step in steps for verb in verbs if step.startswith(f"{verb} ")

@@ -19,6 +19,7 @@ from runner.kinds.agent.guide.planning.steps import (
     Steps,
     steps_form,
     with_implied_condition,
+    with_one_condition,
     with_short_addresses,
     without_else,
 )
@@ -166,7 +167,7 @@ async def _understand(desk: Desk) -> Plan:
     in_workspace = bool(spec.options.workspace)
     form = steps_form(list(urls), list(files), in_workspace=in_workspace, free_reads=has_input or not simple)
     said = (await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"]
-    steps = Steps(with_implied_condition(without_else(said)), urls, list(files))
+    steps = Steps(with_implied_condition(with_one_condition(without_else(said))), urls, list(files))
     if not (simple and steps.simple):
         return replace(steps.plan(), open=True, condition="", changes=())
     plan = await with_condition(desk, steps, addresses)
