@@ -38,6 +38,7 @@ _CURRENCY = re.compile("[$€£]")
 _TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt\w*)\W*", re.I)
 _POINT = re.compile(r"\d+(\.\d+)?|[1-9]\d{0,2}([,' ]\d{3})+(\.\d+)?")
 _COMMA = re.compile(r"\d+(,\d+)?|[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?")
+_ACCENTED = re.compile("[\u00c0-\u024f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,16 @@ class Table:
         )
         return "\n".join(f"{count} have {what}" for what, count in counts.items()) if len(counts) > 1 else ""
 
+    def _respelled(self, word: re.Match[str]) -> str:
+        """A model writes the column "plätze" as "plaetze" or "platze"."""
+        if word[0].lower() in self.columns:
+            return word[0]
+        accented = (name for name in self.columns if 0 < len(_ACCENTED.findall(name)) < min(len(name) / 2, 4))
+        meant = [name for name in accented if re.fullmatch(_ACCENTED.sub("[a-z]{1,2}", name), word[0], re.I)]
+        return meant[0] if len(meant) == 1 else word[0]
+
     def query(self, sql: str) -> str:
+        sql = re.sub(r"'[^']*'|\w+", self._respelled, sql)
         for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
             odd = [cell for cell in cells if isinstance(cell, str) and not _AMOUNT.fullmatch(cell)]
             # SQLite would take "about 7" for 0 in a sum, and for more than any number in a comparison.

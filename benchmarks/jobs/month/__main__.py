@@ -12,6 +12,7 @@ import sys
 import tempfile
 from contextlib import AsyncExitStack
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from benchmarks.jobs.month import figures, living, with_nanobot
@@ -34,6 +35,7 @@ def arguments():
     model("--model-url", metavar="URL", help="an OpenAI-compatible server")
     model("--no-schemas", action="store_true", help="the scripted server ignores them, so nothing is guided")
     model("--nanobot", action="store_true", help="in Nightbell's place")
+    add("--no-comparison", action="store_true", help="leaves out learn=off")
     add("--out", type=Path, metavar="FILE", help="appends each fire, as JSON")
     add("--isolated", action="store_true", help=argparse.SUPPRESS)
     return parser.parse_args()
@@ -42,6 +44,8 @@ def arguments():
 async def measure(args, folder):
     jobs = [job for job in JOBS if job.name in (args.only or [job.name])]
     runs, live = {}, (with_nanobot if args.nanobot else living).live
+    if args.no_comparison and not args.nanobot:
+        live = partial(live, options=["learn=on"])
     async with AsyncExitStack() as stack:
         site = await stack.enter_async_context(open_site(0, 0))
         reader = Reader(site, NANOBOTS_TOOLS if args.nanobot else OUR_TOOLS)
@@ -56,7 +60,7 @@ async def measure(args, folder):
     print(figures.totals(runs))
     if args.nanobot:
         print(f"\nScaled to {MONTH} days: {figures.scaled(runs['nanobot'], jobs, MONTH):,} tokens")
-    else:
+    elif not args.no_comparison:
         print(f"\n{figures.by_job(*runs.values(), timed=bool(args.model_url))}")
 
 

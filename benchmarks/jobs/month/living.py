@@ -81,8 +81,8 @@ class Owner:
         return {"right": right, "missed": self._knows != state.says}
 
 
-async def live(jobs, days, folder, site, proxy, reader):
-    for job, option in product(jobs, ("learn=on", "learn=off")):
+async def live(jobs, days, folder, site, proxy, reader, options=("learn=on", "learn=off")):
+    for job, option in product(jobs, options):
         async for fire in _fires(job, days, option, folder / f"{job.name} {option}", site, proxy, reader):
             yield option, fire
 

@@ -114,3 +114,9 @@ def test_a_querys_own_table_is_not_taken_for_ours(opening):
 )
 def test_a_repeated_header_or_half_an_emoji_spoils_no_count(text):
     assert table_in(text).query("SELECT count(*) AS n, sum(b) AS b FROM data") == "n = 2, b = 3"
+
+
+@pytest.mark.parametrize("column", ["größe", "groesse", "Grosse"])
+def test_a_column_is_known_without_its_accents(column):
+    table = table_in("name,größe\ngrosse,7\nother,9\n")
+    assert table.query(f"SELECT {column} AS n FROM data WHERE name = 'grosse'") == "n = 7"

@@ -42,9 +42,11 @@ async def settled(material: Material, plan: Plan, first: str) -> tuple[str, tupl
         third = (await desk.ask("third", _THIRD, request, fields(thinking=THINKING, message=TEXT)))["message"]
         if third.strip() and await _agree(material, "second and third", third, second):
             return third.strip(), ()
+        if await _agree(material, "first and third", first, third):
+            first, second = second, first
     if not second:
         return first, ()
-    return second, (f"Asked the first time, it said: {one_line(first, QUOTED_CHARS)}",)
+    return second, (f"It also answered: {one_line(first, QUOTED_CHARS).removesuffix('.')}.",)
 
 
 def _takes_judgement(material: Material, plan: Plan) -> bool:

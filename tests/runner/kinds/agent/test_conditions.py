@@ -78,6 +78,15 @@ async def test_a_limit_among_alternatives_is_compared_by_code(job, model, site, 
     assert (ending.silent, ending.unverified) == (not rings, ())
 
 
+async def test_a_question_that_has_lost_its_limit_is_asked_for_again(job, model, site):
+    site.pages["/level"] = "The level is 7."
+    rules = (in_form(rule=f"Is the level {rest}? If yes, tell.") for rest in ("at URL", "below 3"))
+    copy = in_form(values=[{"name": "level", "value": 7}])
+    model.script(steps("read e.org/level", "only if level < 3"), ONLY, *rules, copy)
+    ending = await job.run(task=f"The level is at {site.url('/level')}. When it is below 3, shout")
+    assert (ending.plan.condition, ending.silent) == ("Is the level below 3?", True)
+
+
 async def test_conditions_in_a_row_are_one(job, model, site):
     site.pages["/boats"] = "The red one is sold."
     rule = in_form(rule="Is a boat red and for sale? If yes, tell.")

@@ -41,11 +41,18 @@ async def test_two_reasoned_answers_outweigh_the_first(job, model, trees):
     assert (ending.report, ending.unverified) == (THIRD, ())
 
 
-@pytest.mark.parametrize("rest", [(reasoned(message=FIRST), DIFFERENT), ("Out of form.",)])
-async def test_answers_that_stay_apart_are_both_told_under_a_warning(job, model, trees, rest):
+@pytest.mark.parametrize(
+    ("rest", "sent", "other"),
+    [
+        ((reasoned(message="The elm."), DIFFERENT, DIFFERENT), SECOND, FIRST),
+        ((reasoned(message="The ash."), DIFFERENT, SAME), FIRST, SECOND),
+        (("Out of form.",), SECOND, FIRST),
+    ],
+)
+async def test_answers_that_stay_apart_are_both_told_under_a_warning(job, model, trees, rest, sent, other):
     model.script(FIRST, reasoned(answer=SECOND), DIFFERENT, *rest)
     ending = await job.run(**trees(ranks=True))
-    assert (ending.report, ending.unverified) == (SECOND, (f"Asked the first time, it said: {FIRST}",))
+    assert (ending.report, ending.unverified) == (sent, (f"It also answered: {other}",))
 
 
 @pytest.mark.parametrize("second", ["Out of form.", reasoned(answer="NOT ENOUGH"), reasoned(answer=" ")])

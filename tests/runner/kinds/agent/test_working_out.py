@@ -432,3 +432,19 @@ async def test_quantities_in_different_units_are_not_subtracted(job, model, home
     model.script(in_form(values=[]), "They differ.")
     await job.run(task="Compare a.txt and b.txt", plan=planned(compares=True))
     assert ("mail 2 GB" in job.last.text, "Compared by code" in job.last.text) == (True, False)
+
+
+@pytest.mark.parametrize(("task", "count"), [("How many saws?", 3), ("How many saws and planes?", 4)])
+async def test_a_stray_line_from_another_section_is_not_counted(job, model, home, task, count):
+    (home / "shed.md").write_text("# Shed\n## Planes\n- Jack\n- Block\n## Saws\n- Bow\n- Fret\n- Rip\n")
+    picks = {"- Jack": "yes", "- Block": "no", "- Bow": "yes", "- Fret": "yes", "- Rip": "yes"}
+    model.script(in_form(**picks), f"You have {count}.")
+    await job.run(task=f"{task} shed.md", plan=planned(counts=True))
+    assert f"They are {count}." in job.last.text
+
+
+async def test_a_short_table_whose_queries_fail_is_read_as_it_is_under_a_warning(job, model, home):
+    (home / "fuel.csv").write_text("shop,price\nA,1.72\nB,1.65\n")
+    model.script(*[in_form(sql="SELECT cost FROM data")] * 2, "B asks 1.65.")
+    ending = await job.run(task="What does B ask? fuel.csv", plan=planned())
+    assert (ending.report, bool(ending.unverified), job.last.tools) == ("B asks 1.65.", True, [])

@@ -43,13 +43,21 @@ async def _tally(material: Material, item: Item, lines: list[str]) -> None:
         f"tally {item.output}",
         f"Counted by code, of the lines of {item.label} that the task is about",
     )
-    chosen = await material.pick(name, lines, "counts or adds up")
     asked = terms_of(material.desk.run.spec.untaught)
+    chosen = _without_strays(await material.pick(name, lines, "counts or adds up"), item.text, asked)
     # A line that keeps coming, and that the task names, heads the things to count. A stray other line does not.
     for line, times in Counter(chosen).most_common(1):
         if times > max(2, len(chosen) / 2) and any(each.startswith(tuple(terms_of(line))) for each in asked):
             chosen = [line] * times
     material.keep(await material.desk.call(name, label, "tally", lines=chosen))
+
+
+def _without_strays(chosen: list[str], text: str, asked: set[str]) -> list[str]:
+    """If nearly all are in the one section that the task names, the others were taken along by mistake."""
+    sections = [[*map(str.strip, each.splitlines())] for each in re.split(r"^#+ ", text, flags=re.M)[1:]]
+    named = [each for each in sections if any(map(chosen.count, each)) and terms_of(each[0]) & asked]
+    inside = [line for line in named[0] if line in chosen] if len(named) == 1 else []
+    return inside if len(inside) > 0.7 * len(chosen) else chosen
 
 
 def _is_log(text: str) -> bool:

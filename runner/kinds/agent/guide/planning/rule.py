@@ -83,9 +83,10 @@ async def with_condition(desk: Desk, steps: Steps, addresses: dict[str, str]) ->
 
 
 def _is_beside_the_point(question: str, condition: str, task: str) -> bool:
-    """Whether it restates another sentence of the task than the steps' condition does."""
+    """Whether it restates another sentence of the task than the steps' condition does, or has lost a figure."""
     of_the_condition = terms_of(condition) & terms_of(task)
-    return len(of_the_condition) > 1 and not of_the_condition & terms_of(question)
+    lost = of_the_condition - terms_of(question)
+    return any(term[0].isdigit() for term in lost) or (len(lost) > 1 and lost == of_the_condition)
 
 
 async def _rule(desk: Desk, name: str, task: str) -> tuple[str, bool]:
