@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from runner.kinds.agent.guide.forms import QUOTATION, THINKING, fields
 from runner.models.endpoints import Endpoints
 from runner.models.requests import Form, TooLong
 from runner.run import Stop
@@ -31,6 +32,8 @@ async def works_within_its_window(server, window=WINDOW):
         assert await link.enforces_schema()
         answer = await link.request(turns("Is ice cold?"), Form(CHOICE), 24)
         assert json.loads(answer.text)["a"] in ("yes", "no")
+        form = Form(fields(thinking=THINKING, data_says=QUOTATION))
+        assert "The user is asking" in (await link.request(turns("Is ice cold?"), form, 40)).text
         with pytest.raises(TooLong):
             await link.request(turns("task " * WINDOW, "Yes.", "Go on."), [], 1)
         assert not made.drifted_to(link.served.pin)
