@@ -38,6 +38,7 @@ _CURRENCY = re.compile("[$€£]")
 _TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt\w*)\W*", re.I)
 _POINT = re.compile(r"\d+(\.\d+)?|[1-9]\d{0,2}([,' ]\d{3})+(\.\d+)?")
 _COMMA = re.compile(r"\d+(,\d+)?|[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?")
+_TRUTHS = ("true", "false")
 _ACCENTED = re.compile("[\u00c0-\u024f]")
 
 
@@ -75,8 +76,17 @@ class Table:
         meant = [name for name in accented if re.fullmatch(_ACCENTED.sub("[a-z]{1,2}", name), word[0], re.I)]
         return meant[0] if len(meant) == 1 else word[0]
 
+    def _truth_as_stored(self, word: re.Match[str]) -> str:
+        """JSON's true is 1 here, and that of a CSV is text. A model writes either for both."""
+        truth = word[0].strip("'\"").lower()
+        if truth not in _TRUTHS:
+            return word[0]
+        is_text = any(isinstance(cell, str) and cell.lower() in _TRUTHS for row in self.rows for cell in row)
+        return f"'{truth}'" if is_text else truth
+
     def query(self, sql: str) -> str:
         sql = re.sub(r"'[^']*'|\w+", self._respelled, sql)
+        sql = re.sub(r"""'[^']*'|"[^"]*"|\w+""", self._truth_as_stored, sql)
         for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
             odd = [cell for cell in cells if isinstance(cell, str) and not _AMOUNT.fullmatch(cell)]
             # SQLite would take "about 7" for 0 in a sum, and for more than any number in a comparison.

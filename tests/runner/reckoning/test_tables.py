@@ -120,3 +120,15 @@ def test_a_repeated_header_or_half_an_emoji_spoils_no_count(text):
 def test_a_column_is_known_without_its_accents(column):
     table = table_in("name,größe\ngrosse,7\nother,9\n")
     assert table.query(f"SELECT {column} AS n FROM data WHERE name = 'grosse'") == "n = 7"
+
+
+@pytest.mark.parametrize("truth", ["true", "TRUE", "'true'", "'True'", '"true"'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[{"host": "a", "up": true}, {"host": "b", "up": false}, {"host": "c", "up": true}]',
+        "host,up\na,True\nb,False\nc,True",
+    ],
+)
+def test_truth_is_counted_however_the_source_and_the_query_spell_it(text, truth):
+    assert table_in(text).query(f"SELECT count(*) AS n FROM data WHERE up = {truth}") == "n = 2"
