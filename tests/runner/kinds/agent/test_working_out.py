@@ -448,3 +448,32 @@ async def test_a_short_table_whose_queries_fail_is_read_as_it_is_under_a_warning
     model.script(*[in_form(sql="SELECT cost FROM data")] * 2, "B asks 1.65.")
     ending = await job.run(task="What does B ask? fuel.csv", plan=planned())
     assert (ending.report, bool(ending.unverified), job.last.tools) == ("B asks 1.65.", True, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "old", "new", "after"),
+    [
+        ("a.ini", "[a]\nn = 1\n[b]\nn = 1\n", "n = 1 (under [b])", "n = 2", "[a]\nn = 1\n[b]\nn = 2\n"),
+        (
+            "a.yml",
+            "a:\n  n: 1\nb:\n  n: 1\n",
+            "  n: 1 (under a)",
+            "n: 2 (under a)",
+            "a:\n  n: 2\nb:\n  n: 1\n",
+        ),
+        (
+            "a.json",
+            '[\n{\n"n": 1,\n"id": "x"\n},\n{\n"n": 1,\n"id": "y"\n}\n]',
+            '"n": 1, (under id: y)',
+            '"n": 2',
+            '[\n{\n"n": 1,\n"id": "x"\n},\n{\n"n": 2,\n"id": "y"\n}\n]',
+        ),
+    ],
+)
+async def test_a_repeated_line_is_known_by_what_it_belongs_to(
+    job, model, home, name, before, old, new, after
+):
+    (home / name).write_text(before)
+    model.script(in_form(lines=[{"old": old, "new": new}]))
+    ending = await job.run(task=f"Raise one in {name}", plan=planned(changes=(name,), edit="change"))
+    assert ((home / name).read_text(), ending.unverified) == (after, ())
