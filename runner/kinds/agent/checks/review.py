@@ -156,10 +156,12 @@ class Review:
         if not all(made[kind] for kind in claimed):
             return Objection("undone", note, error("the model claimed a change that no call made"))
         enough = made["call"] if acts else made["file"] or made["call"]
-        if plan.needs == "facts" and not owed and says_only_done(said.report):
+        had_no_cause = bool(plan.condition) and not evidence.condition_holds
+        owes_an_answer = (had_no_cause and not enough) if owed else plan.needs == "facts"
+        if owes_an_answer and says_only_done(said.report):
             note = "That tells the owner nothing. Give the answer itself."
             return Objection("undone", note, error("the model said that it was done, and gave no answer"))
-        if not owed or enough or self.spec.rehearsal or (plan.condition and not evidence.condition_holds):
+        if not owed or enough or self.spec.rehearsal or had_no_cause:
             return None
         if plan.needs == "action" and not made["note"]:
             return Objection("undone", note, replace(error(NO_MEANS), retryable=False))

@@ -132,19 +132,19 @@ async def _conclude(material: Material, plan: Plan, listing: str, files: dict[st
         because = one_line(finding.because, BECAUSE_CHARS)
         conversation.record("note", text=f"[It is certain: {plan.met}]", holds=True, because=because)
     done = await _act(material, plan, listing, files)
-    if not (because or done):
+    if not (plan.condition or done):
         return await _answer(material, plan)
-    report = because
-    if plan.tells and material.items and (plan.calls or plan.counts or because):
+    report = shows = because or (plan.met if plan.condition else "")
+    if plan.tells and material.items and (plan.calls or plan.counts or plan.condition):
         # What is done and decided stands, whatever the model now says.
         with suppress(HandOver):
-            known = f"It is certain: {plan.met} {because}\n" * bool(because)
+            known = f"It is certain: {plan.met} {because}\n" * bool(plan.condition)
             said = verdict(await reporting.report(material, f"{known}Report what the data shows."), None, ())
             report = said.report if isinstance(said, Ending) and said.outcome is Outcome.OK else ""
-            report = report and await reporting.completed(material, plan, report)
-        if not (report := report or because):
+            report = report and await reporting.completed(material, plan, report, because)
+        if not (report := report or shows):
             return Conclusion("\n\n".join(done), ("It wrote no report.",), by_code=True)
-    return Conclusion("\n\n".join(filter(None, [report, *done])), by_code=bool(done) or report == because)
+    return Conclusion("\n\n".join(filter(None, [report, *done])), by_code=bool(done) or report == shows)
 
 
 async def _answer(material: Material, plan: Plan) -> Conclusion:
@@ -171,13 +171,12 @@ async def _from_the_sources(material: Material, plan: Plan) -> Conclusion:
 def _unmet(plan: Plan, finding: Finding) -> Conclusion:
     left = " Nothing was called or changed." * bool(plan.calls or plan.changes)
     if finding.holds is None:
-        return Conclusion(finding.because + left, (f"I am not sure: {plan.condition}",), by_code=True)
+        report = (finding.because or "My answers to this differed.") + left
+        return Conclusion(report, (f"I am not sure: {plan.condition}",), by_code=True)
     if plan.quiet:
         return Conclusion(SILENT)
-    report = (
-        f"{plan.condition} {'No' if plan.on == 'yes' else 'Yes'}. {finding.because}\n\n{left.strip()}".strip()
-    )
-    return Conclusion(report, by_code=True)
+    answer = f"{plan.condition} {'No' if plan.on == 'yes' else 'Yes'}. {finding.because}".strip()
+    return Conclusion(f"{answer}\n\n{left.strip()}".strip(), by_code=True)
 
 
 async def _act(material: Material, plan: Plan, listing: str, files: dict[str, Item]) -> list[str]:

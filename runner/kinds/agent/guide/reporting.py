@@ -44,15 +44,15 @@ def request_of(material: Material, known: str = "") -> str:
     return "\n\n".join(filter(None, [material.text(), material.when, task, known]))
 
 
-async def completed(material: Material, plan: Plan, first: str) -> str:
-    """The report, with just those entries of a list that the task asks for."""
+async def completed(material: Material, plan: Plan, first: str, because: str = "") -> str:
+    """The report, with just those entries of a list that the task asks for, and that which met its condition."""
     entries = selecting.entries_of(material) if plan.selects else None
     if not entries or len(told := entries.told_in(first)) == len(entries.whole):
         return first
     if plan.condition and not told:  # what it has found may be that an entry is missing
         return first
     try:
-        chosen = await selecting.chosen(material, entries, told)
+        chosen = await selecting.chosen(material, entries, told, entries.quoted_in(because))
     except HandOver:
         return first
     if not chosen or chosen == told:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from runner.spec import Outcome, Plan
 from tests.runner.kinds.agent.test_guide import ALWAYS, DISKS, ONLY, agreeing, planned, steps
 from tests.support.scripted_model import in_form
 
@@ -274,3 +275,43 @@ async def test_a_rule_about_another_sentence_of_the_task_is_asked_for_again(job,
 async def test_a_task_that_asks_something_is_not_silenced_on_a_second_question(job, model, site):
     model.script(steps("read e.org/ci", "only if it broke"), ALWAYS, in_form(kind="alert"))
     assert not (await job.run(task=f"{site.url('/ci')} broke, who did it?")).plan.quiet
+
+
+@pytest.mark.parametrize(("quoted", "passed_on"), [("Gate B is shut", True), ("Gate A is shut", False)])
+async def test_only_words_that_the_source_has_are_given_as_certain(job, model, site, quoted, passed_on):
+    site.pages["/gates"] = "Gate A is open. Gate B is shut."
+    model.script(in_form(thinking="Hm.", answer="yes", data_says=quoted), "Yes.", "Gate B is shut.")
+    plan = planned(sources=(site.url("/gates"),), condition="Is a gate shut?", quiet=True)
+    ending = await job.run(task=site.url("/gates"), plan=plan)
+    certain = job.last.text.partition("It is certain: Is a gate shut? Yes.")[2]
+    assert (ending.report, bool(certain), quoted in certain) == ("Gate B is shut.", True, passed_on)
+
+
+async def test_the_entry_that_met_the_condition_stays_in_the_report(job, model, site):
+    site.pages["/ads"] = "- Sought: kayak, Hull\n- For sale: kayak, Leeds\n- For sale: tent, York"
+    found = in_form(thinking="Hm.", answer="yes", data_says="For sale: kayak, Leeds")
+    picks = in_form(
+        **dict.fromkeys(site.pages["/ads"].splitlines(), "no") | {"- For sale: tent, York": "yes"}
+    )
+    model.script(found, "Yes.", "In Leeds.", picks, in_form(answer="no"))
+    plan = planned(sources=(site.url("/ads"),), condition="Is a kayak sold?", quiet=True, selects=True)
+    assert ((await job.run(task=site.url("/ads"), plan=plan)).report, len(model.requests)) == ("In Leeds.", 5)
+
+
+@pytest.mark.parametrize(("quiet", "is_open"), [(ALWAYS, False), (ONLY, True)])
+async def test_a_question_restated_as_several_conditions_is_still_guided(job, model, site, quiet, is_open):
+    site.pages["/pool"] = "It opens at seven, and is free."
+    said = steps(
+        "read e.org/pool", "only if hours are given", "tell when", "only if priced", "tell the price"
+    )
+    model.script(said, quiet)
+    plan = (await job.run(task=f"When does it open, and at what price? {site.url('/pool')}")).plan
+    assert (plan.open, plan.quiet, plan.condition) == (is_open, False, "")
+
+
+async def test_done_is_no_report_of_a_condition_that_was_left_to_the_model(job, model, site):
+    site.pages["/tank"] = "The tank is empty."
+    model.script("The task is complete.", "The task is complete.")
+    plan = Plan(guided=True, sources=(site.url("/tank"),), condition="Is it empty?", needs="action")
+    ending = await job.run(task=site.url("/tank"), plan=plan)
+    assert (ending.outcome, "gave no answer" in ending.reason) == (Outcome.ERROR, True)

@@ -159,7 +159,7 @@ async def test_figures_are_compared_in_one_unit(job, model, site):
 
 @pytest.mark.parametrize("report", ["[SILENT]", "NOT ENOUGH", "[FAILED] I cannot."])
 async def test_what_was_found_and_done_stands_whatever_the_model_then_writes(job, model, site, report):
-    site.pages |= {"/ci": "red", "/wake": "ok"}
+    site.pages |= {"/ci": "The build is red.", "/wake": "ok"}
     ci, wake = site.url("/ci"), site.url("/wake")
     model.script(*agreeing("yes"), report)
     ending = await job.run(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from runner.kinds.agent.checks.literals import SourceText
 from runner.kinds.agent.guide.facts.figures import Value, copied, shares
 from runner.kinds.agent.guide.forms import QUOTATION, THINKING, YES_OR_NO, fields
 from runner.kinds.agent.guide.material import Material
@@ -106,7 +107,9 @@ async def _by_asking(material: Material, plan: Plan) -> Finding:
     question = f"{data}\n\nThe owner wrote: {desk.run.spec.untaught}\n\nQuestion: {plan.condition} {_THINK}"
     form = fields(thinking=THINKING, answer=YES_OR_NO, data_says=QUOTATION)
     reasoned = await desk.ask("finding", _JUDGE, f"{question} Then copy the words that show it.", form)
-    answer, because = reasoned["answer"], _whole_entry(reasoned["data_says"], material)
+    answer, quoted = reasoned["answer"], reasoned["data_says"]
+    # The report is told that this is certain, so words that the data lacks must not get there.
+    because = _whole_entry(quoted, material) if SourceText([data]).says(quoted) else ""
     asked, holds = f"{data}\n\n{plan.condition}", answer == plan.on
     said = await desk.write("holds", _JUDGE, f"{asked} Start with yes or no, in one short sentence.")
     if (plain := _YES_OR_NO.match(said)) and plain[1].lower() == answer:

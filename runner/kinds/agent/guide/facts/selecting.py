@@ -27,6 +27,11 @@ class Entries:
     def told_in(self, report: str) -> list[str]:
         return named_by(terms_of(report), list(self.whole), terms_of(self.task))
 
+    def quoted_in(self, words: str) -> list[str]:
+        """The one entry that they come from."""
+        found = self.told_in(words)
+        return found if len(found) == 1 else []
+
     def only(self, lines: Sequence[str]) -> str:
         return "\n".join(self.whole[line] for line in lines)
 
@@ -53,16 +58,16 @@ def entries_of(material: Material) -> Entries | None:
     return Entries(item, whole, material.desk.run.spec.untaught) if fits else None
 
 
-async def chosen(material: Material, entries: Entries, told: list[str]) -> list[str]:
+async def chosen(material: Material, entries: Entries, told: list[str], certain: list[str]) -> list[str]:
     """The report is one answer and a yes or no to each line another. Where they differ, a third decides."""
     picked = await material.pick("select", list(entries.whole), "asks for")
-    disputed = [line for line in entries.whole if (line in picked) != (line in told)]
+    disputed = [line for line in entries.whole if (line in picked) != (line in told) and line not in certain]
     if len(disputed) > MOST_DISPUTED:
-        return picked
+        disputed = []
     return [
         line
         for line in entries.whole
-        if (await _is_asked_for(material, line) if line in disputed else line in picked)
+        if (await _is_asked_for(material, line) if line in disputed else line in (*picked, *certain))
     ]
 
 

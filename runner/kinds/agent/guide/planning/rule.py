@@ -50,8 +50,9 @@ _RULE_FORM = (
 _WHERE = re.compile(r" (in|on|at|from) (the )?URL\b")
 
 
-async def _wants_quiet(desk: Desk, task: str, plan: Plan) -> bool:
+async def wants_quiet(desk: Desk, plan: Plan, addresses: dict[str, str]) -> bool:
     """The first question misses some alerts. The second is not put to a task that asks something."""
+    task = without_addresses(desk.run.spec.untaught, "URL", addresses)
     said = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
     if said["answer"] == "ONLY" or plan.changes or plan.calls or "?" in task:
         return bool(said["answer"] == "ONLY")
@@ -65,7 +66,7 @@ async def with_condition(desk: Desk, steps: Steps, addresses: dict[str, str]) ->
     if not plan.condition:
         return plan
     task = without_addresses(desk.run.spec.untaught, "URL", addresses)
-    quiet = await _wants_quiet(desk, task, plan)
+    quiet = await wants_quiet(desk, plan, addresses)
     if steps.acts_before_condition and (plan.calls or plan.changes):
         # "Ping it if it is red" may come in that order, and a call cannot be taken back.
         return replace(plan, open=plan.open or quiet or bool(plan.calls and steps.guarded), condition="")

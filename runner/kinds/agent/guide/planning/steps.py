@@ -1,7 +1,7 @@
 """A task as the model restated it, a step at a time, and what that says. The words are the model's."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from runner.kinds.agent.guide.facts.dating import period_in
@@ -52,6 +52,17 @@ class Steps:
     @property
     def simple(self) -> bool:
         return len(self.steps) <= SIMPLE_STEPS and not _objects(self.steps, "other")
+
+    @property
+    def is_a_muddled_read(self) -> bool:
+        """A small model may restate a plain question as a program, with a condition for each thing asked."""
+        only_reads = not (_objects(self.steps, "modify", "trigger", "other") or self.plan().unclear)
+        is_long = len(self.steps) > SIMPLE_STEPS or len(_objects(self.steps, "only if")) > 1
+        return only_reads and is_long and not self.has_silence
+
+    def as_a_question(self) -> "Steps":
+        kept = (step for step in self.steps if not step.startswith("only if "))
+        return replace(self, steps=list(dict.fromkeys(kept)))
 
     @property
     def deeds(self) -> list[str]:
@@ -125,7 +136,12 @@ def _restates(deed: str, known: list[str], urls: dict[str, str]) -> bool:
     return bool(named) and (named[0] in urls or deed.startswith(_SAVING))
 
 
-def with_implied_condition(steps: list[str]) -> list[str]:
+def mended(steps: list[str]) -> list[str]:
+    steps = [re.sub(r"^trigger (?=only if )", "", step) for step in steps]
+    return _with_implied_condition(_with_one_condition(without_else(steps)))
+
+
+def _with_implied_condition(steps: list[str]) -> list[str]:
     """Nobody compares, and then triggers something whatever came of it."""
     for place, (step, following) in enumerate(pairwise(steps), 1):
         if (
@@ -147,7 +163,7 @@ def without_else(steps: list[str]) -> list[str]:
     return steps[: places[1]] if is_else else steps
 
 
-def with_one_condition(steps: list[str]) -> list[str]:
+def _with_one_condition(steps: list[str]) -> list[str]:
     """Conditions in a row must all hold."""
     joined: list[str] = []
     for step in steps:

@@ -14,15 +14,8 @@ from runner.kinds.agent.conversation import Reply
 from runner.kinds.agent.guide.desk import Desk, HandOver
 from runner.kinds.agent.guide.forms import fields, one_of
 from runner.kinds.agent.guide.named import files_in
-from runner.kinds.agent.guide.planning.rule import with_condition
-from runner.kinds.agent.guide.planning.steps import (
-    Steps,
-    steps_form,
-    with_implied_condition,
-    with_one_condition,
-    with_short_addresses,
-    without_else,
-)
+from runner.kinds.agent.guide.planning.rule import wants_quiet, with_condition
+from runner.kinds.agent.guide.planning.steps import Steps, mended, steps_form, with_short_addresses
 from runner.kinds.agent.replies import masked
 from runner.spec import Plan
 from runner.tools.catalogue import entry
@@ -167,7 +160,9 @@ async def _understand(desk: Desk) -> Plan:
     in_workspace = bool(spec.options.workspace)
     form = steps_form(list(urls), list(files), in_workspace=in_workspace, free_reads=has_input or not simple)
     said = (await desk.ask("steps", _STEPS, task, form, _STEPS_EXAMPLES))["steps"]
-    steps = Steps(with_implied_condition(with_one_condition(without_else(said))), urls, list(files))
+    steps = Steps(mended(said), urls, list(files))
+    if simple and steps.is_a_muddled_read and not await wants_quiet(desk, steps.plan(), addresses):
+        steps = steps.as_a_question()
     if not (simple and steps.simple):
         return replace(steps.plan(), open=True, condition="", changes=())
     plan = await with_condition(desk, steps, addresses)
