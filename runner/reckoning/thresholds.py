@@ -34,6 +34,14 @@ _NUMBER = (
     rf"[$€£]?(-?(?:[1-9]\d{{0,2}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)(?![\d,:/-]|\.\d|{_MAGNITUDE})"
 )
 _COMPARISON = re.compile(rf"(?<!\w)({'|'.join(_SIGNS.values())}) ?{_NUMBER}(?: ?({UNITS})\b)?", re.I)
+_RANGE = re.compile(
+    r"\b(?:between|(?:(outside|out of)|(?:with)?in(?=[\w ]{0,20} range))(?: of)?(?:(?: the)?(?: \w+)? range(?: of)?)?) "
+    r"[$€£]?(-?\d+(?:\.\d+)?)(?: ?(?:%|°?[CF]\b|degrees))?(?: and | to | ?[-–] ?)[$€£]?(-?\d+(?:\.\d+)?)"
+    rf"(?![\d,:/-]|\.\d|{_MAGNITUDE})(?: ?({UNITS})\b)?"
+    # Not a span of the clock or the calendar.
+    r"(?! ?(?:[ap]\.?m\b|o'clock|th\b|st\b|[nr]d\b|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec))",
+    re.I,
+)
 _AFTERWARDS = re.compile(
     r"(\S*\d\S*(?: \w+)?) or (?:(less|fewer|lower|below|under)|more|higher|above|over)\b"
 )
@@ -52,10 +60,11 @@ _OF_MANY = re.compile(r"\b(?:(any\w*|there an?)|every\w*|all|each)\b")
 class Threshold:
     quantity: str
     test: Callable[[float, float], bool]
-    limit: float
+    limit: float  # of a range, its top
     unit: str | None
     of: Literal["any", "every"] | None  # of several things
     is_percentage: bool
+    bottom: float | None = None
 
     def needs_its_whole(self, value: float, source: str) -> bool:
         """Whether the figure is an amount, where the limit is a percentage."""
@@ -75,15 +84,30 @@ class Threshold:
 
 def threshold_in(condition: str) -> Threshold | None:
     condition = _AFTERWARDS.sub(lambda found: f"{'<=' if found[2] else '>='} {found[1]}", condition)
-    found = list(_COMPARISON.finditer(condition))
-    if len(found) != 1 or _COMPOUND.search(_COMPARISON.sub("", condition)):
+    found = [*_RANGE.finditer(condition), *_COMPARISON.finditer(_RANGE.sub(_blank, condition))]
+    if len(found) != 1:
         return None
     [match] = found
-    test = _test_of(match[1])
-    quantity = _FILLER.sub("", f"{condition[: match.start()]} {match[3] or ''} {condition[match.end() :]}")
-    limit = float(match[2].replace(",", ""))
-    is_percentage = bool(re.match(_PERCENT, condition[match.end() :]))
-    return Threshold(" ".join(quantity.split()), test, limit, match[3], of_many(condition), is_percentage)
+    before, after = condition[: match.start()], condition[match.end() :]
+    if _COMPOUND.search(f"{before} {after}"):
+        return None
+    *_, written, unit = match.groups()
+    limit, bottom = float(written.replace(",", "")), None
+    if match.re is _RANGE:
+        bottom, limit = sorted((float(match[2]), limit))
+        test = _range_test(bottom, inside=not match[1])
+    else:
+        test = _test_of(match[1])
+    quantity = " ".join(_FILLER.sub("", f"{before} {unit or ''} {after}").split())
+    return Threshold(quantity, test, limit, unit, of_many(condition), bool(re.match(_PERCENT, after)), bottom)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
+def _range_test(bottom: float, *, inside: bool) -> Callable[[float, float], bool]:
+    return lambda value, top: (bottom <= value <= top) is inside
 
 
 def in_the_direction_of(task: str, question: str) -> str | None:

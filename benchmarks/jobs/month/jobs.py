@@ -274,7 +274,7 @@ JOBS = (
         ONCE,
         _commits,
         r"Mend the \w+ importer",
-        _named("the log") | {"look_at": "git commits", "unit": "commits", "number": 1},
+        _named("the log") | {"look_at": "git commits", "commits": "last 1 commits"},
         **_UNNAMED,
     ),
     Job(

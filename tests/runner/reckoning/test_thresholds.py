@@ -25,6 +25,12 @@ from runner.reckoning.thresholds import threshold_in
         ("Has the count reached 500?", 499, "499", False),
         ("size > 10 GB", 1500, "size: 1,500 MB", False),
         ("level > 3 m", 5, "level 5, rain 50 mm", True),
+        ("Is the humidity between 40% and 60%?", 60, "60%", True),
+        ("Is the humidity between 40% and 60%?", 39, "39%", False),
+        ("Is any freezer outside the range of -24 to -18?", -17, "-17", True),
+        ("Is any freezer outside -18 to -24 °C?", -20, "-20", False),
+        ("Is the pH out of the safe range 6.8-7.6?", 7.7, "7.7", True),
+        ("Is the size within the range of 1 to 2 GB?", 1500, "size: 1,500 MB", True),
         ("weight > 3 kg", 4, "4 hours", None),
     ],
 )
@@ -45,6 +51,12 @@ def test_a_figure_is_compared_in_the_limits_unit(condition, value, source, passe
         "views > 1.5M",
         "price > $1.5m",
         "up by over 5",
+        "a slot between 8 and 10 pm",
+        "a slot between 8:00 and 10:00",
+        "a flight between 3 and 9 May",
+        "it is due within 2-3 days",
+        "it is not between 1 and 2",
+        "a is between 1 and 2 and b > 3",
     ],
 )
 def test_any_other_condition_is_left_to_the_model(condition):

@@ -15,7 +15,7 @@ from runner.kinds.agent.checks.verdict import verdict
 from runner.kinds.agent.conversation import Call
 from runner.kinds.agent.guide import editing, reporting, second_opinion
 from runner.kinds.agent.guide.desk import Desk, Fumbled, HandOver
-from runner.kinds.agent.guide.facts import comparing, dating, exploring, following, gathering
+from runner.kinds.agent.guide.facts import comparing, dating, exploring, following, gathering, history
 from runner.kinds.agent.guide.facts.condition import Finding, decide
 from runner.kinds.agent.guide.material import Item, Material
 from runner.kinds.agent.guide.named import files_in
@@ -76,7 +76,7 @@ async def _look_further(material: Material, plan: Plan, listing: str, reads: lis
         await exploring.explore(material, listing, plan)
     elif plan.history and not acts:
         paths = [call.arguments["path"] for call in reads if "path" in call.arguments]
-        await exploring.history_of(material, paths)
+        await history.of_files(material, paths)
 
 
 async def _work_out(material: Material, plan: Plan) -> None:

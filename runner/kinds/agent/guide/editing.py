@@ -1,5 +1,6 @@
 """Changing one file. The model chooses lines, and code makes the edit: asked for a whole file, it loses some."""
 
+import csv
 import os
 import re
 from difflib import SequenceMatcher
@@ -36,11 +37,16 @@ async def change(material: Material, path: str, item: Item | None, how: str, lis
         return _account(path, [], [(0, 0, [line for line in content.splitlines() if line.strip()])])
     lines = item.text.replace("\r\n", "\n").split("\n")
     if how == "other":
-        return _account(path, lines, await _by_command(material, path, lines, listing))
+        edits = await _by_command(material, path, lines, listing)
+        if _adds_ragged_rows(path, lines, edits):
+            raise Fumbled
+        return _account(path, lines, edits)
     if how == "remove":
         edits = await _removed(material, lines)
     else:
         edits = await (_added if how == "add" else _changed)(material, path, lines)
+    if _adds_ragged_rows(path, lines, edits):
+        raise Fumbled
     account, calls = _account(path, lines, edits), []
     for start, end, new in reversed(edits):
         calls.append(_unique(lines, start, end, new))
@@ -133,6 +139,18 @@ def _is_table(path: str) -> bool:
     return path.lower().endswith((".csv", ".tsv"))
 
 
+def _adds_ragged_rows(path: str, lines: list[str], edits: list[Edit]) -> bool:
+    """Whether a table that was even no longer is. An edit of its header may add or drop a column."""
+    if not _is_table(path) or any(start == 0 < end for start, end, _ in edits):
+        return False
+    delimiter = max(",;\t", key=lines[0].count)
+    before, added = (
+        {len(row) for row in csv.reader(rows, delimiter=delimiter) if row}
+        for rows in (lines, [line for _, _, new in edits for line in new])
+    )
+    return len(before) == 1 and not added <= before
+
+
 async def _removed(material: Material, lines: list[str]) -> list[Edit]:
     file = NamedLines(lines)
     chosen = await material.pick("remove", file.choices, "removes")
@@ -157,14 +175,23 @@ async def _changed(material: Material, path: str, lines: list[str]) -> list[Edit
         f"Task: {material.task}\n\n"
         f"Give each line of {path} that must change, and that whole line as it should be."
     )
-    form = fields(lines=several(fields(old=one_of(file.choices), new=TEXT), len(file.choices)))
-    answer = (await material.ask("change", question, form, long=True))["lines"]
-    becomes = {}
-    for each in answer:
-        place = file.place_of(each["old"])
-        new = file.without_context(each["new"], place)
-        becomes[place] = new if _is_table(path) else _shaped(new, lines[place])
-    return [(place, place + 1, [new]) for place, new in sorted(becomes.items()) if new != lines[place]]
+
+    async def ask(name: str, choices: list[str]) -> dict[int, str]:
+        form = fields(lines=several(fields(old=one_of(choices), new=TEXT), len(choices)))
+        becomes = {}
+        for each in (await material.ask(name, question, form, long=True))["lines"]:
+            place = file.place_of(each["old"])
+            new = file.without_context(each["new"], place)
+            becomes[place] = new if _is_table(path) else _shaped(new, lines[place])
+        return {place: new for place, new in becomes.items() if new != lines[place]}
+
+    becomes = await ask("change", file.choices)
+    # It picks the heading that the task names, and writes the setting after it.
+    if any(file.heads_a_block(place) and new.startswith(lines[place]) for place, new in becomes.items()):
+        if not (below := file.without_heads()):
+            raise Fumbled
+        becomes = await ask("change below", below)
+    return [(place, place + 1, [new]) for place, new in sorted(becomes.items())]
 
 
 def _shaped(new: str, old: str) -> str:

@@ -8,6 +8,7 @@ from runner.kinds.agent.guide.desk import HandOver
 
 MOST_LINES = 200
 OPENS = re.compile(r"#+ |\[.+\]$|.*[:{]$")
+_SECTION = re.compile(r"\[+[A-Za-z][^\[\]]+\]+")
 _CONTEXT = " (under "
 
 
@@ -28,6 +29,17 @@ class NamedLines:
         """A model may write the line's whole name again."""
         is_ours = self._names[place] != self._lines[place] and _CONTEXT not in self._lines[place]
         return new.partition(_CONTEXT)[0] if is_ours else new
+
+    def heads_a_block(self, place: int) -> bool:
+        """Then nothing can follow on its line."""
+        line, below = self._lines[place], "".join(self._lines[place + 1 : place + 2])
+        is_deeper = len(below) - len(below.lstrip()) > len(line) - len(line.lstrip())
+        return bool(_SECTION.fullmatch(line)) or (is_deeper and line.endswith((":", "{")))
+
+    def without_heads(self) -> list[str]:
+        return [
+            name for place, name in enumerate(self._names) if name.strip() and not self.heads_a_block(place)
+        ]
 
     def _name(self, place: int) -> str:
         line = self._lines[place]

@@ -315,3 +315,29 @@ async def test_done_is_no_report_of_a_condition_that_was_left_to_the_model(job, 
     plan = Plan(guided=True, sources=(site.url("/tank"),), condition="Is it empty?", needs="action")
     ending = await job.run(task=site.url("/tank"), plan=plan)
     assert (ending.outcome, "gave no answer" in ending.reason) == (Outcome.ERROR, True)
+
+
+@pytest.mark.parametrize(("north", "silent"), [(55, True), (71, False), (12, False)])
+async def test_code_holds_figures_against_a_range(job, model, site, north, silent):
+    site.pages["/air"] = f"South: 48\nNorth: {north}"
+    values = [{"name": "South", "value": 48}, {"name": "North", "value": north}]
+    model.script(in_form(values=values), f"North has {north}.")
+    condition = "Is the humidity between 40 and 60?"
+    plan = planned(sources=(site.url("/air"),), condition=condition, on="no", quiet=True)
+    ending = await job.run(task=f"{site.url('/air')} should be 40-60", plan=plan)
+    assert (ending.silent, ending.unverified) == (silent, ())
+    assert "should be N-N" in model.requests[0].text
+
+
+@pytest.mark.parametrize(("wants", "is_open"), [("to be told", False), ("something done", True)])
+async def test_a_casual_word_for_telling_is_no_deed(job, model, site, wants, is_open):
+    said = steps("read e.org/ci", "only if it is red", "trigger a howl")
+    rule = in_form(rule="Is it red? If yes, tell.")
+    model.script(said, ONLY, rule, in_form(step="outside"), in_form(wants=wants))
+    assert (await job.run(task=f"Howl if {site.url('/ci')} is red")).plan.open is is_open
+
+
+@pytest.mark.parametrize(("asked", "selects"), [("Platform 2", True), ("the next 2", False)])
+async def test_a_number_in_a_name_is_no_choice_by_figure(job, model, site, asked, selects):
+    model.script(steps("read e.org/trains", f"tell which trains are for {asked}"))
+    assert (await job.run(task=f"{site.url('/trains')} for {asked}")).plan.selects is selects

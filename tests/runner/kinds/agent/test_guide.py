@@ -230,7 +230,7 @@ async def test_code_writes_the_git_command(job, model, home):
     require("bwrap")
     model.script(call("shell", command="git init -q . && git commit -q --allow-empty -m 'Mend the gate'"))
     await job.run(plan=Plan())
-    model.script(in_form(look_at="git commits"), in_form(unit="days", number=1), "The gate is mended.")
+    model.script(in_form(look_at="git commits"), in_form(commits="last 1 days"), "The gate is mended.")
     ending = await job.run(task="What was committed?", fire_id="fire2", plan=planned(needs="facts"))
     assert (ending.outcome, "1 commits\n- Mend the gate" in job.last.text) == (Outcome.OK, True)
 

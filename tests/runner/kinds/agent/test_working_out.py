@@ -50,13 +50,13 @@ async def test_the_files_of_a_folder_are_a_table(job, model, home):
     assert ("pdfs = 2" in job.last.text, "f.pdf" in job.last.text, ending.unverified) == (True, False, ())
 
 
-@pytest.mark.parametrize(("unit", "number", "count"), [("commits", 2, 2), ("years", 50, 3)])
-async def test_authors_are_ranked_over_the_commits_that_are_shown(job, model, home, unit, number, count):
+@pytest.mark.parametrize(("which", "count"), [("last 2 commits", 2), ("all", 3)])
+async def test_authors_are_ranked_over_the_commits_that_are_shown(job, model, home, which, count):
     require("bwrap")
     commit = "git commit -q --allow-empty -m x --author 'Ann Lee <a@example.org>'"
     model.script(call("shell", command=f"git init -q . && for n in 1 2 3; do {commit}; done"))
     await job.run(plan=Plan())
-    model.script(in_form(look_at="git commits"), in_form(unit=unit, number=number), "Ann Lee.")
+    model.script(in_form(look_at="git commits"), in_form(commits=which), "Ann Lee.")
     await job.run(task="Who did most?", fire_id="fire2", plan=planned(needs="facts", counts=True))
     assert f"The most active is Ann Lee with {count}" in job.last.text
 
@@ -477,3 +477,58 @@ async def test_a_repeated_line_is_known_by_what_it_belongs_to(
     model.script(in_form(lines=[{"old": old, "new": new}]))
     ending = await job.run(task=f"Raise one in {name}", plan=planned(changes=(name,), edit="change"))
     assert ((home / name).read_text(), ending.unverified) == (after, ())
+
+
+@pytest.mark.parametrize(
+    ("name", "after"),
+    [
+        *[
+            ("1.0", 3),
+            ("tag v1.0", 3),
+            ("the latest tag", 1),
+            ("it's Two", 2),
+            ("Monday", 4),
+            ("2020-02-02", 4),
+        ],
+        *[("Two", None), ("--all", None), ("$(touch x)", None), ("the flood", None)],
+    ],
+)
+async def test_the_commits_after_a_tag_a_day_or_a_named_commit_are_found(job, model, home, name, after):
+    require("bwrap")
+    commit = "git commit -q --allow-empty -m"
+    made = f'{commit} one; git tag v1.0; {commit} "It\'s two"; {commit} three; git tag v1.1; {commit} four'
+    model.script(call("shell", command=f"git init -q .; {made}"))
+    await job.run(plan=Plan())
+    model.script(in_form(look_at="git commits"), in_form(commits=f"after {name}"), "Some.")
+    await job.run(task="What is new since then?", fire_id="fire2", plan=planned(needs="facts"))
+    if after:
+        assert f"{after} commits\n- four" in job.last.text and job.last.text.count("\n- ") == after
+    else:
+        assert job.last.tools and "- four" not in job.last.text and not (home / "x").exists()
+
+
+async def test_a_step_that_is_said_over_and_over_counts_once(job, model, home):
+    (home / "a.ini").write_text("theme = light\n")
+    model.script(steps("read a.ini", *["modify a.ini"] * 6), in_form(do="change"))
+    assert not (await job.run(task="Make a.ini dark")).plan.open
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "head", "line"),
+    [("a.ini", "[web]\nn = 1\n", "[web]", "n = 1"), ("a.yml", "web:\n  n: 1\n", "web:", "  n: 1")],
+)
+async def test_a_setting_is_not_written_on_its_heading(job, model, home, name, before, head, line):
+    (home / name).write_text(before)
+    wrong, right = {"old": head, "new": f"{head} n 2"}, {"old": line, "new": line.replace("1", "2")}
+    model.script(in_form(lines=[wrong]), in_form(lines=[right]))
+    ending = await job.run(task=f"Raise web in {name}", plan=planned(changes=(name,), edit="change"))
+    assert ((home / name).read_text(), ending.unverified) == (before.replace("1", "2"), ())
+    assert head not in job.last.schema["properties"]["lines"]["items"]["properties"]["old"]["enum"]
+
+
+@pytest.mark.parametrize(("row", "is_added"), [("May;4,5", True), ("May", False), ("May;4;5", False)])
+async def test_a_row_that_does_not_fit_its_table_is_not_added(job, model, home, row, is_added):
+    (home / "rain.csv").write_text("month;mm\nApril;3,5\n")
+    model.script(in_form(new_text=row, place="end"))
+    await job.run(task="Add May to rain.csv", plan=planned(changes=("rain.csv",), edit="add"))
+    assert ("May" in (home / "rain.csv").read_text()) is is_added

@@ -44,7 +44,8 @@ async def _by_comparing(material: Material, plan: Plan, name: str = "values") ->
         return None
     spec, text, on_yes = material.desk.run.spec, material.text(memory=False), plan.on == "yes"
     # Shown the limit, a small model may copy that.
-    task = re.sub(rf"(?<![\w.,/:-]){re.escape(f'{limit.limit:.12g}')}(?![\d/]|[.,]\d)", "N", spec.task)
+    ends = "|".join(re.escape(f"{each:.12g}") for each in (limit.limit, limit.bottom) if each is not None)
+    task = re.sub(rf"(?:(?<![\w.,/:-])|(?<=\d-))(?:{ends})(?![\d/]|[.,]\d)", "N", spec.task)
     question = (
         f"{material.when}\n\nTask: {task}\n\n"
         f'Do not judge yet. Copy each current value of "{limit.quantity}" that the task is about, with its name.'

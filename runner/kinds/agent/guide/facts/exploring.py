@@ -7,12 +7,12 @@ from runner.kinds.agent.checks.evidence import found_nothing, only_looks
 from runner.kinds.agent.context import as_data, nearest
 from runner.kinds.agent.conversation import NO_OUTPUT, Call
 from runner.kinds.agent.guide.desk import Desk, HandOver
-from runner.kinds.agent.guide.forms import TEXT, WHOLE, WORD, fields, one_of
+from runner.kinds.agent.guide.facts import history
+from runner.kinds.agent.guide.forms import TEXT, WORD, fields, one_of
 from runner.kinds.agent.guide.material import BESIDE_TOKENS, TRIES, Material, excerpt
 from runner.kinds.agent.learning.learner import Choice
 from runner.spec import Plan
 
-MOST_COMMITS, FILE_COMMITS, COMMITS_WITH_FILES = 100, 10, 1
 COMMITS, UNCOMMITTED, BRANCHES = "git commits", "git uncommitted changes", "git branches"
 NAMES, TEXTS, ONE_FILE = "the list of files", "a search in the files", "one file"
 COMMAND = "a shell command"
@@ -23,11 +23,6 @@ _LOOK_EXAMPLES = [
     ("Sum up the minutes", ONE_FILE),
     ("Do the tests pass?", COMMAND),
 ]
-_LOG = "--date=format-local:'%a %Y-%m-%d %H:%M' --format='- %s (%an, %ad)'"
-_RANKED = (
-    'sort | uniq -c | sort -rn | awk \'{ count = $1; sub(/^ *[0-9]+ /, ""); '
-    'print (NR == 1 ? "The most active is " : "Then comes ") $0 " with " count }\''
-)
 _GIT = {
     UNCOMMITTED: "git --no-optional-locks status --short | grep . || git --no-optional-locks status",
     BRANCHES: (
@@ -69,7 +64,7 @@ async def explore(material: Material, listing: str, plan: Plan) -> None:
     elif choice == COMMAND:
         await command(material, listing)
     elif choice == COMMITS:
-        material.keep(await _commits(desk, ranked=plan.counts or plan.ranks)).counted = True
+        material.keep(await history.commits(desk, ranked=plan.counts or plan.ranks)).counted = True
     elif choice in _GIT:
         material.keep(await desk.call("git", choice, "shell", command=_GIT[choice])).counted = True
     else:
@@ -101,43 +96,6 @@ async def _search_files(material: Material, folder: str) -> None:
     if found.failed or lines.rpartition("\n")[2].startswith("["):  # it was cut short
         raise HandOver
     material.keep(await desk.call("count", label, "read_more", output=found.output, find=word)).counted = True
-
-
-async def history_of(material: Material, paths: list[str]) -> None:
-    desk = material.desk
-    if paths and "shell" in desk.tools and (desk.run.workspace / ".git").exists():
-        line = f"git log -n {FILE_COMMITS} {_LOG} -- {shlex.join(paths)} | sed '1s/^-/The latest:/; s/^-/Earlier:/'"
-        label = f"The last commits to {', '.join(paths)}"
-        material.keep(await desk.call("git", label, "shell", command=line)).counted = True
-
-
-async def _commits(desk: Desk, *, ranked: bool) -> Call:
-    """The model only says how far back. Its own `git log` goes wrong without a sign of it."""
-    units = one_of(["hours", "days", "weeks", "months", "years", "commits"])
-    examples = [
-        ("What did we do yesterday?", {"unit": "days", "number": 1}),
-        ("Who made the latest change?", {"unit": "commits", "number": 1}),
-        ("How many commits are by Kim?", {"unit": "years", "number": 50}),
-        ("Who did the most this month?", {"unit": "months", "number": 1}),
-        ("What is new in the code?", {"unit": "commits", "number": 10}),
-    ]
-    question = "How far back in the git history does the request look?"
-    form = fields(unit=units, number=WHOLE)
-    back = await desk.ask("back", question, desk.run.spec.task, form, examples, choice=Choice("back"))
-    number, unit = min(max(back["number"], 1), 9999), back["unit"]
-    if unit == "commits":
-        label, which = f"The last {number} commits", f"-n {number}"
-    elif unit == "years" and number >= 50:
-        label, which = "All commits", ""
-    else:
-        since = f"{back['number'] and number} {unit} ago" + " midnight" * (unit == "days")
-        label, which = f"The commits since {since}", f"--since='{since}'"
-    files = " --name-only" * (unit == "commits" and number <= COMMITS_WITH_FILES)
-    script = (
-        f'set -e; count=$(git rev-list --count {which} HEAD); echo "$count commits"; '
-        f"git log {which} {_LOG}{files} | head -n {MOST_COMMITS}"
-    ) + f"; git log {which} --format=%aN | {_RANKED}" * ranked
-    return await desk.call("git", label, "shell", command=script)
 
 
 async def command(material: Material, listing: str) -> Call:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from runner.kinds.agent.guide.facts.dating import period_in
 from runner.kinds.agent.guide.forms import Schema, fields, one_of, several
@@ -18,6 +18,7 @@ _EXTREME = re.compile(
 )
 _SEVERAL = re.compile(r"\b(which|who|list|names|titles|items|tasks|ones|those|remaining)\b")
 _BY_FIGURE = re.compile(r"[<>]|\d|\b(top|first|next|last|latest|newest|above|below|under|over|than)\b")
+_NUMBERED_NAME = re.compile(r"\b[A-Z][a-z]+ \d+\b")  # as "Platform 2", where nothing is measured
 _SAVING = ("update", "save", "write")
 _UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
 
@@ -95,7 +96,7 @@ class Steps:
     @property
     def _selects(self) -> bool:
         """Not by a figure or a place, which a line alone does not show, and a small model cannot judge."""
-        asked = " ".join(_objects(self.steps, "tell", "only if", "count"))
+        asked = _NUMBERED_NAME.sub("", " ".join(_objects(self.steps, "tell", "only if", "count")))
         by_kind = _objects(self.steps, "only if") or _SEVERAL.search(asked)
         return bool(by_kind) and not (_EXTREME.search(asked) or _BY_FIGURE.search(asked))
 
@@ -137,7 +138,8 @@ def _restates(deed: str, known: list[str], urls: dict[str, str]) -> bool:
 
 
 def mended(steps: list[str]) -> list[str]:
-    steps = [re.sub(r"^trigger (?=only if )", "", step) for step in steps]
+    # A small model may say a step again and again, until the list is full.
+    steps = [re.sub(r"^trigger (?=only if )", "", step) for step, _ in groupby(steps)]
     return _with_implied_condition(_with_one_condition(without_else(steps)))
 
 

@@ -19,7 +19,7 @@ from runner.kinds.agent.guide.planning.steps import Steps, mended, steps_form, w
 from runner.kinds.agent.replies import masked
 from runner.spec import Plan
 from runner.tools.catalogue import entry
-from runner.web.access import addresses_in
+from runner.web.access import addresses_in, without_addresses
 
 SIMPLE_TASK_CHARS = 400  # a longer task is left to the model and its tools
 MOST_ADDRESSES = 12
@@ -54,6 +54,7 @@ _EDIT = "What is to be done to the file: only read it, add lines, remove lines, 
 _EDIT_EXAMPLES = [
     ("put the date in log.md", {"do": "add"}),
     ("What changed in a.txt?", {"do": "read"}),
+    ("see d.org/p and note its price in e.md", {"do": "add"}),
     ("rent is paid, mark it in bills.md", {"do": "change"}),
     ("drop the old entries from a.txt", {"do": "remove"}),
     ("sum of the errors in b.csv", {"do": "read"}),
@@ -86,6 +87,13 @@ _DEED_EXAMPLES = [
     ("an alert", {"step": "message"}),
     ("email to the landlord", {"step": "outside"}),
     ("a commit", {"step": "command"}),
+]
+_WANTS = "When the condition holds, does the user only want to be told, or must something else be done?"
+_WANTS_EXAMPLES = [
+    ("give me a yell if URL has seats", {"wants": "to be told"}),
+    ("if URL is red, email the landlord", {"wants": "something done"}),
+    ("sound off when a.log has errors", {"wants": "to be told"}),
+    ("when b.txt is full, empty it and tell me", {"wants": "something done"}),
 ]
 # Text that is not in Latin letters is taken to have one.
 _SECOND_CLAUSE = re.compile(r"[,;.!?:] |[\n&+]|\b(and|then|und|et|y|e|en|och|og|i|ja|ve) |[^\0-\u024f]", re.I)
@@ -170,7 +178,7 @@ async def _understand(desk: Desk) -> Plan:
     deeds = [
         (await desk.ask(f"deed {deed}", _DEED, deed, form, _DEED_EXAMPLES))["step"] for deed in steps.deeds
     ]
-    if not {"outside", "command"} & {*deeds}:
+    if not {"outside", "command"} & {*deeds} or await _only_alerts(desk, plan, addresses):
         return await _with_edit_confirmed(desk, plan, task, files)
     if await _only_edits(desk, plan, task):
         confirmed = await _with_edit_confirmed(desk, plan, task, files)
@@ -185,6 +193,17 @@ async def _is_a_reminder(desk: Desk) -> bool:
     with suppress(HandOver):
         said = await desk.ask("reminds", _REMINDS, desk.run.spec.untaught, form, _REMINDS_EXAMPLES)
         return bool(said["needs"] == "reminder")
+    return False
+
+
+async def _only_alerts(desk: Desk, plan: Plan, addresses: dict[str, str]) -> bool:
+    """Without its task, a casual word for telling someone passes for a deed."""
+    if not plan.condition or plan.calls or plan.changes:
+        return False
+    task = without_addresses(desk.run.spec.untaught, "URL", addresses)
+    form = fields(wants=one_of(["to be told", "something done"]))
+    with suppress(HandOver):
+        return bool((await desk.ask("wants", _WANTS, task, form, _WANTS_EXAMPLES))["wants"] == "to be told")
     return False
 
 
