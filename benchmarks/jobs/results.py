@@ -7,7 +7,7 @@ from statistics import mean
 from textwrap import indent
 
 # Whoever tunes the agent must not learn from their failures.
-UNSEEN_SETS = ("unseen", "reserve", "spare", "sequel", "final")
+UNSEEN_SETS = ("unseen", "reserve", "spare", "sequel", "final", "ordinary")
 _COUNTS = {
     "Wrong but plain `ok`": "wrong_but_ok",
     "Missed rings": "missed_ring",

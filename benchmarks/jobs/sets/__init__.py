@@ -8,6 +8,7 @@ from benchmarks.jobs.sets import (
     fresh,
     fresh_drafts,
     held_out,
+    ordinary,
     recipes,
     reserve,
     sequel,
@@ -26,6 +27,7 @@ FOR_PEERS = {
     "spare": spare.JOBS,
     "sequel": sequel.JOBS,
     "final": final.JOBS,
+    "ordinary": ordinary.JOBS,
 }
 SETS = FOR_PEERS | {
     "awkward": awkward.JOBS,
