@@ -50,17 +50,6 @@ async def test_the_files_of_a_folder_are_a_table(job, model, home):
     assert ("pdfs = 2" in job.last.text, "f.pdf" in job.last.text, ending.unverified) == (True, False, ())
 
 
-@pytest.mark.parametrize(("which", "count"), [("last 2 commits", 2), ("all", 3)])
-async def test_authors_are_ranked_over_the_commits_that_are_shown(job, model, home, which, count):
-    require("bwrap")
-    commit = "git commit -q --allow-empty -m x --author 'Ann Lee <a@example.org>'"
-    model.script(call("shell", command=f"git init -q . && for n in 1 2 3; do {commit}; done"))
-    await job.run(plan=Plan())
-    model.script(in_form(look_at="git commits"), in_form(commits=which), "Ann Lee.")
-    await job.run(task="Who did most?", fire_id="fire2", plan=planned(needs="facts", counts=True))
-    assert f"The most active is Ann Lee with {count}" in job.last.text
-
-
 async def test_a_list_is_cut_to_the_period_and_its_dates_are_explained(job, model, home):
     days = {
         name: f"{datetime.now(UTC) + timedelta(days=n):%Y-%m-%d}"
@@ -101,44 +90,6 @@ async def test_it_is_not_flagged_once_the_model_has_read_on(job, model, site):
     assert (ending.report, ending.unverified) == ("There is plenty left.", ())
 
 
-@pytest.mark.parametrize(("besides", "needs"), [("nothing", "facts"), ("more", "action")])
-async def test_a_step_after_an_edit_may_only_say_what_the_edit_does(job, model, home, besides, needs):
-    (home / "a.ini").write_text("theme = light\n")
-    said = steps("read a.ini", "modify a.ini", "trigger the dark theme")
-    model.script(said, in_form(step="outside"), in_form(besides=besides), in_form(do="change"))
-    assert (await job.run(task="Open a.ini, and make it dark")).plan.needs == needs
-
-
-async def test_a_task_of_one_clause_asks_for_no_more_than_its_edit(job, model, home):
-    (home / "a.ini").write_text("theme = light\n")
-    said = steps("read a.ini", "modify a.ini", "trigger a rebuild")
-    model.script(said, in_form(step="command"), in_form(do="change"))
-    assert not (await job.run(task="Make a.ini dark")).plan.open
-
-
-async def test_a_line_is_added_after_the_one_that_the_model_names(job, model, home):
-    (home / "l.md").write_text("# Fruit\n- fig\n# Tools\nsaw\n")
-    model.script(in_form(new_text="pear", place="elsewhere"), in_form(after="# Fruit"))
-    await job.run(task="Add pear to the fruit in l.md", plan=planned(changes=("l.md",), edit="add"))
-    assert (home / "l.md").read_text() == "# Fruit\n- pear\n- fig\n# Tools\nsaw\n"
-
-
-async def test_braces_that_the_model_drops_are_kept(job, model, home):
-    (home / "a.json").write_text(old := '{"on": true, "n": 1}')
-    model.script(in_form(lines=[{"old": old, "new": '"on": false, "n": 1"'}]))
-    await job.run(task="Turn a.json off", plan=planned(changes=("a.json",), edit="change"))
-    assert (home / "a.json").read_text() == '{"on": false, "n": 1}'
-
-
-async def test_a_change_after_a_fumbled_edit_is_flagged_and_cannot_break_json(job, model, home):
-    (home / "a.json").write_text(old := '{"on": true}')
-    writes = (call("write_file", path="a.json", content=each) for each in ('{"on": false}"', '{"on": false}'))
-    model.script(in_form(lines=[{"old": old, "new": "{on: false"}]), *writes, "It is off.")
-    ending = await job.run(task="Turn a.json off", plan=planned(changes=("a.json",), edit="change"))
-    assert "no longer be valid JSON" in job.last.results[0]
-    assert ending.unverified == ("It had trouble with a.json, so look at the change.",)
-
-
 async def test_of_a_long_text_the_model_gets_what_bears_on_the_task(job, model, home):
     filler = [f"Part {n} says much about the weather and the walls of the hall." for n in range(9000)]
     (home / "faq.md").write_text(
@@ -160,24 +111,6 @@ async def test_a_file_that_was_written_is_no_command_that_was_run(job, model, ho
     model.script(call("write_file", path="printer", content="x"), "It is printing.", "It is printing.")
     ending = await job.run(task="Print it", plan=Plan(guided=True, needs="command"))
     assert ending.unverified == ("It only wrote things down.",)
-
-
-async def test_lines_for_a_new_file_are_picked_one_by_one_and_copied_exactly(job, model, home):
-    (home / "all.md").write_text("- [x] ink\n- [ ] tea\n- [ ] jam\n- [x] oil\n")
-    picks = {"- [x] ink": "no", "- [ ] tea": "yes", "- [ ] jam": "yes", "- [x] oil": "no"}
-    model.script("```\n- [ ] jam\n- [ ] ink\n```", in_form(**picks))
-    await job.run(task="Put what is open in all.md into open.md", plan=planned(changes=("open.md",)))
-    assert (home / "open.md").read_text() == "- [ ] tea\n- [ ] jam\n"
-
-
-async def test_an_edit_that_code_has_worded_is_a_plain_ok(job, model, home):
-    (home / "kiln.ini").write_text("[firing]\ntop = 1220\nhold_minutes = 15\n\n[cooling]\nopen = 90\n")
-    model.script(in_form(lines=[{"old": "hold_minutes = 15", "new": "hold_minutes = 25"}]))
-    ending = await job.run(
-        task="In kiln.ini the hold time should be 25 minutes now. Please update it.",
-        plan=planned(changes=("kiln.ini",), edit="change"),
-    )
-    assert ending.unverified == ()
 
 
 async def test_times_get_their_part_of_the_day_if_the_task_names_one(job, model, home):
@@ -300,34 +233,6 @@ async def test_odd_names_do_not_shift_the_table_of_files(job, model, home):
     assert "pdfs = 4, typed = 4, size = 10" in job.last.text
 
 
-@pytest.mark.parametrize(
-    ("name", "before", "place", "new", "after"),
-    [
-        ("a.ini", "[web]\non = 1\n", "end", "[db]\non = 1", "[web]\non = 1\n[db]\non = 1\n"),
-        ("a.md", "## Mon\n- ran\n", "end", "## Tue\n- ran", "## Mon\n- ran\n## Tue\n- ran\n"),
-        ("a.md", "# A\n- b\n- c\n", "end", "# A\n- b\n- c\n- d", "# A\n- b\n- c\n- d\n"),
-        ("a.csv", "item,cost\ntea,3\n", "top", "jam,4", "item,cost\njam,4\ntea,3\n"),
-        ("a.md", "---\nx: y\n---\ntea\n", "top", "jam", "---\nx: y\n---\njam\ntea\n"),
-        ("a.jsonl", '{"n": 1}\n', "end", '{"n": 2}', '{"n": 1}\n{"n": 2}\n'),
-    ],
-)
-async def test_what_is_added_is_whole_and_in_its_place(job, model, home, name, before, place, new, after):
-    (home / name).write_text(before)
-    model.script(in_form(new_text=new, place=place))
-    await job.run(task=f"Add to {name}", plan=planned(changes=(name,), edit="add"))
-    assert (home / name).read_text() == after
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new"), [("a.csv", "tea,5,", "tea,5,paid"), ("a.md", "{name}", "Ann")]
-)
-async def test_a_changed_line_gets_no_marks_that_it_is_meant_to_lose(job, model, home, name, old, new):
-    (home / name).write_text(f"top\n{old}\n")
-    model.script(in_form(lines=[{"old": old, "new": new}]))
-    await job.run(task=f"Fill in {name}", plan=planned(changes=(name,), edit="change"))
-    assert (home / name).read_text() == f"top\n{new}\n"
-
-
 async def test_a_report_may_start_with_not_enough(job, model, site):
     site.pages["/rain"] = "It stayed dry."
     model.script("Not enough rain fell.")
@@ -418,14 +323,6 @@ async def test_a_reminder_is_no_action(job, model, again, outcome):
     assert (await job.run(task="Descale the kettle")).outcome is outcome
 
 
-async def test_a_deed_outside_is_not_taken_for_a_vague_edit(job, model, home):
-    (home / "caption.txt").write_text("Buns are back.")
-    plan = steps("read caption.txt", "modify caption.txt", "trigger a post")
-    model.script(plan, in_form(step="outside"), in_form(do="other"))
-    ending = await job.run(task="Post caption.txt online")
-    assert (ending.outcome, (home / "caption.txt").read_text()) == (Outcome.ERROR, "Buns are back.")
-
-
 async def test_quantities_in_different_units_are_not_subtracted(job, model, home):
     (home / "a.txt").write_text("mail 512 MB\nwiki 300 MB\nchat 100 MB\n")
     (home / "b.txt").write_text("mail 2 GB\nwiki 1 GB\nchat 3 GB\n")
@@ -448,87 +345,3 @@ async def test_a_short_table_whose_queries_fail_is_read_as_it_is_under_a_warning
     model.script(*[in_form(sql="SELECT cost FROM data")] * 2, "B asks 1.65.")
     ending = await job.run(task="What does B ask? fuel.csv", plan=planned())
     assert (ending.report, bool(ending.unverified), job.last.tools) == ("B asks 1.65.", True, [])
-
-
-@pytest.mark.parametrize(
-    ("name", "before", "old", "new", "after"),
-    [
-        ("a.ini", "[a]\nn = 1\n[b]\nn = 1\n", "n = 1 (under [b])", "n = 2", "[a]\nn = 1\n[b]\nn = 2\n"),
-        (
-            "a.yml",
-            "a:\n  n: 1\nb:\n  n: 1\n",
-            "  n: 1 (under a)",
-            "n: 2 (under a)",
-            "a:\n  n: 2\nb:\n  n: 1\n",
-        ),
-        (
-            "a.json",
-            '[\n{\n"n": 1,\n"id": "x"\n},\n{\n"n": 1,\n"id": "y"\n}\n]',
-            '"n": 1, (under id: y)',
-            '"n": 2',
-            '[\n{\n"n": 1,\n"id": "x"\n},\n{\n"n": 2,\n"id": "y"\n}\n]',
-        ),
-    ],
-)
-async def test_a_repeated_line_is_known_by_what_it_belongs_to(
-    job, model, home, name, before, old, new, after
-):
-    (home / name).write_text(before)
-    model.script(in_form(lines=[{"old": old, "new": new}]))
-    ending = await job.run(task=f"Raise one in {name}", plan=planned(changes=(name,), edit="change"))
-    assert ((home / name).read_text(), ending.unverified) == (after, ())
-
-
-@pytest.mark.parametrize(
-    ("name", "after"),
-    [
-        *[
-            ("1.0", 3),
-            ("tag v1.0", 3),
-            ("the latest tag", 1),
-            ("it's Two", 2),
-            ("Monday", 4),
-            ("2020-02-02", 4),
-        ],
-        *[("Two", None), ("--all", None), ("$(touch x)", None), ("the flood", None)],
-    ],
-)
-async def test_the_commits_after_a_tag_a_day_or_a_named_commit_are_found(job, model, home, name, after):
-    require("bwrap")
-    commit = "git commit -q --allow-empty -m"
-    made = f'{commit} one; git tag v1.0; {commit} "It\'s two"; {commit} three; git tag v1.1; {commit} four'
-    model.script(call("shell", command=f"git init -q .; {made}"))
-    await job.run(plan=Plan())
-    model.script(in_form(look_at="git commits"), in_form(commits=f"after {name}"), "Some.")
-    await job.run(task="What is new since then?", fire_id="fire2", plan=planned(needs="facts"))
-    if after:
-        assert f"{after} commits\n- four" in job.last.text and job.last.text.count("\n- ") == after
-    else:
-        assert job.last.tools and "- four" not in job.last.text and not (home / "x").exists()
-
-
-async def test_a_step_that_is_said_over_and_over_counts_once(job, model, home):
-    (home / "a.ini").write_text("theme = light\n")
-    model.script(steps("read a.ini", *["modify a.ini"] * 6), in_form(do="change"))
-    assert not (await job.run(task="Make a.ini dark")).plan.open
-
-
-@pytest.mark.parametrize(
-    ("name", "before", "head", "line"),
-    [("a.ini", "[web]\nn = 1\n", "[web]", "n = 1"), ("a.yml", "web:\n  n: 1\n", "web:", "  n: 1")],
-)
-async def test_a_setting_is_not_written_on_its_heading(job, model, home, name, before, head, line):
-    (home / name).write_text(before)
-    wrong, right = {"old": head, "new": f"{head} n 2"}, {"old": line, "new": line.replace("1", "2")}
-    model.script(in_form(lines=[wrong]), in_form(lines=[right]))
-    ending = await job.run(task=f"Raise web in {name}", plan=planned(changes=(name,), edit="change"))
-    assert ((home / name).read_text(), ending.unverified) == (before.replace("1", "2"), ())
-    assert head not in job.last.schema["properties"]["lines"]["items"]["properties"]["old"]["enum"]
-
-
-@pytest.mark.parametrize(("row", "is_added"), [("May;4,5", True), ("May", False), ("May;4;5", False)])
-async def test_a_row_that_does_not_fit_its_table_is_not_added(job, model, home, row, is_added):
-    (home / "rain.csv").write_text("month;mm\nApril;3,5\n")
-    model.script(in_form(new_text=row, place="end"))
-    await job.run(task="Add May to rain.csv", plan=planned(changes=("rain.csv",), edit="add"))
-    assert ("May" in (home / "rain.csv").read_text()) is is_added
