@@ -8,7 +8,6 @@ Schema = dict[str, Any]
 
 TEXT: Schema = {"type": "string"}
 NUMBER: Schema = {"type": "number"}
-WHOLE: Schema = {"type": "integer"}
 WORD: Schema = {"type": "string", "pattern": r'^[^ "\\]{1,40}$'}
 YES_OR_NO: Schema = {"type": "string", "enum": ["yes", "no"]}
 # Bounded, or a small model goes round in circles.
@@ -16,7 +15,7 @@ QUOTATION: Schema = {"type": "string", "pattern": r'^([^"\\]|\\["n]){1,300}$'}
 # Merely told to reason, it answers at once. This is how the reasoning that models are trained on begins.
 THINKING: Schema = {"type": "string", "pattern": r'^Okay, let.s see\. The user is asking [^"\\]{120,900}$'}
 
-_TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int}
+_TYPES: dict[str, Any] = {"string": str, "number": int | float}
 
 
 def fields(**properties: Schema) -> Schema:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from datetime import date
 
 from runner.kinds.agent.conversation import Call
 from runner.kinds.agent.guide.desk import Desk, Fumbled
@@ -29,6 +30,9 @@ _WHICH_EXAMPLES = [
 # One phrase: asked for a unit by itself, a small model says "commits" whenever the task does.
 _WHICH_FORM = r'^(all|last ([0-9]{1,4}) (hours|days|weeks|months|years|commits)|after ([^"\\]{1,80}))$'
 _DAY = re.compile(r"(?:last )?((?:mon|tues|wednes|thurs|fri|satur|sun)day)|(\d{4}-\d\d-\d\d)", re.I)
+_KINDS_OF_NAME = ("the", "tag", "version", "release", "commit", "branch")
+# For a time before 1970 git finds no commit at all, so 50 years or more is all of them.
+_IN_A_YEAR = {"hours": 8760, "days": 365, "weeks": 52, "months": 12, "years": 1}
 _LOG = "--date=format-local:'%a %Y-%m-%d %H:%M' --format='- %s (%an, %ad)'"
 _RANKED = (
     'sort | uniq -c | sort -rn | awk \'{ count = $1; sub(/^ *[0-9]+ /, ""); '
@@ -38,7 +42,7 @@ _RANKED = (
 _MARK = (
     "git log --format='%H%x09%s' | awk -F '\\t' "
     "'tolower($2) == tolower(ENVIRON[\"NAME\"]) && !found++ { print $1 } END { exit !found }' && exit; "
-    'for each in "${NAME##* }" "v${NAME##* }"; do '
+    'for each in ${REF:+"$REF" "v$REF"}; do '
     'git rev-parse -q --verify --end-of-options "$each^{commit}" && exit; done; '
     'echo "No tag or commit is named $NAME." >&2; exit 1'
 )
@@ -66,11 +70,12 @@ async def commits(desk: Desk, *, ranked: bool) -> Call:
         most = max(int(number), 1)
         label, which = f"The last {most} commits", f"-n{most}"
         files = " --name-only" * (most <= COMMITS_WITH_FILES)
-    elif unit:
-        since = f"{int(number)} {unit} ago" + " midnight" * (unit == "days")
+    elif unit and int(number) < 50 * _IN_A_YEAR[unit]:
+        # "0 days" is today, but "0 weeks" would be this very second.
+        since = f"{int(number)} days ago midnight" if unit == "days" else f"{int(number) or 1} {unit} ago"
         label, which = f"The commits since {since}", f"'--since={since}'"
     script = (
-        f'set -e; which={which}; set -- ${{which:+"$which"}} HEAD; count=$(git rev-list --count "$@"); '
+        f'set -e; which={which}; set -- ${{which:+"$which"}} HEAD; count=$(git rev-list --count "$@" --); '
         f'echo "$count commits"; git log "$@" {_LOG}{files} -- | head -n {MOST_COMMITS}'
     ) + f'; git log "$@" --format=%aN -- | {_RANKED}' * ranked
     return await desk.call("git", label, "shell", command=script)
@@ -79,7 +84,21 @@ async def commits(desk: Desk, *, ranked: bool) -> Call:
 def _after(mark: str) -> str:
     """An argument for git, in the shell's words. Git makes some date of any text, so it gets only plain ones."""
     if day := _DAY.fullmatch(mark):
-        return f"'--since=last {day[1]} midnight'" if day[1] else f"'--since={day[2]} 00:00'"
+        return f"'--since=last {day[1]} midnight'" if day[1] else _since(day[2])
     if mark == LATEST_TAG:
         return "^$(git describe --tags --abbrev=0)"
-    return f"^$(export NAME={shlex.quote(mark)}; {_MARK})"
+    # One word of a longer phrase may be a branch's or a tag's name by chance.
+    words = [word for word in mark.split() if word.lower() not in _KINDS_OF_NAME] or [mark]
+    ref = words[0] if len(words) == 1 else ""
+    return f"^$(export NAME={shlex.quote(mark)} REF={shlex.quote(ref)}; {_MARK})"
+
+
+def _since(written: str) -> str:
+    """Git knows the years from 1970 to 2099, and takes any other date for one of this year."""
+    try:
+        day = date.fromisoformat(written)
+    except ValueError:
+        raise Fumbled from None
+    if day.year > 2099:
+        raise Fumbled
+    return f"'--since={day} 00:00'" if day.year > 1970 else ""
