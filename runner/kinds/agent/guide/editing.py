@@ -140,15 +140,24 @@ def _is_table(path: str) -> bool:
 
 
 def _adds_ragged_rows(path: str, lines: list[str], edits: list[Edit]) -> bool:
-    """Whether a table that was even no longer is. An edit of its header may add or drop a column."""
-    if not _is_table(path) or any(start == 0 < end for start, end, _ in edits):
+    """Whether a table that was even no longer is."""
+    if not _is_table(path):
         return False
-    delimiter = max(",;\t", key=lines[0].count)
-    before, added = (
-        {len(row) for row in csv.reader(rows, delimiter=delimiter) if row}
-        for rows in (lines, [line for _, _, new in edits for line in new])
-    )
-    return len(before) == 1 and not added <= before
+    after = list(lines)
+    for start, end, new in reversed(edits):
+        after[start:end] = new
+    delimiter = next((each for each in "\t;," if (_width(lines, each) or 0) > 1), ",")
+    return bool(_width(lines, delimiter)) and _width(after, delimiter) is None
+
+
+def _width(lines: list[str], delimiter: str) -> int | None:
+    """The number of cells that each row has, if they agree and can be read."""
+    rows = csv.reader("\n".join(lines).split("\n"), delimiter=delimiter, strict=True)
+    try:
+        widths = {len(row) for row in rows if len(row) > 1 or "".join(row).strip()}
+    except csv.Error:
+        return None
+    return max(widths, default=0) if len(widths) < 2 else None
 
 
 async def _removed(material: Material, lines: list[str]) -> list[Edit]:
@@ -181,7 +190,7 @@ async def _changed(material: Material, path: str, lines: list[str]) -> list[Edit
         becomes = {}
         for each in (await material.ask(name, question, form, long=True))["lines"]:
             place = file.place_of(each["old"])
-            new = file.without_context(each["new"], place)
+            new = file.without_context(each["new"], place, material.desk.run.spec.untaught)
             becomes[place] = new if _is_table(path) else _shaped(new, lines[place])
         return {place: new for place, new in becomes.items() if new != lines[place]}
 

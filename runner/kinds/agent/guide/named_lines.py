@@ -8,7 +8,7 @@ from runner.kinds.agent.guide.desk import HandOver
 
 MOST_LINES = 200
 OPENS = re.compile(r"#+ |\[.+\]$|.*[:{]$")
-_SECTION = re.compile(r"\[+[A-Za-z][^\[\]]+\]+")
+_SECTION = re.compile(r"\[+[A-Za-z][^\[\]]*\]+")
 _CONTEXT = " (under "
 
 
@@ -25,21 +25,38 @@ class NamedLines:
             raise HandOver
         return self._names.index(name)
 
-    def without_context(self, new: str, place: int) -> str:
-        """A model may write the line's whole name again."""
-        is_ours = self._names[place] != self._lines[place] and _CONTEXT not in self._lines[place]
-        return new.partition(_CONTEXT)[0] if is_ours else new
+    def without_context(self, new: str, place: int, task: str) -> str:
+        """A model may write a line's whole name again. But the file or the task may have such words too."""
+        pairs = zip(self._names, self._lines, strict=True)
+        ours = {_words(name.removeprefix(line)) for name, line in pairs if name != line}
+        text, _, context = new.rpartition(_CONTEXT)
+        if not ours or new.count(_CONTEXT) <= self._lines[place].count(_CONTEXT):
+            return new
+        words = _words(f"{_CONTEXT}{context}")
+        return new if words in _words(task) and words not in ours else text
 
     def heads_a_block(self, place: int) -> bool:
         """Then nothing can follow on its line."""
-        line, below = self._lines[place], "".join(self._lines[place + 1 : place + 2])
-        is_deeper = len(below) - len(below.lstrip()) > len(line) - len(line.lstrip())
-        return bool(_SECTION.fullmatch(line)) or (is_deeper and line.endswith((":", "{")))
+        return bool(_SECTION.fullmatch(self._lines[place])) or self._indents(place)
 
     def without_heads(self) -> list[str]:
         return [
             name for place, name in enumerate(self._names) if name.strip() and not self.heads_a_block(place)
         ]
+
+    def _indents(self, place: int) -> bool:
+        line, below = self._lines[place], next(filter(str.strip, self._lines[place + 1 :]), "")
+        return line.endswith((":", "{")) and _depth(below) > _depth(line)
+
+    def _above(self, place: int) -> list[str]:
+        """Nearest first, without the indented blocks that have ended."""
+        above, depth = [], _depth(self._lines[place])
+        for each in reversed(range(place)):
+            line = self._lines[each]
+            if line.strip() and (_depth(line) < depth or (_depth(line) == depth and not self._indents(each))):
+                above.append(line)
+                depth = _depth(line)
+        return above
 
     def _name(self, place: int) -> str:
         line = self._lines[place]
@@ -52,9 +69,17 @@ class NamedLines:
 
     def _owners(self, place: int) -> list[str]:
         """Best first: the line that opens its block, the others of that block, and whatever is above it."""
-        above = self._lines[:place][::-1]
+        above = self._above(place)
         before = list(takewhile(lambda line: not OPENS.match(line), above))
         after = takewhile(lambda line: not OPENS.match(line), self._lines[place + 1 :])
         if len(before) == len(above):
             return above
         return [above[len(before)], *reversed(before), *after, *above[len(before) :]]
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))

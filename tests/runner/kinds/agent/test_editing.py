@@ -144,7 +144,12 @@ async def test_a_step_that_is_said_over_and_over_counts_once(job, model, home):
 
 @pytest.mark.parametrize(
     ("name", "before", "head", "line"),
-    [("a.ini", "[web]\nn = 1\n", "[web]", "n = 1"), ("a.yml", "web:\n  n: 1\n", "web:", "  n: 1")],
+    [
+        ("a.ini", "[web]\nn = 1\n", "[web]", "n = 1"),
+        ("a.yml", "web:\n  n: 1\n", "web:", "  n: 1"),
+        ("a.ini", "[w]\nn = 1\n", "[w]", "n = 1"),
+        ("a.yml", "web:\n\n  n: 1\n", "web:", "  n: 1"),
+    ],
 )
 async def test_a_setting_is_not_written_on_its_heading(job, model, home, name, before, head, line):
     (home / name).write_text(before)
@@ -161,3 +166,54 @@ async def test_a_row_that_does_not_fit_its_table_is_not_added(job, model, home, 
     model.script(in_form(new_text=row, place="end"))
     await job.run(task="Add May to rain.csv", plan=planned(changes=("rain.csv",), edit="add"))
     assert ("May" in (home / "rain.csv").read_text()) is is_added
+
+
+@pytest.mark.parametrize(
+    ("before", "changes", "after"),
+    [
+        ("a,b\nx,1\n", {"x,1": "x,1\ny,2"}, "a,b\nx,1\ny,2\n"),
+        ("a,b\nx,1\n", {"a,b": "a,b,c", "x,1": "x,1,2"}, "a,b,c\nx,1,2\n"),
+        ('a,b\nx,"one\ntwo"\n', {'two"': 'three"'}, 'a,b\nx,"one\nthree"\n'),
+        ("a,b\nx\n", {"x": "y"}, "a,b\ny\n"),
+        ("a,b\nx,1\n", {"a,b": "a,c", "x,1": "x"}, None),
+        ("a,b\nx,1\n", {"a,b": "a,b,c"}, None),
+        ("a,b\nx,1\ny,2\n", {"x,1": 'x,"1'}, None),
+        ("a,b\nx,1\n", {"x,1": "x\r1"}, None),
+        ("\na;b\nx;1\n", {"x;1": "x"}, None),
+        ("a, or b\tc\nx\t1\n", {"x\t1": "x 1"}, None),
+    ],
+)
+async def test_a_table_that_was_even_stays_so(job, model, home, before, changes, after):
+    (home / "t.csv").write_text(before)
+    model.script(in_form(lines=[{"old": old, "new": new} for old, new in changes.items()]))
+    ending = await job.run(task="Mend t.csv", plan=planned(changes=("t.csv",), edit="change"))
+    assert (home / "t.csv").read_text() == (after or before)
+    assert (ending.outcome is Outcome.OK and not ending.unverified) is bool(after)
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new", "written"),
+    [
+        ("n = 1", "n = 1 (under [b])", "n = 2 (under review)", "n = 2 (under review)"),
+        ("n = 1", "n = 1 (under [b])", "n = 2 (under b)", "n = 2"),
+        ("n = 1 (under 5)", "n = 1 (under 5) (under [b])", "n = 2 (under 5) (under [b])", "n = 2 (under 5)"),
+        ("n = 1 (under 5)", "n = 1 (under 5) (under [b])", "n = 2 (under 5)", "n = 2 (under 5)"),
+        ("n = 1", "m = 1", "m = 2 (under [b])", "m = 2"),
+    ],
+)
+async def test_a_lines_name_is_kept_out_of_the_file_and_its_text_is_not(
+    job, model, home, line, old, new, written
+):
+    (home / "a.ini").write_text(f"[a]\n{line}\n[b]\n{line}\nm = 1\n")
+    model.script(in_form(lines=[{"old": old, "new": new}]))
+    task = "Raise it under b in a.ini, or say that it is under review"
+    await job.run(task=task, plan=planned(changes=("a.ini",), edit="change"))
+    assert written in (home / "a.ini").read_text().splitlines()
+
+
+async def test_a_line_is_not_named_after_a_block_that_has_ended(job, model, home):
+    text = "web:\n  cache:\n    size: 5\n  port: 1\ndb:\n  port: 1\n"
+    (home / "a.yml").write_text(text)
+    model.script(in_form(lines=[{"old": "  port: 1 (under web)", "new": "port: 2"}]))
+    await job.run(task="Raise web's port in a.yml", plan=planned(changes=("a.yml",), edit="change"))
+    assert (home / "a.yml").read_text() == text.replace("1", "2", 1)
