@@ -76,17 +76,24 @@ class Table:
         meant = [name for name in accented if re.fullmatch(_ACCENTED.sub("[a-z]{1,2}", name), word[0], re.I)]
         return meant[0] if len(meant) == 1 else word[0]
 
-    def _truth_as_stored(self, word: re.Match[str]) -> str:
+    def _with_truth_as_stored(self, sql: str) -> str:
         """JSON's true is 1 here, and that of a CSV is text. A model writes either for both."""
-        truth = word[0].strip("'\"").lower()
-        if truth not in _TRUTHS:
-            return word[0]
-        is_text = any(isinstance(cell, str) and cell.lower() in _TRUTHS for row in self.rows for cell in row)
-        return f"'{truth}'" if is_text else truth
+        in_words = {
+            name
+            for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True)
+            if any(isinstance(cell, str) and cell.lower() in _TRUTHS for cell in cells)
+        }
+        parts, is_text = re.split(r"""('[^']*'|"[^"]*"|\w+)""", sql), bool(in_words)
+        for place, part in enumerate(parts):
+            if (word := part.strip("'\"").lower()) in _TRUTHS:
+                parts[place] = f"'{word}'" if is_text else word
+            elif word in self.columns and not part.startswith("'"):  # the last one named is the one meant
+                is_text = word in in_words
+        return "".join(parts)
 
     def query(self, sql: str) -> str:
         sql = re.sub(r"'[^']*'|\w+", self._respelled, sql)
-        sql = re.sub(r"""'[^']*'|"[^"]*"|\w+""", self._truth_as_stored, sql)
+        sql = self._with_truth_as_stored(sql)
         for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
             odd = [cell for cell in cells if isinstance(cell, str) and not _AMOUNT.fullmatch(cell)]
             # SQLite would take "about 7" for 0 in a sum, and for more than any number in a comparison.

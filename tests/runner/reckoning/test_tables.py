@@ -132,3 +132,11 @@ def test_a_column_is_known_without_its_accents(column):
 )
 def test_truth_is_counted_however_the_source_and_the_query_spell_it(text, truth):
     assert table_in(text).query(f"SELECT count(*) AS n FROM data WHERE up = {truth}") == "n = 2"
+
+
+@pytest.mark.parametrize(
+    "test", ["up = true", "up = 'true'", "flag = true", "lower(flag) IN ('true')", "(size > 1) = true"]
+)
+def test_truth_is_spelled_as_its_own_column_has_it(test):
+    table = table_in('[{"up": true, "flag": "true", "size": 2}, {"up": false, "flag": "auto", "size": 1}]')
+    assert table.query(f"SELECT count(*) AS n FROM data WHERE {test}") == "n = 1"
