@@ -112,3 +112,13 @@ async def test_a_finding_that_an_entry_is_missing_is_not_replaced_by_entries(job
     model.script(in_form(thinking="Hm.", data_says="Nothing.", answer="no"), "No.", "Okafor is missing.")
     ending = await job.run(task="Shout if Okafor is missing from subs.txt", plan=plan)
     assert (ending.report, len(model.requests)) == ("Okafor is missing.", 3)
+
+
+async def test_a_report_is_not_cut_to_its_quotation_when_no_line_is_picked(job, model, home):
+    names = ["Ann", "Bob", "Cyd", "Dov", "Eve", "Fay", "Gus", "Hal"]
+    lines, report = [*(f"{name}: owes" for name in names), "Ivo: paid"], ", ".join(names)
+    (home / "subs.txt").write_text("\n".join(lines))
+    found = in_form(thinking="Hm.", answer="yes", data_says="Ann: owes")
+    model.script(found, "Yes.", report, picking(lines), "Ann.")
+    plan = Plan(guided=True, open=False, tells=True, selects=True, condition="Does anyone owe?")
+    assert (await job.run(task="Say who owes, if anyone. subs.txt", plan=plan)).report == report

@@ -63,7 +63,7 @@ async def chosen(material: Material, entries: Entries, told: list[str], certain:
     picked = await material.pick("select", list(entries.whole), "asks for")
     disputed = [line for line in entries.whole if (line in picked) != (line in told) and line not in certain]
     if len(disputed) > MOST_DISPUTED:
-        disputed = []
+        return [line for line in entries.whole if line in (*picked, *certain)] if picked else []
     return [
         line
         for line in entries.whole
