@@ -34,14 +34,24 @@ _NUMBER = (
     rf"[$€£]?(-?(?:[1-9]\d{{0,2}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)(?![\d,:/-]|\.\d|{_MAGNITUDE})"
 )
 _COMPARISON = re.compile(rf"(?<!\w)({'|'.join(_SIGNS.values())}) ?{_NUMBER}(?: ?({UNITS})\b)?", re.I)
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b"
+)
+_MARK = r"(?: ?(?:%|°?[CF]\b|degrees))?"
+_TO = r" to | ?[-–] ?"
+_END = r"[$€£]?(?!0\d)(-?\d+(?:\.\d+)?)"  # 08.30 is a time
 _RANGE = re.compile(
-    r"\b(?:between|(?:(outside|out of)|(?:with)?in(?=[\w ]{0,20} range))(?: of)?(?:(?: the)?(?: \w+)? range(?: of)?)?) "
-    r"[$€£]?(-?\d+(?:\.\d+)?)(?: ?(?:%|°?[CF]\b|degrees))?(?: and | to | ?[-–] ?)[$€£]?(-?\d+(?:\.\d+)?)"
-    rf"(?![\d,:/-]|\.\d|{_MAGNITUDE})(?: ?({UNITS})\b)?"
+    r"\b(?:between|(?:(outside|out of)(?! (?:with)?in\b)|(?:with)?in(?=[\w ]{0,20} range))"
+    r"(?: of)?(?:(?: the)?(?: \w+)? range(?: of)?)?) "
+    r"(?![$€£][\d.]+(?: and |" + _TO + r")[$€£]?[\d.]+ ?[mb]\b)"
+    rf"{_END}{_MARK}(?: and |{_TO}){_END}(?![\d,:/-]|\.\d|{_MAGNITUDE})(?: ?({UNITS})\b)?+"
     # Not a span of the clock or the calendar.
-    r"(?! ?(?:[ap]\.?m\b|o'clock|th\b|st\b|[nr]d\b|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec))",
+    r"(?! ?(?:[ap]\.?m\b|o'clock|tonight|at night|(?:in the|this|tomorrow) (?:morning|afternoon|evening|night)"
+    rf"|th\b|st\b|[nr]d\b|(?:of )?{MONTH}))",
     re.I,
 )
+_OTHER_END = re.compile(rf"{_MARK}(?:{_TO})[$€£]?-?\d", re.I)
 _AFTERWARDS = re.compile(
     r"(\S*\d\S*(?: \w+)?) or (?:(less|fewer|lower|below|under)|more|higher|above|over)\b"
 )
@@ -71,6 +81,15 @@ class Threshold:
         is_marked = re.search(rf"(?<![\d.,]){spellings(value)}{_PERCENT}", source, re.I)
         return self.is_percentage and not is_marked and (value > 100 or bool(units_of(value, source)))
 
+    def telling(self, figures: set[float]) -> set[float]:
+        """The few that are enough to try: the extremes, and one inside a range for each unit that they may be in."""
+        few = {min(figures), max(figures)} if figures else set()
+        if self.bottom is not None:
+            scale, size = _scale_of(self.unit) if self.unit else ({"": 1.0}, 1.0)
+            for own in scale.values():
+                few.update([each for each in figures if self.bottom <= each * own / size <= self.limit][:1])
+        return few
+
     def passed_by(self, value: float, source: str) -> bool | None:
         """None if the source gives the figure in a unit that cannot be compared: 512 MB is not above 10 GB."""
         if not self.unit or not (units := units_of(value, source)):
@@ -89,7 +108,8 @@ def threshold_in(condition: str) -> Threshold | None:
         return None
     [match] = found
     before, after = condition[: match.start()], condition[match.end() :]
-    if _COMPOUND.search(f"{before} {after}"):
+    # "Within 18 to 24" may be a range, or a rough limit.
+    if _COMPOUND.search(f"{before} {after}") or _OTHER_END.match(after):
         return None
     *_, written, unit = match.groups()
     limit, bottom = float(written.replace(",", "")), None

@@ -2,6 +2,7 @@
 
 import pytest
 
+from runner.kinds.agent.guide.planning.steps import mended
 from runner.spec import Outcome, Plan
 from tests.runner.kinds.agent.test_guide import ALWAYS, DISKS, ONLY, agreeing, planned, steps
 from tests.support.scripted_model import in_form
@@ -337,7 +338,34 @@ async def test_a_casual_word_for_telling_is_no_deed(job, model, site, wants, is_
     assert (await job.run(task=f"Howl if {site.url('/ci')} is red")).plan.open is is_open
 
 
-@pytest.mark.parametrize(("asked", "selects"), [("Platform 2", True), ("the next 2", False)])
+@pytest.mark.parametrize(
+    ("asked", "selects"),
+    [("Platform 2", True), *((each, False) for each in ("the next 2", "the Top 3", "March 5"))],
+)
 async def test_a_number_in_a_name_is_no_choice_by_figure(job, model, site, asked, selects):
     model.script(steps("read e.org/trains", f"tell which trains are for {asked}"))
     assert (await job.run(task=f"{site.url('/trains')} for {asked}")).plan.selects is selects
+
+
+@pytest.mark.parametrize(("unit", "span"), [("", "400 and 600"), ("_mb", "0.4 and 0.6 GB")])
+async def test_a_figure_inside_a_range_is_not_passed_over_in_silence(job, model, site, unit, span):
+    rows = (
+        f'{{"name": "{name}", "size{unit}": {size}}}' for name, size in (("a", 100), ("b", 500), ("c", 900))
+    )
+    site.pages["/logs"] = f"[{', '.join(rows)}]"
+    model.script(in_form(values=[{"name": "a", "value": 100}, {"name": "c", "value": 900}]))
+    plan = planned(sources=(site.url("/logs"),), condition=f"Is any size between {span}?", quiet=True)
+    ending = await job.run(task=site.url("/logs"), plan=plan)
+    assert (ending.silent, bool(ending.unverified)) == (False, True)
+
+
+async def test_a_date_or_a_name_that_ends_in_the_limit_is_shown_whole(job, model, site):
+    site.pages["/air"] = "Now: 12"
+    model.script(in_form(values=[{"name": "Now", "value": 12}]))
+    plan = planned(sources=(site.url("/air"),), condition="Is the heat above 15?", quiet=True)
+    await job.run(task=f"Is room 2-15 above 15 on 2030-03-15? {site.url('/air')}", plan=plan)
+    assert "Is room 2-15 above N on 2030-03-15?" in model.requests[0].text
+
+
+def test_a_condition_that_is_said_twice_over_counts_once():
+    assert mended(["trigger only if n > 5", "only if n > 5"]) == ["only if n > 5"]

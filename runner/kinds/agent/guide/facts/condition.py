@@ -1,7 +1,6 @@
 """Whether a task's condition holds, decided on its own and before any report is written."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from runner.kinds.agent.checks.literals import SourceText
@@ -45,7 +44,8 @@ async def _by_comparing(material: Material, plan: Plan, name: str = "values") ->
     spec, text, on_yes = material.desk.run.spec, material.text(memory=False), plan.on == "yes"
     # Shown the limit, a small model may copy that.
     ends = "|".join(re.escape(f"{each:.12g}") for each in (limit.limit, limit.bottom) if each is not None)
-    task = re.sub(rf"(?:(?<![\w.,/:-])|(?<=\d-))(?:{ends})(?![\d/]|[.,]\d)", "N", spec.task)
+    written = rf"(?<![\w.,/:-])(?:{ends})(-(?:{ends}))?(?![\d/]|[.,]\d)"
+    task = re.sub(written, lambda found: "N-N" if found[1] else "N", spec.task)
     question = (
         f"{material.when}\n\nTask: {task}\n\n"
         f'Do not judge yet. Copy each current value of "{limit.quantity}" that the task is about, with its name.'
@@ -66,7 +66,7 @@ async def _by_comparing(material: Material, plan: Plan, name: str = "values") ->
     upsetting = on_yes is not takes_all  # the verdict of a figure that would have settled it
     overlooked = len(values) < len(said) or (
         (len(values) > 1 or limit.of)
-        and _passed_over(values, material, lambda value: limit.passed_by(value, text) is upsetting)
+        and any(limit.passed_by(each, text) is upsetting for each in limit.telling(_beside(values, material)))
     )
     return Finding(None if overlooked else holds, because)
 
@@ -92,13 +92,11 @@ async def _by_shares(material: Material, plan: Plan, limit: Threshold) -> Findin
     return Finding(holds, ", ".join(map(str, counting if holds else found)))
 
 
-def _passed_over(values: list[Value], material: Material, matters: Callable[[float], bool]) -> bool:
+def _beside(values: list[Value], material: Material) -> set[float]:
     """Of many values in a column, the one that matters may have been left out."""
     taken, tables = {each.value for each in values}, filter(None, (each.table for each in material.items))
     columns = (column for table in tables for column in zip(*table.rows, strict=True) if taken <= set(column))
-    figures = {cell for column in columns for cell in column if isinstance(cell, int | float)}
-    # The extremes are enough, and each look searches the whole text.
-    return bool(figures) and (matters(min(figures)) or matters(max(figures)))
+    return {cell for column in columns for cell in column if isinstance(cell, int | float)}
 
 
 async def _by_asking(material: Material, plan: Plan) -> Finding:

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from runner.kinds.agent.guide.facts.dating import period_in
 from runner.kinds.agent.guide.forms import Schema, fields, one_of, several
+from runner.reckoning.thresholds import MONTH
 from runner.spec import Plan
 
 SIMPLE_STEPS = 6  # a task with more is left to the model and its tools
@@ -18,7 +19,8 @@ _EXTREME = re.compile(
 )
 _SEVERAL = re.compile(r"\b(which|who|list|names|titles|items|tasks|ones|those|remaining)\b")
 _BY_FIGURE = re.compile(r"[<>]|\d|\b(top|first|next|last|latest|newest|above|below|under|over|than)\b")
-_NUMBERED_NAME = re.compile(r"\b[A-Z][a-z]+ \d+\b")  # as "Platform 2", where nothing is measured
+# As "Platform 2", where nothing is measured. "Top 3" and "May 5" are none.
+_NUMBERED_NAME = re.compile(rf"\b(?!(?i:{_BY_FIGURE.pattern}|{MONTH}))[A-Z][a-z]+ \d+\b")
 _SAVING = ("update", "save", "write")
 _UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
 
@@ -138,8 +140,9 @@ def _restates(deed: str, known: list[str], urls: dict[str, str]) -> bool:
 
 
 def mended(steps: list[str]) -> list[str]:
+    steps = [re.sub(r"^trigger (?=only if )", "", step) for step in steps]
     # A small model may say a step again and again, until the list is full.
-    steps = [re.sub(r"^trigger (?=only if )", "", step) for step, _ in groupby(steps)]
+    steps = [step for step, _ in groupby(steps)]
     return _with_implied_condition(_with_one_condition(without_else(steps)))
 
 
