@@ -146,6 +146,7 @@ class Plan:
     changes: tuple[str, ...] = ()  # the files that it is to change; "" for one that it does not name
     ranks: bool = False  # it asks for the largest or the least of something
     selects: bool = False  # it asks which things are of some kind
+    recalls: bool = True  # it may need what the job has reported before
     period: str = ""  # its words of time, such as "next 7 days"
     # A question, and the answer that it takes before the job calls, changes or, if `quiet`, reports anything.
     condition: str = ""

@@ -42,6 +42,7 @@ class State:
     commit: str = ""  # the subject of the newest one
     reads: tuple[str, ...] = ()  # what a model must read, in order: a /path, a file, or a $command
     says: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()  # what was true before, and no longer is
     items: tuple[str, ...] = ()  # for news: each is to be told once
 
     @property
@@ -127,7 +128,8 @@ def _pulls(day, hour):
         {"number": number, "title": title, "state": "open", "html_url": f"https://git.example/pull/{number}"}
         for number, title in titles.items()
     ]
-    return State({"/pulls": api(pulls)}, reads=("/pulls",), says=tuple(_PLACES[n - 100] for n in titles))
+    waiting, merged = tuple(_PLACES[n - 100] for n in titles), tuple(_PLACES[:newest])
+    return State({"/pulls": api(pulls)}, reads=("/pulls",), says=waiting, never=merged)
 
 
 def _price(day, hour):
@@ -194,7 +196,7 @@ def _stock(day, hour):
     short = _PLACES[day // 3]
     lines = [f"{place} lamp: {'sold out' if place == short else 'in store'}\n" for place in _PLACES[:12]]
     files = {"stock.txt": "".join(lines), "suppliers.txt": "Lamps come by boat.\n"}
-    return State(files=files, reads=("stock.txt",), says=(short,))
+    return State(files=files, reads=("stock.txt",), says=(short,), never=tuple(_PLACES[: day // 3]))
 
 
 def _named(*names):
@@ -262,8 +264,6 @@ JOBS = (
         _COUNT,
         {
             "steps": ["read the sales", "count the total"],
-            "look_at": "one file",
-            "file": "sales.csv",
             "sql": "SELECT sum(amount) FROM data",
         },
         **_UNNAMED,

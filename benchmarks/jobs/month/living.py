@@ -77,6 +77,7 @@ class Owner:
             right = said == new and run.status == "ok" and rang == bool(new)
             return {"right": right, "missed": bool(new) and not said & new, "repeated": len(repeated)}
         right = run.status == "ok" and all(mentions(report, fact) for fact in state.says)
+        right = right and not any(mentions(report, fact) for fact in state.never)
         self._knows = state.says if right and rang else self._knows
         return {"right": right, "missed": self._knows != state.says}
 

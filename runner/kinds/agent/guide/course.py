@@ -17,8 +17,10 @@ from runner.kinds.agent.guide import editing, reporting, second_opinion
 from runner.kinds.agent.guide.desk import Desk, Fumbled, HandOver
 from runner.kinds.agent.guide.facts import comparing, dating, exploring, following, gathering, history
 from runner.kinds.agent.guide.facts.condition import Finding, decide
+from runner.kinds.agent.guide.looking_back import looks_back
 from runner.kinds.agent.guide.material import Item, Material
 from runner.kinds.agent.guide.named import files_in
+from runner.kinds.agent.prompt import is_recent
 from runner.run import Ending, Run, Stop
 from runner.spec import Outcome, Plan
 from runner.words import code, one_line
@@ -49,6 +51,8 @@ async def follow(desk: Desk, plan: Plan) -> Conclusion:
     await desk.link.prepare()
     if plan.needs == "nothing":
         return Conclusion(await reporting.compose(material))
+    if not (plan.recalls or looks_back(desk.run.spec.task)):
+        material.memory = [each for each in material.memory if not is_recent(each.label)]
     files = {call.label: material.add(call) for call in reads if not call.failed}
     if _lacks_its_sources(material, plan, reads):
         return Conclusion(SILENT)  # the review tells of those that are down

@@ -51,6 +51,8 @@ async def settled(material: Material, plan: Plan, first: str) -> tuple[str, tupl
 
 def _takes_judgement(material: Material, plan: Plan) -> bool:
     """The entries of a list have had a check of their own."""
+    if all(item.counted and item.text.startswith("1 ") for item in material.items):
+        return False  # code has found a single commit or line
     chooses = plan.selects and not selecting.entries_of(material)
     return bool(chooses or plan.compares or plan.ranks or plan.period or plan.history)
 

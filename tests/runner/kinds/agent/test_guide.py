@@ -411,3 +411,23 @@ async def test_a_page_that_only_a_lesson_names_is_left_to_the_model(job, model, 
     model.script(steps("read e.org/news", "tell the gist"), "Otters!")
     plan = (await job.run(task=f"Sum up {site.url('/news')}{lessons}", lessons=lessons)).plan
     assert (plan.open, plan.sources, site.visits) == (True, (site.url("/news"),), ["/news"])
+
+
+@pytest.mark.parametrize(
+    ("task", "step", "is_shown"),
+    [
+        ("Who is on duty?", "tell who is on duty", False),
+        ("Who is on duty, and is it the same as last time?", "tell who is on duty", True),
+        ("Kuka päivystää, ja onko hän eri?", "tell who, and whether that has changed", True),
+        ("Kuka päivystää, ja onko hän eri?", "compare the names", True),
+    ],
+)
+async def test_earlier_reports_are_shown_only_to_a_task_that_looks_back(
+    job, model, site, task, step, is_shown
+):
+    site.pages["/duty"], model.default = "On duty: the east ward", "The east ward."
+    model.script(steps("read e.org/duty", step))
+    memory = Memory(notes="Wards take turns.", recent=("The west ward.",))
+    await job.run(task=f"{task} {site.url('/duty')}", memory=memory)
+    assert (task in model.requests[1].text, "Wards take turns." in model.requests[1].text) == (True, True)
+    assert ("The west ward." in model.requests[1].text) is is_shown

@@ -1,6 +1,7 @@
 """What code works out for the model, on a scripted server that enforces schemas."""
 
 import json
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -345,3 +346,27 @@ async def test_a_short_table_whose_queries_fail_is_read_as_it_is_under_a_warning
     model.script(*[in_form(sql="SELECT cost FROM data")] * 2, "B asks 1.65.")
     ending = await job.run(task="What does B ask? fuel.csv", plan=planned())
     assert (ending.report, bool(ending.unverified), job.last.tools) == ("B asks 1.65.", True, [])
+
+
+@pytest.mark.parametrize(
+    ("task", "read"),
+    [
+        ("What does the Rota say?", ["rota.csv"]),
+        ("Sum up the shed and the loft", ["loft.md", "shed.txt"]),
+        ("Who mentions the shed?", []),
+        ("Which files mention the rota?", []),
+        ("What is on the rotary line?", []),
+    ],
+)
+async def test_a_table_or_several_notes_may_be_named_without_their_endings(job, model, home, task, read):
+    for name in ("rota.csv", "loft.md", "shed.txt"):
+        (home / name).write_text(f"Inside {name}")
+    await job.run(task=task, plan=planned(needs="facts"))
+    assert re.findall(r"Inside (\S+)", model.requests[0].text) == read
+
+
+async def test_a_single_line_that_code_has_found_gets_no_second_opinion(job, model, home):
+    (home / "a.txt").write_text("fig: ripe\npear: hard\n")
+    model.script(in_form(look_at="a search in the files"), in_form(word="ripe"), "The fig.")
+    ending = await job.run(task="Which is ripe?", plan=planned(needs="facts", selects=True))
+    assert (ending.report, len(model.requests)) == ("The fig.", 3)

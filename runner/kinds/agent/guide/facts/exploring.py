@@ -16,6 +16,9 @@ from runner.spec import Plan
 COMMITS, UNCOMMITTED, BRANCHES = "git commits", "git uncommitted changes", "git branches"
 NAMES, TEXTS, ONE_FILE = "the list of files", "a search in the files", "one file"
 COMMAND = "a shell command"
+MOST_MEANT = 4
+_TABLES, _NOTES = (".csv", ".tsv"), (".md", ".txt")
+_OF_FILES = re.compile(r"\b(files|folders?)\b", re.I)  # then a name may be only what they are searched for
 _LOOK_EXAMPLES = [
     ("How many zip files are in old?", NAMES),
     ("What did we get done this week?", COMMITS),
@@ -49,11 +52,15 @@ async def explore(material: Material, listing: str, plan: Plan) -> None:
     choices += [ONE_FILE] * bool(files and "read_file" in desk.tools)
     if not choices:
         raise HandOver
+    task, folder = desk.run.spec.task, _folder_in(desk.run.spec.task, names)
+    if ONE_FILE in choices and folder == "." and not plan.history and (meant := _files_meant(task, files)):
+        for path in meant:
+            await _read(material, path)
+        return
     system = f"Say which of these answers the request: {', '.join(choices)}."
     examples = [(asked, {"look_at": what}) for asked, what in _LOOK_EXAMPLES if what in choices]
-    form, task = fields(look_at=one_of(choices)), desk.run.spec.task
+    form = fields(look_at=one_of(choices))
     choice = (await desk.ask("look", system, task, form, examples, choice=Choice("look")))["look_at"]
-    folder = _folder_in(task, names)
     if choice == TEXTS:
         await _search_files(material, folder)
     elif choice == NAMES:
@@ -68,8 +75,26 @@ async def explore(material: Material, listing: str, plan: Plan) -> None:
     elif choice in _GIT:
         material.keep(await desk.call("git", choice, "shell", command=_GIT[choice])).counted = True
     else:
-        path = await _one_of(desk, files)
-        material.keep(await desk.call(f"look {path}", path, "read_file", path=path))
+        await _read(material, await _one_of(desk, files))
+
+
+async def _read(material: Material, path: str) -> None:
+    material.keep(await material.desk.call(f"look {path}", path, "read_file", path=path))
+
+
+def _files_meant(task: str, files: list[str]) -> list[str]:
+    """Named without their endings: a table, or several notes. Asked, a small model searches them for a word."""
+    stems = {name: name.rpartition("/")[2].rpartition(".")[0] for name in files}
+    meant = [
+        name
+        for name, stem in stems.items()
+        if name.lower().endswith((*_TABLES, *_NOTES))
+        and len(stem) > 2
+        and re.search(rf"(?<![\w/.-]){re.escape(stem)}(?![\w/-]|\.\w)", task, re.I)
+    ]
+    is_clear = len(meant) > 1 or any(name.lower().endswith(_TABLES) for name in meant)
+    are_distinct = len({stems[name].lower() for name in meant}) == len(meant) <= MOST_MEANT
+    return meant if is_clear and are_distinct and not _OF_FILES.search(task) else []
 
 
 def _folder_in(task: str, names: list[str]) -> str:

@@ -33,7 +33,7 @@ _DAY = re.compile(r"(?:last )?((?:mon|tues|wednes|thurs|fri|satur|sun)day)|(\d{4
 _KINDS_OF_NAME = ("the", "tag", "version", "release", "commit", "branch")
 # For a time before 1970 git finds no commit at all, so 50 years or more is all of them.
 _IN_A_YEAR = {"hours": 8760, "days": 365, "weeks": 52, "months": 12, "years": 1}
-_LOG = "--date=format-local:'%a %Y-%m-%d %H:%M' --format='- %s (%an, %ad)'"
+_LOG = "--date=format-local:'%a %Y-%m-%d %H:%M' --format='- %s (by %an, on %ad)'"
 _RANKED = (
     'sort | uniq -c | sort -rn | awk \'{ count = $1; sub(/^ *[0-9]+ /, ""); '
     'print (NR == 1 ? "The most active is " : "Then comes ") $0 " with " count }\''

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from runner.kinds.agent.guide.facts.dating import period_in
 from runner.kinds.agent.guide.forms import Schema, fields, one_of, several
+from runner.kinds.agent.guide.looking_back import looks_back
 from runner.reckoning.thresholds import MONTH
 from runner.spec import Plan
 
@@ -127,6 +128,8 @@ class Steps:
             changes=tuple(dict.fromkeys(changes)),
             ranks=bool(_EXTREME.search(words)),
             selects=self._selects,
+            recalls=looks_back(words)
+            or (bool(_objects(steps, "compare")) and len(urls) + len(self.files) < 2),
             period=period_in(words),
             condition=conditions[0] if len(conditions) == 1 else "",
         )

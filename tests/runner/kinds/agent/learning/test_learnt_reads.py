@@ -291,13 +291,13 @@ async def test_that_a_link_must_be_followed_is_learnt_and_the_link_is_not(bot, m
 
 
 async def test_the_guides_choice_of_a_file_and_its_query_are_learnt(bot, model):
-    table = bot.home / "sales.csv"
+    table = bot.home / "takings.csv"
     table.write_text("shop,sum\nnorth,5\nsouth,7\n")
     guide(
         model,
         ["read the sales", "count the total"],
         look_at="one file",
-        file="sales.csv",
+        file="takings.csv",
         sql="SELECT sum(sum) FROM data",
     )
     await bot.daily("What is the total of our sales?", HOME)
@@ -305,7 +305,7 @@ async def test_the_guides_choice_of_a_file_and_its_query_are_learnt(bot, model):
     table.write_text("shop,sum\nnorth,50\nsouth,71\nnorth,1\n")
     (request,) = (await bot.fire()).requests
     assert "122" in request.text
-    assert await bot.learnt() == ["sales.csv", "Computed from sales.csv by SELECT sum(sum) FROM data"]
+    assert await bot.learnt() == ["takings.csv", "Computed from sales.csv by SELECT sum(sum) FROM data"]
     table.write_text("shop,sum,refunds\nnorth,50,1\nsouth,71,2\n")
     assert await bot.requests(2) == [2, 1]
     (bot.home / "sales-east.csv").write_text("shop,sum\neast,1\n")
