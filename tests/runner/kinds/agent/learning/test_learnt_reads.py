@@ -305,7 +305,7 @@ async def test_the_guides_choice_of_a_file_and_its_query_are_learnt(bot, model):
     table.write_text("shop,sum\nnorth,50\nsouth,71\nnorth,1\n")
     (request,) = (await bot.fire()).requests
     assert "122" in request.text
-    assert await bot.learnt() == ["takings.csv", "Computed from sales.csv by SELECT sum(sum) FROM data"]
+    assert await bot.learnt() == ["takings.csv", "Computed from takings.csv by SELECT sum(sum) FROM data"]
     table.write_text("shop,sum,refunds\nnorth,50,1\nsouth,71,2\n")
     assert await bot.requests(2) == [2, 1]
     (bot.home / "sales-east.csv").write_text("shop,sum\neast,1\n")
