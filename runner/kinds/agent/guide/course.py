@@ -56,6 +56,8 @@ async def follow(desk: Desk, plan: Plan) -> Conclusion:
     files = {call.label: material.add(call) for call in reads if not call.failed}
     if _lacks_its_sources(material, plan, reads):
         return Conclusion(SILENT)  # the review tells of those that are down
+    if desk.learner.has_nothing_new() and not desk.run.spec.rehearsal:
+        return Conclusion(SILENT)
     if plan.overview:
         report = await overview(material, accounts, plan)
         return Conclusion(report, by_code=True) if report else Conclusion(SILENT)

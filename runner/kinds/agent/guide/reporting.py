@@ -46,7 +46,8 @@ def request_of(material: Material, known: str = "") -> str:
 
 async def completed(material: Material, plan: Plan, first: str, because: str = "") -> str:
     """The report, with just those entries of a list that the task asks for, and that which met its condition."""
-    entries = selecting.entries_of(material) if plan.selects else None
+    chooses = plan.selects or material.desk.learner.wants_each_new_item()
+    entries = selecting.entries_of(material) if chooses else None
     if not entries or len(told := entries.told_in(first)) == len(entries.whole):
         return first
     if plan.condition and not told:  # what it has found may be that an entry is missing

@@ -100,6 +100,12 @@ class Learner:
     def needed(self, step: Choice) -> None:
         self.note(step.name, step, "", True)
 
+    def has_nothing_new(self) -> bool:
+        return self._news is not None and self._news.has_nothing_new()
+
+    def wants_each_new_item(self) -> bool:
+        return self._news is not None and self._news.wants_each_new_item()
+
     def has_just_recalled(self) -> bool:
         return any(each.get("learnt") for each in self._records("answer", "calls")[-1:])
 

@@ -1,5 +1,6 @@
 """Showing the model which items its owner has been told of."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ from runner.tools.catalogue import ACCOUNT_TOOLS
 from runner.words import plural
 
 _NO_SOURCE = (*INWARD_TOOLS, "remember", "list_files", "write_file", "edit_file")
+_TITLE = re.compile(r"\s*# .*\s*")
 _NEW, _CHANGED = "New:", "Told before, but changed since:"
 _STILL_THERE = "Told before, and still there:"
 _OLD = "Told before, so not to be repeated unless still open:"
@@ -43,6 +45,13 @@ class Source:
     @cached_property
     def items(self) -> list[Item]:
         return [item for part in self.parts if isinstance(part, list) for item in part]
+
+    @cached_property
+    def is_list(self) -> bool:
+        """With nothing beside it but a page's title."""
+        first, *others = self.parts or [""]
+        is_titled = isinstance(first, list) or bool(_TITLE.fullmatch(first))
+        return bool(self.items) and is_titled and all(isinstance(part, list) for part in others)
 
     @cached_property
     def is_feed(self) -> bool:
@@ -76,6 +85,11 @@ class Newsroom:
             part if isinstance(part, str) else self._list(source, part, briefly) for part in source.parts
         )
         return "\n".join(parts)
+
+    def wants_each_new_item(self) -> bool:
+        sources = self._read()
+        is_summary = task_words.asks_for_summary(self._task)
+        return bool(sources) and not is_summary and all(map(self._is_only_news, sources))
 
     def has_nothing_new(self) -> bool:
         """Whether the task is only about news, and all that it has read is lists of what was told."""
@@ -148,8 +162,7 @@ class Newsroom:
         return self._may_want_news(source) and (news_of_a_feed or self._is_plain)
 
     def _is_only_news(self, source: Source) -> bool:
-        is_list = source.parts and all(isinstance(part, list) for part in source.parts)
-        return bool(is_list) and self._wants_news(source)
+        return source.is_list and self._wants_news(source)
 
     def _is_tracked(self, source: Source, item: Item) -> bool:
         """A file that is to be edited is shown as it is. Lines without a link may be no items, but readings."""

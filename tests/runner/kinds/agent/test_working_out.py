@@ -370,3 +370,20 @@ async def test_a_single_line_that_code_has_found_gets_no_second_opinion(job, mod
     model.script(in_form(look_at="a search in the files"), in_form(word="ripe"), "The fig.")
     ending = await job.run(task="Which is ripe?", plan=planned(needs="facts", selects=True))
     assert (ending.report, len(model.requests)) == ("The fig.", 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (
+            "02:00 Ebb\n07:07 Flood\n04:07-05:00 Slack",
+            "02:00 Ebb (already past)\n07:07 Flood (later, in 240 minutes)\n04:07-05:00 Slack (next, in 60 minutes)",
+        ),
+        ("2:00 Ebb\n7:07 Flood", "2:00 Ebb\n7:07 Flood\n<"),
+        ("Mon 02:00 Ebb\nTue 07:07 Flood", "Mon 02:00 Ebb\nTue 07:07 Flood\n<"),
+    ],
+)
+async def test_code_says_which_time_of_the_day_is_next(job, model, home, text, shown):
+    (home / "tides.txt").write_text(text)
+    await job.run(task="What is next in tides.txt?", plan=planned(period=period_in("tell the next tide")))
+    assert shown in model.requests[0].text

@@ -2,8 +2,9 @@
 
 import re
 from datetime import datetime, timedelta
+from math import ceil
 
-from runner.kinds.agent.checks.dates import Moment, moments_in
+from runner.kinds.agent.checks.dates import WEEKDAYS, Moment, moments_in
 from runner.kinds.agent.guide.material import Material
 from runner.kinds.agent.learning.lists import Item, parts_of
 from runner.kinds.agent.prompt import now
@@ -22,6 +23,8 @@ _BEYOND = re.compile(
 )
 _LASTING = re.compile(r"\b(until|till|through|since|from|bis|seit|ab) (\w+,? )?$", re.I)
 _OF_DAY = re.compile(r"\b(morning|afternoon|evening|tonight)\b")
+_COMING = re.compile(r"\b(next|upcoming)\b")
+_WEEKDAY = re.compile(rf"\b({'|'.join(WEEKDAYS)}|mon|tues?|wed|thu(rs?)?|fri|sat|sun|tomorrow)\b", re.I)
 _PARTS_OF_DAY = {
     5: "night",
     12: "morning",
@@ -34,7 +37,7 @@ _PARTS_OF_DAY = {
 def period_in(words: str) -> str:
     """The words are a plan's, in English whatever the task's are. Of two spans, neither bounds the task."""
     spans = {found[0] for found in _SPAN.finditer(words)}
-    found = _OF_DAY.search(words) or _OF_TIME.search(words)
+    found = _OF_DAY.search(words) or _OF_TIME.search(words) or _COMING.search(words)
     return spans.pop() if len(spans) == 1 and not _BEYOND.search(words) else found[0] if found else ""
 
 
@@ -48,6 +51,7 @@ def place_in_time(material: Material, plan: Plan) -> None:
             # A condition may well be about what lies outside, such as the last backup.
             within = text if plan.condition or item.counted else _within(text, plan.period, moment)
             within = _with_parts_of_day(within) if _OF_DAY.fullmatch(plan.period) else within
+            within = _with_what_is_past(within, moment) if _COMING.search(plan.period) else within
             item.shown = _with_distances(within, moment)
 
 
@@ -105,6 +109,30 @@ def _with_parts_of_day(text: str) -> str:
 
     lines = text.splitlines()
     return "\n".join(map(explained, lines)) if len(lines) <= MOST_LINES else text
+
+
+def _with_what_is_past(text: str, moment: datetime) -> str:
+    """For a day's timetable, whose times have no date."""
+    lines = text.splitlines()
+    if len(lines) > MOST_LINES or _WEEKDAY.search(text) or any(each.days for each in moments_in(text)):
+        return text
+
+    waits = [_minutes_until(line, moment) for line in lines]
+    soonest = min((each for each in waits if each is not None and each >= 0), default=None)
+
+    def explained(line: str, wait: int | None) -> str:
+        if wait is None or wait < 0:
+            return line if wait is None else f"{line} (already past)"
+        return f"{line} ({'next' if wait == soonest else 'later'}, in {plural(wait, 'minute')})"
+
+    return "\n".join(map(explained, lines, waits))
+
+
+def _minutes_until(line: str, moment: datetime) -> int | None:
+    timed = [each for each in moments_in(line) if each.clocks]
+    if not timed or len(timed[0].clocks) != 1:  # 2:35 may as well be in the afternoon
+        return None
+    return ceil((next(timed[0].instants(moment)) - moment) / timedelta(minutes=1))
 
 
 def _dates_in(text: str, moment: datetime) -> list[tuple[Moment, datetime]]:

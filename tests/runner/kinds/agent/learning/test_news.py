@@ -245,3 +245,28 @@ def test_splitting_a_text_into_items_loses_no_line():
         text = "\n".join(chance.choices(pieces, k=chance.randrange(9)))
         parts = ([part] if isinstance(part, str) else [item.text for item in part] for part in parts_of(text))
         assert " ".join(each for part in parts for each in part).split() == text.split()
+
+
+def titled(*titles):
+    return "# Notices\n\n" + "\n".join(f"- [{each}](https://news.example/{each[:4]})" for each in titles)
+
+
+async def test_a_titled_list_with_nothing_new_costs_no_request(bot, model, site):
+    model.enforces_schema, site.pages["/feed"] = True, titled(OTTERS, BRIDGE)
+    model.script(in_form(steps=["read e.org/feed", "tell the news"]), f"{OTTERS}. {BRIDGE}.", BAKERY)
+    await bot.daily(f"What is new on {site.url('/feed')}?")
+    await bot.fire()
+    assert (await bot.fire()).requests == []
+    site.pages["/feed"] = titled(BAKERY, OTTERS, BRIDGE)
+    [request] = (await bot.fire()).requests
+    assert (BAKERY in request.text, OTTERS in request.text) == (True, False)
+
+
+async def test_news_that_a_report_leaves_out_is_asked_for(bot, model, site):
+    model.enforces_schema, site.pages["/feed"] = True, titled(OTTERS, BRIDGE)
+    picks = in_form(**{f"- [{each}]": "yes" for each in (OTTERS, BRIDGE)})
+    plan = in_form(steps=["read e.org/feed", "tell the news"])
+    model.script(plan, OTTERS, picks, in_form(answer="yes"), f"{OTTERS}. {BRIDGE}.")
+    await bot.daily(f"What is new on {site.url('/feed')}?")
+    await bot.fire()
+    assert "told you of 2 items" in (await bot.world.say("memory job")).text
