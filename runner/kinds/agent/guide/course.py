@@ -178,7 +178,7 @@ def _unmet(plan: Plan, finding: Finding) -> Conclusion:
     left = " Nothing was called or changed." * bool(plan.calls or plan.changes)
     if finding.holds is None:
         report = (finding.because or "My answers to this differed.") + left
-        return Conclusion(report, (f"I am not sure: {plan.condition}",), by_code=True)
+        return Conclusion(report, (f'I am not sure of the answer to "{plan.condition}".',), by_code=True)
     if plan.quiet:
         return Conclusion(SILENT)
     answer = f"{plan.condition} {'No' if plan.on == 'yes' else 'Yes'}. {finding.because}".strip()

@@ -225,6 +225,45 @@ async def test_an_alert_that_was_taken_for_always_gets_a_second_question(job, mo
 
 
 @pytest.mark.parametrize(
+    ("task", "votes", "quiet"),
+    [
+        ("Did the build pass, going by {}?", [ONLY, in_form(kind="question")], False),
+        ("When did the build pass? {}", [ONLY, in_form(kind="question")], False),
+        ("Did the build pass? {}", [ALWAYS], False),
+        ("Can you see if the build at {} is red?", [ALWAYS, in_form(kind="question")], False),
+        ("Would you warn me if {} is red?", [ALWAYS, in_form(kind="alert")], True),
+        ("If {} is red, what failed?", [ONLY], True),
+        ("Warnst du mich, wenn {} rot ist?", [ONLY, in_form(kind="alert")], True),
+    ],
+)
+async def test_one_answer_alone_does_not_silence_a_question(job, model, site, task, votes, quiet):
+    site.pages["/ci"] = "The build is green."
+    rule = in_form(rule="Is the build red? If yes, tell.")
+    then = [rule, *agreeing("no")] if quiet else ["The build is green."]
+    model.script(steps("read e.org/ci", "only if red"), *votes, *then)
+    ending = await job.run(task=task.format(site.url("/ci")))
+    assert (ending.outcome, ending.silent, ending.unverified) == (Outcome.OK, quiet, ())
+    assert quiet or ending.report == "The build is green."
+
+
+@pytest.mark.parametrize(
+    ("task", "is_a_deed"),
+    [
+        ("See {}. When is the release?", False),
+        ("See {}. Can you start the release?", True),
+        ("When is it green on {}, can you start the release?", True),
+    ],
+)
+async def test_what_a_question_asks_about_is_no_deed(job, model, site, task, is_a_deed):
+    site.pages["/ci"] = "The release is on Friday."
+    restated = steps("read e.org/ci", "only if it is due", "trigger the release")
+    model.script(restated, ALWAYS, *[in_form(step="command")] * is_a_deed)
+    model.default = "The release is on Friday."
+    ending = await job.run(task=task.format(site.url("/ci")))
+    assert (ending.outcome is Outcome.OK and not ending.unverified) is not is_a_deed
+
+
+@pytest.mark.parametrize(
     ("used", "total", "silent", "flagged"),
     [(18.3, 20, False, False), (12, 20, True, False), (18.3, 100, False, True)],
 )

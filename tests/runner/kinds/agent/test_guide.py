@@ -7,6 +7,7 @@ import pytest
 from runner.journal import tool_calls
 from runner.kinds.agent.guide.planning.steps import Steps, without_else
 from runner.spec import UNCONFIRMED, Memory, Outcome, Plan
+from scheduler.notifications.voice.doubts import doubts
 from tests.support.programs import require
 from tests.support.scripted_model import call, in_form
 
@@ -123,7 +124,8 @@ async def test_a_figure_that_the_model_left_out_breaks_the_silence(job, model, s
         task=site.url("/disks"),
         plan=planned(sources=(site.url("/disks"),), condition="Is the use > 90?", quiet=True),
     )
-    assert (ending.silent, ending.unverified) == (False, ("I am not sure: Is the use > 90?",))
+    assert not ending.silent
+    assert doubts(ending.unverified, str) == 'I am not sure of the answer to "Is the use > 90?".'
 
 
 def test_a_files_name_is_not_found_inside_anothers():

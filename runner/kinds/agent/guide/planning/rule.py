@@ -48,14 +48,21 @@ _RULE_FORM = (
 )
 # The data does not call itself that, and a small model then finds nothing "in the URL".
 _WHERE = re.compile(r" (in|on|at|from) (the )?URL\b")
+_ENDS_AS_A_QUESTION = re.compile(r"[?？](\W+(URL|[\w/-]+\.\w+))?\W*$")
+_RESTRICTS = re.compile(r"\b(if|unless|only|once|until|except|whenever|as soon as)\b|\w when\b", re.I)
 
 
 async def wants_quiet(desk: Desk, plan: Plan, addresses: dict[str, str]) -> bool:
-    """The first question misses some alerts. The second is not put to a task that asks something."""
+    """The first question misses some alerts, and finds some in plain questions. The second misses more."""
     task = without_addresses(desk.run.spec.untaught, "URL", addresses)
     said = await desk.ask("quiet", _QUIET, task, fields(answer=one_of(["ALWAYS", "ONLY"])), _QUIET_EXAMPLES)
-    if said["answer"] == "ONLY" or plan.changes or plan.calls or "?" in task:
-        return bool(said["answer"] == "ONLY")
+    only, acts = bool(said["answer"] == "ONLY"), plan.changes or plan.calls
+    if _ENDS_AS_A_QUESTION.search(task) and not acts:
+        # A question is owed an answer, so silence takes two of three: both answers, and the task's wording.
+        if only is bool(_RESTRICTS.search(task)):
+            return only
+    elif only or acts or "?" in task:
+        return only
     form = fields(kind=one_of(["question", "edit", "alert"]))
     return bool((await desk.ask("kind", _KIND, task, form, _KIND_EXAMPLES))["kind"] == "alert")
 

@@ -22,6 +22,9 @@ _SEVERAL = re.compile(r"\b(which|who|list|names|titles|items|tasks|ones|those|re
 _BY_FIGURE = re.compile(r"[<>]|\d|\b(top|first|next|last|latest|newest|above|below|under|over|than)\b")
 # As "Platform 2", where nothing is measured. "Top 3" and "May 5" are none.
 _NUMBERED_NAME = re.compile(rf"\b(?!(?i:{_BY_FIGURE.pattern}|{MONTH}))[A-Z][a-z]+ \d+\b")
+_OPEN_QUESTION = re.compile(
+    r"(?:^|[.!?:] )((?:what|when|where|which|who) (?:is|are|was|were) [^,;.!?]+)\?", re.I
+)
 _SAVING = ("update", "save", "write")
 _UNFINISHED = re.compile(r"[{<$\[]|YYYY")  # an address with a blank to fill
 
@@ -67,6 +70,12 @@ class Steps:
     def as_a_question(self) -> "Steps":
         kept = (step for step in self.steps if not step.startswith("only if "))
         return replace(self, steps=list(dict.fromkeys(kept)))
+
+    def without_deeds_asked_about(self, task: str) -> "Steps":
+        """Nobody who asks when the delivery is wants one triggered."""
+        asked = " ".join(_OPEN_QUESTION.findall(task)).lower()
+        topics = {f"trigger {deed}" for deed in self.deeds if deed.lower() in asked}
+        return replace(self, steps=[step for step in self.steps if step not in topics])
 
     @property
     def deeds(self) -> list[str]:

@@ -174,6 +174,8 @@ async def _understand(desk: Desk) -> Plan:
     if not (simple and steps.simple):
         return replace(steps.plan(), open=True, condition="", changes=())
     plan = await with_condition(desk, steps, addresses)
+    if steps.guarded and not plan.condition:  # it made that up, and perhaps what follows from it
+        steps = steps.without_deeds_asked_about(task)
     form = fields(step=one_of(["message", "saving", "command", "outside"]))
     deeds = [
         (await desk.ask(f"deed {deed}", _DEED, deed, form, _DEED_EXAMPLES))["step"] for deed in steps.deeds
