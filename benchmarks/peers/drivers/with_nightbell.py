@@ -63,7 +63,12 @@ class Nightbell(Alone):
     async def time_claiming(self, count):
         """Until the transaction that claims them all is committed, which is when the first is launched."""
         launches, launch = [], self._scheduler.launches.launch
-        self._scheduler.launches.launch = lambda *both: (launches.append(time.time()), launch(*both))
+
+        def timed_launch(*arguments, **options):
+            launches.append(time.time())
+            launch(*arguments, **options)
+
+        self._scheduler.launches.launch = timed_launch
         await self.time_firing(count)
         self._scheduler.launches.launch = launch
         return launches[-count] - self.due
